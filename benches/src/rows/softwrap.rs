@@ -1,0 +1,5 @@
+//! The rows for softwrap.
+
+use super::Row;
+
+pub(super) const ROWS: &[Row] = &[];

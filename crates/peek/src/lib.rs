@@ -1,0 +1,3 @@
+//! Renders a coding agent's JSON events for people.
+
+pub mod progress;

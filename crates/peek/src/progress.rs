@@ -1,0 +1,1 @@
+//! Tells a run that is working from one that is only alive.

@@ -1,0 +1,1 @@
+//! Tells a terminal's own replies from what a person typed.

@@ -1,0 +1,1 @@
+//! Joins the rows that a terminal wrapped.

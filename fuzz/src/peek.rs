@@ -1,0 +1,5 @@
+//! The targets for peek.
+
+use crate::Target;
+
+pub(crate) const TARGETS: &[(&str, Target)] = &[];

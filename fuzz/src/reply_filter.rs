@@ -1,0 +1,5 @@
+//! The targets for reply-filter.
+
+use crate::Target;
+
+pub(crate) const TARGETS: &[(&str, Target)] = &[];

@@ -1,0 +1,5 @@
+//! The targets for softwrap.
+
+use crate::Target;
+
+pub(crate) const TARGETS: &[(&str, Target)] = &[];

@@ -1,0 +1,8 @@
+//! What the subcommands share.
+
+pub(crate) mod duration;
+pub(crate) mod exit;
+pub(crate) mod inert;
+pub(crate) mod input;
+pub(crate) mod output;
+pub(crate) mod pump;

@@ -1,0 +1,143 @@
+//! The loop behind every filter subcommand: FILE in, standard output out.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use ttysieve_core::{Filter, Label, PieceOf};
+
+use super::inert;
+use super::input::Input;
+use super::output::{self, Stdout};
+
+/// Large enough to make system calls rare, small enough to stay in cache.
+const READ_LEN: usize = 128 * 1024;
+
+/// The arguments that all filter subcommands take.
+#[derive(Debug, clap::Args)]
+pub(crate) struct PumpArgs {
+    /// The stream to read [default: standard input]
+    file: Option<PathBuf>,
+
+    /// Feed the filter at most N bytes at a time
+    #[arg(long, value_name = "N")]
+    chunk: Option<NonZeroUsize>,
+
+    /// Print one JSON line per piece, in place of the output
+    #[arg(long)]
+    explain: bool,
+}
+
+/// What a subcommand adds to the loop. `()` adds nothing.
+pub(crate) trait View<F: Filter> {
+    /// Sees every piece, also under `--explain`.
+    fn observe(&mut self, _piece: &PieceOf<'_, F>) {}
+
+    /// Adds this filter's own keys to a piece's `--explain` line.
+    fn explain(&self, _piece: &PieceOf<'_, F>, _keys: &mut Map<String, Value>) {}
+}
+
+impl<F: Filter> View<F> for () {}
+
+/// Runs `filter` over the input to its end.
+pub(crate) fn pump<F: Filter>(
+    args: &PumpArgs,
+    mut filter: F,
+    view: impl View<F>,
+) -> Result<ExitCode> {
+    let mut input = Input::open(args.file.as_deref())?;
+    let mut sink = Sink { out: output::stdout(), view, explain: args.explain, offset: 0 };
+    let chunk_len = args.chunk.map_or(READ_LEN, NonZeroUsize::get).min(READ_LEN);
+    // A whole number of chunks per read, so that a file is cut every N bytes.
+    let mut buffer = vec![0; READ_LEN - READ_LEN % chunk_len];
+    let start = input.is_live().then(Instant::now);
+    let clock = || start.map_or(Duration::ZERO, |start| start.elapsed());
+
+    let ending = loop {
+        if input.is_live() {
+            sink.out.flush()?;
+            if let Some(deadline) = filter.deadline()
+                && !input.is_ready_within(deadline.saturating_sub(clock()))?
+            {
+                let now = clock();
+                while let Some(piece) = filter.expire(now) {
+                    sink.put::<F>(&piece)?;
+                }
+                continue;
+            }
+        }
+        let len = match input.read(&mut buffer) {
+            Ok(0) => break Ok(ExitCode::SUCCESS),
+            Ok(len) => len,
+            Err(error) => break Err(error.into()),
+        };
+        let now = clock();
+        for mut chunk in buffer[..len].chunks(chunk_len) {
+            while let Some(piece) = filter.next(&mut chunk, now) {
+                sink.put::<F>(&piece)?;
+            }
+        }
+    };
+    // What is held comes out after a failed read too.
+    while let Some(piece) = filter.finish() {
+        sink.put::<F>(&piece)?;
+    }
+    sink.out.flush()?;
+    ending
+}
+
+struct Sink<V> {
+    out: BufWriter<Stdout>,
+    view: V,
+    explain: bool,
+    offset: usize,
+}
+
+impl<V> Sink<V> {
+    #[inline]
+    fn put<F: Filter>(&mut self, piece: &PieceOf<'_, F>) -> io::Result<()>
+    where
+        V: View<F>,
+    {
+        self.view.observe(piece);
+        if !self.explain {
+            return self.out.write_all(piece.output());
+        }
+        let mut more = Map::new();
+        for (key, bytes) in [("source_hex", piece.source()), ("output_hex", piece.output())] {
+            if str::from_utf8(bytes).is_err() {
+                let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+                more.insert(key.to_owned(), hex.into());
+            }
+        }
+        self.view.explain(piece, &mut more);
+        let line = Explained {
+            kind: piece.kind().name(),
+            part: piece.part().name(),
+            offset: self.offset,
+            len: piece.source().len(),
+            source: &String::from_utf8_lossy(piece.source()),
+            output: &String::from_utf8_lossy(piece.output()),
+            more,
+        };
+        self.offset += line.len;
+        inert::json_line(&mut self.out, &line)
+    }
+}
+
+#[derive(Serialize)]
+struct Explained<'a> {
+    kind: &'a str,
+    part: &'a str,
+    offset: usize,
+    len: usize,
+    source: &'a str,
+    output: &'a str,
+    #[serde(flatten)]
+    more: Map<String, Value>,
+}

@@ -1,0 +1,74 @@
+//! The `ttysieve` command.
+
+#![forbid(unsafe_code)]
+
+mod capture;
+mod common;
+mod completions;
+mod conform;
+mod peek;
+mod probe;
+mod process;
+mod queries;
+mod replies;
+mod run;
+mod screen;
+mod snapshot;
+mod unwrap;
+mod wait;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use common::exit;
+
+/// Filters for terminal byte streams, exact at every split.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  claude -p 'fix the tests' --output-format stream-json --verbose | ttysieve peek
+
+Exit status:
+  0    done
+  1    a check failed, or the source ended unmatched
+  2    bad usage or unreadable input
+  124  a time limit";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Peek(peek::Args),
+    Replies(replies::Args),
+    Queries(queries::Args),
+    Unwrap(unwrap::Args),
+    Snapshot(snapshot::Args),
+    Wait(wait::Args),
+    Run(run::Args),
+    Probe(probe::Args),
+    Capture(capture::Args),
+    Conform(conform::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Peek(args) => peek::run(args),
+        Command::Replies(args) => replies::run(args),
+        Command::Queries(args) => queries::run(args),
+        Command::Unwrap(args) => unwrap::run(args),
+        Command::Snapshot(args) => snapshot::run(args),
+        Command::Wait(args) => wait::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Probe(args) => probe::run(args),
+        Command::Capture(args) => capture::run(args),
+        Command::Conform(args) => conform::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    outcome.unwrap_or_else(|error| exit::report(&error))
+}

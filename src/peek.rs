@@ -1,0 +1,11 @@
+//! `ttysieve peek`.
+
+use std::process::ExitCode;
+
+/// Not built yet
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("peek is not built yet")
+}

@@ -1,0 +1,11 @@
+//! `ttysieve probe`.
+
+use std::process::ExitCode;
+
+/// Not built yet
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("probe is not built yet")
+}

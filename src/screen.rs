@@ -1,0 +1,1 @@
+//! Where screens come from: snapshot JSON, raw output and tmux.

@@ -1,0 +1,11 @@
+//! `ttysieve unwrap`.
+
+use std::process::ExitCode;
+
+/// Not built yet
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("unwrap is not built yet")
+}
