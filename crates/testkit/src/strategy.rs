@@ -1,13 +1,12 @@
 //! proptest strategies for terminal streams.
 
-use std::time::Duration;
-
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::{Chunking, Legible};
+use crate::generate::{Dice, Generate};
+use crate::{AgentEvent, Chunking, EscapeSequence, Key, Legible, Reply};
 
 /// Settings for a property test that runs the same `cases` inputs every time
 /// and writes no files. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
@@ -32,15 +31,39 @@ pub fn soup(tokens: &'static [&'static [u8]], most: usize) -> impl Strategy<Valu
     vec(token, 0..=most).prop_map(|tokens| Legible(tokens.concat()))
 }
 
+/// Keys and mouse reports.
+pub fn key() -> impl Strategy<Value = Key> {
+    rolled()
+}
+
+/// A terminal's answers to queries.
+pub fn reply() -> impl Strategy<Value = Reply> {
+    rolled()
+}
+
+/// Escape sequences that programs print.
+pub fn escape_sequence() -> impl Strategy<Value = EscapeSequence> {
+    rolled()
+}
+
+/// Event lines of agent CLIs.
+pub fn agent_event() -> impl Strategy<Value = AgentEvent> {
+    rolled()
+}
+
 /// Chunkings of mostly tiny reads, with no pauses.
 pub fn chunking() -> impl Strategy<Value = Chunking> {
-    vec(prop_oneof![4 => 0..4usize, 2 => 4..40usize, 1 => 40..300usize], 0..8)
-        .prop_map(Chunking::new)
+    timed_chunking().prop_map(|chunking| chunking.with_pauses([]))
 }
 
 /// Chunkings with pauses on either side of 50 ms and of 1 s.
 pub fn timed_chunking() -> impl Strategy<Value = Chunking> {
-    let pause = select(&[0, 0, 0, 1, 49, 50, 300, 999, 1000, 5000][..]);
-    (chunking(), vec(pause.prop_map(Duration::from_millis), 0..8))
-        .prop_map(|(chunking, pauses)| chunking.with_pauses(pauses))
+    rolled()
+}
+
+fn rolled<T: Generate + std::fmt::Debug>() -> impl Strategy<Value = T> {
+    any::<[u8; 24]>().prop_map(|choices| {
+        let mut choices = choices.into_iter();
+        T::generate(&mut Dice(&mut || choices.next().unwrap_or(0)))
+    })
 }
