@@ -1,0 +1,149 @@
+//! Our standard output and error, for a viewer who may be slow or gone.
+
+use std::io::{self, ErrorKind};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::event::PollFlags;
+use rustix::io::Errno;
+use rustix::stdio::{stderr, stdout};
+use rustix::termios::{OutputModes, tcgetattr};
+
+use super::stdio::{self, Backlog, Copier};
+use super::tap::Stream;
+use crate::common::inert;
+use crate::common::output::Closed;
+
+/// Both outputs. Where they lead to one place they share an outlet, which keeps
+/// their order.
+#[derive(Debug)]
+pub(super) struct Viewer {
+    stdout: Outlet,
+    stderr: Option<Outlet>,
+}
+
+impl Viewer {
+    pub(super) fn open() -> io::Result<Self> {
+        let is_shared = stdio::is_same_file(stdout(), stderr());
+        let stderr = if is_shared { None } else { Some(Outlet::open(stderr())?) };
+        Ok(Self { stdout: Outlet::open(stdout())?, stderr })
+    }
+
+    pub(super) fn outlet(&self, stream: Stream) -> &Outlet {
+        self.stderr.as_ref().filter(|_| stream == Stream::Stderr).unwrap_or(&self.stdout)
+    }
+
+    pub(super) fn outlet_mut(&mut self, stream: Stream) -> &mut Outlet {
+        self.stderr.as_mut().filter(|_| stream == Stream::Stderr).unwrap_or(&mut self.stdout)
+    }
+
+    pub(super) fn outlets(&self) -> impl Iterator<Item = &Outlet> {
+        [&self.stdout].into_iter().chain(&self.stderr)
+    }
+
+    pub(super) fn say(&mut self, message: &str) {
+        let is_raw =
+            tcgetattr(stderr()).is_ok_and(|modes| !modes.output_modes.contains(OutputModes::OPOST));
+        let newline = if is_raw { "\r\n" } else { "\n" };
+        let outlet = self.outlet_mut(Stream::Stderr);
+        let lead = if outlet.is_mid_line { newline } else { "" };
+        let message = inert::text(message).replace('\n', " ");
+        outlet.put(format!("{lead}ttysieve: {message}{newline}").as_bytes());
+    }
+
+    /// Why standard output takes no more. Without standard error a run goes on.
+    pub(super) fn failure(&self) -> Option<io::Error> {
+        self.stdout.failure.map(|errno| match errno {
+            Errno::PIPE | Errno::CONNRESET => io::Error::new(ErrorKind::BrokenPipe, Closed),
+            _ => io::Error::new(errno.kind(), format!("cannot write to standard output: {errno}")),
+        })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Outlet {
+    /// `None` once all is delivered, or nothing more can be.
+    fd: Option<OwnedFd>,
+    copier: Option<Copier>,
+    backlog: Backlog,
+    failure: Option<Errno>,
+    is_mid_line: bool,
+    is_shut: bool,
+}
+
+impl Outlet {
+    fn open(fd: BorrowedFd<'_>) -> io::Result<Self> {
+        let (fd, copier) = stdio::writer(fd)?;
+        let backlog = Backlog::default();
+        Ok(Self {
+            fd: Some(fd),
+            copier,
+            backlog,
+            failure: None,
+            is_mid_line: false,
+            is_shut: false,
+        })
+    }
+
+    pub(super) fn put(&mut self, bytes: &[u8]) {
+        if let Some(&last) = bytes.last().filter(|_| self.fd.is_some() && !self.is_shut) {
+            self.is_mid_line = last != b'\n';
+            self.backlog.push(bytes);
+            self.send();
+        }
+    }
+
+    /// Whether the viewer has yet to make room for what it was given.
+    pub(super) fn is_behind(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.fd.is_none()
+    }
+
+    /// A copier's socket becomes readable when the copier ends.
+    pub(super) fn interest(&self) -> Option<(BorrowedFd<'_>, PollFlags)> {
+        let mut events = PollFlags::empty();
+        events.set(PollFlags::OUT, self.is_behind());
+        events.set(PollFlags::IN, self.copier.is_some());
+        self.fd.as_ref().filter(|_| !events.is_empty()).map(|fd| (fd.as_fd(), events))
+    }
+
+    pub(super) fn on_ready(&mut self, events: PollFlags) {
+        if self.copier.is_some() && events != PollFlags::OUT {
+            self.close(None);
+        } else {
+            self.send();
+        }
+    }
+
+    /// No more will be put. Call it until the outlet is done.
+    pub(super) fn shut(&mut self) -> io::Result<()> {
+        if self.is_behind() || std::mem::replace(&mut self.is_shut, true) {
+            return Ok(());
+        }
+        match &self.fd {
+            Some(fd) if self.copier.is_some() => {
+                // This fails only if the copier has ended, which a poll shows.
+                let _ = UnixStream::from(fd.try_clone()?).shutdown(Shutdown::Write);
+            }
+            _ => self.fd = None,
+        }
+        Ok(())
+    }
+
+    fn send(&mut self) {
+        if let Some(Err(errno)) = self.fd.as_ref().map(|fd| self.backlog.send(fd)) {
+            self.close(Some(errno));
+        }
+    }
+
+    fn close(&mut self, errno: Option<Errno>) {
+        self.fd = None;
+        self.backlog.clear();
+        let cause = self.copier.take().and_then(|copier| copier.join().ok()?.err());
+        self.failure = cause.or(errno);
+    }
+}

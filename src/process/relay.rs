@@ -1,0 +1,335 @@
+//! The loop that moves bytes between a command and its viewer.
+
+mod control;
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::Signal;
+
+use self::control::Control;
+use super::child::{Child, Wiring};
+use super::feed::Feed;
+use super::keyboard::Keyboard;
+use super::outlet::{Outlet, Viewer};
+use super::signals::Signals;
+use super::stdio::READ_LEN;
+use super::tap::{Notice, Out, Stream, Tap, Timer};
+
+const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
+
+/// How long after the command's exit its children may keep its output open.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// The most that is read from an output after that. No pipe holds more, so all
+/// that the command wrote gets to a slow viewer.
+const LINGER_LEN: usize = 1024 * 1024;
+
+/// macOS refuses a timeout of 25 days or more.
+const LONGEST_POLL: Duration = Duration::from_secs(3600);
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ending {
+    /// The command's own status.
+    pub(crate) status: ExitStatus,
+    /// The last signal that asked us to end.
+    pub(crate) signal: Option<Signal>,
+    /// Whether we gave up on a viewer who had not taken all the output.
+    pub(crate) is_cut_short: bool,
+}
+
+impl Ending {
+    /// The status as a shell gives it: 128 plus the number of a fatal signal.
+    pub(crate) fn code(&self) -> u8 {
+        let ours = self.signal.filter(|_| self.is_cut_short).map(Signal::as_raw);
+        let signal = ours.or(self.status.signal());
+        let code = signal.map(|signal| 128 + signal).or(self.status.code());
+        code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
+    }
+
+    pub(crate) fn exit_code(&self) -> ExitCode {
+        self.code().into()
+    }
+}
+
+/// Runs `argv` to its end, passing signals on to its process group.
+///
+/// If our standard output fails, the group is ended and the failure returned.
+pub(crate) fn relay(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Result<Ending> {
+    // Caught first, so that none is missed, and none kills us with a raw terminal.
+    let signals = Signals::catch().context("cannot catch signals")?;
+    let viewer = Viewer::open().context("cannot use standard output")?;
+    let keyboard = Keyboard::find(wiring);
+    let start = Instant::now();
+    let (child, ends) = Child::start(argv, wiring)?;
+    let mut relay = Relay {
+        tap,
+        out: Out::default(),
+        start,
+        wiring,
+        keyboard,
+        child,
+        viewer,
+        feed: Feed::new(ends.input),
+        outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: LINGER_LEN })),
+        control: Control::default(),
+        linger_until: None,
+        is_held: false,
+        is_finished: false,
+        signals,
+    };
+    if relay.keyboard.is_none() && matches!(wiring, Wiring::Pipes(_) | Wiring::Pty) {
+        relay.feed.open(rustix::stdio::stdin()).context("cannot use standard input")?;
+    }
+    let ending = relay.run().context("cannot relay the command")?;
+    relay.viewer.failure().map_or(Ok(ending), |failure| Err(failure.into()))
+}
+
+struct Output {
+    fd: OwnedFd,
+    /// What is left of [`LINGER_LEN`].
+    allowance: usize,
+}
+
+/// What one poll found. `None` is for a descriptor that was not asked about.
+struct Ready {
+    signals: Option<PollFlags>,
+    input: Option<PollFlags>,
+    room_for_input: Option<PollFlags>,
+    outputs: [Option<PollFlags>; 2],
+    outlets: [Option<PollFlags>; 2],
+}
+
+fn is_ready(events: Option<PollFlags>) -> bool {
+    events.is_some_and(|events| !events.is_empty())
+}
+
+struct Relay<'t, T> {
+    tap: &'t mut T,
+    out: Out,
+    start: Instant,
+    wiring: Wiring,
+    keyboard: Option<Keyboard>,
+    child: Child,
+    viewer: Viewer,
+    feed: Feed,
+    outputs: [Option<Output>; 2],
+    control: Control,
+    linger_until: Option<Duration>,
+    is_held: bool,
+    is_finished: bool,
+    /// Last, so that it is dropped after the terminal is restored.
+    signals: Signals,
+}
+
+impl<T: Tap> Relay<'_, T> {
+    fn run(&mut self) -> io::Result<Ending> {
+        let mut buffer = vec![0; READ_LEN];
+        self.take_keyboard()?;
+        self.notify(Notice::Started);
+        loop {
+            if let Some(ending) = self.settle()? {
+                return Ok(ending);
+            }
+            let ready = self.poll()?;
+            let now = self.now();
+            self.move_input(&ready, &mut buffer, now);
+            for stream in STREAMS {
+                self.move_output(stream, &ready, &mut buffer, now);
+            }
+            self.expire(&ready, now);
+            if is_ready(ready.signals) {
+                self.on_signals()?;
+            }
+            self.on_time()?;
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        self.tap.notice(notice, self.start.elapsed(), &mut self.out);
+        self.obey();
+    }
+
+    /// Does what the tap has asked for.
+    fn obey(&mut self) {
+        for stream in STREAMS {
+            let bytes = self.out.stream(stream);
+            self.viewer.outlet_mut(stream).put(bytes);
+            bytes.clear();
+        }
+        for message in self.out.messages.drain(..) {
+            self.viewer.say(&message);
+        }
+        if !self.out.replies.is_empty() {
+            self.feed.put(&self.out.replies);
+            self.out.replies.clear();
+        }
+        if std::mem::take(&mut self.out.end) {
+            self.end_group();
+        }
+    }
+
+    fn set_held(&mut self, is_held: bool) {
+        if std::mem::replace(&mut self.is_held, is_held) != is_held {
+            self.notify(if is_held { Notice::Held } else { Notice::Released });
+        }
+    }
+
+    /// Draws the conclusions of a turn, the last of which is that the run is over.
+    fn settle(&mut self) -> io::Result<Option<Ending>> {
+        if self.viewer.failure().is_some() {
+            self.end_group();
+        }
+        let is_behind = self.viewer.outlets().any(Outlet::is_behind);
+        self.set_held(is_behind);
+        let Some(status) = self.child.status() else { return Ok(None) };
+        let is_out_of_patience = self.control.is_out_of_patience(self.now());
+        if self.control.is_ending_group() || self.is_reading() && !is_out_of_patience {
+            return Ok(None);
+        }
+        if !std::mem::replace(&mut self.is_finished, true) {
+            self.outputs = [None, None];
+            self.notify(Notice::Finished);
+            self.control.renew_patience(self.now());
+        }
+        for stream in STREAMS {
+            self.viewer.outlet_mut(stream).shut()?;
+        }
+        let is_delivered = self.viewer.outlets().all(Outlet::is_done);
+        let ending = Ending { status, signal: self.control.signal(), is_cut_short: !is_delivered };
+        Ok((is_delivered || self.control.is_out_of_patience(self.now())).then_some(ending))
+    }
+
+    fn is_reading(&self) -> bool {
+        self.outputs.iter().any(Option::is_some)
+    }
+
+    /// The output to read next. None while its viewer is behind, which is what
+    /// slows the command and bounds our memory.
+    fn readable(&self, stream: Stream) -> Option<&Output> {
+        self.outputs[stream as usize].as_ref().filter(|_| !self.viewer.outlet(stream).is_behind())
+    }
+
+    /// Whether silence on a timer's stream would be the stream's own.
+    fn is_running(&self, timer: Timer) -> bool {
+        match timer {
+            Timer::Output => !self.is_finished && !self.viewer.outlet(Stream::Stdout).is_behind(),
+            Timer::Input => !self.is_finished && !self.feed.is_behind(),
+            Timer::Limit => true,
+        }
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        let timers = [Timer::Output, Timer::Input, Timer::Limit].into_iter();
+        let taps = timers.filter(|&timer| self.is_running(timer)).map(|t| self.tap.deadline(t));
+        let can_read = STREAMS.iter().any(|&stream| self.readable(stream).is_some());
+        taps.chain([self.linger_until.filter(|_| can_read), self.control_deadline()])
+            .flatten()
+            .min()
+    }
+
+    fn poll(&self) -> io::Result<Ready> {
+        let has_input = self.keyboard.as_ref().is_none_or(Keyboard::is_taken);
+        let output = |stream| self.readable(stream).map(|from| (from.fd.as_fd(), PollFlags::IN));
+        let mut outlets = self.viewer.outlets().map(Outlet::interest);
+        let interests = [
+            Some((self.signals.as_fd(), PollFlags::IN)),
+            self.feed.source().filter(|_| has_input).map(|fd| (fd, PollFlags::IN)),
+            self.feed.sink().map(|fd| (fd, PollFlags::OUT)),
+            output(Stream::Stdout),
+            output(Stream::Stderr),
+            outlets.next().flatten(),
+            outlets.next().flatten(),
+        ];
+        let asked = interests.iter().flatten();
+        let mut fds: Vec<_> = asked.map(|&(fd, on)| PollFd::from_borrowed_fd(fd, on)).collect();
+        loop {
+            let wait = self.deadline().map(|at| at.saturating_sub(self.now()).min(LONGEST_POLL));
+            match poll(&mut fds, wait.and_then(|wait| Timespec::try_from(wait).ok()).as_ref()) {
+                Ok(_) => break,
+                Err(Errno::INTR) => {}
+                Err(errno) => return Err(errno.into()),
+            }
+        }
+        let mut found = fds.iter().map(PollFd::revents);
+        let [signals, input, room_for_input, stdout, stderr, first, second] =
+            interests.map(|interest| interest.and_then(|_| found.next()));
+        let (outputs, outlets) = ([stdout, stderr], [first, second]);
+        Ok(Ready { signals, input, room_for_input, outputs, outlets })
+    }
+
+    fn move_input(&mut self, ready: &Ready, buffer: &mut [u8], now: Duration) {
+        if is_ready(ready.room_for_input) {
+            self.feed.send();
+        }
+        if is_ready(ready.input) {
+            let bytes = self.feed.pass(buffer, self.child.pty().is_some());
+            if !bytes.is_empty() {
+                self.control.saw_input(now);
+                self.tap.input(bytes, now, &mut self.out);
+                self.obey();
+            }
+        }
+    }
+
+    fn move_output(&mut self, stream: Stream, ready: &Ready, buffer: &mut [u8], now: Duration) {
+        let index = stream as usize;
+        if let Some(events) = ready.outlets[index].filter(|events| !events.is_empty()) {
+            self.viewer.outlet_mut(stream).on_ready(events);
+        }
+        let is_overdue = self.linger_until.is_some_and(|until| now >= until);
+        let is_due = is_ready(ready.outputs[index]) || is_overdue && ready.outputs[index].is_some();
+        let Some(output) = self.outputs[index].as_mut().filter(|_| is_due) else { return };
+        let is_open = match rustix::io::read(&output.fd, &mut *buffer) {
+            Ok(len @ 1..) => {
+                if is_overdue {
+                    output.allowance = output.allowance.saturating_sub(len);
+                }
+                self.tap.output(stream, &buffer[..len], now, &mut self.out);
+                output.allowance > 0
+            }
+            Err(Errno::INTR) => true,
+            Err(Errno::AGAIN) => !is_overdue,
+            // A PTY's end is `EIO` on Linux, and an empty read on macOS.
+            Ok(0) | Err(_) => false,
+        };
+        if !is_open {
+            self.outputs[index] = None;
+        }
+        self.obey();
+    }
+
+    fn expire(&mut self, ready: &Ready, now: Duration) {
+        // A stream that was not polled, and could have been by now, may be ready.
+        let is_quiet = |events: Option<PollFlags>, is_pollable: bool| {
+            events.map_or(!is_pollable, |events| events.is_empty())
+        };
+        let has_input = self.keyboard.as_ref().is_none_or(Keyboard::is_taken);
+        let timers = [
+            (Timer::Output, is_quiet(ready.outputs[0], self.outputs[0].is_some())),
+            (Timer::Input, is_quiet(ready.input, has_input && self.feed.source().is_some())),
+            (Timer::Limit, true),
+        ];
+        for (timer, is_quiet) in timers {
+            if is_quiet
+                && self.is_running(timer)
+                && self.tap.deadline(timer).is_some_and(|deadline| deadline <= now)
+            {
+                self.tap.expire(timer, now, &mut self.out);
+                self.obey();
+            }
+        }
+    }
+}

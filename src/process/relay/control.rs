@@ -1,0 +1,248 @@
+//! The relay's answers to signals, stops, exits and the passing of time.
+
+use std::io;
+use std::time::Duration;
+
+use rustix::process::{Signal, getpid, kill_current_process_group, kill_process};
+use rustix::stdio::stdout;
+use rustix::termios::isatty;
+
+use super::{LINGER, Relay};
+use crate::process::child::{Change, Wiring};
+use crate::process::job;
+use crate::process::signals::ENDING;
+use crate::process::tap::{Notice, Tap};
+
+/// From `SIGTERM` to `SIGKILL`.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How long a run that was told to end still waits for the command's last
+/// output, and then for the viewer to take it.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// How often to look for what no descriptor or signal announces.
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// A command that stops or exits this soon after a key or a signal does so in
+/// answer to it.
+const ANSWER_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default)]
+pub(super) struct Control {
+    group: Group,
+    /// The last signal that asked us to end, and when.
+    signal: Option<(Signal, Duration)>,
+    give_up_at: Option<Duration>,
+    last_input: Option<Duration>,
+    next_look: Duration,
+    /// The command is stopped until it is given our terminal.
+    wants_terminal: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+enum Group {
+    #[default]
+    LeftAlone,
+    Ending {
+        kill_at: Duration,
+    },
+    Ended,
+}
+
+impl Control {
+    pub(super) fn signal(&self) -> Option<Signal> {
+        self.signal.map(|(signal, _)| signal)
+    }
+
+    pub(super) fn is_ending_group(&self) -> bool {
+        matches!(self.group, Group::Ending { .. })
+    }
+
+    pub(super) fn is_out_of_patience(&self, now: Duration) -> bool {
+        self.give_up_at.is_some_and(|at| now >= at)
+    }
+
+    pub(super) fn renew_patience(&mut self, now: Duration) {
+        self.give_up_at = self.give_up_at.map(|_| now + PATIENCE);
+    }
+
+    pub(super) fn saw_input(&mut self, now: Duration) {
+        self.last_input = Some(now);
+    }
+}
+
+impl<T: Tap> Relay<'_, T> {
+    pub(super) fn end_group(&mut self) {
+        if self.control.group == Group::LeftAlone {
+            self.control.group = Group::Ending { kill_at: self.now() + GRACE };
+            self.child.terminate();
+        }
+    }
+
+    pub(super) fn take_keyboard(&mut self) -> io::Result<()> {
+        if let (Some(keyboard), Some(pty)) = (&mut self.keyboard, self.child.pty())
+            && self.child.status().is_none()
+        {
+            keyboard.try_take(pty);
+            if keyboard.is_taken() {
+                self.feed.open(keyboard.terminal())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn on_signals(&mut self) -> io::Result<()> {
+        for signal in self.signals.take() {
+            match signal {
+                Signal::CHILD | Signal::XFSZ => {}
+                Signal::TSTP => self.suspend()?,
+                Signal::CONT => self.resume()?,
+                Signal::WINCH => self.follow_size(),
+                _ => self.pass_on(signal),
+            }
+        }
+        match self.child.change()? {
+            Some(Change::Stopped(signal)) => self.on_stop(signal),
+            Some(Change::Exited(status)) => {
+                self.on_exit();
+                self.notify(Notice::Exited(status));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn follow_size(&self) {
+        if !matches!(self.wiring, Wiring::Headless { .. }) && self.child.status().is_none() {
+            self.child.follow_size();
+        }
+    }
+
+    fn pass_on(&mut self, signal: Signal) {
+        // Once a group is gone, its number may become another's.
+        if !self.child.is_group_gone() {
+            self.child.signal(signal);
+        }
+        if !ENDING.contains(&signal) {
+            return;
+        }
+        let now = self.now();
+        if self.child.status().is_some() {
+            self.control.give_up_at.get_or_insert(now + PATIENCE);
+        } else {
+            // A stopped command would not act on it.
+            self.child.signal(Signal::CONT);
+        }
+        // `timeout` signals us and then our group, which is one request.
+        let is_repeat = self.control.signal.is_some_and(|(last, at)| {
+            (last, signal) == (Signal::TERM, Signal::TERM) && now >= at + LOOK_EVERY
+        });
+        self.control.signal = Some((signal, now));
+        if is_repeat {
+            self.end_group();
+        }
+        self.notify(Notice::Signalled(signal));
+    }
+
+    fn on_exit(&mut self) {
+        let now = self.now();
+        self.linger_until = Some(now + LINGER);
+        self.feed.close();
+        self.control.wants_terminal = false;
+        if self.control.signal.is_some_and(|(_, at)| now < at + ANSWER_TIME) {
+            self.control.give_up_at = Some(now + PATIENCE);
+        }
+        // Give Ctrl-C back, in case the pipe that we write to is stuck.
+        if let Some(keyboard) = self.keyboard.as_mut().filter(|_| !isatty(stdout())) {
+            keyboard.restore();
+        }
+    }
+
+    fn on_stop(&mut self, signal: Signal) {
+        let follows_key = self.keyboard.is_some()
+            && self.control.last_input.is_some_and(|at| self.now() < at + ANSWER_TIME);
+        if matches!(signal, Signal::TTIN | Signal::TTOU) && self.child.pty().is_none() {
+            self.lend_terminal();
+            if self.control.wants_terminal {
+                self.viewer.say("the command wants the terminal, and waits for the foreground");
+            }
+        } else if signal == Signal::TSTP || follows_key {
+            // Ctrl-Z reached only the command. The shell waits for our whole job.
+            if !job::can_suspend() || kill_current_process_group(Signal::TSTP).is_err() {
+                self.child.signal(Signal::CONT);
+            }
+        }
+    }
+
+    fn lend_terminal(&mut self) {
+        self.control.wants_terminal = !job::lend_terminal_to(self.child.group());
+        if !self.control.wants_terminal {
+            self.child.signal(Signal::CONT);
+        }
+    }
+
+    /// Stops the command and ourselves, and returns once we are resumed.
+    fn suspend(&mut self) -> io::Result<()> {
+        if !job::can_suspend() {
+            return Ok(());
+        }
+        // The kernel drops `SIGTSTP` for a group that leads its own session.
+        self.child.signal(if self.child.pty().is_some() { Signal::STOP } else { Signal::TSTP });
+        job::take_terminal_from(self.child.group());
+        if let Some(keyboard) = &mut self.keyboard {
+            keyboard.restore();
+        }
+        self.set_held(true);
+        kill_process(getpid(), Signal::STOP)?;
+        self.resume()?;
+        self.child.signal(Signal::CONT);
+        Ok(())
+    }
+
+    fn resume(&mut self) -> io::Result<()> {
+        if let Some(keyboard) = &mut self.keyboard {
+            keyboard.reassert();
+            self.follow_size();
+        }
+        self.take_keyboard()
+    }
+
+    fn has_to_look(&self) -> bool {
+        let awaits_keyboard = self.keyboard.as_ref().is_some_and(|keyboard| !keyboard.is_taken());
+        self.control.is_ending_group()
+            || self.control.wants_terminal
+            || self.feed.owes_end()
+            || awaits_keyboard && self.child.status().is_none()
+    }
+
+    pub(super) fn control_deadline(&self) -> Option<Duration> {
+        let look = self.has_to_look().then_some(self.control.next_look);
+        let give_up = self.control.give_up_at.filter(|_| !self.control.is_ending_group());
+        look.into_iter().chain(give_up).min()
+    }
+
+    pub(super) fn on_time(&mut self) -> io::Result<()> {
+        let now = self.now();
+        if let Group::Ending { kill_at } = self.control.group {
+            let is_gone = self.child.is_group_gone();
+            if !is_gone && now >= kill_at {
+                self.child.signal(Signal::KILL);
+            }
+            if is_gone || now >= kill_at && self.child.status().is_some() {
+                self.control.group = Group::Ended;
+                self.control.give_up_at = Some(now + PATIENCE);
+            }
+        }
+        if self.has_to_look() && now >= self.control.next_look {
+            self.control.next_look = now + LOOK_EVERY;
+            self.take_keyboard()?;
+            if self.control.wants_terminal {
+                self.lend_terminal();
+            }
+            if let Some(pty) = self.child.pty().filter(|_| self.feed.owes_end()) {
+                self.feed.type_end(pty);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! Signals, as a descriptor to poll.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustix::process::Signal;
+use signal_hook::flag;
+use signal_hook::iterator::backend::SignalDelivery;
+use signal_hook::iterator::exfiltrator::SignalOnly;
+
+/// The signals that ask a program to end.
+pub(super) const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM];
+
+/// `XFSZ` is caught so that a file size limit is a failed write, not our death.
+const OTHERS: [Signal; 8] = [
+    Signal::ALARM,
+    Signal::CHILD,
+    Signal::CONT,
+    Signal::TSTP,
+    Signal::USR1,
+    Signal::USR2,
+    Signal::WINCH,
+    Signal::XFSZ,
+];
+
+#[derive(Debug)]
+pub(super) struct Signals {
+    delivery: SignalDelivery<UnixStream, SignalOnly>,
+    /// A handler cannot be removed, so once this is set it acts as the default.
+    dropped: Arc<AtomicBool>,
+}
+
+impl Signals {
+    pub(super) fn catch() -> io::Result<Self> {
+        // Under `nohup` a handler would undo the protection, for the command too.
+        let ending = ENDING.iter().filter(|&&signal| signal != Signal::HUP || !is_ignored(signal));
+        let caught = ending.clone().chain(&OTHERS).map(|signal| signal.as_raw());
+        let (read, write) = UnixStream::pair()?;
+        let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, caught)?;
+        let dropped = Arc::new(AtomicBool::new(false));
+        for signal in ending {
+            flag::register_conditional_default(signal.as_raw(), Arc::clone(&dropped))?;
+        }
+        Ok(Self { delivery, dropped })
+    }
+
+    /// The signals that have come since the last call.
+    pub(super) fn take(&mut self) -> Vec<Signal> {
+        self.delivery.pending().filter_map(Signal::from_named_raw).collect()
+    }
+}
+
+impl AsFd for Signals {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.delivery.get_read().as_fd()
+    }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        self.dropped.store(true, Ordering::SeqCst);
+    }
+}
+
+/// Whether we inherited `signal` as ignored. Only Linux tells safe code.
+fn is_ignored(signal: Signal) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| mask >> (signal.as_raw() - 1) & 1 == 1)
+}
