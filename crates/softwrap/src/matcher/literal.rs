@@ -1,0 +1,78 @@
+//! Matching of plain text.
+
+use alloc::string::String;
+use core::ops::Range;
+
+use memchr::memmem::Finder;
+
+use super::haystack::{Haystack, Slack, weight};
+
+#[derive(Clone, Debug)]
+pub(super) struct Literal {
+    text: String,
+    whole: Finder<'static>,
+}
+
+impl Literal {
+    pub(super) fn new(text: &str) -> Self {
+        Self { text: text.into(), whole: Finder::new(text).into_owned() }
+    }
+
+    /// One more than its own weight, which takes in the spaces it starts with.
+    pub(super) fn reach(&self) -> usize {
+        weight(&self.text) + 1
+    }
+
+    /// Searches a line that `blanks` unseen spaces follow, or any number.
+    pub(super) fn find(&self, line: &str, blanks: Option<u16>) -> Option<Range<usize>> {
+        if let Some(at) = self.whole.find(line.as_bytes()) {
+            return Some(at..at + self.text.len());
+        }
+        let (stem, shown) = (self.text.trim_end_matches(' '), line.trim_end_matches(' '));
+        let missing = (self.text.len() - stem.len()).saturating_sub(line.len() - shown.len());
+        let fits = missing > 0 && blanks.is_none_or(|blanks| missing <= blanks.into());
+        (fits && !stem.is_empty() && shown.ends_with(stem))
+            .then(|| shown.len() - stem.len()..line.len())
+    }
+
+    pub(super) fn find_across_gaps(&self, haystack: &Haystack) -> Option<Range<usize>> {
+        let stem = self.text.trim_start();
+        let indent = &self.text[..self.text.len() - stem.len()];
+        let first = stem.chars().next()?;
+        haystack.text.match_indices(first).find_map(|(at, _)| {
+            let end = end_of_match(haystack, at, stem).filter(|&end| end > haystack.fresh)?;
+            Some(start_of_indent(haystack, at, indent)?..end)
+        })
+    }
+}
+
+/// Where `indent` starts, if it can stand right before `at`.
+fn start_of_indent(haystack: &Haystack, at: usize, indent: &str) -> Option<usize> {
+    let gap = haystack.gaps.binary_search_by_key(&at, |&(at, _)| at).ok();
+    let needed = match gap.map(|index| haystack.gaps[index].1) {
+        Some(Slack::Any) => "",
+        Some(Slack::OneSpace) => indent.strip_suffix(' ').unwrap_or(indent),
+        None => indent,
+    };
+    haystack.text[..at].ends_with(needed).then(|| at - needed.len())
+}
+
+/// Where `wanted` ends, if it starts at `at`. No gap precedes white space, so
+/// there is never a choice to come back to.
+fn end_of_match(haystack: &Haystack, mut at: usize, mut wanted: &str) -> Option<usize> {
+    let passed = haystack.gaps.partition_point(|&(gap, _)| gap <= at);
+    for &(gap, slack) in &haystack.gaps[passed..] {
+        if gap - at >= wanted.len() {
+            break;
+        }
+        wanted = wanted.strip_prefix(&haystack.text[at..gap])?;
+        wanted = match slack {
+            Slack::OneSpace => wanted.strip_prefix(' ').unwrap_or(wanted),
+            Slack::Any => wanted.trim_start(),
+        };
+        at = gap;
+    }
+    let rest = &haystack.text[at..];
+    let at_the_end = rest == wanted.trim_end_matches(' ');
+    (rest.starts_with(wanted) || at_the_end).then(|| at + wanted.len().min(rest.len()))
+}
