@@ -2,10 +2,29 @@
 
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {}
+use serde_json::{Map, Value};
+use ttysieve_reply_filter::{Label, PieceOf, QueryKind, QueryScanner};
 
-pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("queries is not built yet")
+use crate::common::pump::{PumpArgs, View, pump};
+
+/// Print a program's output without its terminal queries, fit to replay
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  ttysieve queries session.log")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    pump: PumpArgs,
+}
+
+struct Answers;
+
+impl View<QueryScanner> for Answers {
+    fn explain(&self, piece: &PieceOf<'_, QueryScanner>, keys: &mut Map<String, Value>) {
+        if let QueryKind::Query(reply) = piece.kind() {
+            keys.insert("asks".to_owned(), reply.name().into());
+        }
+    }
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    pump(&args.pump, QueryScanner::new(), Answers)
 }

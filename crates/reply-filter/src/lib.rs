@@ -1,1 +1,119 @@
 //! Tells a terminal's own replies from what a person typed.
+//!
+//! A terminal answers a program's queries on the channel that carries the keys.
+//! [`ReplyFilter`] labels every byte of that channel, and you decide what to
+//! drop. This relay forwards everything, and notes what the person did:
+//!
+//! ```
+//! use std::sync::mpsc::{RecvTimeoutError, channel};
+//! use std::time::{Duration, Instant};
+//! use ttysieve_reply_filter::{Class, Filter, PieceOf, ReplyFilter};
+//!
+//! let (terminal, reads) = channel::<&[u8]>();
+//! terminal.send(b"ls\x1b[17;67R\x1b[?1;2;4c")?;
+//! terminal.send(b"\x1b")?;
+//! drop(terminal);
+//!
+//! let (mut program, mut typed) = (Vec::<u8>::new(), Vec::<u8>::new());
+//! let mut forward = |piece: PieceOf<'_, ReplyFilter>| {
+//!     program.extend(piece.source());
+//!     if piece.kind().class() == Class::Person {
+//!         typed.extend(piece.source());
+//!     }
+//! };
+//!
+//! let mut filter = ReplyFilter::new();
+//! let clock = Instant::now();
+//! loop {
+//!     let wait = filter.deadline().map_or(Duration::MAX, |at| at.saturating_sub(clock.elapsed()));
+//!     match reads.recv_timeout(wait) {
+//!         Ok(mut read) => {
+//!             while let Some(piece) = filter.next(&mut read, clock.elapsed()) {
+//!                 forward(piece);
+//!             }
+//!         }
+//!         Err(RecvTimeoutError::Timeout) => {
+//!             while let Some(piece) = filter.expire(clock.elapsed()) {
+//!                 forward(piece);
+//!             }
+//!         }
+//!         Err(RecvTimeoutError::Disconnected) => break,
+//!     }
+//! }
+//! while let Some(piece) = filter.finish() {
+//!     forward(piece);
+//! }
+//!
+//! assert_eq!(program, b"ls\x1b[17;67R\x1b[?1;2;4c\x1b");
+//! assert_eq!(typed, b"ls\x1b");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Type | Reads | Job |
+//! |---|---|---|
+//! | [`ReplyFilter`] | the terminal's input | Labels each piece with a [`Kind`] |
+//! | [`QueryScanner`] | the program's output | Tells the filter what was asked, and removes queries from history |
+//! | [`Coalescer`] | the filter's labels | Yields one [`InputRecord`] per burst of typing |
+//!
+//! # Features
+//!
+//! The crate never allocates, and without `std` it needs no allocator.
+//!
+//! - `std` (default): memchr chooses its vector width at run time, and the
+//!   adapters for `std::io` are there.
+//! - `bytes`, `tokio`: the adapters for those crates.
+//! - `serde`: [`InputRecord`] can be stored.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod automaton;
+mod carry;
+mod catalogue;
+mod coalescer;
+mod filter;
+mod kind;
+mod queries;
+mod utf8;
+
+use core::time::Duration;
+
+pub use coalescer::{Coalescer, InputRecord};
+pub use filter::{CursorReport, Detail, ReplyFilter};
+pub use kind::{Class, Kind};
+pub use queries::{QueryKind, QueryScanner};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+
+/// A [`ReplyFilter`] judges a sequence by at most this many bytes.
+pub const MAX_CARRY: usize = 32;
+
+/// The longest query that a [`QueryScanner`] finds. One that asks for all 256
+/// palette colours fits.
+pub const MAX_QUERY_LEN: usize = 2048;
+
+/// How long Esc waits to see whether it starts a reply.
+pub const DEFAULT_SHORT_DEADLINE: Duration = Duration::from_millis(50);
+
+/// The silence that ends an unfinished sequence, a paste or a burst of input.
+pub const DEFAULT_LONG_DEADLINE: Duration = Duration::from_secs(1);
+
+/// How long an unanswered query stays open.
+pub const DEFAULT_QUERY_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Input that never pauses yields a record after this many windows.
+pub const DEFAULT_WINDOWS_PER_RECORD: u32 = 5;
+
+const ENQ: u8 = 0x05;
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const ESC: u8 = 0x1b;
+/// The 8-bit string terminator.
+const ST: u8 = 0x9c;
+
+/// Splits the first `len` bytes off `input`.
+#[inline]
+fn take<'i>(input: &mut &'i [u8], len: usize) -> &'i [u8] {
+    let (front, rest) = input.split_at(len);
+    *input = rest;
+    front
+}

@@ -1,0 +1,47 @@
+//! A table of patterns as one deterministic automaton, built at compile time.
+
+mod build;
+mod pattern;
+
+use crate::catalogue::Then;
+use crate::kind::{Kind, Kinds};
+
+/// Patterns are printable ASCII, so DEL's column serves every byte above it.
+const COLUMNS: usize = 128;
+
+/// How far into a sequence the automaton is.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct State(u16);
+
+impl State {
+    /// No pattern can match any more.
+    pub(crate) const DEAD: Self = Self(0);
+    /// Just after ESC.
+    pub(crate) const ESCAPE: Self = Self(1);
+}
+
+/// `STATES` is a capacity. The build fails if the table needs more.
+pub(crate) struct Automaton<const STATES: usize> {
+    next: [[State; COLUMNS]; STATES],
+    ahead: [Kinds; STATES],
+    matched: [Option<(Kind, Then)>; STATES],
+}
+
+impl<const STATES: usize> Automaton<STATES> {
+    #[inline]
+    pub(crate) const fn step(&self, state: State, byte: u8) -> State {
+        self.next[state.0 as usize][if byte < 0x7f { byte } else { 0x7f } as usize]
+    }
+
+    /// The kinds whose patterns more bytes could still match.
+    #[inline]
+    pub(crate) const fn ahead(&self, state: State) -> Kinds {
+        self.ahead[state.0 as usize]
+    }
+
+    /// The row that the bytes so far match, unless an earlier row still may.
+    #[inline]
+    pub(crate) const fn matched(&self, state: State) -> Option<(Kind, Then)> {
+        self.matched[state.0 as usize]
+    }
+}

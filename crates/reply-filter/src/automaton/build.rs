@@ -1,0 +1,192 @@
+//! The subset construction, in `const` Rust: each state is a set of places in
+//! the table's patterns.
+
+use super::{Automaton, COLUMNS, State, pattern};
+use crate::catalogue::Row;
+use crate::kind::Kinds;
+
+const MOST_ROWS: usize = 128;
+const MOST_THREADS: usize = 4096;
+
+/// Where one row's pattern stands.
+#[derive(Clone, Copy)]
+struct Thread {
+    row: usize,
+    /// The atoms that may match next.
+    atoms: u128,
+}
+
+struct Builder<const STATES: usize> {
+    rows: &'static [Row],
+    automaton: Automaton<STATES>,
+    states: usize,
+    /// The threads of every state in turn, then those of the state being drafted.
+    threads: [Thread; MOST_THREADS],
+    threads_len: usize,
+    /// Where each state's threads start.
+    starts: [usize; STATES],
+    /// Chains of the states whose first thread has the same row, to find one
+    /// again quickly: the compiler runs this code slowly.
+    newest: [usize; MOST_ROWS],
+    older: [usize; STATES],
+}
+
+impl<const STATES: usize> Automaton<STATES> {
+    pub(crate) const fn new(rows: &'static [Row]) -> Self {
+        let mut builder = Builder {
+            rows,
+            automaton: Self {
+                next: [[State::DEAD; COLUMNS]; STATES],
+                ahead: [Kinds::NONE; STATES],
+                matched: [None; STATES],
+            },
+            states: State::ESCAPE.0 as usize + 1,
+            threads: [Thread { row: 0, atoms: 0 }; MOST_THREADS],
+            threads_len: 0,
+            starts: [0; STATES],
+            newest: [0; MOST_ROWS],
+            older: [0; STATES],
+        };
+        let mut state = builder.states;
+        builder.add_openers();
+        while state < builder.states {
+            builder.describe(state);
+            builder.connect(state);
+            state += 1;
+        }
+        builder.automaton
+    }
+}
+
+impl<const STATES: usize> Builder<STATES> {
+    const fn add_openers(&mut self) {
+        let escape = State::ESCAPE.0 as usize;
+        let mut row = 0;
+        while row < self.rows.len() {
+            let Row { kind, opener, .. } = self.rows[row];
+            self.automaton.ahead[escape] = self.automaton.ahead[escape].with(kind, true);
+            if self.automaton.next[escape][opener as usize].0 == State::DEAD.0 {
+                self.automaton.next[escape][opener as usize] = self.opened_by(opener);
+            }
+            row += 1;
+        }
+    }
+
+    const fn opened_by(&mut self, opener: u8) -> State {
+        let mut row = 0;
+        while row < self.rows.len() {
+            if self.rows[row].opener == opener {
+                self.draft(row, pattern::first(self.pattern(row), 0));
+            }
+            row += 1;
+        }
+        self.intern()
+    }
+
+    const fn pattern(&self, row: usize) -> &'static [u8] {
+        self.rows[row].pattern.as_bytes()
+    }
+
+    /// Notes what `state` has matched, and what it still may.
+    const fn describe(&mut self, state: usize) {
+        let mut at = self.starts[state];
+        while at < self.starts[state + 1] {
+            let Thread { row, atoms } = self.threads[at];
+            let Row { kind, then, pattern, .. } = self.rows[row];
+            let end = 1 << pattern.len();
+            if at == self.starts[state] && atoms & end != 0 {
+                self.automaton.matched[state] = Some((kind, then));
+            }
+            if atoms != end {
+                self.automaton.ahead[state] = self.automaton.ahead[state].with(kind, true);
+            }
+            at += 1;
+        }
+    }
+
+    /// Fills in where each byte leads from `state`.
+    const fn connect(&mut self, state: usize) {
+        let mut left = u128::MAX;
+        while left != 0 {
+            let mut alike = left & self.draft_step(state, left.trailing_zeros());
+            left &= !alike;
+            let target = self.intern();
+            while alike != 0 && target.0 != State::DEAD.0 {
+                self.automaton.next[state][alike.trailing_zeros() as usize] = target;
+                alike &= alike - 1;
+            }
+        }
+    }
+
+    /// Drafts the state that `byte` leads to. Returns the bytes that no atom
+    /// tells from it.
+    const fn draft_step(&mut self, state: usize, byte: u32) -> u128 {
+        let mut alike = u128::MAX;
+        let mut at = self.starts[state];
+        while at < self.starts[state + 1] {
+            let Thread { row, atoms } = self.threads[at];
+            let pattern = self.pattern(row);
+            let (mut left, mut next) = (atoms & !(1 << pattern.len()), 0);
+            while left != 0 {
+                let atom = left.trailing_zeros() as usize;
+                let (bytes, _) = pattern::atom(pattern, atom);
+                if bytes >> byte & 1 == 1 {
+                    alike &= bytes;
+                    next |= pattern::after(pattern, atom);
+                } else {
+                    alike &= !bytes;
+                }
+                left &= left - 1;
+            }
+            self.draft(row, next);
+            at += 1;
+        }
+        alike
+    }
+
+    const fn draft(&mut self, row: usize, atoms: u128) {
+        if atoms != 0 {
+            self.threads[self.threads_len] = Thread { row, atoms };
+            self.threads_len += 1;
+        }
+    }
+
+    /// Makes the draft a state, unless an equal one exists.
+    const fn intern(&mut self) -> State {
+        let (draft, start) = (self.states, self.starts[self.states]);
+        if self.threads_len == start {
+            return State::DEAD;
+        }
+        let row = self.threads[start].row;
+        let mut known = self.newest[row];
+        while known != 0 {
+            if self.is_drafted(known) {
+                self.threads_len = start;
+                return State(known as u16);
+            }
+            known = self.older[known];
+        }
+        assert!(draft + 1 < STATES, "the table has outgrown its automaton: raise its capacity");
+        self.older[draft] = self.newest[row];
+        self.newest[row] = draft;
+        self.states += 1;
+        self.starts[self.states] = self.threads_len;
+        State(draft as u16)
+    }
+
+    const fn is_drafted(&self, state: usize) -> bool {
+        let (mut at, mut drafted) = (self.starts[state], self.starts[self.states]);
+        if self.starts[state + 1] - at != self.threads_len - drafted {
+            return false;
+        }
+        while drafted < self.threads_len {
+            let (old, new) = (self.threads[at], self.threads[drafted]);
+            if old.row != new.row || old.atoms != new.atoms {
+                return false;
+            }
+            at += 1;
+            drafted += 1;
+        }
+        true
+    }
+}

@@ -1,0 +1,364 @@
+//! The filter for a terminal's input.
+
+mod head;
+mod open;
+mod settings;
+mod tail;
+
+use core::time::Duration;
+
+use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
+
+use self::head::Verdict;
+use self::open::OpenQueries;
+pub use self::settings::CursorReport;
+use self::settings::Settings;
+use self::tail::{Stop, Tail};
+use crate::carry::Carry;
+use crate::catalogue::Then;
+use crate::kind::{Class, Kind, Kinds};
+use crate::utf8::Utf8;
+use crate::{ESC, MAX_CARRY, take};
+
+/// Labels what a terminal sends: a person's input, or the terminal's replies.
+///
+/// It keeps the [streaming contract](Filter#the-streaming-contract), and adds:
+///
+/// - Every byte is the `source` of one piece, in order. `output` is the same
+///   bytes, or nothing for a class that is [not output](Self::with_output).
+/// - Fewer than [`MAX_CARRY`] bytes are held, and only while they could still
+///   be something recognised. At their deadline they leave as typed.
+/// - Keys and pasted text come as [`Part::Run`]. All else is [`Part::Whole`],
+///   but for strings and long replies, which may come in fragments. If such a
+///   reply breaks off or stalls, its last fragment is [`Part::CutOff`].
+#[derive(Clone, Debug)]
+pub struct ReplyFilter {
+    settings: Settings,
+    open: OpenQueries,
+    /// An undecided sequence, or an ESC that interrupts `reply`.
+    carry: Carry<MAX_CARRY>,
+    /// The reply whose first fragment is out.
+    reply: Option<Reply>,
+    in_paste: bool,
+    last_key: LastKey,
+    /// Followed only while C1 openers count.
+    utf8: Utf8,
+    /// When the last byte came, and how long a silence ends the wait. Both are
+    /// stale unless something waits.
+    last_byte: Duration,
+    patience: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Reply {
+    kind: Kind,
+    tail: Tail,
+    output: bool,
+}
+
+/// Whether the next typed byte could change the meaning of the last ones.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum LastKey {
+    Finished,
+    Escape,
+    Unfinished,
+}
+
+/// What a [`ReplyFilter`]'s piece tells beyond its kind.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Detail {
+    parts_keys: bool,
+}
+
+impl Detail {
+    /// Whether this piece starts a reply that came straight after Esc, or after
+    /// other typed bytes that an escape sequence starts with.
+    ///
+    /// The reply is then all that parts those bytes from the next key: without
+    /// it, Esc and `a` read as Alt+a. If you drop it, flush here, and let the
+    /// program's escape timeout pass before you write more.
+    #[inline]
+    pub const fn parts_keys(self) -> bool {
+        self.parts_keys
+    }
+}
+
+/// A piece, less its bytes.
+#[derive(Clone, Copy)]
+struct Cut {
+    kind: Kind,
+    part: Part,
+    len: usize,
+    output: bool,
+    detail: Detail,
+}
+
+impl Cut {
+    #[inline]
+    fn piece(self, source: &[u8], origin: Origin) -> PieceOf<'_, ReplyFilter> {
+        let output = &source[..if self.output { source.len() } else { 0 }];
+        Piece::unchanged(self.kind, self.part, source, origin)
+            .with_output(output, origin)
+            .with_detail(self.detail)
+    }
+}
+
+impl Default for ReplyFilter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl ReplyFilter {
+    /// A filter that recognises every 7-bit kind, and outputs all but replies.
+    pub fn new() -> Self {
+        Self {
+            settings: Settings::default(),
+            open: OpenQueries::new(),
+            carry: Carry::new(),
+            reply: None,
+            in_paste: false,
+            last_key: LastKey::Finished,
+            utf8: Utf8::default(),
+            last_byte: Duration::ZERO,
+            patience: Duration::ZERO,
+        }
+    }
+
+    /// The kinds to look for here.
+    #[inline]
+    fn wanted(&self) -> Kinds {
+        if !self.in_paste {
+            return self.settings.recognised;
+        }
+        let replies =
+            if self.settings.replies_in_paste { Kinds::REPLIES } else { self.open.answers() };
+        replies.and(self.settings.recognised).with(Kind::PasteEnd, true)
+    }
+
+    #[inline]
+    fn cut(&self, kind: Kind, part: Part, len: usize) -> Cut {
+        Cut { kind, part, len, output: self.settings.output.has(kind), detail: Detail::default() }
+    }
+
+    /// Cuts the person's bytes, of which the first `sequence` began like a reply.
+    #[inline]
+    fn cut_plain(&mut self, bytes: &[u8], sequence: usize) -> Cut {
+        self.last_key = match (bytes, self.last_key) {
+            ([ESC], _) => LastKey::Escape,
+            ([ESC, b'O'], _) | ([b'O'], LastKey::Escape) => LastKey::Unfinished,
+            _ if sequence == bytes.len() => LastKey::Unfinished,
+            _ => LastKey::Finished,
+        };
+        self.cut(if self.in_paste { Kind::Pasted } else { Kind::Typed }, Part::Run, bytes.len())
+    }
+
+    /// How many of `bytes` come before the next that may open a sequence.
+    #[inline]
+    fn plain_len(&mut self, bytes: &[u8]) -> usize {
+        let opener = if self.settings.eight_bit {
+            let utf8 = &mut self.utf8;
+            bytes
+                .iter()
+                .position(|&byte| !utf8.push(byte) && (byte == ESC || head::is_c1_opener(byte)))
+        } else {
+            memchr::memchr(ESC, bytes)
+        };
+        opener.unwrap_or(bytes.len())
+    }
+
+    fn is_f3(&self) -> bool {
+        match self.settings.cursor_report {
+            CursorReport::KeyUnlessAsked => !self.open.answers().has(Kind::CursorPosition),
+            CursorReport::Key => true,
+            CursorReport::Reply => false,
+        }
+    }
+
+    /// Acts on a verdict that covers `len` of `bytes`. A reply that goes on
+    /// takes more of them.
+    #[inline]
+    fn cut_judged(&mut self, verdict: Verdict, bytes: &[u8], len: usize) -> Cut {
+        let (kind, tail) = match verdict {
+            Verdict::Match(_, Then::DoneUnlessF3) if self.is_f3() => {
+                return self.cut_plain(&bytes[..len], 0);
+            }
+            Verdict::Match(kind, Then::String(body)) => (kind, Some(Tail::of(body))),
+            Verdict::Match(kind, _) => (kind, None),
+            Verdict::Long(kind, state) => (kind, Some(Tail::Parameters(state))),
+            Verdict::Miss | Verdict::Undecided => {
+                let plain = self.plain_len(&bytes[len..]);
+                return self.cut_plain(&bytes[..len + plain], len);
+            }
+        };
+        let parts_keys = self.last_key != LastKey::Finished && kind.class() == Class::Reply;
+        self.last_key = LastKey::Finished;
+        let mut cut = self.cut(kind, Part::Whole, len);
+        match tail {
+            Some(tail) => {
+                cut = self.cut_reply(Reply { kind, tail, output: cut.output }, bytes, len)
+            }
+            None if kind.class() == Class::Framing => self.in_paste = kind == Kind::PasteStart,
+            None => self.open.answer(kind),
+        }
+        Cut { detail: Detail { parts_keys }, ..cut }
+    }
+
+    /// Cuts what `bytes` hold of a reply. `header` is 0 after its first fragment.
+    #[inline]
+    fn cut_reply(&mut self, mut reply: Reply, bytes: &[u8], header: usize) -> Cut {
+        let (len, stop) = reply.tail.scan(&bytes[header..], &mut reply.kind, self.wanted());
+        let part = match (stop, header) {
+            (Stop::Starved | Stop::Escape, 0) => Part::Middle,
+            (Stop::Starved | Stop::Escape, _) => Part::First,
+            (Stop::End, 0) => Part::Last,
+            (Stop::End, _) => Part::Whole,
+            (Stop::Broken, _) => Part::CutOff,
+        };
+        self.reply = Some(reply);
+        self.cut_fragment(reply, part, header + len)
+    }
+
+    #[inline]
+    fn cut_fragment(&mut self, reply: Reply, part: Part, len: usize) -> Cut {
+        if !matches!(part, Part::First | Part::Middle) {
+            self.reply = None;
+            self.open.answer(reply.kind);
+        }
+        Cut { output: reply.output, ..self.cut(reply.kind, part, len) }
+    }
+
+    /// Holds all of `input`, which the carry has room for.
+    fn hold(&mut self, input: &mut &[u8]) {
+        self.carry.fill(take(input, input.len()));
+        let is_whole_key = matches!(self.carry.bytes(), [_] | [ESC, _]);
+        let is_awaited = self.settings.slow_link && !self.open.is_empty();
+        if is_whole_key && !is_awaited && !self.in_paste && self.reply.is_none() {
+            self.patience = self.settings.short_deadline;
+        }
+    }
+
+    /// Takes a piece from `input` while nothing is under way.
+    #[inline]
+    fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
+        let cut = match self.plain_len(input) {
+            0 => match head::judge(input, self.wanted()) {
+                (Verdict::Undecided, _) => {
+                    self.hold(input);
+                    return None;
+                }
+                (verdict, len) => self.cut_judged(verdict, input, len),
+            },
+            len => self.cut_plain(&input[..len], 0),
+        };
+        Some(cut.piece(take(input, cut.len), Origin::Input))
+    }
+
+    /// Judges the held bytes again, with `input` after them.
+    fn resume(&mut self, input: &mut &[u8], silence: Duration) -> Option<PieceOf<'_, Self>> {
+        let mut joined = self.carry.clone();
+        joined.fill(input);
+        let (mut verdict, len) = head::judge(joined.bytes(), self.wanted());
+        match verdict {
+            Verdict::Undecided => {
+                self.hold(input);
+                return None;
+            }
+            // A slow link's wait is long enough to type Alt+] and then `l`.
+            Verdict::Match(kind @ (Kind::Title | Kind::IconLabel), _)
+                if self.settings.slow_link
+                    && silence >= self.settings.short_deadline
+                    && !self.open.answers().has(kind) =>
+            {
+                verdict = Verdict::Miss;
+            }
+            _ => {}
+        }
+        // What is wanted may have changed, and rule out bytes already held.
+        let len = len.max(self.carry.len());
+        take(input, len - self.carry.len());
+        let cut = self.cut_judged(verdict, &joined.bytes()[..len], len);
+        self.carry = joined;
+        Some(cut.piece(self.carry.release(len), Origin::Filter))
+    }
+
+    /// Takes the next fragment of `reply`.
+    fn follow<'a, 'i: 'a>(
+        &'a mut self,
+        reply: Reply,
+        input: &mut &'i [u8],
+    ) -> Option<PieceOf<'a, Self>> {
+        if !self.carry.is_empty() {
+            if input[0] != b'\\' {
+                return Some(self.cut_fragment(reply, Part::CutOff, 0).piece(&[], Origin::Filter));
+            }
+            self.carry.fill(take(input, 1));
+            let cut = self.cut_fragment(reply, Part::Last, 2);
+            return Some(cut.piece(self.carry.release(cut.len), Origin::Filter));
+        }
+        let cut = self.cut_reply(reply, input, 0);
+        if (cut.part, cut.len) == (Part::Middle, 0) {
+            self.hold(input);
+            return None;
+        }
+        Some(cut.piece(take(input, cut.len), Origin::Input))
+    }
+
+    /// Gives up on one thing that waits: a reply, then held bytes, then a paste.
+    fn give_up(&mut self) -> Option<PieceOf<'_, Self>> {
+        if let Some(reply) = self.reply {
+            let part =
+                if matches!(reply.tail, Tail::Backslash) { Part::Last } else { Part::CutOff };
+            return Some(self.cut_fragment(reply, part, 0).piece(&[], Origin::Filter));
+        }
+        let kind = if self.in_paste { Kind::Pasted } else { Kind::Typed };
+        let cut = self.cut(kind, Part::Run, self.carry.len());
+        self.in_paste = false;
+        self.last_key = LastKey::Finished;
+        (cut.len > 0).then(|| cut.piece(self.carry.release(cut.len), Origin::Filter))
+    }
+}
+
+impl Filter for ReplyFilter {
+    type Kind = Kind;
+    type Detail<'a> = Detail;
+
+    #[inline]
+    fn next<'a, 'i: 'a>(
+        &'a mut self,
+        input: &mut &'i [u8],
+        now: Duration,
+    ) -> Option<PieceOf<'a, Self>> {
+        if input.is_empty() {
+            return None;
+        }
+        let before = core::mem::replace(&mut self.last_byte, now);
+        self.patience = self.settings.long_deadline;
+        self.open.lapse(now);
+        match self.reply {
+            Some(reply) => self.follow(reply, input),
+            None if self.carry.is_empty() => self.start(input),
+            None => self.resume(input, now.saturating_sub(before)),
+        }
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        let waits = !self.carry.is_empty() || self.reply.is_some() || self.in_paste;
+        waits.then(|| self.last_byte.saturating_add(self.patience))
+    }
+
+    fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {
+        if self.deadline()? <= now { self.give_up() } else { None }
+    }
+
+    fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
+        self.open.clear();
+        self.utf8 = Utf8::default();
+        self.give_up()
+    }
+
+    fn reset(&mut self) {
+        self.carry.clear();
+        while self.finish().is_some() {}
+    }
+}

@@ -1,0 +1,151 @@
+//! Follows a recognised reply to its end, in constant memory.
+
+use super::head::AUTOMATON;
+use crate::automaton::State;
+use crate::catalogue::Body;
+use crate::kind::{Kind, Kinds};
+use crate::utf8::Utf8;
+use crate::{BEL, ESC, ST};
+
+/// The part of a reply that is still to come.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Tail {
+    /// Parameters and a final byte.
+    Parameters(State),
+    Text(Utf8),
+    FontName(Utf8),
+    Color(ColorSpec),
+    Base64,
+    Hex,
+    /// The reply has ended with an ESC, and owns a `\` if one follows.
+    Backslash,
+}
+
+/// Why a scan stopped.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Stop {
+    /// The bytes ran out.
+    Starved,
+    /// The reply is complete.
+    End,
+    /// The next byte cannot be part of it.
+    Broken,
+    /// All that is left is an ESC, which may be half a terminator or a key.
+    Escape,
+}
+
+impl Tail {
+    #[inline]
+    pub(super) fn of(body: Body) -> Self {
+        match body {
+            Body::Text => Self::Text(Utf8::default()),
+            Body::FontName => Self::FontName(Utf8::default()),
+            Body::Color => Self::Color(ColorSpec::default()),
+            Body::Base64 => Self::Base64,
+            Body::Hex => Self::Hex,
+        }
+    }
+
+    /// How many of `bytes` belong to the reply, and why no more do. Corrects
+    /// `kind` where the end tells it.
+    #[inline]
+    pub(super) fn scan(&mut self, bytes: &[u8], kind: &mut Kind, wanted: Kinds) -> (usize, Stop) {
+        let len = match self {
+            Self::Parameters(state) => return parameters(state, bytes, kind, wanted),
+            Self::Backslash => return backslash(bytes, 0),
+            Self::Text(utf8) | Self::FontName(utf8) => span(bytes, |byte| {
+                let continues = utf8.push(byte);
+                !byte.is_ascii_control() && (byte != ST || continues)
+            }),
+            Self::Color(spec) => span(bytes, |byte| spec.push(byte)),
+            Self::Base64 => {
+                span(bytes, |byte| byte.is_ascii_alphanumeric() || b"+/=;".contains(&byte))
+            }
+            Self::Hex => span(bytes, |byte| byte.is_ascii_hexdigit() || b"=;".contains(&byte)),
+        };
+        match bytes[len..] {
+            [] => (len, Stop::Starved),
+            [BEL | ST, ..] => (len + 1, Stop::End),
+            [ESC, b'\\', ..] => (len + 2, Stop::End),
+            [ESC, ..] if self.may_end_with_bare_escape() => {
+                *self = Self::Backslash;
+                backslash(bytes, len + 1)
+            }
+            [ESC] => (len, Stop::Escape),
+            _ => (len, Stop::Broken),
+        }
+    }
+
+    /// rxvt-unicode ends a reply with the first byte of the query's terminator.
+    fn may_end_with_bare_escape(&self) -> bool {
+        match self {
+            Self::FontName(_) => true,
+            Self::Color(spec) => spec.is_complete(),
+            _ => false,
+        }
+    }
+}
+
+#[inline]
+fn span(bytes: &[u8], mut belongs: impl FnMut(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+fn backslash(bytes: &[u8], at: usize) -> (usize, Stop) {
+    match bytes.get(at) {
+        None => (at, Stop::Starved),
+        Some(&byte) => (at + usize::from(byte == b'\\'), Stop::End),
+    }
+}
+
+fn parameters(state: &mut State, bytes: &[u8], kind: &mut Kind, wanted: Kinds) -> (usize, Stop) {
+    for (at, &byte) in bytes.iter().enumerate() {
+        *state = AUTOMATON.step(*state, byte);
+        if AUTOMATON.ahead(*state).and(wanted).is_empty() {
+            return match AUTOMATON.matched(*state) {
+                Some((exact, _)) if wanted.has(exact) && exact.class() == kind.class() => {
+                    *kind = exact;
+                    (at + 1, Stop::End)
+                }
+                _ => (at, Stop::Broken),
+            };
+        }
+    }
+    (bytes.len(), Stop::Starved)
+}
+
+/// How far a colour such as `1;rgb:cdcd/0000/0000` has got.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ColorSpec {
+    has_alpha: bool,
+    slashes: u8,
+    /// The lengths of the last whole channel and of the current one.
+    widths: (u8, u8),
+    last: u8,
+}
+
+impl ColorSpec {
+    /// Takes `byte` if a colour can hold it.
+    #[inline]
+    fn push(&mut self, byte: u8) -> bool {
+        match byte {
+            b'/' => {
+                self.slashes = self.slashes.saturating_add(1);
+                self.widths = (self.widths.1, 0);
+            }
+            b':' => *self = Self { has_alpha: self.last == b'a', ..Self::default() },
+            b'r' | b'g' | b'i' | b';' | b'#' | b'-' | b'.' => *self = Self::default(),
+            _ if byte.is_ascii_hexdigit() => self.widths.1 = self.widths.1.saturating_add(1),
+            _ => return false,
+        }
+        self.last = byte;
+        true
+    }
+
+    fn is_complete(&self) -> bool {
+        let (previous, current) = self.widths;
+        self.slashes == 2 + u8::from(self.has_alpha)
+            && current == previous
+            && matches!(current, 1..=4)
+    }
+}
