@@ -1,0 +1,175 @@
+//! Finds whose event a line is, and has that dialect decode it.
+
+mod claude;
+mod codex;
+mod gemini;
+mod gist;
+mod opencode;
+
+use core::fmt;
+use core::str::FromStr;
+
+use crate::Cause;
+use crate::json::{Type, Value};
+use crate::model::{Decoded, Miss, Verdict, need};
+
+/// The event format of one agent CLI.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// `claude -p --output-format stream-json --verbose`
+    Claude,
+    /// `codex exec --json`
+    Codex,
+    /// `gemini -p --output-format stream-json`
+    Gemini,
+    /// `opencode run --format json`
+    Opencode,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &'static [Self] = &[Self::Claude, Self::Codex, Self::Gemini, Self::Opencode];
+
+    /// The CLI's name, which [`str::parse`] reads back.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    /// The CLI versions whose recordings it is checked against, oldest first.
+    pub const fn versions(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude => claude::VERSIONS,
+            Self::Codex => codex::VERSIONS,
+            Self::Gemini => gemini::VERSIONS,
+            Self::Opencode => opencode::VERSIONS,
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = UnknownDialect;
+
+    fn from_str(name: &str) -> Result<Self, UnknownDialect> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or(UnknownDialect)
+    }
+}
+
+/// A name that is no [`Dialect`]'s.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct UnknownDialect;
+
+impl fmt::Display for UnknownDialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("no such dialect; there are:")?;
+        Dialect::ALL.iter().try_for_each(|dialect| write!(f, " {dialect}"))
+    }
+}
+
+impl core::error::Error for UnknownDialect {}
+
+/// Declares the top-level keys that are found in one pass, before any dialect looks.
+macro_rules! line {
+    ($($field:ident = $key:literal,)*) => {
+        struct Line<'a> {
+            root: Value<'a>,
+            $($field: Value<'a>,)*
+        }
+
+        impl<'a> Line<'a> {
+            #[inline(always)]
+            fn new(root: Value<'a>) -> Self {
+                let [$($field),*] = root.pick([$($key),*]);
+                Self { root, $($field),* }
+            }
+        }
+    };
+}
+
+line! {
+    kind = "type",
+    subtype = "subtype",
+    message = "message",
+    parent = "parent_tool_use_id",
+    session_id = "session_id",
+    uuid = "uuid",
+    timestamp = "timestamp",
+    timestamp_ms = "timestamp_ms",
+    opencode_session = "sessionID",
+    error = "error",
+    event = "event",
+}
+
+impl Line<'_> {
+    /// The dialect whose marks the line bears.
+    #[inline]
+    fn claimant(&self) -> Option<Dialect> {
+        if opencode::claims(self) {
+            Some(Dialect::Opencode)
+        } else if codex::claims(self) {
+            Some(Dialect::Codex)
+        } else if gemini::claims(self) {
+            Some(Dialect::Gemini)
+        } else {
+            claude::claims(self).then_some(Dialect::Claude)
+        }
+    }
+
+    /// The dialect of a line that bears no marks, but would be its event.
+    fn suspect(&self) -> Option<Dialect> {
+        if self.kind.is("error") && self.message.is_string() {
+            Some(Dialect::Codex)
+        } else {
+            self.kind.is("keep_alive").then_some(Dialect::Claude)
+        }
+    }
+}
+
+/// Decodes the object `root` into `out`. `known` is the dialect that is pinned or
+/// was last proven.
+#[inline]
+pub(crate) fn decode(
+    root: Value<'_>,
+    known: Option<Dialect>,
+    pinned: bool,
+    out: &mut Decoded,
+) -> Verdict {
+    let line = Line::new(root);
+    let claimant = line.claimant();
+    let dialect = match (claimant, known) {
+        (Some(claimant), Some(known)) if pinned && claimant != known => None,
+        // Without a `type`, only a stream that is known to be this dialect's is at fault.
+        _ if !line.kind.is_string() => claimant.filter(|_| claimant == known),
+        _ => claimant.or(known).or_else(|| line.suspect()),
+    };
+    let dialect = dialect.ok_or(Miss::new(Cause::Foreign))?;
+    out.dialect = Some(dialect);
+    need(line.kind, "type", Type::String)?;
+    let decoded = match dialect {
+        Dialect::Claude => claude::decode(&line, out),
+        Dialect::Codex => codex::decode(&line, out),
+        Dialect::Gemini => gemini::decode(&line, out),
+        Dialect::Opencode => opencode::decode(&line, out),
+    }?;
+    let is_weak = || claimant.is_none() || dialect == Dialect::Gemini && gemini::is_weak(&line);
+    if known != Some(dialect) && is_weak() {
+        return Err(Miss::new(Cause::Unproven));
+    }
+    if out.is_overfull() {
+        return Err(Miss::new(Cause::TooManyItems));
+    }
+    Ok(decoded)
+}

@@ -1,0 +1,210 @@
+//! claude's `stream-json`, whose shape several other CLIs share.
+
+mod message;
+mod system;
+
+use super::Line;
+use crate::ItemKind::{Answer, End, Error, Notice, Retry, Status, Warning};
+use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Fixed, Millis, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+
+pub(super) const VERSIONS: &[&str] = &["2.0.76", "2.1.358"];
+
+#[inline]
+pub(super) fn claims(line: &Line<'_>) -> bool {
+    line.session_id.is_string()
+        || line.kind.string_onward().starts_with(b"control_")
+        || line.timestamp_ms.exists() && line.kind.is("assistant")
+}
+
+pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let root = line.root;
+    out.session = line.session_id.into();
+    match line.kind.raw() {
+        b"assistant" => message::assistant(line, out),
+        b"user" => message::user(line, out),
+        b"stream_event" => message::stream_event(line, out),
+        b"system" => system::decode(line, out),
+        b"result" => result(line, out),
+        b"tool_progress" => tool_progress(root, out),
+        b"rate_limit_event" => rate_limit(root, out),
+        b"control_request" => control_request(root, out),
+        b"control_response" => control_response(root, out),
+        b"control_cancel_request" => {
+            need(root.get("request_id"), "request_id", Type::String)?;
+            Ok(("control_cancel_request", Bookkeeping))
+        }
+        b"keep_alive" => {
+            out.push(Entry::new(Status, Span::Empty));
+            Ok(("keep_alive", Heartbeat))
+        }
+        b"conversation_reset" => {
+            out.say(Notice, &[Fixed("conversation cleared")]);
+            Ok(("conversation_reset", Bookkeeping))
+        }
+        b"tool_use_summary" => {
+            out.push(Entry::new(Notice, need(root.get("summary"), "summary", Type::String)?));
+            Ok(("tool_use_summary", Bookkeeping))
+        }
+        b"prompt_suggestion" => {
+            need(root.get("suggestion"), "suggestion", Type::String)?;
+            Ok(("prompt_suggestion", Bookkeeping))
+        }
+        b"auth_status" => {
+            // The output may be the address at which to sign in.
+            out.push(Entry::new(Notice, need(root.get("output"), "output", Type::Array)?));
+            if line.error.has_text() {
+                out.push(Entry::new(Error, line.error));
+                return Ok(("auth_status", Signal::Error));
+            }
+            Ok(("auth_status", Bookkeeping))
+        }
+        _ => Err(Miss::unknown_type(line.kind)),
+    }
+}
+
+fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let (name, why) = match line.subtype.raw() {
+        b"success" => ("result/success", ""),
+        b"error_during_execution" => ("result/error_during_execution", "error during execution"),
+        b"error_max_turns" => ("result/error_max_turns", "max turns reached"),
+        b"error_max_budget_usd" => ("result/error_max_budget_usd", "max budget reached"),
+        b"error_max_structured_output_retries" => {
+            ("result/error_max_structured_output_retries", "no valid structured output")
+        }
+        _ => return Err(Miss::unknown_subtype("subtype", line.subtype)),
+    };
+    let [is_error, text, turns, millis, dollars, denials, terminal, stop] = line.root.pick([
+        "is_error",
+        "result",
+        "num_turns",
+        "duration_ms",
+        "total_cost_usd",
+        "permission_denials",
+        "terminal_reason",
+        "stop_reason",
+    ]);
+    // Either field can say that all is well when it is not.
+    let success = !need(is_error, "is_error", Type::Boolean)?.is_true() && why.is_empty();
+    out.success = Some(success);
+    out.totals = Totals {
+        turns: turns.count(),
+        millis: millis.count(),
+        dollars: dollars.number(),
+        denials: denials.elements().count() as u64,
+        ..Totals::default()
+    };
+    let note = if terminal.string_onward().starts_with(b"aborted") {
+        out.fixed("interrupted")
+    } else if !why.is_empty() {
+        out.fixed(why)
+    } else if terminal.has_text() && !terminal.is("completed") {
+        terminal.into()
+    } else if stop.is("max_tokens") || stop.is("refusal") {
+        stop.into()
+    } else {
+        Span::Empty
+    };
+    let mut reason = Span::Empty;
+    if !success {
+        let errors = line.root.get("errors");
+        let single = text.or(line.error).or(line.error.get("message"));
+        reason = if errors.elements().next().is_some() { errors.into() } else { single.into() };
+    } else if text.has_text() {
+        out.push(Entry::new(Answer, text).repeats());
+    }
+    out.push(Entry::new(End, reason).note(note));
+    Ok((name, Signal::End))
+}
+
+/// With or without `heartbeat`, it comes from a timer and tells of nothing gained.
+fn tool_progress(root: Value<'_>, out: &mut Decoded) -> Verdict {
+    let [tool, seconds, retry] = root.pick(["tool_name", "elapsed_time_seconds", "subagent_retry"]);
+    need(tool, "tool_name", Type::String)?;
+    if retry.has_type(Type::Object) {
+        self::retry(retry, out);
+        return Ok(("tool_progress", Signal::Error));
+    }
+    let elapsed = seconds.count().map_or(Fixed(""), |seconds| Millis(seconds.saturating_mul(1000)));
+    let text =
+        out.phrase(&[Fixed(if seconds.is_set() { "running for " } else { "running" }), elapsed]);
+    out.push(Entry::new(Status, text).name(tool));
+    Ok(("tool_progress", Heartbeat))
+}
+
+fn retry(about: Value<'_>, out: &mut Decoded) {
+    let [attempt, most, delay, status, error, category] = about.pick([
+        "attempt",
+        "max_retries",
+        "retry_delay_ms",
+        "error_status",
+        "error",
+        "error_category",
+    ]);
+    let (pause, delay) = delay.count().map_or(("", Fixed("")), |delay| (" in ", Millis(delay)));
+    let status = match status {
+        _ if status.is_set() => Around(" (HTTP ", status, ")"),
+        _ if status.exists() => Fixed(" (no response)"),
+        _ => Fixed(""),
+    };
+    let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
+    let why = Around(": ", error.or(error.get("message")).or(category), "");
+    out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(pause), delay, why, status]);
+}
+
+fn rate_limit(root: Value<'_>, out: &mut Decoded) -> Verdict {
+    let info = need(root.get("rate_limit_info"), "rate_limit_info", Type::Object)?;
+    let [status, window, resets] = info.pick(["status", "rateLimitType", "resetsAt"]);
+    let (kind, text, signal) = match status.raw() {
+        b"allowed" => return Ok(("rate_limit_event", Bookkeeping)),
+        b"allowed_warning" => (Warning, "close to the rate limit", Bookkeeping),
+        b"rejected" => (Error, "rate limit reached, request rejected", Signal::Error),
+        _ => return Err(Miss::unknown_subtype("rate_limit_info.status", status)),
+    };
+    let resets = Around(", resets at Unix time ", resets, "");
+    out.say(kind, &[Fixed(text), Around(" (", window, ")"), resets]);
+    Ok(("rate_limit_event", signal))
+}
+
+fn control_request(root: Value<'_>, out: &mut Decoded) -> Verdict {
+    let [id, request] = root.pick(["request_id", "request"]);
+    need(id, "request_id", Type::String)?;
+    let subtype = need(request, "request", Type::Object)?.get("subtype");
+    let name = match subtype.raw() {
+        b"can_use_tool" => {
+            let tool = need(request.get("tool_name"), "request.tool_name", Type::String)?;
+            out.say(Notice, &[Fixed("asks permission to use "), Quote(tool)]);
+            "control_request/can_use_tool"
+        }
+        b"elicitation" => {
+            out.say(Notice, &[Fixed("asks for input"), Around(": ", request.get("message"), "")]);
+            "control_request/elicitation"
+        }
+        b"hook_callback" => "control_request/hook_callback",
+        b"mcp_message" => "control_request/mcp_message",
+        _ => return Err(Miss::unknown_subtype("request.subtype", subtype)),
+    };
+    Ok((name, Bookkeeping))
+}
+
+fn control_response(root: Value<'_>, out: &mut Decoded) -> Verdict {
+    let response = need(root.get("response"), "response", Type::Object)?;
+    let [subtype, id] = response.pick(["subtype", "request_id"]);
+    need(id, "response.request_id", Type::String)?;
+    match subtype.raw() {
+        b"success" => Ok(("control_response/success", Bookkeeping)),
+        b"error" => {
+            let why = Around(": ", response.get("error"), "");
+            out.say(Error, &[Fixed("control request failed"), why]);
+            Ok(("control_response/error", Signal::Error))
+        }
+        _ => Err(Miss::unknown_subtype("response.subtype", subtype)),
+    }
+}
+
+/// [`Progress`], unless something in the event failed.
+fn progress_unless(failed: bool) -> Signal {
+    if failed { Signal::Error } else { Progress }
+}

@@ -1,0 +1,137 @@
+//! claude's messages, whole and in fragments.
+
+use super::{Line, progress_unless};
+use crate::ItemKind::{
+    Answer, AnswerDelta, Error, Notice, Prompt, Status, Thinking, ThinkingDelta, ToolFailure,
+    ToolResult, Unknown,
+};
+use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
+use crate::dialect::gist;
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Fixed};
+use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
+
+/// The array of blocks, or the string that stands for one block of text.
+#[inline]
+fn content<'a>(line: &Line<'a>) -> Result<Value<'a>, Miss> {
+    let content = need(line.message, "message", Type::Object)?.get("content");
+    if content.is_string() { Ok(content) } else { need(content, "message.content", Type::Array) }
+}
+
+fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
+    Ok(Entry::new(Unknown, Span::Empty).name(need(kind, key, Type::String)?))
+}
+
+pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let content = content(line)?;
+    out.parent = line.parent.into();
+    let failed = line.error.is_set();
+    // cursor-agent marks its fragments so, and then sends their text again.
+    let is_fragment = line.timestamp_ms.exists() && !line.root.get("model_call_id").exists();
+    let prose = match (failed, is_fragment) {
+        (true, _) => Error,
+        (_, true) => AnswerDelta,
+        _ => Answer,
+    };
+    if content.is_string() {
+        out.push(Entry::new(prose, content));
+    }
+    for block in content.elements() {
+        let kind = block.get("type");
+        let string = |key, path| need(block.get(key), path, Type::String);
+        let entry = match kind.raw() {
+            b"text" => Entry::new(prose, string("text", "message.content[].text")?),
+            b"thinking" => Entry::new(Thinking, string("thinking", "message.content[].thinking")?),
+            b"redacted_thinking" => Entry::new(Thinking, Span::Empty),
+            b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
+                let [id, name, input] = block.pick(["id", "name", "input"]);
+                need(name, "message.content[].name", Type::String)?;
+                gist::call(name.into(), input, out).id(id)
+            }
+            _ => unknown(kind, "message.content[].type")?,
+        };
+        out.push(entry);
+    }
+    if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
+        out.push(Entry::new(Error, line.error.or(line.error.get("message"))));
+    }
+    Ok(("assistant", progress_unless(failed)))
+}
+
+pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let content = content(line)?;
+    out.parent = line.parent.into();
+    if content.is_string() {
+        out.push(prompt(content));
+    }
+    let mut signal = Bookkeeping;
+    for block in content.elements() {
+        let [kind, id, content, is_error, text] =
+            block.pick(["type", "tool_use_id", "content", "is_error", "text"]);
+        let entry = match kind.raw() {
+            b"tool_result" => {
+                need(id, "message.content[].tool_use_id", Type::String)?;
+                signal = progress_unless(is_error.is_true() || signal == Signal::Error);
+                let kind = if is_error.is_true() { ToolFailure } else { ToolResult };
+                Entry::new(kind, content).id(id).repeats()
+            }
+            b"text" => prompt(need(text, "message.content[].text", Type::String)?),
+            b"image" | b"document" => Entry::new(Prompt, out.phrase(&[Around("[", kind, "]")])),
+            _ => unknown(kind, "message.content[].type")?,
+        };
+        out.push(entry);
+    }
+    Ok(("user", signal))
+}
+
+/// The CLI also speaks as the user, to tell of an interrupt.
+fn prompt(text: Value<'_>) -> Entry {
+    let is_notice = text.string_onward().starts_with(b"[Request interrupted");
+    Entry::new(if is_notice { Notice } else { Prompt }, text)
+}
+
+pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let event = need(line.event, "event", Type::Object)?;
+    out.parent = line.parent.into();
+    let kind = event.get("type");
+    let (name, edge) = match kind.raw() {
+        b"content_block_delta" => return delta(event.get("delta"), out),
+        b"content_block_start" => ("stream_event/content_block_start", Edge::Block),
+        b"content_block_stop" => ("stream_event/content_block_stop", Edge::Block),
+        b"message_start" => ("stream_event/message_start", Edge::Message),
+        b"message_delta" => ("stream_event/message_delta", Edge::None),
+        b"message_stop" => {
+            let abandoned = line.root.get("abandoned_blocks").is_set();
+            ("stream_event/message_stop", if abandoned { Edge::Abandoned } else { Edge::Block })
+        }
+        b"ping" => {
+            out.push(Entry::new(Status, Span::Empty));
+            return Ok(("stream_event/ping", Heartbeat));
+        }
+        b"error" => {
+            let why = Around(": ", event.get("error").get("message"), "");
+            out.say(Error, &[Fixed("API error"), why]);
+            return Ok(("stream_event/error", Signal::Error));
+        }
+        _ => return Err(Miss::unknown_subtype("event.type", kind)),
+    };
+    out.edge = edge;
+    Ok((name, Bookkeeping))
+}
+
+fn delta(delta: Value<'_>, out: &mut Decoded) -> Verdict {
+    let [kind, text, thinking] =
+        need(delta, "event.delta", Type::Object)?.pick(["type", "text", "thinking"]);
+    match kind.raw() {
+        b"text_delta" => {
+            out.push(Entry::new(AnswerDelta, need(text, "event.delta.text", Type::String)?));
+        }
+        b"thinking_delta" => {
+            let thinking = need(thinking, "event.delta.thinking", Type::String)?;
+            out.push(Entry::new(ThinkingDelta, thinking));
+        }
+        b"input_json_delta" | b"signature_delta" | b"citations_delta" => {}
+        _ => out.push(unknown(kind, "event.delta.type")?),
+    }
+    Ok(("stream_event/content_block_delta", Progress))
+}

@@ -1,0 +1,157 @@
+//! claude's `system` events.
+
+use super::{Line, progress_unless, retry};
+use crate::ItemKind::{Answer, Error, Notice, Retry, Start, Status, ToolFailure, Warning};
+use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Fixed, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+
+pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let root = line.root;
+    let string = |key| need(root.get(key), key, Type::String);
+    Ok(match line.subtype.raw() {
+        b"init" => {
+            out.push(Entry::new(Start, Span::Empty).name(root.get("model")));
+            ("system/init", Bookkeeping)
+        }
+        b"thinking_tokens" => {
+            let tokens = need(root.get("estimated_tokens"), "estimated_tokens", Type::Number)?;
+            out.say(Status, &[Around("thinking, ", tokens, " tokens")]);
+            ("system/thinking_tokens", Progress)
+        }
+        b"api_retry" => {
+            need(root.get("attempt"), "attempt", Type::Number)?;
+            retry(root, out);
+            ("system/api_retry", Signal::Error)
+        }
+        b"permission_denied" => {
+            let denial = Entry::new(ToolFailure, line.message).name(string("tool_name")?);
+            out.push(denial.id(root.get("tool_use_id")));
+            ("system/permission_denied", Signal::Error)
+        }
+        b"status" => ("system/status", status(root, out)),
+        b"compact_boundary" => {
+            let before = root.get("compact_metadata").get("pre_tokens");
+            out.say(Notice, &[Fixed("conversation compacted"), Around(" at ", before, " tokens")]);
+            ("system/compact_boundary", Progress)
+        }
+        b"task_started" => ("system/task_started", Bookkeeping),
+        b"task_updated" => ("system/task_updated", Bookkeeping),
+        b"task_progress" => ("system/task_progress", Progress),
+        b"task_notification" => ("system/task_notification", task_notification(root, out)?),
+        b"background_tasks_changed" => ("system/background_tasks_changed", Bookkeeping),
+        b"hook_started" => ("system/hook_started", Bookkeeping),
+        b"hook_progress" => ("system/hook_progress", Heartbeat),
+        b"hook_response" => ("system/hook_response", hook_response(root, out)?),
+        b"informational" => {
+            let kind = if root.get("level").is("warning") { Warning } else { Notice };
+            out.push(Entry::new(kind, string("content")?));
+            ("system/informational", Bookkeeping)
+        }
+        _ => return rare(line, out),
+    })
+}
+
+fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let root = line.root;
+    let string = |key| need(root.get(key), key, Type::String);
+    let mut fail = |name, what, why: Value<'_>| {
+        out.say(Error, &[Fixed(what), Around(": ", why, "")]);
+        Ok((name, Signal::Error))
+    };
+    let name = match line.subtype.raw() {
+        b"model_refusal_no_fallback" => {
+            let why = root.get("content").or(root.get("original_model"));
+            return fail("system/model_refusal_no_fallback", "the model refused", why);
+        }
+        b"mirror_error" => return fail("system/mirror_error", "mirroring failed", line.error),
+        b"session_writes_lost" => {
+            let why = line.message.or(line.error).or(root.get("reason"));
+            return fail("system/session_writes_lost", "session writes were lost", why);
+        }
+        b"plugin_install" if root.get("status").is("failed") => {
+            let why = line.error.or(root.get("name"));
+            return fail("system/plugin_install", "a plug-in failed to install", why);
+        }
+        b"files_persisted" => match root.get("failed").elements().next() {
+            Some(file) => {
+                let why = file.get("error").or(file.get("filename"));
+                return fail("system/files_persisted", "a file was not saved", why);
+            }
+            None => "system/files_persisted",
+        },
+        b"stop_hook_summary" => match root.get("hookErrors").elements().next() {
+            Some(why) => return fail("system/stop_hook_summary", "a stop hook failed", why),
+            None => "system/stop_hook_summary",
+        },
+        b"control_request_progress" if root.get("status").is("api_retry") => {
+            retry(root, out);
+            return Ok(("system/control_request_progress", Signal::Error));
+        }
+        b"model_refusal_fallback" => {
+            let [from, to] = root.pick(["original_model", "fallback_model"]);
+            let (from, to) = (Around(" ", from, ""), Around(", falling back to ", to, ""));
+            out.say(Retry, &[Fixed("the model"), from, Fixed(" refused"), to]);
+            return Ok(("system/model_refusal_fallback", Signal::Error));
+        }
+        b"session_state_changed" => {
+            if string("state")?.is("requires_action") {
+                out.say(Notice, &[Fixed("waiting for an answer")]);
+            }
+            "system/session_state_changed"
+        }
+        b"notification" => {
+            out.push(Entry::new(Notice, string("text")?));
+            "system/notification"
+        }
+        b"local_command_output" => {
+            out.push(Entry::new(Answer, string("content")?));
+            "system/local_command_output"
+        }
+        b"worker_shutting_down" => {
+            out.say(Warning, &[Fixed("shutting down"), Around(": ", root.get("reason"), "")]);
+            "system/worker_shutting_down"
+        }
+        b"plugin_install" => "system/plugin_install",
+        b"commands_changed" => "system/commands_changed",
+        b"memory_recall" => "system/memory_recall",
+        b"elicitation_complete" => "system/elicitation_complete",
+        b"control_request_progress" => "system/control_request_progress",
+        _ => return Err(Miss::unknown_subtype("subtype", line.subtype)),
+    };
+    Ok((name, Bookkeeping))
+}
+
+fn status(root: Value<'_>, out: &mut Decoded) -> Signal {
+    let [result, error] = root.pick(["compact_result", "compact_error"]);
+    if !result.is("failed") {
+        return Bookkeeping;
+    }
+    out.say(Error, &[Fixed("compacting failed"), Around(": ", error, "")]);
+    Signal::Error
+}
+
+/// A task that completed is not shown: its summary repeats a call or an answer.
+fn task_notification(root: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [status, summary] = root.pick(["status", "summary"]);
+    let failed = need(status, "status", Type::String)?.is("failed");
+    if !status.is("completed") {
+        let words = [Fixed("task "), Quote(status), Around(": ", summary, "")];
+        out.say(if failed { Error } else { Notice }, &words);
+    }
+    Ok(progress_unless(failed))
+}
+
+fn hook_response(root: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [name, outcome, code, stderr, output] =
+        root.pick(["hook_name", "outcome", "exit_code", "stderr", "output"]);
+    need(name, "hook_name", Type::String)?;
+    let exited_badly = code.number().is_some_and(|code| code != 0.0);
+    if !(outcome.is("error") || !outcome.exists() && exited_badly) {
+        return Ok(Bookkeeping);
+    }
+    let (code, why) = (Around(" (exit ", code, ")"), Around(": ", stderr.or(output), ""));
+    out.say(Error, &[Fixed("hook "), Quote(name), Fixed(" failed"), code, why]);
+    Ok(Signal::Error)
+}

@@ -1,0 +1,161 @@
+//! codex's `exec --json`.
+
+use super::{Line, gist};
+use crate::ItemKind::{
+    Answer, End, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
+};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Count, Fixed, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+
+pub(super) const VERSIONS: &[&str] = &["0.177.3"];
+
+#[inline]
+pub(super) fn claims(line: &Line<'_>) -> bool {
+    let kind = line.kind.string_onward();
+    kind.starts_with(b"item.") || kind.starts_with(b"turn.") || kind.starts_with(b"thread.")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Started,
+    Updated,
+    Completed,
+}
+
+pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let root = line.root;
+    match line.kind.raw() {
+        b"item.started" => item(root, Phase::Started, out),
+        b"item.updated" => item(root, Phase::Updated, out),
+        b"item.completed" => item(root, Phase::Completed, out),
+        b"thread.started" => {
+            out.session = need(root.get("thread_id"), "thread_id", Type::String)?.into();
+            out.push(Entry::new(Start, Span::Empty));
+            Ok(("thread.started", Bookkeeping))
+        }
+        b"turn.started" => {
+            out.push(Entry::new(Start, Span::Empty));
+            Ok(("turn.started", Bookkeeping))
+        }
+        b"turn.completed" => {
+            let usage = need(root.get("usage"), "usage", Type::Object)?;
+            let counts = usage.pick(["input_tokens", "output_tokens"]).map(Value::count);
+            out.totals.tokens = counts.into_iter().flatten().reduce(u64::saturating_add);
+            out.success = Some(true);
+            out.push(Entry::new(End, Span::Empty));
+            Ok(("turn.completed", Signal::End))
+        }
+        b"turn.failed" => {
+            let reason = need(line.error.get("message"), "error.message", Type::String)?;
+            out.success = Some(false);
+            out.push(Entry::new(End, reason));
+            Ok(("turn.failed", Signal::End))
+        }
+        b"error" => {
+            let message = need(line.message, "message", Type::String)?;
+            let is_retry = message.string_onward().starts_with(b"Reconnecting...");
+            out.push(Entry::new(if is_retry { Retry } else { Error }, message));
+            Ok(("error", Signal::Error))
+        }
+        _ => Err(Miss::unknown_type(line.kind)),
+    }
+}
+
+fn item(root: Value<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
+    macro_rules! name {
+        ($item:literal) => {
+            match phase {
+                Phase::Started => concat!("item.started/", $item),
+                Phase::Updated => concat!("item.updated/", $item),
+                Phase::Completed => concat!("item.completed/", $item),
+            }
+        };
+    }
+    let item = need(root.get("item"), "item", Type::Object)?;
+    let [id, kind] = item.pick(["id", "type"]);
+    let string = |key, path| need(item.get(key), path, Type::String);
+    let mut prose = |name, kind| {
+        let text = string("text", "item.text")?;
+        // An earlier phase would hold a draft of the same text.
+        if phase == Phase::Completed {
+            out.push(Entry::new(kind, text));
+        }
+        Ok((name, Progress))
+    };
+    let (name, call) = match kind.raw() {
+        b"agent_message" => return prose(name!("agent_message"), Answer),
+        b"reasoning" => return prose(name!("reasoning"), Thinking),
+        b"error" => {
+            out.push(Entry::new(Warning, string("message", "item.message")?));
+            return Ok((name!("error"), Signal::Error));
+        }
+        b"command_execution" => {
+            let command = string("command", "item.command")?;
+            (name!("command_execution"), named("shell", command.into(), out))
+        }
+        b"file_change" => {
+            let changes = need(item.get("changes"), "item.changes", Type::Array)?;
+            (name!("file_change"), file_change(changes, out))
+        }
+        b"mcp_tool_call" => {
+            let [server, arguments] = item.pick(["server", "arguments"]);
+            let tool = out.phrase(&[Around("", server, "."), Quote(string("tool", "item.tool")?)]);
+            (name!("mcp_tool_call"), gist::call(tool, arguments, out))
+        }
+        b"web_search" => (name!("web_search"), named("web_search", item.get("query").into(), out)),
+        b"collab_tool_call" => {
+            let call = Entry::new(ToolCall, item.get("prompt"));
+            (name!("collab_tool_call"), call.name(string("tool", "item.tool")?))
+        }
+        b"todo_list" => {
+            let plan = gist::plan(need(item.get("items"), "item.items", Type::Array)?, out);
+            let call = named("plan", plan, out).id(id);
+            // It completes after the last message, with nothing new.
+            out.push(if phase == Phase::Completed { call.repeats() } else { call });
+            return Ok((name!("todo_list"), Progress));
+        }
+        _ => return Err(Miss::unknown_subtype("item.type", kind)),
+    };
+    out.push(if phase == Phase::Started { call.id(id) } else { call.id(id).repeats() });
+    Ok((name, if phase == Phase::Completed { outcome(item, id, out) } else { Progress }))
+}
+
+fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
+    Entry::new(ToolCall, gist).name(out.fixed(tool))
+}
+
+fn file_change(changes: Value<'_>, out: &mut Decoded) -> Entry {
+    const NAMED: usize = 3;
+    let mut words = [Fixed(""); 2 * NAMED + 3];
+    let mut changes = changes.elements();
+    for (n, change) in changes.by_ref().take(NAMED).enumerate() {
+        let [kind, path] = change.pick(["kind", "path"]);
+        words[2 * n] = Around(if n == 0 { "" } else { ", " }, kind, " ");
+        words[2 * n + 1] = Quote(path);
+    }
+    if let more @ 1.. = changes.count() {
+        words[2 * NAMED..].copy_from_slice(&[Fixed(" and "), Count(more as u64), Fixed(" more")]);
+    }
+    let gist = out.phrase(&words);
+    named("patch", gist, out)
+}
+
+fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
+    let [status, code, output, result, error] =
+        item.pick(["status", "exit_code", "aggregated_output", "result", "error"]);
+    // When an MCP tool fails, `error` stays null and the reason is in the result.
+    let text = error.get("message").or(error).or(output).or(result.get("content"));
+    let exited_badly = code.digits().is_some_and(|code| code != b"0");
+    if !(exited_badly || error.is_set() || status.is("failed") || status.is("declined")) {
+        out.push(Entry::new(ToolResult, text).id(id));
+        return Progress;
+    }
+    let note = match status.is("declined") {
+        true => status.into(),
+        false => out.phrase(&[Around("exit ", code, "")]),
+    };
+    out.push(Entry::new(ToolFailure, text).id(id).note(note));
+    Signal::Error
+}

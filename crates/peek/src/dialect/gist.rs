@@ -1,0 +1,60 @@
+//! The gist of a tool call, from whatever its input holds.
+
+use crate::ItemKind;
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Count, Fixed};
+use crate::model::{Decoded, Entry, Span};
+
+/// A call to the tool `name`. Tools are told by their input's keys, so that
+/// those of any CLI, plug-in or later version get a gist.
+pub(super) fn call(name: Span, input: Value<'_>, out: &mut Decoded) -> Entry {
+    let [command, description, pattern, file_path, camel_path, path, todos] =
+        input.pick(["command", "description", "pattern", "file_path", "filePath", "path", "todos"]);
+    let path = file_path.or(camel_path).or(path);
+    let (text, note) = if command.has_text() {
+        (command.into(), description.into())
+    } else if pattern.has_text() {
+        (pattern.into(), path.into())
+    } else if path.has_text() {
+        (path.into(), Span::Empty)
+    } else if todos.has_type(Type::Array) {
+        (plan(todos, out), Span::Empty)
+    } else {
+        other(input, description, out)
+    };
+    Entry::new(ItemKind::ToolCall, text).name(name).note(note)
+}
+
+fn other(input: Value<'_>, description: Value<'_>, out: &mut Decoded) -> (Span, Span) {
+    let [subject, query, url, task, status] =
+        input.pick(["subject", "query", "url", "taskId", "status"]);
+    if task.is_set() {
+        return (out.phrase(&[Around("#", task, ""), Around(" ", status, "")]), Span::Empty);
+    }
+    let mut values = input.members().map(|(_, value)| value);
+    let named = subject.or(query).or(url).or(description);
+    let text = Some(named).filter(|named| named.has_text());
+    let text = text.or_else(|| values.find(|value| value.has_text()));
+    (text.map_or(Span::Empty, Span::from), Span::Empty)
+}
+
+/// How far a to-do list has got, and what is next.
+pub(super) fn plan(todos: Value<'_>, out: &mut Decoded) -> Span {
+    let (mut done, mut all) = (0, 0);
+    let (mut active, mut waiting) = (None, None);
+    for todo in todos.elements() {
+        let [status, completed, content, text, description] =
+            todo.pick(["status", "completed", "content", "text", "description"]);
+        let title = content.or(text).or(description);
+        all += 1;
+        if completed.is_true() || status.is("completed") {
+            done += 1;
+        } else if status.is("in_progress") {
+            active.get_or_insert(title);
+        } else if !status.is("cancelled") {
+            waiting.get_or_insert(title);
+        }
+    }
+    let next = active.or(waiting).map_or(Fixed(""), |title| Around(", now: ", title, ""));
+    out.phrase(&[Count(done), Fixed("/"), Count(all), Fixed(" done"), next])
+}

@@ -1,0 +1,87 @@
+//! opencode's `run --format json`.
+
+use super::{Line, gist};
+use crate::ItemKind::{Answer, End, Error, Start, Thinking, ToolFailure, ToolResult};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+
+pub(super) const VERSIONS: &[&str] = &["1.19.5"];
+
+#[inline]
+pub(super) fn claims(line: &Line<'_>) -> bool {
+    line.opencode_session.is_string()
+}
+
+pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let part = || need(line.root.get("part"), "part", Type::Object);
+    let text = || need(part()?.get("text"), "part.text", Type::String);
+    let (entry, decoded) = match line.kind.raw() {
+        b"step_start" => {
+            part()?;
+            (Some(Entry::new(Start, Span::Empty)), ("step_start", Bookkeeping))
+        }
+        b"text" => (Some(Entry::new(Answer, text()?)), ("text", Progress)),
+        b"reasoning" => (Some(Entry::new(Thinking, text()?)), ("reasoning", Progress)),
+        b"tool_use" => (None, ("tool_use", tool_use(part()?, out)?)),
+        b"step_finish" => (None, ("step_finish", step_finish(part()?, out)?)),
+        b"error" => (Some(error(line.error, out)?), ("error", Signal::Error)),
+        _ => return Err(Miss::unknown_type(line.kind)),
+    };
+    out.session = need(line.opencode_session, "sessionID", Type::String)?.into();
+    out.entries.extend(entry);
+    Ok(decoded)
+}
+
+/// A call is told only once it has finished, together with its result.
+fn tool_use(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [tool, id, state] = part.pick(["tool", "callID", "state"]);
+    need(tool, "part.tool", Type::String)?;
+    let [status, input, output, error, metadata] = need(state, "part.state", Type::Object)?
+        .pick(["status", "input", "output", "error", "metadata"]);
+    if !status.is("completed") && !status.is("error") {
+        return Err(Miss::unknown_subtype("part.state.status", status));
+    }
+    let call = gist::call(tool.into(), input, out);
+    out.push(call.id(id));
+    // A command that exits badly, and a call to no known tool, are both `completed`.
+    let exit = metadata.get("exit");
+    if status.is("error") || tool.is("invalid") || exit.digits().is_some_and(|code| code != b"0") {
+        let note = out.phrase(&[Around("exit ", exit, "")]);
+        out.push(Entry::new(ToolFailure, error.or(output)).id(id).name(tool).note(note));
+        return Ok(Signal::Error);
+    }
+    out.push(Entry::new(ToolResult, output).id(id).name(tool));
+    Ok(Progress)
+}
+
+fn step_finish(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [reason, tokens, cost] = part.pick(["reason", "tokens", "cost"]);
+    let total = tokens.get("total").count().or_else(|| {
+        let counts = tokens.pick(["input", "output", "reasoning"]).map(Value::count);
+        counts.into_iter().flatten().reduce(u64::saturating_add)
+    });
+    out.totals = Totals {
+        turns: Some(1),
+        tokens: total,
+        dollars: cost.number(),
+        per_step: true,
+        ..Totals::default()
+    };
+    let note = match need(reason, "part.reason", Type::String)?.raw() {
+        b"tool-calls" | b"unknown" => return Ok(Bookkeeping),
+        b"stop" => Span::Empty,
+        _ => reason.into(),
+    };
+    out.success = Some(reason.is("stop"));
+    out.push(Entry::new(End, Span::Empty).note(note));
+    Ok(Signal::End)
+}
+
+fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
+    let [name, data] = need(error, "error", Type::Object)?.pick(["name", "data"]);
+    let [message, status] = data.pick(["message", "statusCode"]);
+    let name = Quote(need(name, "error.name", Type::String)?);
+    Ok(Entry::new(Error, message).note(out.phrase(&[name, Around(" (HTTP ", status, ")")])))
+}

@@ -1,0 +1,312 @@
+//! What a caller can learn about a piece.
+
+use core::fmt;
+use core::time::Duration;
+
+use crate::model::{Entry, Miss, Span, View};
+use crate::text::{Clip, Sink, Unescaper};
+use crate::{Cause, Dialect, ItemKind, Signal};
+
+/// The most bytes in a summary, before its `…`.
+const SUMMARY_LEN: usize = 100;
+
+/// What peek knows of a piece, from [`Piece::detail`](crate::Piece::detail).
+#[derive(Clone, Copy, Default)]
+pub struct Detail<'a>(pub(crate) Option<View<'a>>);
+
+impl<'a> Detail<'a> {
+    /// The event of a [`Kind::Event`](crate::Kind::Event) piece, even a hidden or raw one.
+    #[inline]
+    pub fn event(&self) -> Option<Event<'a>> {
+        let view = self.0?;
+        let (name, signal) = view.decoded.verdict.ok()?;
+        Some(Event { view, name, signal, dialect: view.decoded.dialect? })
+    }
+
+    /// Why a [`Kind::Json`](crate::Kind::Json) piece is no event.
+    #[inline]
+    pub fn reason(&self) -> Option<Reason<'a>> {
+        let view = self.0?;
+        Some(Reason { view, miss: view.decoded.verdict.err()? })
+    }
+}
+
+impl fmt::Debug for Detail<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut f = f.debug_struct("Detail");
+        f.field("event", &self.event()).field("reason", &self.reason()).finish()
+    }
+}
+
+/// One line of an agent's stream, decoded.
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    view: View<'a>,
+    name: &'static str,
+    signal: Signal,
+    dialect: Dialect,
+}
+
+impl<'a> Event<'a> {
+    /// What it says of the run.
+    pub fn signal(&self) -> Signal {
+        self.signal
+    }
+
+    /// Whose event it is.
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Its type and any subtype, such as `system/init` or
+    /// `item.completed/agent_message`. A released name never changes.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The session's id, on the first event that names it and again when it changes.
+    pub fn new_session(&self) -> Option<Text<'a>> {
+        let decoded = self.view.decoded;
+        Text::of(self.view, decoded.session).filter(|_| decoded.is_new_session)
+    }
+
+    /// For [`Signal::End`], whether the turn succeeded, judged by every field that can say no.
+    pub fn success(&self) -> Option<bool> {
+        self.view.decoded.success
+    }
+
+    /// The id of the tool call whose sub-agent this event is from.
+    pub fn parent(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.view.decoded.parent)
+    }
+
+    /// What it says, in order. Most bookkeeping says nothing.
+    pub fn items(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
+        let view = self.view;
+        view.decoded.entries.iter().map(move |entry| Item { view, entry })
+    }
+
+    /// Whether it holds a block of a type that peek does not know.
+    pub fn has_unknown_block(&self) -> bool {
+        self.items().any(|item| item.kind() == ItemKind::Unknown)
+    }
+
+    /// One short, inert line about it, such as `Bash cargo test`. It is never empty.
+    pub fn summary(&self) -> impl fmt::Display + fmt::Debug + use<'a> {
+        Summary(*self)
+    }
+
+    /// The model turns that it reports.
+    pub fn turns(&self) -> Option<u64> {
+        self.view.decoded.totals.turns
+    }
+
+    /// The running time that it reports.
+    pub fn duration(&self) -> Option<Duration> {
+        self.view.decoded.totals.millis.map(Duration::from_millis)
+    }
+
+    /// The tokens that it reports, in and out together. opencode reports each step's.
+    pub fn tokens(&self) -> Option<u64> {
+        self.view.decoded.totals.tokens
+    }
+
+    /// The cost that it reports: claude's for the process so far, opencode's for the step.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.view.decoded.totals.dollars
+    }
+}
+
+impl fmt::Debug for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event")
+            .field("dialect", &self.dialect)
+            .field("name", &self.name)
+            .field("signal", &self.signal)
+            .field("summary", &format_args!("{}", self.summary()))
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Debug)]
+struct Summary<'a>(Event<'a>);
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use ItemKind::*;
+        let Event { view, name, .. } = self.0;
+        let entries = &view.decoded.entries;
+        // A call says more than the result that comes with it.
+        let entry = entries.iter().find(|entry| entry.kind == ToolCall).or(entries.last());
+        let Some(entry) = entry else { return f.write_str(name) };
+        let label = match entry.kind {
+            ToolCall => "",
+            End if view.decoded.success == Some(true) => "done",
+            End => "failed",
+            Answer | AnswerDelta => "answer",
+            Thinking | ThinkingDelta => "thinking",
+            ToolResult => "tool result",
+            ToolFailure => "tool failed",
+            other => other.name(),
+        };
+        let mut sink = FormatterSink { f, result: Ok(()) };
+        let mut line = Clip::new(&mut sink, SUMMARY_LEN);
+        line.put(label.as_bytes());
+        for span in [entry.name, entry.text, entry.note] {
+            line.put(b"\n");
+            view.write(span, Unescaper::uncolouring(), &mut line);
+        }
+        if line.is_blank() {
+            line.put(name.as_bytes());
+        }
+        sink.result
+    }
+}
+
+/// One thing that an event says. [`ItemKind`] tells what each kind fills in.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    view: View<'a>,
+    entry: &'a Entry,
+}
+
+impl<'a> Item<'a> {
+    /// What sort of thing it is.
+    pub fn kind(&self) -> ItemKind {
+        self.entry.kind
+    }
+
+    /// The id that ties a tool's result to its call.
+    pub fn id(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.entry.id)
+    }
+
+    /// The name of its tool, model or block type.
+    pub fn name(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.entry.name)
+    }
+
+    /// Its main text.
+    pub fn text(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.entry.text)
+    }
+
+    /// A remark on it, such as a call's description or a command's exit status.
+    pub fn note(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.entry.note)
+    }
+}
+
+impl fmt::Debug for Item<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Item")
+            .field("kind", &self.kind())
+            .field("id", &self.id())
+            .field("name", &self.name())
+            .field("text", &self.text())
+            .field("note", &self.note())
+            .finish()
+    }
+}
+
+/// A string from an event. It is unescaped and made inert as it is displayed,
+/// which allocates nothing. It may hold LFs and tabs.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    view: View<'a>,
+    span: Span,
+}
+
+impl<'a> Text<'a> {
+    fn of(view: View<'a>, span: Span) -> Option<Self> {
+        (span != Span::Empty).then_some(Self { view, span })
+    }
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut sink = FormatterSink { f, result: Ok(()) };
+        self.view.write(self.span, Unescaper::default(), &mut sink);
+        sink.result
+    }
+}
+
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
+
+/// Why a JSON line passed. It displays as one short, inert line.
+#[derive(Clone, Copy)]
+pub struct Reason<'a> {
+    view: View<'a>,
+    miss: Miss,
+}
+
+impl<'a> Reason<'a> {
+    /// What kept it from being an event.
+    pub fn cause(&self) -> Cause {
+        self.miss.cause
+    }
+
+    /// The dialect that it was read as, if any.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.view.decoded.dialect
+    }
+
+    /// The path of the key at fault, such as `subtype` or `message.content[].text`.
+    pub fn key(&self) -> Option<&'static str> {
+        Some(self.miss.key).filter(|key| !key.is_empty())
+    }
+
+    /// The type or subtype that is not known.
+    pub fn found(&self) -> Option<Text<'a>> {
+        Text::of(self.view, self.miss.found)
+    }
+}
+
+impl fmt::Display for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (key, dialect) = (self.miss.key, self.dialect().map_or("", Dialect::name));
+        match self.miss.cause {
+            Cause::NotDecoded => f.write_str("decoding is off"),
+            Cause::Foreign => f.write_str("no dialect claims it"),
+            Cause::Unproven => write!(f, "any program might log it, and {dialect} is not proven"),
+            Cause::MissingKey => write!(f, "the {dialect} event lacks `{key}`"),
+            Cause::WrongType => write!(f, "`{key}` has the wrong type for a {dialect} event"),
+            Cause::TooManyItems => write!(f, "it has more than {} items", crate::MAX_ITEMS),
+            Cause::UnknownType | Cause::UnknownSubtype => {
+                write!(f, "unknown {dialect} {key} \"")?;
+                let mut sink = FormatterSink { f, result: Ok(()) };
+                self.view.write_clipped(self.miss.found, SUMMARY_LEN, &mut sink);
+                sink.result?;
+                f.write_str("\"")
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Reason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} ({self})", self.miss.cause)
+    }
+}
+
+struct FormatterSink<'a, 'f> {
+    f: &'a mut fmt::Formatter<'f>,
+    result: fmt::Result,
+}
+
+impl Sink for FormatterSink<'_, '_> {
+    fn put(&mut self, text: &[u8]) {
+        if self.result.is_ok() {
+            self.result =
+                str::from_utf8(text).map_or(Err(fmt::Error), |text| self.f.write_str(text));
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.result.is_err()
+    }
+}

@@ -1,0 +1,269 @@
+//! The filter: framing, decoding and rendering, joined.
+
+use core::fmt;
+use core::time::Duration;
+
+use crate::frame::{Frame, Framer};
+use crate::model::{Decoded, View};
+use crate::render::Renderer;
+use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Verbosity, dialect};
+
+/// Renders an agent's events, and forwards every other byte unchanged.
+///
+/// # Streaming
+///
+/// It keeps the contract of [`Filter`], and:
+///
+/// - Only a line whose first byte is `{` can be an event. A line starts with the
+///   stream or after LF; after [`reset`](Filter::reset), at the next LF. Every
+///   other byte comes out in the call that received it, as a slice of the input.
+/// - Such a line is held while it is still the start of one JSON object on one
+///   line. An impossible byte, the [cap](Self::with_line_cap) or the
+///   [deadline](Self::with_line_timeout) releases it, and its rest passes too.
+/// - An event that lacks only its LF renders at [`finish`](Filter::finish).
+/// - The pieces' sources, in order, are the input.
+/// - Rendered text is inert, and its lines end as the event's own line did. A
+///   rendered line that is left open is ended before any other byte goes out.
+#[derive(Clone)]
+pub struct Peek {
+    framer: Framer,
+    decoded: Decoded,
+    renderer: Renderer,
+    decoding: bool,
+    pinned: Option<Dialect>,
+    proven: Option<Dialect>,
+    /// The fingerprint of the last session id, or 0.
+    session: u64,
+}
+
+impl Peek {
+    /// A filter that detects the dialect, and writes no colour or cursor movement.
+    pub fn new() -> Self {
+        Self {
+            framer: Framer::new(),
+            decoded: Decoded::new(),
+            renderer: Renderer::default(),
+            decoding: true,
+            pinned: None,
+            proven: None,
+            session: 0,
+        }
+    }
+
+    /// Pins the dialect, so that other dialects' lines pass. `None` detects it.
+    #[must_use]
+    pub fn with_dialect(mut self, dialect: impl Into<Option<Dialect>>) -> Self {
+        self.pinned = dialect.into();
+        self
+    }
+
+    /// Sets how much is shown. Events are decoded whatever it is.
+    #[must_use]
+    pub fn with_verbosity(mut self, verbosity: Verbosity) -> Self {
+        self.set_verbosity(verbosity);
+        self
+    }
+
+    /// Colours rendered lines. Bytes that pass are never coloured.
+    #[must_use]
+    pub fn with_color(mut self, color: bool) -> Self {
+        self.renderer.set_color(color);
+        self
+    }
+
+    /// Collapses heartbeats into one line that is redrawn in place, for a terminal.
+    #[must_use]
+    pub fn with_in_place(mut self, in_place: bool) -> Self {
+        self.renderer.in_place = in_place;
+        self
+    }
+
+    /// Starts as [`set_raw`](Self::set_raw) describes.
+    #[must_use]
+    pub fn with_raw(mut self, raw: bool) -> Self {
+        self.set_raw(raw);
+        self
+    }
+
+    /// With `false`, only frames and checks: every JSON line is [`Kind::Json`].
+    #[must_use]
+    pub fn with_decoding(mut self, decoding: bool) -> Self {
+        self.decoding = decoding;
+        if !decoding {
+            self.decoded = Decoded::new();
+        }
+        self
+    }
+
+    /// Sets the longest line that can be an event, with its ending. A longer one
+    /// passes. The default is [`DEFAULT_LINE_CAP`](crate::DEFAULT_LINE_CAP), and the
+    /// most is [`MAX_LINE_CAP`](crate::MAX_LINE_CAP).
+    #[must_use]
+    pub fn with_line_cap(mut self, bytes: usize) -> Self {
+        self.framer.line_cap = bytes.min(crate::MAX_LINE_CAP);
+        self
+    }
+
+    /// Sets the silence that releases a line with no key and colon yet. The
+    /// default is [`DEFAULT_KEY_TIMEOUT`](crate::DEFAULT_KEY_TIMEOUT).
+    #[must_use]
+    pub fn with_key_timeout(mut self, silence: Duration) -> Self {
+        self.framer.key_timeout = silence;
+        self
+    }
+
+    /// Sets the silence that releases a line that has them. The default is
+    /// [`DEFAULT_LINE_TIMEOUT`](crate::DEFAULT_LINE_TIMEOUT).
+    #[must_use]
+    pub fn with_line_timeout(mut self, silence: Duration) -> Self {
+        self.framer.line_timeout = silence;
+        self
+    }
+
+    /// Changes how much is shown, from the next event on.
+    pub fn set_verbosity(&mut self, verbosity: Verbosity) {
+        self.renderer.verbosity = verbosity;
+    }
+
+    /// While raw, an event's output is its source. It is still held until whole,
+    /// labelled and decoded, so a switch in the middle of a line loses nothing.
+    pub fn set_raw(&mut self, raw: bool) {
+        self.renderer.raw = raw;
+    }
+
+    /// Whether events come out as they came in.
+    pub fn is_raw(&self) -> bool {
+        self.renderer.raw
+    }
+
+    /// The pinned dialect, or else that of the stream's last event.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.pinned.or(self.proven)
+    }
+
+    /// The piece for `frame`; or, if our own line must be ended first, that, and
+    /// the frame is found again.
+    #[inline]
+    fn piece<'a, 'i: 'a>(&'a mut self, frame: Frame, input: &mut &'i [u8]) -> PieceOf<'a, Self> {
+        match frame {
+            Frame::Line(_) | Frame::HeldLine => self.line(frame, input),
+            _ if self.renderer.is_open() => self.line_end(),
+            Frame::Plain(len) => {
+                let bytes = &input[..len];
+                self.framer.take(frame, input);
+                plain(bytes, Origin::Input)
+            }
+            Frame::HeldPlain => {
+                self.framer.take(frame, input);
+                plain(&self.framer.held, Origin::Filter)
+            }
+        }
+    }
+
+    fn line<'a, 'i: 'a>(&'a mut self, frame: Frame, input: &mut &'i [u8]) -> PieceOf<'a, Self> {
+        let (in_input, origin) = match frame {
+            Frame::Line(len) => (Some(&input[..len]), Origin::Input),
+            _ => (None, Origin::Filter),
+        };
+        if self.decoding {
+            let document = self.framer.scanner.document(in_input.unwrap_or(&self.framer.held));
+            let (known, pinned) = (self.dialect(), self.pinned.is_some());
+            self.decoded.clear();
+            self.decoded.verdict =
+                dialect::decode(document.value(0), known, pinned, &mut self.decoded);
+        }
+        let is_event = self.decoded.verdict.is_ok();
+        let passes = !is_event || self.renderer.raw;
+        if passes && self.renderer.is_open() {
+            return self.line_end();
+        }
+        self.framer.take(frame, input);
+        let line = in_input.unwrap_or(&self.framer.held);
+        let document = self.framer.scanner.document(line);
+        if !is_event {
+            let detail = Detail(Some(View { decoded: &self.decoded, document }));
+            return Piece::unchanged(Kind::Json, Part::Whole, line, origin).with_detail(detail);
+        }
+        let session = View { decoded: &self.decoded, document }.id(self.decoded.session);
+        self.decoded.is_new_session = session != 0 && session != self.session;
+        if self.decoded.is_new_session {
+            self.session = session;
+        }
+        self.proven = self.decoded.dialect;
+        let view = View { decoded: &self.decoded, document };
+        let rendering = self.renderer.render(&view, line);
+        let piece = Piece::unchanged(Kind::Event, Part::Whole, line, origin);
+        let piece = if passes { piece } else { piece.with_output(rendering, Origin::Filter) };
+        piece.with_detail(Detail(Some(view)))
+    }
+
+    #[cold]
+    fn line_end(&mut self) -> PieceOf<'_, Self> {
+        let piece = Piece::new(Kind::LineEnd, Part::Whole);
+        piece.with_output(self.renderer.line_end(), Origin::Filter).with_detail(Detail(None))
+    }
+}
+
+#[inline]
+fn plain(bytes: &[u8], origin: Origin) -> PieceOf<'_, Peek> {
+    Piece::unchanged(Kind::Plain, Part::Run, bytes, origin).with_detail(Detail(None))
+}
+
+impl Default for Peek {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Peek {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Peek")
+            .field("dialect", &self.dialect())
+            .field("verbosity", &self.renderer.verbosity)
+            .field("raw", &self.renderer.raw)
+            .field("deadline", &self.deadline())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Filter for Peek {
+    type Kind = Kind;
+    type Detail<'a> = Detail<'a>;
+
+    #[inline]
+    fn next<'a, 'i: 'a>(
+        &'a mut self,
+        input: &mut &'i [u8],
+        now: Duration,
+    ) -> Option<PieceOf<'a, Self>> {
+        let frame = self.framer.look(input, now)?;
+        Some(self.piece(frame, input))
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        self.framer.deadline()
+    }
+
+    fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {
+        let frame = self.framer.expire(now)?;
+        Some(self.piece(frame, &mut &[][..]))
+    }
+
+    fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
+        if let Some(frame) = self.framer.finish() {
+            return Some(self.piece(frame, &mut &[][..]));
+        }
+        if self.renderer.is_open() {
+            return Some(self.line_end());
+        }
+        self.framer.restart(false);
+        self.renderer.restart();
+        (self.proven, self.session) = (None, 0);
+        None
+    }
+
+    /// The dialect and the session are kept, and an open line is still ended.
+    fn reset(&mut self) {
+        self.framer.restart(true);
+    }
+}

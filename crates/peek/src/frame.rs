@@ -1,0 +1,166 @@
+//! Cuts a stream into JSON lines and everything else.
+
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use crate::json::{Scan, Scanner};
+use crate::vector::Vectors;
+
+/// What the stream has next. It stays there until [`Framer::take`] takes it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Frame {
+    /// This many bytes of the input pass.
+    Plain(usize),
+    /// This many bytes of the input are a JSON line.
+    Line(usize),
+    /// The held bytes pass.
+    HeldPlain,
+    /// The held bytes are a JSON line.
+    HeldLine,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum State {
+    LineStart,
+    MidLine,
+    Holding,
+    /// The held bytes are judged, and wait to be taken.
+    Judged(Frame),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Framer {
+    pub(crate) line_cap: usize,
+    pub(crate) key_timeout: Duration,
+    pub(crate) line_timeout: Duration,
+    pub(crate) scanner: Scanner,
+    pub(crate) held: Vec<u8>,
+    state: State,
+    last_byte_at: Duration,
+    vectors: Vectors,
+}
+
+impl Framer {
+    pub(crate) fn new() -> Self {
+        Self {
+            line_cap: crate::DEFAULT_LINE_CAP,
+            key_timeout: crate::DEFAULT_KEY_TIMEOUT,
+            line_timeout: crate::DEFAULT_LINE_TIMEOUT,
+            scanner: Scanner::new(),
+            held: Vec::new(),
+            state: State::LineStart,
+            last_byte_at: Duration::ZERO,
+            vectors: Vectors::detect(),
+        }
+    }
+
+    /// Finds the next frame. Only bytes that must be held leave `input`.
+    #[inline]
+    pub(crate) fn look(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
+        match (self.state, input.first()) {
+            (State::Judged(frame), _) => Some(frame),
+            (_, None) => None,
+            (State::Holding, _) => self.hold_more(input, now),
+            (State::LineStart, Some(b'{')) => self.start_line(input, now),
+            _ => Some(self.plain(input)),
+        }
+    }
+
+    #[inline]
+    fn plain(&self, input: &[u8]) -> Frame {
+        Frame::Plain(self.vectors.brace_after_lf(input).unwrap_or(input.len()))
+    }
+
+    #[inline]
+    fn start_line(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
+        let window = &input[..input.len().min(self.line_cap)];
+        self.scanner.restart();
+        match self.scanner.scan(self.vectors, window) {
+            Scan::Line(len) => Some(Frame::Line(len)),
+            Scan::Partial if window.len() < self.line_cap => {
+                self.held.clear();
+                self.hold(input, window.len(), now);
+                None
+            }
+            _ => Some(self.plain(input)),
+        }
+    }
+
+    fn hold_more(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
+        let room = self.line_cap.saturating_sub(self.held.len());
+        let window = &input[..input.len().min(room)];
+        let len = memchr::memchr(b'\n', window).map_or(window.len(), |at| at + 1);
+        self.hold(input, len, now);
+        let frame = match self.scanner.scan(self.vectors, &self.held) {
+            Scan::Line(_) => Frame::HeldLine,
+            Scan::Partial if len < room => return None,
+            _ => Frame::HeldPlain,
+        };
+        self.judge(frame)
+    }
+
+    fn hold(&mut self, input: &mut &[u8], len: usize, now: Duration) {
+        let needed = self.held.len() + len;
+        if needed > self.held.capacity() {
+            // Doubling by hand stops at the cap.
+            let capacity = needed.saturating_mul(2).min(self.line_cap).max(needed);
+            self.held.reserve_exact(capacity - self.held.len());
+        }
+        self.held.extend_from_slice(&input[..len]);
+        *input = &input[len..];
+        (self.state, self.last_byte_at) = (State::Holding, now);
+    }
+
+    fn judge(&mut self, frame: Frame) -> Option<Frame> {
+        self.state = State::Judged(frame);
+        Some(frame)
+    }
+
+    /// Moves past a frame.
+    #[inline]
+    pub(crate) fn take(&mut self, frame: Frame, input: &mut &[u8]) {
+        let last = match frame {
+            Frame::Plain(len) | Frame::Line(len) => {
+                let (taken, rest) = input.split_at(len);
+                *input = rest;
+                taken.last()
+            }
+            Frame::HeldPlain | Frame::HeldLine => self.held.last(),
+        };
+        self.state = if last == Some(&b'\n') { State::LineStart } else { State::MidLine };
+    }
+
+    pub(crate) fn deadline(&self) -> Option<Duration> {
+        let patience = match self.state {
+            State::Holding if self.scanner.has_key() => self.line_timeout,
+            State::Holding => self.key_timeout,
+            State::Judged(_) => Duration::ZERO,
+            State::LineStart | State::MidLine => return None,
+        };
+        Some(self.last_byte_at.saturating_add(patience))
+    }
+
+    /// The frame that has waited until `now`.
+    pub(crate) fn expire(&mut self, now: Duration) -> Option<Frame> {
+        match self.state {
+            State::Judged(frame) => Some(frame),
+            _ if self.deadline()? <= now => self.judge(Frame::HeldPlain),
+            _ => None,
+        }
+    }
+
+    /// The frame that the end of the stream releases.
+    pub(crate) fn finish(&mut self) -> Option<Frame> {
+        match self.state {
+            State::Judged(frame) => Some(frame),
+            State::Holding if self.scanner.is_closed() => self.judge(Frame::HeldLine),
+            State::Holding => self.judge(Frame::HeldPlain),
+            State::LineStart | State::MidLine => None,
+        }
+    }
+
+    /// Drops what is held. After a gap, a line starts only at the next LF.
+    pub(crate) fn restart(&mut self, after_gap: bool) {
+        self.state = if after_gap { State::MidLine } else { State::LineStart };
+    }
+}

@@ -1,0 +1,215 @@
+//! Checks one block of a JSON line, with arithmetic on masks.
+//!
+//! JSON's grammar says what may follow each token, given whether the nearest
+//! bracket is curly. So only brackets are visited one by one. For the rest, an
+//! addition carries a bit from each token to the next.
+
+use super::token::{self, Number, Reading};
+use super::{Marks, opens};
+use crate::vector::{BLOCK, Kernel, bits};
+
+const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
+const LAST_BIT: u64 = 1 << 63;
+
+/// What one block hands to the next. A flag is 0 or 1.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Carry {
+    /// A leading 1, then a bit for each open bracket, set if it is curly.
+    nesting: u128,
+    /// All ones inside a string.
+    in_string: u64,
+    escaped: u64,
+    in_scalar: u64,
+    after_open: u64,
+    after_separator: u64,
+    key_due: u64,
+    colon_due: u64,
+    colons: u64,
+}
+
+/// What a block did to its line.
+pub(super) enum Step {
+    Open(Marks),
+    /// The line's object closed at this byte of the block.
+    Closed(Marks, usize),
+    Impossible,
+}
+
+/// A block, and the line around it.
+pub(super) struct Place<'a> {
+    /// The block's bytes, padded with spaces past the end of the line.
+    pub(super) bytes: &'a [u8; BLOCK],
+    /// The line, from the block's first byte.
+    pub(super) rest: &'a [u8],
+    /// Receives the state of a number that runs to the end of the line.
+    pub(super) unfinished: &'a mut Option<Number>,
+}
+
+/// The first byte of each token, by class.
+struct Tokens {
+    strings: u64,
+    scalars: u64,
+    openers: u64,
+    closers: u64,
+    commas: u64,
+    colons: u64,
+}
+
+impl Carry {
+    pub(super) const START: Self = Self {
+        nesting: 1,
+        in_string: 0,
+        escaped: 0,
+        in_scalar: 0,
+        // As after `[`, a value is due.
+        after_open: 1,
+        after_separator: 0,
+        key_due: 0,
+        colon_due: 0,
+        colons: 0,
+    };
+
+    /// Whether a key and its colon have been seen.
+    pub(super) fn has_key(&self) -> bool {
+        self.colons != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn step(&mut self, kernel: impl Kernel, mut place: Place<'_>) -> Step {
+        let block = kernel.load(place.bytes);
+        let mut quotes = kernel.equal(block, b'"');
+        let backslashes = kernel.equal(block, b'\\');
+        let controls = kernel.within(block, 0, 0x1f);
+        let mut rare_escapes = 0;
+        if backslashes | self.escaped != 0 {
+            let escaped = self.escaped_bytes(backslashes);
+            rare_escapes = escaped & !(quotes | backslashes | kernel.equal(block, b'n'));
+            quotes &= !escaped;
+        }
+        if quotes | !self.in_string == 0 {
+            let sound = controls == 0 && place.escapes_are_sound(rare_escapes);
+            return if sound { Step::Open(Marks::default()) } else { Step::Impossible };
+        }
+
+        // From an opening quote up to its closing one.
+        let inside = kernel.parity(quotes) ^ self.in_string;
+        self.in_string = (inside >> 63).wrapping_neg();
+        let outside = !(inside | quotes);
+        let folded = kernel.fold(block);
+        let openers = kernel.equal(folded, b'{') & outside;
+        let closers = kernel.equal(folded, b'}') & outside;
+        let commas = kernel.equal(block, b',') & outside;
+        let colons = kernel.equal(block, b':') & outside;
+        let blanks = kernel.equal(block, b' ') | controls;
+        let scalar = outside & !(openers | closers | commas | colons | blanks);
+        let scalars = scalar & !(scalar << 1 | self.in_scalar);
+        self.in_scalar = scalar >> 63;
+        self.colons |= colons;
+
+        let tokens = Tokens { strings: quotes & inside, scalars, openers, closers, commas, colons };
+        let digits = kernel.within(block, b'0', b'9');
+        let zero_first = (scalars & kernel.equal(block, b'0')) << 1 & digits;
+        let Some((in_object, close)) = self.nest(place.bytes, openers | closers) else {
+            return Step::Impossible;
+        };
+        // What follows the object is not this check's to judge.
+        let ours = close.map_or(u64::MAX, |bit| u64::MAX >> (63 - bit));
+        let faults = self.misplaced(&tokens, in_object) | controls & inside | zero_first;
+        if faults & ours != 0
+            || !bits(controls & ours).all(|bit| matches!(place.bytes[bit], b'\t' | b'\r'))
+            || !place.escapes_are_sound(rare_escapes & ours)
+            || !place.scalars_are_sound(scalars & ours, scalar & ours, digits)
+        {
+            return Step::Impossible;
+        }
+        let marks = Marks { commas, brackets: openers | closers };
+        close.map_or(Step::Open(marks), |bit| Step::Closed(marks, bit))
+    }
+
+    /// The bytes that follow an odd number of backslashes.
+    #[inline(always)]
+    fn escaped_bytes(&mut self, backslashes: u64) -> u64 {
+        let runs = backslashes & !self.escaped;
+        let starts = runs & !(runs << 1);
+        // Adding a run's first bit to it clears the run.
+        let odd_runs = runs & runs.wrapping_add(starts & EVEN_BITS);
+        let escapers = runs & (odd_runs ^ EVEN_BITS);
+        escapers << 1 | core::mem::replace(&mut self.escaped, escapers >> 63)
+    }
+
+    /// Pairs the brackets. Gives the bytes whose nearest bracket is curly, and
+    /// where the outermost one closed.
+    #[inline(always)]
+    fn nest(&mut self, bytes: &[u8; BLOCK], brackets: u64) -> Option<(u64, Option<usize>)> {
+        let mut in_object = (self.nesting as u64 & 1).wrapping_neg();
+        for bit in bits(brackets) {
+            let curly = u64::from(bytes[bit] >> 5 & 1);
+            let before = self.nesting as u64;
+            if opens(bytes[bit]) {
+                if self.nesting >> crate::MAX_DEPTH != 0 {
+                    return None;
+                }
+                self.nesting = self.nesting << 1 | u128::from(curly);
+            } else {
+                if before & 1 != curly {
+                    return None;
+                }
+                self.nesting >>= 1;
+                if self.nesting == 1 {
+                    return Some((in_object, Some(bit)));
+                }
+            }
+            in_object ^= ((before ^ self.nesting as u64) & 1).wrapping_neg() << bit;
+        }
+        Some((in_object, None))
+    }
+
+    /// The tokens that cannot follow the one before them.
+    #[inline(always)]
+    fn misplaced(&mut self, tokens: &Tokens, in_object: u64) -> u64 {
+        let &Tokens { strings, scalars, openers, closers, commas, colons } = tokens;
+        let (values, separators) = (strings | scalars | openers, commas | colons);
+        let all = values | separators | closers;
+        let next = |these: u64, carry: &mut u64| {
+            let (sum, overflow) = (!all).overflowing_add(these << 1 | *carry);
+            *carry = u64::from(overflow) | these >> 63;
+            sum & all
+        };
+        let after_open = next(openers, &mut self.after_open);
+        let after_separator = next(separators, &mut self.after_separator);
+        let key_due = next((openers | commas) & in_object, &mut self.key_due);
+        let colon_due = next(key_due & strings, &mut self.colon_due);
+        let value_due = after_separator | after_open & !closers;
+        (value_due ^ values) | (colon_due ^ colons) | key_due & (scalars | openers)
+    }
+}
+
+impl Place<'_> {
+    #[inline(always)]
+    fn escapes_are_sound(&self, escaped: u64) -> bool {
+        bits(escaped).all(|bit| token::is_escape(self.rest.get(bit..).unwrap_or_default()))
+    }
+
+    /// Reads each scalar that starts here, unless it is just digits that end here.
+    #[inline(always)]
+    fn scalars_are_sound(&mut self, starts: u64, scalar: u64, digits: u64) -> bool {
+        let past_digits = digits.wrapping_add(starts & digits) & !digits;
+        for bit in bits(starts & !digits | scalar & (past_digits | LAST_BIT)) {
+            // Without a start, it began in an earlier block and was read then.
+            let Some(start) = (starts & u64::MAX >> (63 - bit)).checked_ilog2() else { continue };
+            let rest = &self.rest[start as usize..];
+            if rest[0] > b'9' {
+                if !token::is_literal(rest) {
+                    return false;
+                }
+                continue;
+            }
+            match Number::Start.read(rest) {
+                Reading::Whole => {}
+                Reading::Bad => return false,
+                Reading::Unfinished(number) => *self.unfinished = Some(number),
+            }
+        }
+        true
+    }
+}

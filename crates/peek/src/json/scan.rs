@@ -1,0 +1,145 @@
+//! Decides whether a growing line can still be one JSON object.
+
+use alloc::vec::Vec;
+
+use super::block::{Carry, Place, Step};
+use super::token::{LOOKAHEAD, Number, Reading};
+use super::{Document, Marks};
+use crate::vector::{BLOCK, Kernel, Task, Vectors};
+
+/// The verdict on a line so far.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Scan {
+    /// More bytes could make it a JSON line.
+    Partial,
+    /// It is one, of this length with its LF.
+    Line(usize),
+    Impossible,
+}
+
+/// Checks a line that starts with `{`, and indexes it in the same pass.
+#[derive(Clone, Debug)]
+pub(crate) struct Scanner {
+    /// The bytes before this are never read again. The last block or two of a
+    /// partial line are, which saves having a state for each kind of cut.
+    settled: usize,
+    carry: Carry,
+    /// A number has no longest length, so it does resume where it was cut.
+    number: Option<Number>,
+    seen: usize,
+    has_key: bool,
+    closed: bool,
+    marks: Vec<Marks>,
+}
+
+impl Scanner {
+    pub(crate) const fn new() -> Self {
+        Self {
+            settled: 0,
+            carry: Carry::START,
+            number: None,
+            seen: 0,
+            has_key: false,
+            closed: false,
+            marks: Vec::new(),
+        }
+    }
+
+    /// Gets ready for another line.
+    #[inline]
+    pub(crate) fn restart(&mut self) {
+        (self.settled, self.carry, self.number, self.closed) = (0, Carry::START, None, false);
+    }
+
+    /// Judges `line`, which extends the one last given. Bytes may follow its LF.
+    #[inline]
+    pub(crate) fn scan(&mut self, vectors: Vectors, line: &[u8]) -> Scan {
+        vectors.run((self, line))
+    }
+
+    /// Whether the partial line has a key and its colon.
+    pub(crate) fn has_key(&self) -> bool {
+        self.has_key
+    }
+
+    /// Whether the partial line lacks only its LF.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// `line`, whose object has closed, with its index.
+    #[inline]
+    pub(crate) fn document<'a>(&'a self, line: &'a [u8]) -> Document<'a> {
+        Document { line, marks: &self.marks }
+    }
+
+    #[inline(always)]
+    fn blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
+        let (mut at, mut carry) = (self.settled, self.carry);
+        let mut padded;
+        let mut settling = true;
+        self.marks.truncate(at / BLOCK);
+        loop {
+            let rest = line.get(at..).unwrap_or_default();
+            let bytes = match rest.first_chunk() {
+                Some(bytes) if rest.len() >= BLOCK + LOOKAHEAD => bytes,
+                _ => {
+                    if core::mem::take(&mut settling) {
+                        (self.settled, self.carry) = (at, carry);
+                    }
+                    if rest.is_empty() {
+                        (self.seen, self.has_key) = (line.len(), carry.has_key());
+                        return Scan::Partial;
+                    }
+                    let len = rest.len().min(BLOCK);
+                    padded = [b' '; BLOCK];
+                    padded[..len].copy_from_slice(&rest[..len]);
+                    &padded
+                }
+            };
+            match carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
+                Step::Open(marks) => self.marks.push(marks),
+                Step::Closed(marks, bit) => {
+                    self.marks.push(marks);
+                    (self.seen, self.closed) = (at + bit + 1, true);
+                    self.has_key = carry.has_key();
+                    return self.trailer(line);
+                }
+                Step::Impossible => return Scan::Impossible,
+            }
+            at += BLOCK;
+        }
+    }
+
+    /// Reads the blanks between the object and its LF.
+    #[inline(always)]
+    fn trailer(&mut self, line: &[u8]) -> Scan {
+        for (at, byte) in line.iter().enumerate().skip(self.seen) {
+            match byte {
+                b'\n' => return Scan::Line(at + 1),
+                b'\r' | b' ' | b'\t' => {}
+                _ => return Scan::Impossible,
+            }
+        }
+        self.seen = line.len();
+        Scan::Partial
+    }
+}
+
+impl Task for (&mut Scanner, &[u8]) {
+    type Output = Scan;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> Scan {
+        let (scanner, line) = self;
+        if scanner.closed {
+            return scanner.trailer(line);
+        }
+        match scanner.number.take().map(|number| number.read(&line[scanner.seen..])) {
+            Some(Reading::Bad) => return Scan::Impossible,
+            Some(Reading::Unfinished(number)) => scanner.number = Some(number),
+            Some(Reading::Whole) | None => {}
+        }
+        scanner.blocks(kernel, line)
+    }
+}

@@ -1,0 +1,267 @@
+//! Reads values in a checked line, in place.
+
+use super::{Marks, opens};
+use crate::vector::BLOCK;
+
+/// A line that holds one valid JSON object, and its index.
+#[derive(Clone, Copy)]
+pub(crate) struct Document<'a> {
+    pub(super) line: &'a [u8],
+    pub(super) marks: &'a [Marks],
+}
+
+/// A value in a document, or the lack of one, so that look-ups can be chained.
+#[derive(Clone, Copy)]
+pub(crate) struct Value<'a> {
+    document: &'a Document<'a>,
+    at: usize,
+}
+
+/// The types that an event can need a key to have.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Type {
+    Object,
+    Array,
+    String,
+    Number,
+    Boolean,
+}
+
+const MISSING: usize = usize::MAX;
+
+impl<'a> Document<'a> {
+    /// The value at `at`, which [`Value::offset`] gave, or 0 for the whole object.
+    #[inline]
+    pub(crate) fn value(&'a self, at: usize) -> Value<'a> {
+        Value { document: self, at }
+    }
+
+    #[inline(always)]
+    fn skip_blanks(&self, mut at: usize) -> usize {
+        while self.line[at] <= b' ' {
+            at += 1;
+        }
+        at
+    }
+
+    /// The comma or bracket that ends the member or element at `start`.
+    #[inline(always)]
+    fn end_of_entry(&self, start: usize) -> usize {
+        let (mut block, mut ahead) = (start / BLOCK, u64::MAX << (start % BLOCK));
+        let mut depth = 0;
+        loop {
+            let Marks { commas, brackets } = self.marks[block];
+            let stops = ahead & if depth == 0 { commas | brackets } else { brackets };
+            if stops == 0 {
+                (block, ahead) = (block + 1, u64::MAX);
+                continue;
+            }
+            let at = block * BLOCK + stops.trailing_zeros() as usize;
+            ahead = stops ^ stops.wrapping_neg();
+            if opens(self.line[at]) {
+                depth += 1;
+            } else if depth == 0 {
+                return at;
+            } else {
+                depth -= 1;
+            }
+        }
+    }
+}
+
+/// The offsets of an object's keys, or of an array's elements.
+struct Entries<'a> {
+    document: &'a Document<'a>,
+    /// The entry last given, or at first the opening bracket.
+    last: usize,
+    started: bool,
+}
+
+impl Iterator for Entries<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let Self { document, last, started } = *self;
+        if last == MISSING {
+            return None;
+        }
+        let before = if started { document.end_of_entry(last) } else { last };
+        (self.last, self.started) = (MISSING, true);
+        if started && document.line[before] != b',' {
+            return None;
+        }
+        let at = document.skip_blanks(before + 1);
+        if !started && matches!(document.line[at], b'}' | b']') {
+            return None;
+        }
+        self.last = at;
+        Some(at)
+    }
+}
+
+/// Whether `bytes` start with `text` and a quote.
+#[inline(always)]
+fn spells(bytes: &[u8], text: &str) -> bool {
+    bytes.starts_with(text.as_bytes()) && bytes.get(text.len()) == Some(&b'"')
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub(crate) fn offset(self) -> usize {
+        self.at
+    }
+
+    #[inline(always)]
+    fn first_byte(self) -> u8 {
+        self.document.line.get(self.at).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn exists(self) -> bool {
+        self.at != MISSING
+    }
+
+    #[inline]
+    pub(crate) fn has_type(self, wanted: Type) -> bool {
+        matches!(
+            (wanted, self.first_byte()),
+            (Type::Object, b'{')
+                | (Type::Array, b'[')
+                | (Type::String, b'"')
+                | (Type::Number, b'-' | b'0'..=b'9')
+                | (Type::Boolean, b't' | b'f')
+        )
+    }
+
+    #[inline]
+    pub(crate) fn is_string(self) -> bool {
+        self.has_type(Type::String)
+    }
+
+    #[inline]
+    pub(crate) fn is_true(self) -> bool {
+        self.first_byte() == b't'
+    }
+
+    /// Whether it is there, and is not null.
+    #[inline]
+    pub(crate) fn is_set(self) -> bool {
+        !matches!(self.first_byte(), 0 | b'n')
+    }
+
+    /// Whether it is a string with something in it.
+    #[inline]
+    pub(crate) fn has_text(self) -> bool {
+        self.is_string() && !self.is("")
+    }
+
+    /// This if it has text, or else `other`.
+    #[inline]
+    pub(crate) fn or(self, other: Self) -> Self {
+        if self.has_text() { self } else { other }
+    }
+
+    /// Whether it is this string, spelled without escapes.
+    #[inline(always)]
+    pub(crate) fn is(self, text: &str) -> bool {
+        spells(self.string_onward(), text)
+    }
+
+    /// The line from just inside a string's opening quote. Empty for other types.
+    #[inline(always)]
+    pub(crate) fn string_onward(self) -> &'a [u8] {
+        match self.document.line.get(self.at..) {
+            Some([b'"', rest @ ..]) => rest,
+            _ => &[],
+        }
+    }
+
+    /// A string's bytes as written, escapes and all. Empty for other types.
+    #[inline]
+    pub(crate) fn raw(self) -> &'a [u8] {
+        let onward = self.string_onward();
+        let mut len = 0;
+        while len < onward.len() {
+            len += crate::text::plain_len(&onward[len..]);
+            match onward[len] {
+                b'"' => return &onward[..len],
+                b'\\' => len += 2,
+                _ => len += 1,
+            }
+        }
+        &[]
+    }
+
+    #[inline(always)]
+    fn entries(self, bracket: u8) -> Entries<'a> {
+        let last = if self.first_byte() == bracket { self.at } else { MISSING };
+        Entries { document: self.document, last, started: false }
+    }
+
+    /// An array's elements. Other types have none.
+    #[inline]
+    pub(crate) fn elements(self) -> impl Iterator<Item = Self> {
+        self.entries(b'[').map(move |at| self.document.value(at))
+    }
+
+    /// An object's keys and values. Other types have none.
+    pub(crate) fn members(self) -> impl Iterator<Item = (&'a [u8], Self)> {
+        self.entries(b'{').map(move |at| {
+            let key = self.document.value(at).raw();
+            (key, self.after_key(at, key.len()))
+        })
+    }
+
+    #[inline(always)]
+    fn after_key(self, at: usize, len: usize) -> Self {
+        let colon = self.document.skip_blanks(at + len + 2);
+        self.document.value(self.document.skip_blanks(colon + 1))
+    }
+
+    /// The first value of each of `keys`, in one pass over an object.
+    #[inline(always)]
+    pub(crate) fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut found = [MISSING; N];
+        let mut wanted = N;
+        for at in self.entries(b'{') {
+            let onward = &self.document.line[at + 1..];
+            if let Some(n) = (0..N).find(|&n| spells(onward, keys[n]))
+                && found[n] == MISSING
+            {
+                found[n] = self.after_key(at, keys[n].len()).at;
+                wanted -= 1;
+                if wanted == 0 {
+                    break;
+                }
+            }
+        }
+        found.map(|at| self.document.value(at))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, key: &str) -> Self {
+        self.pick([key])[0]
+    }
+
+    /// A number as written.
+    #[inline]
+    pub(crate) fn digits(self) -> Option<&'a [u8]> {
+        let onward = self.document.line.get(self.at..).filter(|_| self.has_type(Type::Number))?;
+        let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        onward.split(|byte| !is_part(byte)).next()
+    }
+
+    pub(crate) fn number(self) -> Option<f64> {
+        str::from_utf8(self.digits()?).ok()?.parse().ok()
+    }
+
+    /// A number's whole part, held to the range of the type.
+    #[inline]
+    pub(crate) fn count(self) -> Option<u64> {
+        let whole = self.digits()?.iter().try_fold(0u64, |sum, byte| {
+            sum.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
+        });
+        whole.or_else(|| Some(self.number()? as u64))
+    }
+}

@@ -1,0 +1,252 @@
+//! Turns decoded events into lines for people, alike for every dialect.
+
+mod closing;
+mod memory;
+mod page;
+mod prose;
+mod tools;
+
+use alloc::vec::Vec;
+
+use crate::model::{Edge, Entry, Span, Totals, View, fingerprint};
+use crate::text::{Sink, Unescaper};
+use crate::{Dialect, ItemKind, Signal, Verbosity};
+use memory::{Memory, NAME_LEN};
+use page::{Page, Style};
+use prose::{Flow, Voice};
+
+/// The most bytes shown of a call's gist.
+const GIST_LEN: usize = 160;
+/// A status is redrawn with CR, so each of its two parts is kept short of wrapping.
+const STATUS_LEN: usize = 24;
+const INDENT: usize = 4;
+/// Deeper sub-agents are indented no further.
+const DEEPEST: u8 = 4;
+
+/// What the next event may carry on with.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+enum Open {
+    #[default]
+    Nothing,
+    Prose(Voice),
+    Status,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Renderer {
+    pub(crate) verbosity: Verbosity,
+    pub(crate) in_place: bool,
+    /// Events are followed, and nothing is written for them.
+    pub(crate) raw: bool,
+    page: Page,
+    memory: Memory,
+    open: Open,
+    flow: Option<Flow>,
+    /// The sub-agent of the event in hand: its call's id, and how deep it is.
+    parent: u64,
+    depth: u8,
+    header_due: bool,
+    /// Nothing was gained since an error.
+    after_error: bool,
+    heartbeats: u64,
+    steps: Totals,
+    scratch: Vec<u8>,
+    spare: Vec<u8>,
+}
+
+impl Renderer {
+    pub(crate) fn set_color(&mut self, color: bool) {
+        self.page.color = color;
+    }
+
+    /// Whether a line of ours must be ended before other bytes go out.
+    #[inline]
+    pub(crate) fn is_open(&self) -> bool {
+        self.page.is_open() || self.flow.is_some_and(|flow| flow.has_half())
+    }
+
+    /// The bytes that end that line.
+    pub(crate) fn line_end(&mut self) -> &[u8] {
+        self.page.out.clear();
+        self.close();
+        &self.page.out
+    }
+
+    /// Gets ready for a new stream. No line may be open.
+    pub(crate) fn restart(&mut self) {
+        self.close();
+        self.new_session();
+        self.header_due = false;
+        self.page.forget_ending();
+    }
+
+    fn new_session(&mut self) {
+        self.memory.clear();
+        (self.header_due, self.after_error, self.steps) = (true, false, Totals::default());
+    }
+
+    /// The bytes to show for the event on `line`.
+    #[inline]
+    pub(crate) fn render(&mut self, view: &View<'_>, line: &[u8]) -> &[u8] {
+        let decoded = view.decoded;
+        self.page.out.clear();
+        self.page.follow(line);
+        if decoded.is_new_session {
+            self.new_session();
+        }
+        if decoded.totals.per_step {
+            self.steps.add(&decoded.totals);
+        }
+        self.parent = view.id(decoded.parent);
+        self.depth = match self.parent {
+            0 => 0,
+            id => self.memory.calls.get(id).map_or(1, |call| DEEPEST.min(call.depth + 1)),
+        };
+        if decoded.edge != Edge::None {
+            self.set_depth(self.depth);
+            self.edge(decoded.edge);
+        }
+        for entry in &decoded.entries {
+            self.set_depth(self.depth);
+            self.entry(view, entry);
+        }
+        &self.page.out
+    }
+
+    #[inline]
+    fn entry(&mut self, view: &View<'_>, entry: &Entry) {
+        use ItemKind::*;
+        let normal = self.shows(Verbosity::Normal);
+        let verbose = self.shows(Verbosity::Verbose);
+        match entry.kind {
+            Answer | Thinking => self.whole(view, entry),
+            AnswerDelta | ThinkingDelta => self.delta(view, entry),
+            ToolCall => self.call(view, entry),
+            End => self.end(view, entry),
+            _ if self.raw => {}
+            ToolResult if verbose => self.output(view, entry),
+            ToolFailure => self.failure(view, entry),
+            Start if normal && self.header_due => self.header(view, entry),
+            Status if normal => self.status(view, entry),
+            Prompt if verbose => self.marked(view, Style::DIM, "> ", entry),
+            Notice if normal => self.marked(view, Style::DIM, "· ", entry),
+            Retry => self.marked(view, Style::YELLOW, "↻ ", entry),
+            Warning | Error => self.error(view, entry),
+            Unknown if normal => {
+                self.close();
+                self.page.words(Style::DIM, "[unknown block");
+                self.remark(view, Style::DIM, ": ", entry.name, NAME_LEN);
+                self.page.words(Style::DIM, "]");
+                self.page.close();
+            }
+            ToolResult | Start | Status | Prompt | Notice | Unknown => {}
+        }
+    }
+
+    #[inline]
+    fn shows(&self, least: Verbosity) -> bool {
+        !self.raw && self.verbosity >= least
+    }
+
+    #[inline]
+    fn set_depth(&mut self, depth: u8) {
+        self.page.indent = INDENT * usize::from(depth);
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        if self.open != Open::Nothing {
+            self.end_flow();
+            (self.open, self.heartbeats) = (Open::Nothing, 0);
+        }
+        self.page.close();
+    }
+
+    /// Unescapes a text into `scratch`.
+    #[inline]
+    fn load(&mut self, view: &View<'_>, text: Span, unescaper: Unescaper) {
+        self.scratch.clear();
+        view.write(text, unescaper, &mut self.scratch);
+    }
+
+    /// Adds `lead` and the start of a text to the line, if there is a text.
+    #[inline]
+    fn remark(&mut self, view: &View<'_>, style: Style, lead: &str, text: Span, room: usize) {
+        if text != Span::Empty {
+            self.page.styled(style, |out| {
+                out.put(lead.as_bytes());
+                view.write_clipped(text, room, out);
+            });
+        }
+    }
+
+    fn header(&mut self, view: &View<'_>, entry: &Entry) {
+        if view.decoded.session == Span::Empty {
+            return;
+        }
+        self.header_due = false;
+        self.close();
+        self.page.styled(Style::DIM, |out| {
+            out.put("── ".as_bytes());
+            out.put(view.decoded.dialect.map_or("", Dialect::name).as_bytes());
+        });
+        self.remark(view, Style::DIM, " · ", entry.name, NAME_LEN);
+        self.remark(view, Style::DIM, " · session ", view.decoded.session, GIST_LEN);
+        self.page.close();
+    }
+
+    /// A mark, then a whole text with its later lines set in.
+    fn marked(&mut self, view: &View<'_>, style: Style, mark: &str, entry: &Entry) {
+        self.load(view, entry.text, Unescaper::uncolouring());
+        if self.scratch.trim_ascii().is_empty() && style == Style::DIM {
+            return;
+        }
+        self.close();
+        self.page.words(style, mark);
+        self.remark(view, style, "", entry.note, GIST_LEN);
+        let text = self.scratch.trim_ascii();
+        if entry.note != Span::Empty && !text.is_empty() {
+            self.page.words(style, ": ");
+        }
+        self.page.indent += 2;
+        self.page.text(style, text);
+        self.page.close();
+    }
+
+    fn error(&mut self, view: &View<'_>, entry: &Entry) {
+        match entry.kind {
+            ItemKind::Warning => self.marked(view, Style::YELLOW, "! ", entry),
+            _ => self.marked(view, Style::RED, "✗ error: ", entry),
+        }
+        self.memory.said.insert(fingerprint(self.scratch.trim_ascii()), ());
+        self.after_error = view.decoded.dialect == Some(Dialect::Gemini);
+    }
+
+    fn status(&mut self, view: &View<'_>, entry: &Entry) {
+        // A tool's heartbeat comes twice a minute. The others are too many to get a line
+        // each, and too slight to break into an answer.
+        let is_slight = entry.name == Span::Empty;
+        if is_slight && (!self.in_place || matches!(self.open, Open::Prose(_))) {
+            return;
+        }
+        if self.open == Open::Status {
+            self.page.rewind();
+        } else {
+            self.close();
+        }
+        self.heartbeats += u64::from(matches!(view.decoded.verdict, Ok((_, Signal::Heartbeat))));
+        self.page.words(Style::DIM, "…");
+        self.remark(view, Style::DIM, " ", entry.name, STATUS_LEN);
+        self.remark(view, Style::DIM, " ", entry.text, STATUS_LEN);
+        if entry.text == Span::Empty {
+            self.page.styled(Style::DIM, |out| {
+                out.put(b" waiting, heartbeat ");
+                out.put_count(self.heartbeats);
+            });
+        }
+        self.open = Open::Status;
+        if !self.in_place {
+            self.close();
+        }
+    }
+}

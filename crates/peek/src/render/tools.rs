@@ -1,0 +1,106 @@
+//! Tool calls and their results.
+
+use super::memory::{Call, NAME_LEN};
+use super::page::Style;
+use super::{GIST_LEN, Renderer};
+use crate::Verbosity;
+use crate::model::{Echo, Entry, Span, View, fingerprint};
+use crate::text::{Clip, Sink, Unescaper};
+
+/// The lines shown from each end of a long reason, where its cause usually is.
+const FIRST_LINES: usize = 3;
+const LAST_LINES: usize = 3;
+/// The most bytes shown of each of them.
+const REASON_LEN: usize = 400;
+const NOTE_LEN: usize = 80;
+
+impl Renderer {
+    pub(super) fn call(&mut self, view: &View<'_>, entry: &Entry) {
+        let (id, is_shown) = (view.id(entry.id), self.shows(Verbosity::Normal));
+        if entry.echo == Echo::Repeats && self.memory.calls.get(id).is_some_and(|c| c.was_shown) {
+            return;
+        }
+        let call = self.memory.calls.insert(id, Call::default());
+        (call.depth, call.was_shown) = (self.depth, is_shown);
+        view.write_clipped(entry.name, NAME_LEN, call);
+        self.after_error = false;
+        if !is_shown {
+            return;
+        }
+        let call = *call;
+        self.close();
+        self.page.styled(Style::CYAN, |out| {
+            out.put("● ".as_bytes());
+            out.put(call.name());
+        });
+        self.remark(view, Style::PLAIN, " ", entry.text, GIST_LEN);
+        self.remark(view, Style::DIM, " · ", entry.note, NOTE_LEN);
+        self.page.close();
+    }
+
+    pub(super) fn output(&mut self, view: &View<'_>, entry: &Entry) {
+        self.close();
+        self.load(view, entry.text, Unescaper::uncolouring());
+        self.page.indent += 2;
+        self.page.text(Style::DIM, self.scratch.trim_ascii_end());
+        self.page.close();
+    }
+
+    pub(super) fn failure(&mut self, view: &View<'_>, entry: &Entry) {
+        let id = view.id(entry.id);
+        self.load(view, entry.text, Unescaper::uncolouring());
+        // A refusal comes twice: by itself, and as the call's result.
+        let key = (fingerprint(self.scratch.trim_ascii()) ^ id).max(1);
+        match entry.echo {
+            Echo::Repeats if self.memory.said.take(key, |()| true) => return,
+            Echo::Repeats => {}
+            Echo::None => *self.memory.said.insert(key, ()),
+        }
+        let known = self.memory.calls.get(id).copied();
+        if let Some(call) = known {
+            self.set_depth(call.depth);
+        }
+        self.close();
+        self.page.indent += 2;
+        self.page.styled(Style::RED, |out| {
+            out.put("✗ ".as_bytes());
+            match (known, entry.name) {
+                (Some(call), _) => out.put(call.name()),
+                (None, Span::Empty) => out.put(b"tool"),
+                (None, name) => view.write_clipped(name, NAME_LEN, out),
+            }
+            out.put(b" failed");
+        });
+        self.remark(view, Style::RED, ": ", entry.note, NOTE_LEN);
+        self.reason();
+    }
+
+    /// Ends the line with the reason in `scratch`. Only `Verbose` shows all of a long one.
+    pub(super) fn reason(&mut self) {
+        let text = self.scratch.trim_ascii();
+        if !text.is_empty() {
+            self.page.words(Style::RED, ": ");
+        }
+        self.page.indent += 2;
+        if self.verbosity == Verbosity::Verbose {
+            self.page.text(Style::PLAIN, text);
+            return self.page.close();
+        }
+        let lines = || text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
+        let count = lines().count();
+        let left_out = FIRST_LINES..count.saturating_sub(LAST_LINES);
+        for (n, line) in lines().enumerate() {
+            if left_out.len() < 2 || !left_out.contains(&n) {
+                self.page.styled(Style::PLAIN, |out| Clip::new(out, REASON_LEN).put(line));
+            } else if n == left_out.start {
+                self.page.styled(Style::DIM, |out| {
+                    out.put("… ".as_bytes());
+                    out.put_count(left_out.len() as u64);
+                    out.put(b" more lines");
+                });
+            }
+            self.page.close();
+        }
+        self.page.close();
+    }
+}

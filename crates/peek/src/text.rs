@@ -1,0 +1,300 @@
+//! Unescapes JSON strings into text that a terminal cannot act on.
+
+use alloc::vec::Vec;
+
+use crate::json::{Type, Value};
+
+const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
+
+/// Takes inert UTF-8, a whole number of characters at a time.
+pub(crate) trait Sink {
+    fn put(&mut self, text: &[u8]);
+
+    /// Whether the rest would be wasted.
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    #[inline]
+    fn put_char(&mut self, c: char) {
+        self.put(c.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+
+    #[inline]
+    fn put_count(&mut self, mut count: u64) {
+        let mut digits = [0; 20];
+        let mut at = digits.len();
+        while at == digits.len() || count > 0 {
+            at -= 1;
+            digits[at] = b'0' + (count % 10) as u8;
+            count /= 10;
+        }
+        self.put(&digits[at..]);
+    }
+
+    /// As in `0.5s`, `30s`, `2m05s` or `1h02m`.
+    fn put_millis(&mut self, millis: u64) {
+        let tenths = millis.saturating_add(50) / 100;
+        let seconds = tenths / 10;
+        let (large, small, units) = match seconds {
+            0..60 => {
+                self.put_count(seconds);
+                if !tenths.is_multiple_of(10) {
+                    self.put(&[b'.', b'0' + (tenths % 10) as u8]);
+                }
+                return self.put(b"s");
+            }
+            60..3600 => (seconds / 60, (seconds % 60) as u8, b"ms"),
+            _ => (seconds / 3600, (seconds / 60 % 60) as u8, b"hm"),
+        };
+        self.put_count(large);
+        self.put(&[units[0], b'0' + small / 10, b'0' + small % 10, units[1]]);
+    }
+}
+
+impl Sink for Vec<u8> {
+    #[inline]
+    fn put(&mut self, text: &[u8]) {
+        self.extend_from_slice(text);
+    }
+}
+
+/// Passes on the start of a text as one line, and `…` if there was more.
+pub(crate) struct Clip<'a, S> {
+    sink: &'a mut S,
+    /// In bytes, which no terminal shows in more columns.
+    room: usize,
+    full: bool,
+    started: bool,
+    gap: bool,
+}
+
+impl<'a, S: Sink> Clip<'a, S> {
+    #[inline]
+    pub(crate) fn new(sink: &'a mut S, room: usize) -> Self {
+        Self { sink, room, full: false, started: false, gap: false }
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        !self.started
+    }
+}
+
+impl<S: Sink> Sink for Clip<'_, S> {
+    /// Tabs and LFs must come by themselves, as [`Unescaper`] gives them.
+    #[inline]
+    fn put(&mut self, text: &[u8]) {
+        match text {
+            _ if self.full => return,
+            [] => return,
+            b"\n" | b"\t" => return self.gap = self.started,
+            _ => self.started = true,
+        }
+        if core::mem::take(&mut self.gap) && self.room > 0 {
+            self.room -= 1;
+            self.sink.put(b" ");
+        }
+        let len = floor_boundary(text, self.room);
+        self.sink.put(&text[..len]);
+        self.room -= len;
+        if len < text.len() {
+            self.full = true;
+            self.sink.put("…".as_bytes());
+        }
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.full
+    }
+}
+
+/// The last place, at or before `at`, where `text` can be cut between characters.
+#[inline]
+pub(crate) fn floor_boundary(text: &[u8], at: usize) -> usize {
+    if at >= text.len() {
+        return text.len();
+    }
+    text[..=at].iter().rposition(|byte| byte & 0xc0 != 0x80).unwrap_or(0)
+}
+
+/// How many bytes come before the first quote, backslash, DEL or non-ASCII byte.
+#[inline]
+pub(crate) fn plain_len(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks();
+    for (n, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let zeroed = |byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES);
+        // Carries and borrows can flag wrongly, but only after a byte that is flagged rightly.
+        let flags = (zeroed(b'"') | zeroed(b'\\') | word.wrapping_add(ONES) | word) & (ONES << 7);
+        if flags != 0 {
+            return n * 8 + flags.trailing_zeros() as usize / 8;
+        }
+    }
+    let plain = tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | 0x7f..));
+    words.len() * 8 + plain.count()
+}
+
+/// `c`, or a visible stand-in if a terminal would act on it.
+#[inline]
+fn inert(c: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match c {
+        '\n' | '\t' => c,
+        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(c)).unwrap_or(REPLACEMENT),
+        '\x7f' => '␡',
+        '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => REPLACEMENT,
+        _ => c,
+    }
+}
+
+/// Unescapes strings that may be fragments of one text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Unescaper {
+    /// A CR or the first half of a surrogate pair, which what follows may complete.
+    pending: Option<u16>,
+    /// Drop colour sequences, which a tool's output is full of.
+    uncolour: bool,
+}
+
+impl Unescaper {
+    pub(crate) fn uncolouring() -> Self {
+        Self { pending: None, uncolour: true }
+    }
+
+    /// Writes a whole string, or the text in an array of strings or content blocks.
+    #[inline]
+    pub(crate) fn whole(mut self, value: Value<'_>, sink: &mut impl Sink) {
+        if value.has_type(Type::Array) {
+            return self.blocks(value, sink);
+        }
+        self.fragment(value, sink);
+        self.flush(sink);
+    }
+
+    fn blocks(mut self, blocks: Value<'_>, sink: &mut impl Sink) {
+        for (n, block) in blocks.elements().enumerate() {
+            if n > 0 {
+                sink.put(b"\n");
+            }
+            let [kind, text] = block.pick(["type", "text"]);
+            let text = if block.is_string() { block } else { text };
+            let (open, text, close): (&[u8], _, &[u8]) =
+                if text.is_string() { (b"", text, b"") } else { (b"[", kind, b"]") };
+            sink.put(open);
+            self.fragment(text, sink);
+            self.flush(sink);
+            sink.put(close);
+        }
+    }
+
+    /// Writes a string that more may follow.
+    pub(crate) fn fragment(&mut self, value: Value<'_>, sink: &mut impl Sink) {
+        let mut rest = value.string_onward();
+        while !sink.is_full() {
+            let (run, after) = rest.split_at(harmless_len(rest));
+            if !run.is_empty() {
+                self.flush(sink);
+                sink.put(run);
+            }
+            rest = match after {
+                [] | [b'"', ..] => return,
+                [b'\\', b'u', a, b, c, d, after @ ..] => {
+                    let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u16;
+                    let unit = [a, b, c, d].into_iter().fold(0, |sum, byte| sum << 4 | digit(byte));
+                    match colour_len(after).filter(|_| self.uncolour && unit == 0x1b) {
+                        Some(len) => &after[len..],
+                        None => {
+                            self.unit(unit, sink);
+                            after
+                        }
+                    }
+                }
+                [b'\\', letter, after @ ..] => {
+                    self.unit(unescape(*letter).into(), sink);
+                    after
+                }
+                _ => {
+                    let (c, len) = first_char(after);
+                    self.flush(sink);
+                    sink.put_char(c.map_or(REPLACEMENT, inert));
+                    &after[len..]
+                }
+            };
+        }
+    }
+
+    #[inline]
+    fn unit(&mut self, unit: u16, sink: &mut impl Sink) {
+        let mut code = u32::from(unit);
+        match (self.pending, unit) {
+            (Some(0x0d), 0x0a) => self.pending = None,
+            (Some(high @ 0xd800..), 0xdc00..0xe000) => {
+                self.pending = None;
+                code = 0x1_0000 + (u32::from(high - 0xd800) << 10 | (code - 0xdc00));
+            }
+            _ => self.flush(sink),
+        }
+        match code {
+            0x0d | 0xd800..0xdc00 => self.pending = Some(unit),
+            _ => sink.put_char(char::from_u32(code).map_or(REPLACEMENT, inert)),
+        }
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    /// Ends the text.
+    #[inline]
+    pub(crate) fn flush(&mut self, sink: &mut impl Sink) {
+        if let Some(unit) = self.pending.take() {
+            sink.put_char(char::from_u32(unit.into()).map_or(REPLACEMENT, inert));
+        }
+    }
+}
+
+fn unescape(letter: u8) -> u8 {
+    match letter {
+        b'n' => b'\n',
+        b't' => b'\t',
+        b'r' => b'\r',
+        b'b' => 0x08,
+        b'f' => 0x0c,
+        _ => letter,
+    }
+}
+
+/// The length of the rest of a colour sequence, after its ESC.
+fn colour_len(bytes: &[u8]) -> Option<usize> {
+    let parameters = bytes.strip_prefix(b"[")?;
+    let len = parameters.iter().position(|byte| !matches!(byte, b'0'..=b';'))?;
+    (parameters[len] == b'm').then_some(len + 2)
+}
+
+/// How many bytes of a string can be copied as they are.
+#[inline]
+fn harmless_len(bytes: &[u8]) -> usize {
+    let mut len = plain_len(bytes);
+    while bytes.get(len).is_some_and(|byte| !byte.is_ascii()) {
+        match first_char(&bytes[len..]) {
+            (Some(c), width) if inert(c) == c => len += width,
+            _ => break,
+        }
+        if bytes.get(len).is_some_and(u8::is_ascii) {
+            len += plain_len(&bytes[len..]);
+        }
+    }
+    len
+}
+
+/// The first character and its length, or the length of one invalid sequence.
+#[inline]
+fn first_char(bytes: &[u8]) -> (Option<char>, usize) {
+    let width = (bytes[0].leading_ones() as usize).clamp(1, bytes.len().min(4));
+    match str::from_utf8(&bytes[..width]) {
+        Ok(text) => (text.chars().next(), width),
+        Err(error) => (None, error.error_len().unwrap_or(width)),
+    }
+}
