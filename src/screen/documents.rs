@@ -1,0 +1,103 @@
+//! The snapshots in a stream of JSON, each as soon as its last byte is in.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use ttysieve_softwrap::Snapshot;
+
+use super::reader::{READ_LEN, Reader};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Debug)]
+pub(crate) struct Documents {
+    reader: BufReader<Reader>,
+    /// The bytes of the document being read.
+    json: Vec<u8>,
+    count: usize,
+    line: usize,
+}
+
+impl Documents {
+    pub(crate) fn new(reader: Reader) -> Self {
+        let reader = BufReader::with_capacity(READ_LEN, reader);
+        Self { reader, json: Vec::new(), count: 0, line: 1 }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.reader.get_ref().input().name()
+    }
+
+    /// The next snapshot, or `None` at the end. A failed read is an [`io::Error`].
+    pub(crate) fn next(&mut self) -> Result<Option<Snapshot>> {
+        let Some(first) = self.skip_to_document()? else { return Ok(None) };
+        self.count += 1;
+        let snapshot = self.read(first).with_context(|| match (self.name(), self.line) {
+            (name, 1) if self.count == 1 => format!("cannot read a snapshot from {name}"),
+            (name, line) => {
+                format!("cannot read snapshot {} of {name}, counting from line {line}", self.count)
+            }
+        })?;
+        self.line += memchr::memchr_iter(b'\n', &self.json).count();
+        Ok(Some(snapshot))
+    }
+
+    /// Skips white space, and the byte-order marks of files that were concatenated.
+    fn skip_to_document(&mut self) -> io::Result<Option<u8>> {
+        let mut in_mark = 0;
+        loop {
+            match (self.reader.fill_buf()?.first().copied(), in_mark) {
+                (Some(byte), _) if byte == BYTE_ORDER_MARK[in_mark] => {
+                    in_mark = (in_mark + 1) % BYTE_ORDER_MARK.len();
+                }
+                (_, 1..) => return Ok(Some(BYTE_ORDER_MARK[0])),
+                (Some(b'\n'), _) => self.line += 1,
+                (Some(b' ' | b'\t' | b'\r'), _) => {}
+                (first, _) => return Ok(first),
+            }
+            self.reader.consume(1);
+        }
+    }
+
+    fn read(&mut self, first: u8) -> Result<Snapshot> {
+        match first {
+            b'{' => {}
+            0xfe | 0xff => bail!("the text is in UTF-16; save it as UTF-8"),
+            _ => bail!(
+                "expected a JSON object, found `{}`; for raw output, give --cols and --rows",
+                first.escape_ascii()
+            ),
+        }
+        self.json.clear();
+        // Parsing finds the document's end, and on a live pipe an error as it arrives.
+        let copying = Copying { from: &mut self.reader, copy: &mut self.json };
+        match IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(copying)) {
+            Ok(_) => Ok(Snapshot::from_json(&self.json)?),
+            Err(error) if error.is_io() => Err(io::Error::from(error).into()),
+            Err(error) => Err(anyhow!("malformed JSON: {error}")),
+        }
+    }
+}
+
+struct Copying<'a> {
+    from: &'a mut BufReader<Reader>,
+    copy: &'a mut Vec<u8>,
+}
+
+impl Read for Copying<'_> {
+    /// Gives one byte, which is all that the parser asks for.
+    #[inline]
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.copy.len() == Snapshot::MAX_JSON_LEN {
+            let message = format!("its JSON is past the limit of {} bytes", Snapshot::MAX_JSON_LEN);
+            return Err(io::Error::new(ErrorKind::InvalidData, message));
+        }
+        let ([byte, ..], [slot, ..]) = (self.from.fill_buf()?, buffer) else { return Ok(0) };
+        *slot = *byte;
+        self.copy.push(*byte);
+        self.from.consume(1);
+        Ok(1)
+    }
+}

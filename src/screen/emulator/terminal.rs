@@ -1,0 +1,288 @@
+//! Passes the parser's operations to the emulator, and says when text must be
+//! searched because it may be about to go.
+//!
+//! Text is searched when the cursor leaves its row or turns back, and before an
+//! erase or a scroll that reaches it. None of that depends on how the stream was
+//! split into reads, and a row that is half overwritten is not searched.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use alacritty_terminal::Term;
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::term::TermMode;
+use alacritty_terminal::vte::ansi::{
+    CharsetIndex, ClearMode, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
+    TabulationClearMode,
+};
+
+use super::answers::Answers;
+use super::grid::Grid;
+use super::watch::Watch;
+use crate::screen::Screen;
+use crate::screen::search::Found;
+
+/// As in xterm.
+const MAX_SAVED_TITLES: usize = 10;
+
+pub(super) struct Terminal {
+    grid: Grid,
+    watch: Option<Watch>,
+    title: Option<String>,
+    saved_titles: VecDeque<Option<String>>,
+    /// A scroll region that starts below the top. What leaves it joins no history.
+    inner_region: Option<Range<i32>>,
+    /// Autowrap is off, and characters are landing on the last column.
+    is_overrunning: bool,
+}
+
+impl Terminal {
+    pub(super) fn new(grid: Grid, watch: Option<Watch>) -> Self {
+        let saved_titles = VecDeque::new();
+        Self { grid, watch, title: None, saved_titles, inner_region: None, is_overrunning: false }
+    }
+
+    pub(super) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub(super) fn found(&self) -> Option<&Found> {
+        self.watch.as_ref()?.found()
+    }
+
+    pub(super) fn look_at_all(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            watch.look_at_all(&self.grid);
+        }
+    }
+
+    pub(super) fn into_screen(self) -> Screen {
+        self.grid.into_screen(self.title.filter(|title| !title.is_empty()))
+    }
+
+    /// Searches what was drawn since the last time.
+    fn settle(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            watch.look(&self.grid);
+            self.grid.clear_spill();
+        }
+    }
+
+    fn touch_cursor_row(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            watch.touch(self.grid.cursor().line.0);
+        }
+    }
+
+    fn plainly(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        operation(&mut self.grid.term);
+    }
+
+    fn moving(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        let (before, was_at_margin) = (self.grid.cursor(), self.grid.waits_to_wrap());
+        operation(&mut self.grid.term);
+        let after = self.grid.cursor();
+        if was_at_margin || after.line != before.line || after.column < before.column {
+            self.settle();
+        }
+    }
+
+    fn scrolling(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        self.settle();
+        operation(&mut self.grid.term);
+        self.grid.collect();
+        self.grid.clear_spill();
+    }
+
+    /// An edit from the cursor on, which spares what was just drawn.
+    fn editing(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        if self.grid.waits_to_wrap() {
+            self.settle();
+        }
+        operation(&mut self.grid.term);
+        self.touch_cursor_row();
+    }
+
+    /// An operation that can wrap, being in the last column.
+    fn at_margin(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        let line = self.grid.cursor().line.0;
+        let autowraps = self.grid.term.mode().contains(TermMode::LINE_WRAP);
+        let overruns = !autowraps && self.grid.waits_to_wrap();
+        if overruns && !self.is_overrunning {
+            self.settle();
+        }
+        self.is_overrunning = overruns;
+        if let Some(watch) = &mut self.watch
+            && let Some(region) = self.inner_region.as_ref().filter(|rows| rows.end == line + 1)
+        {
+            watch.before_losing(region.start, &self.grid);
+        }
+        operation(&mut self.grid.term);
+        let scrolled = self.grid.collect();
+        if let Some(watch) = &mut self.watch {
+            watch.scrolled(scrolled, &self.grid);
+        }
+    }
+
+    fn is_at_margin(&self) -> bool {
+        self.grid.cursor().column == self.grid.term.last_column()
+    }
+}
+
+/// Implements each operation as the emulator's own, run through `$how`.
+macro_rules! pass_on {
+    ($how:ident: $($name:ident($($argument:ident: $type:ty),*)),* $(,)?) => {$(
+        fn $name(&mut self, $($argument: $type),*) {
+            self.$how(|term| term.$name($($argument),*));
+        }
+    )*};
+}
+
+/// Styles, links and input modes change no text, and are left out.
+impl Handler for Terminal {
+    pass_on!(moving:
+        goto(line: i32, column: usize),
+        goto_line(line: i32),
+        goto_col(column: usize),
+        move_up(rows: usize),
+        move_down(rows: usize),
+        move_forward(columns: usize),
+        move_backward(columns: usize),
+        move_down_and_cr(rows: usize),
+        move_up_and_cr(rows: usize),
+        move_forward_tabs(count: u16),
+        backspace(),
+        carriage_return(),
+        restore_cursor_position(),
+    );
+    pass_on!(scrolling:
+        linefeed(),
+        newline(),
+        reverse_index(),
+        scroll_up(rows: usize),
+        scroll_down(rows: usize),
+        insert_blank_lines(rows: usize),
+        delete_lines(rows: usize),
+        decaln(),
+        unset_private_mode(mode: PrivateMode),
+    );
+    pass_on!(editing: insert_blank(count: usize), erase_chars(count: usize));
+    pass_on!(plainly:
+        save_cursor_position(),
+        set_horizontal_tabstop(),
+        clear_tabs(mode: TabulationClearMode),
+        set_tabs(interval: u16),
+        set_mode(mode: Mode),
+        unset_mode(mode: Mode),
+        set_active_charset(index: CharsetIndex),
+        configure_charset(index: CharsetIndex, charset: StandardCharset),
+        identify_terminal(intermediate: Option<char>),
+        device_status(which: usize),
+        report_mode(mode: Mode),
+        report_private_mode(mode: PrivateMode),
+        dynamic_color_sequence(prefix: String, index: usize, terminator: &str),
+        text_area_size_pixels(),
+        text_area_size_chars(),
+    );
+
+    #[inline]
+    fn input(&mut self, c: char) {
+        let before = self.grid.cursor();
+        if self.is_at_margin() {
+            self.at_margin(|term| term.input(c));
+        } else {
+            self.grid.term.input(c);
+        }
+        if !c.is_ascii() && self.grid.cursor() == before {
+            self.grid.cap_marks();
+        }
+        self.touch_cursor_row();
+    }
+
+    fn put_tab(&mut self, count: u16) {
+        if self.is_at_margin() {
+            self.at_margin(|term| term.put_tab(count));
+        } else {
+            self.grid.term.put_tab(count);
+        }
+    }
+
+    /// With no tab stop to its left, the emulator would search `count` times.
+    fn move_backward_tabs(&mut self, count: u16) {
+        self.moving(|term| {
+            for _ in 0..count {
+                let before = term.grid().cursor.point;
+                term.move_backward_tabs(1);
+                if term.grid().cursor.point == before {
+                    break;
+                }
+            }
+        });
+    }
+
+    /// Given a count that passes the margin, the emulator erases left of the cursor.
+    fn delete_chars(&mut self, count: usize) {
+        let room = self.grid.term.columns() - self.grid.cursor().column.0;
+        self.editing(|term| term.delete_chars(count.min(room)));
+    }
+
+    fn clear_line(&mut self, mode: LineClearMode) {
+        if !matches!(mode, LineClearMode::Right) {
+            self.settle();
+        }
+        self.editing(|term| term.clear_line(mode));
+    }
+
+    fn clear_screen(&mut self, mode: ClearMode) {
+        match mode {
+            ClearMode::Below => self.editing(|term| term.clear_screen(mode)),
+            ClearMode::Above | ClearMode::All => self.scrolling(|term| term.clear_screen(mode)),
+            ClearMode::Saved => {
+                self.settle();
+                if !self.grid.is_alternate() {
+                    self.grid.clear_history();
+                }
+            }
+        }
+    }
+
+    fn set_private_mode(&mut self, mode: PrivateMode) {
+        self.scrolling(|term| term.set_private_mode(mode));
+        if self.watch.is_some() {
+            self.grid.keep_spill();
+        }
+    }
+
+    fn set_scrolling_region(&mut self, top: usize, bottom: Option<usize>) {
+        let rows = self.grid.term.screen_lines();
+        let end = bottom.unwrap_or(rows);
+        if top < end {
+            self.inner_region = (top > 1).then(|| top as i32 - 1..end.min(rows) as i32);
+        }
+        self.moving(|term| term.set_scrolling_region(top, bottom));
+    }
+
+    fn reset_state(&mut self) {
+        self.scrolling(Term::reset_state);
+        self.grid.clear_history();
+        (self.title, self.inner_region) = (None, None);
+        self.saved_titles.clear();
+    }
+
+    fn set_title(&mut self, title: Option<String>) {
+        self.title = title;
+    }
+
+    fn push_title(&mut self) {
+        if self.saved_titles.len() == MAX_SAVED_TITLES {
+            self.saved_titles.pop_front();
+        }
+        self.saved_titles.push_back(self.title.clone());
+    }
+
+    fn pop_title(&mut self) {
+        if let Some(title) = self.saved_titles.pop_back() {
+            self.title = title;
+        }
+    }
+}
