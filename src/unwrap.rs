@@ -1,11 +1,116 @@
-//! `ttysieve unwrap`.
+//! `ttysieve unwrap`: raw terminal output as logical lines.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-/// Not built yet
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {}
+use serde_json::{Map, Value, json};
+use ttysieve_softwrap::{
+    Cause, DEFAULT_LINE_CAP, End, Kind, MAX_LINE_CAP, PieceOf, Snapshot, Unwrapper,
+};
 
-pub(crate) fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("unwrap is not built yet")
+use crate::common::pump::{PumpArgs, View, pump};
+
+/// Print raw terminal output as logical lines
+///
+/// Applies carriage returns, backspaces, tabs, erases and relative cursor moves, drops styling,
+/// and joins the rows that a terminal of the given width wrapped. For a full-screen program,
+/// use `snapshot`.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  ttysieve unwrap --cols 40 fixtures/screens/streams/bash-typed.bin"
+)]
+pub(crate) struct Args {
+    /// The width of the terminal that the output was written for
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(Snapshot::MAX_COLS)))]
+    cols: u16,
+
+    /// Also join a line that fills its last row to the next, as a broken URL needs
+    #[arg(long)]
+    guess: bool,
+
+    /// Keep the column at an LF without a CR, as a terminal does
+    #[arg(long)]
+    strict_lf: bool,
+
+    /// Break a line at this many bytes, with a warning
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_LINE_CAP as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(4..=MAX_LINE_CAP as i64))]
+    line_cap: u32,
+
+    #[command(flatten)]
+    pump: PumpArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let filter = Unwrapper::new(args.cols)
+        .with_guessing(args.guess)
+        .with_strict_line_feed(args.strict_lf)
+        .with_line_cap(args.line_cap as usize);
+    let warnings = Warnings { line_cap: args.line_cap, ..Warnings::default() };
+    pump(&args.pump, filter, warnings)
+}
+
+/// Warns once of each thing that makes the output less than exact.
+#[derive(Default)]
+struct Warnings {
+    line_cap: u32,
+    lines: u64,
+    told_of_emulator: bool,
+    told_of_cap: bool,
+}
+
+impl Warnings {
+    #[cold]
+    fn warn(&self, message: &str) {
+        // A closed standard error is no reason to stop filtering.
+        let _ = writeln!(io::stderr(), "ttysieve: warning: line {}: {message}", self.lines + 1);
+    }
+}
+
+impl View<Unwrapper> for Warnings {
+    #[inline]
+    fn observe(&mut self, piece: &PieceOf<'_, Unwrapper>) {
+        if let Some(line) = piece.detail() {
+            if line.end() == End::Cap && !std::mem::replace(&mut self.told_of_cap, true) {
+                let cap = self.line_cap;
+                self.warn(&format!("broken at the cap of {cap} bytes, which --line-cap sets"));
+            }
+            self.lines += 1;
+        } else if let Kind::NeedsEmulator(cause) = piece.kind()
+            && !std::mem::replace(&mut self.told_of_emulator, true)
+        {
+            self.warn(&format!(
+                "the stream {}, so some lines are unreliable; `ttysieve snapshot` runs an emulator",
+                describe(cause)
+            ));
+        }
+    }
+
+    fn explain(&self, piece: &PieceOf<'_, Unwrapper>, keys: &mut Map<String, Value>) {
+        let mut add = |key: &str, value| keys.insert(key.to_owned(), value);
+        if let Kind::NeedsEmulator(cause) = piece.kind() {
+            add("cause", cause.name().into());
+        }
+        if let Some(line) = piece.detail() {
+            let seams = line.seams().iter();
+            let seams =
+                seams.map(|seam| json!({"offset": seam.offset(), "kind": seam.kind().name()}));
+            add("row", line.rows().start.into());
+            add("seams", seams.collect());
+            add("end", line.end().name().into());
+        }
+    }
+}
+
+fn describe(cause: Cause) -> &'static str {
+    match cause {
+        Cause::AbsoluteMove => "moves the cursor to an absolute position",
+        Cause::MoveAbove => "moves the cursor above the current line",
+        Cause::ScrollRegion => "sets a scroll region",
+        Cause::AlternateScreen => "uses the alternate screen",
+        Cause::TabStops => "changes the tab stops",
+        Cause::Limit => "passes the limit on a move, a repeat or combining marks",
+        _ => "edits the whole screen",
+    }
 }

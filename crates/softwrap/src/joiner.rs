@@ -1,5 +1,7 @@
 //! Rows in, logical lines out.
 
+mod queue;
+
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::iter::FusedIterator;
@@ -32,14 +34,15 @@ pub struct Joiner {
     cap: usize,
     guessing: bool,
     crop: Option<Range<u16>>,
-    /// The lines that the last call finished, then the open one.
+    /// The lines that the last call finished, each with a newline, then the
+    /// open one.
     text: String,
     seams: Vec<Seam>,
     finished: Vec<Finished>,
     /// Where the open line starts in `text` and in `seams`.
     text_start: usize,
     seam_start: usize,
-    open: About,
+    pub(crate) open: About,
     /// The end of the last row, if the next may join it.
     edge: Option<Edge>,
 }
@@ -121,11 +124,7 @@ impl Joiner {
     pub fn push<'a>(&'a mut self, row: Row<'a>) -> Lines<'a> {
         self.forget_finished();
         let row = if self.crop.is_some() { self.cropped(row) } else { row };
-        let end = match row.wrap {
-            Wrap::Ends => Some(End::Newline),
-            Wrap::Unknown if !self.guessing => Some(End::Unknown),
-            Wrap::Continues | Wrap::Unknown => None,
-        };
+        let end = self.end_of(row);
         let mut alone = None;
         match end {
             Some(end) if self.edge.is_none() && row.text.len() <= self.cap => {
@@ -134,7 +133,7 @@ impl Joiner {
                 alone = Some(Line { text: Text::Checked(text), seams: &[], about });
                 self.start_line(1);
             }
-            _ => self.append(row, end),
+            _ => self.append(row, end, true),
         }
         Lines { alone, joiner: self, next: 0 }
     }
@@ -148,10 +147,7 @@ impl Joiner {
     /// is row 0 of a new screen.
     pub fn finish(&mut self) -> Option<Line<'_>> {
         self.forget_finished();
-        if let Some(edge) = self.edge.take() {
-            self.close(if edge.guessed { End::Unknown } else { End::Open }, None);
-        }
-        (self.open.start.row, self.open.may_lack_start) = (0, false);
+        self.end_screen();
         self.finished_line(0)
     }
 
@@ -165,7 +161,7 @@ impl Joiner {
 
     /// Line number `index` of those that the last call finished.
     #[inline]
-    pub(crate) fn finished_line(&self, index: usize) -> Option<Line<'_>> {
+    fn finished_line(&self, index: usize) -> Option<Line<'_>> {
         let Finished { text, seams, about } = self.finished.get(index)?.clone();
         Some(Line { text: Text::Checked(&self.text[text]), seams: &self.seams[seams], about })
     }
@@ -176,7 +172,7 @@ impl Joiner {
     }
 
     #[inline]
-    fn forget_finished(&mut self) {
+    pub(crate) fn forget_finished(&mut self) {
         if self.finished.is_empty() {
             return;
         }
@@ -189,6 +185,16 @@ impl Joiner {
         }
         self.finished.clear();
         (self.text_start, self.seam_start) = (0, 0);
+    }
+
+    /// How the row ends its line, or `None` if the next row may join it.
+    #[inline]
+    fn end_of(&self, row: Row<'_>) -> Option<End> {
+        match row.wrap {
+            Wrap::Ends => Some(End::Newline),
+            Wrap::Unknown if !self.guessing => Some(End::Unknown),
+            Wrap::Continues | Wrap::Unknown => None,
+        }
     }
 
     fn cropped<'a>(&self, row: Row<'a>) -> Row<'a> {
@@ -210,10 +216,11 @@ impl Joiner {
         (kept, written.then_some((text.len() - kept.len()) as u16))
     }
 
-    fn append(&mut self, row: Row<'_>, end: Option<End>) {
+    fn append(&mut self, row: Row<'_>, end: Option<End>, reliable: bool) {
         if let Some(edge) = self.edge.take() {
             self.cross(edge, row.text);
         }
+        self.open.reliable &= reliable;
         let end = end.or_else(|| {
             let edge = self.edge_of(row);
             self.edge = Some(edge).filter(|edge| !edge.guessed || edge.room <= 1);
@@ -303,15 +310,16 @@ impl Joiner {
     #[inline]
     fn file(&mut self, about: About) {
         let (text, seams) = (self.text_start..self.text.len(), self.seam_start..self.seams.len());
-        (self.text_start, self.seam_start) = (text.end, seams.end);
+        self.text.push('\n');
+        (self.text_start, self.seam_start) = (self.text.len(), seams.end);
         self.finished.push(Finished { text, seams, about });
     }
 
     #[inline]
-    fn start_line(&mut self, rows_down: usize) {
+    pub(crate) fn start_line(&mut self, rows_down: usize) {
         let row = self.open.start.row.saturating_add(rows_down);
         self.open.start = Position { row, col: self.open.left.into() };
-        self.open.may_lack_start = false;
+        (self.open.may_lack_start, self.open.reliable) = (false, true);
     }
 }
 

@@ -7,22 +7,28 @@ extern crate alloc;
 extern crate std;
 
 mod joiner;
+mod kind;
 mod line;
 mod matcher;
 mod row;
+mod row_filter;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod unwrapper;
 mod width;
 
 pub use joiner::{Joiner, Lines};
+pub use kind::{Cause, Kind};
 pub use line::{End, Line, LineBuf, Position, Seam, SeamKind, Span};
 #[cfg(feature = "regex")]
 pub use matcher::PatternError;
 pub use matcher::{Match, Matcher};
 pub use row::{Row, Wrap};
+pub use row_filter::RowFilter;
 #[cfg(feature = "serde")]
 pub use snapshot::{Cursor, Snapshot, SnapshotError};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+pub use unwrapper::Unwrapper;
 pub use width::WidthRule;
 
 /// The cap on a line's length, in bytes, unless another is set: 1 MiB.

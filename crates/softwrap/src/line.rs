@@ -143,7 +143,6 @@ impl About {
 #[derive(Clone, Copy)]
 pub(crate) enum Text<'a> {
     Checked(&'a str),
-    #[allow(dead_code)]
     Unchecked(&'a [u8]),
 }
 
@@ -156,14 +155,21 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    /// The text, with no newline. Spaces at the end of a finished line are
-    /// dropped, as a screen does not show them.
+    /// The text, with no newline. Spaces at the end of a line are dropped, as a
+    /// screen does not show them.
     #[inline]
     pub fn text(&self) -> &'a str {
         match self.text {
             Text::Checked(text) => text,
             Text::Unchecked(bytes) => str::from_utf8(bytes).unwrap_or_default(),
         }
+    }
+
+    /// How many spaces followed the text, where that is known: those up to the
+    /// cursor after a prompt, or those that ended an exact row.
+    #[inline]
+    pub fn trailing_spaces(&self) -> Option<usize> {
+        self.about.blanks.map(usize::from)
     }
 
     /// The joins between its rows, in order.
@@ -225,6 +231,12 @@ impl<'a> Line<'a> {
     /// A copy that borrows nothing.
     pub fn to_buf(&self) -> LineBuf {
         LineBuf { text: self.text().into(), seams: self.seams.into(), about: self.about }
+    }
+
+    /// The spaces between its text and a cursor at `col` of its last row.
+    pub(crate) fn blanks_to(&self, col: usize) -> Option<u16> {
+        let blanks = col.checked_sub(self.position(usize::MAX).col)?;
+        u16::try_from(blanks).ok().filter(|&blanks| blanks > 0)
     }
 
     /// The bytes of its row number `index`, in a text of `len` bytes.

@@ -315,9 +315,8 @@ impl Snapshot {
     fn with_blanks_to_cursor<'a>(&self, mut line: Line<'a>) -> Line<'a> {
         if let Some(Cursor { x, y, .. }) = self.cursor
             && self.scrollback.len() + usize::from(y) + 1 == line.rows().end
-            && let Some(blanks @ 1..) = usize::from(x).checked_sub(line.position(usize::MAX).col)
         {
-            line.about.blanks = Some(blanks as u16);
+            line.about.blanks = line.blanks_to(x.into()).or(line.about.blanks);
         }
         line
     }

@@ -1,0 +1,81 @@
+//! The joiner as the last stage of a filter, where finished lines pile up until
+//! they have been given out as pieces.
+
+use super::{Joiner, Lines};
+use crate::kind::{LinePiece, line_piece};
+use crate::{End, Line, Row};
+
+impl Joiner {
+    /// Like `push`, but it keeps the lines already finished.
+    pub(crate) fn enqueue(&mut self, row: Row<'_>, reliable: bool) {
+        let row = self.cropped(row);
+        self.append(row, self.end_of(row), reliable);
+    }
+
+    /// Adds the last row of a line, which nothing may join.
+    pub(crate) fn enqueue_last(&mut self, text: &str, end: End, reliable: bool) {
+        self.append(Row::exact(text, crate::Wrap::Ends), Some(end), reliable);
+    }
+
+    /// Finishes the open line, if there is one.
+    pub(crate) fn close_open(&mut self) {
+        if let Some(edge) = self.edge.take() {
+            self.close(if edge.guessed { End::Unknown } else { End::Open }, None);
+        }
+    }
+
+    /// Finishes the open line, and counts rows from 0 again.
+    pub(crate) fn end_screen(&mut self) {
+        self.close_open();
+        (self.open.start.row, self.open.may_lack_start) = (0, false);
+    }
+
+    /// Whether a line of `len` bytes and one row more than `seams` could skip
+    /// the joiner and come out the same.
+    #[inline]
+    pub(crate) fn would_pass(&self, len: usize, seams: usize) -> bool {
+        self.edge.is_none() && !self.guessing && len <= self.cap && seams < self.cap
+    }
+
+    /// Whether some rows wait for the rest of their line.
+    pub(crate) fn is_open(&self) -> bool {
+        self.edge.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn queued(&self) -> usize {
+        self.finished.len()
+    }
+
+    pub(crate) fn queued_piece(&self, index: usize) -> Option<LinePiece<'_>> {
+        let line = self.finished_line(index)?;
+        let text = &self.finished[index].text;
+        Some(line_piece(line, &self.text.as_bytes()[text.start..=text.end]))
+    }
+
+    pub(crate) fn queued_lines(&self) -> Lines<'_> {
+        Lines { alone: None, joiner: self, next: 0 }
+    }
+
+    /// Notes the spaces between the text and a cursor in this cell, on the line
+    /// that ends in its row.
+    pub(crate) fn note_cursor(&mut self, row: usize, col: usize) {
+        let ends_there = |line: &Line<'_>| line.rows().end == row.saturating_add(1);
+        let found = self.queued_lines().enumerate().filter(|(_, line)| ends_there(line)).last();
+        if let Some((index, blanks)) = found.map(|(index, line)| (index, line.blanks_to(col))) {
+            self.finished[index].about.blanks = blanks;
+        }
+    }
+
+    /// Becomes a copy of `other` without its finished lines, in its own memory.
+    pub(crate) fn copy_open(&mut self, other: &Self) {
+        self.text.clear();
+        self.text.push_str(&other.text[other.text_start..]);
+        self.seams.clear();
+        self.seams.extend_from_slice(&other.seams[other.seam_start..]);
+        self.finished.clear();
+        (self.text_start, self.seam_start) = (0, 0);
+        (self.cap, self.guessing) = (other.cap, other.guessing);
+        (self.open, self.edge) = (other.open, other.edge);
+    }
+}
