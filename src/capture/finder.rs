@@ -1,0 +1,236 @@
+//! Finds private things in plain, decoded text.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+use memchr::memmem;
+use regex::bytes::Regex;
+
+use super::identity::Identity;
+use super::vocabulary::{is_common, is_secret_key};
+
+/// What was found. Where finds overlap, the earliest of these names them all.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum Private {
+    /// The value of the secret with this index in the [`Identity`].
+    Variable(usize),
+    Secret,
+    Email,
+    Home,
+    Host,
+    User,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Find {
+    pub(super) range: Range<usize>,
+    pub(super) what: Private,
+    /// It stands as a JSON number, so a number must replace it.
+    pub(super) is_number: bool,
+}
+
+impl Find {
+    pub(super) fn new(range: Range<usize>, what: Private) -> Self {
+        Self { range, what, is_number: false }
+    }
+}
+
+/// Where a text stands, which decides how sure a find must be.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Place {
+    Text,
+    /// A format's own word: a key, or a tag such as the value of `type`. A name
+    /// counts only if it is all of it, and no common word.
+    Word,
+}
+
+/// Where a pattern has a group, only the group is private.
+const PATTERNS: [(Private, &str); 13] = [
+    (
+        Private::Secret,
+        r"\b(?:sk|xai|glpat|pypi|xox[a-z]|xapp|tvly|pplx)-[\w-]{16,}|sk-ant-[\w-]{4,}",
+    ),
+    (Private::Secret, r"\b(?:gh[pousr]|npm|hf|gsk|[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,}"),
+    (Private::Secret, r"github_pat_\w{20,}|\b(?:AKIA|ASIA)[A-Z0-9]{16,}|AIza[\w-]{30,}"),
+    (Private::Secret, r"\bya29\.[\w.-]{20,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    (Private::Secret, r"hooks\.slack\.com/services/([\w/]{16,})"),
+    (Private::Secret, r"(?i)\bbearer +([\w.~+/-]{16,}=*|[a-z._-]{3,}\d[\w.~+/-]*=*)"),
+    (Private::Secret, r#"(?i)authorization["']?[:=] *["']?(?:basic|bearer|token) +([^\s"'\\]+)"#),
+    (Private::Secret, r#"(?i)\bcookie: *([^\r\n"'\\]*=[^\r\n"'\\]*)"#),
+    (Private::Secret, r#"://([^\s/:@"'\\]*:[^\s/"'\\]+)@"#),
+    (
+        Private::Secret,
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\z)",
+    ),
+    (Private::Email, r"(?u:[\w.%+-]+@[\w-]+(?:\.[\w-]+)*\.\p{Alphabetic}{2,})"),
+    (Private::Home, r"(?:\A|[^\w.~-])(/home/(?u:[\w-]+(?:\.[\w-]+)*))"),
+    (Private::Home, r"(?:/Users/|\b[A-Za-z]:\\+Users\\+)(?u:[\w-]+(?:\.[\w-]+)*)"),
+];
+
+/// What leads up to a value: `name=`, `"name": ` or `--name `.
+const ASSIGNMENT: &str = r#"--[\w-]+[ =]|[\w-]+["']?[ \t]*(?::=|=>|[:=])[ \t]*"#;
+const VALUE: &str = r#"\A(?:"([^"\r\n]+)|'([^'\r\n]+)|([^\s"'\\,;&<>(){}\[\]=:$-][^\s"'\\,;&]*))"#;
+
+/// What stands before a common word when it is somebody's name.
+const BEFORE_A_NAME: &str = r#"(?i)(?:[@~]|\d\(|\bas |\b(?:user|login|host) |(?:user|name|owner|login|host)["']?[:=] *["']?)\z"#;
+
+pub(super) struct Finder {
+    identity: Identity,
+    names: Vec<Name>,
+    patterns: Vec<(Private, Regex)>,
+    assignment: Regex,
+    value: Regex,
+    before_a_name: Regex,
+}
+
+/// A text that is private only as a whole word.
+struct Name {
+    pattern: Regex,
+    what: Private,
+    is_common: bool,
+}
+
+impl Finder {
+    pub(super) fn new(identity: Identity) -> Result<Self> {
+        let ascii = |pattern: &str| Regex::new(&format!("(?-u){pattern}"));
+        let users = identity.users.iter().map(|name| (name, Private::User));
+        let hosts = identity.hosts.iter().map(|name| (name, Private::Host));
+        let secrets = identity.secrets.iter().enumerate();
+        let words = secrets.filter(|(_, (_, value))| could_be_a_word(value));
+        let words = words.map(|(index, (_, value))| (value, Private::Variable(index)));
+        let names = users.chain(hosts).chain(words).map(|(name, what)| {
+            let pattern = Regex::new(&format!("(?i){}", regex::escape(&name.to_str_lossy())));
+            // The regex's own error would quote the name.
+            let pattern = pattern.ok().context("a user or host name is too long to search for")?;
+            Ok(Name { pattern, what, is_common: is_common(name) })
+        });
+        let patterns = PATTERNS.iter().map(|&(what, pattern)| Ok((what, ascii(pattern)?)));
+        Ok(Self {
+            names: names.collect::<Result<_>>()?,
+            patterns: patterns.collect::<Result<_>>()?,
+            assignment: ascii(ASSIGNMENT)?,
+            value: ascii(VALUE)?,
+            before_a_name: ascii(BEFORE_A_NAME)?,
+            identity,
+        })
+    }
+
+    /// The name of the variable behind [`Private::Variable`].
+    pub(super) fn variable(&self, index: usize) -> &str {
+        &self.identity.secrets[index].0
+    }
+
+    /// The secret whose value is exactly `text`.
+    pub(super) fn variable_holding(&self, text: &[u8]) -> Option<Private> {
+        self.identity.secrets.iter().position(|(_, value)| value == text).map(Private::Variable)
+    }
+
+    /// Everything private in `text`. Finds may overlap.
+    pub(super) fn find(&self, text: &[u8], place: Place) -> Vec<Find> {
+        let mut finds = Vec::new();
+        self.find_secret_values(text, &mut finds);
+        self.find_homes(text, &mut finds);
+        self.find_names(text, place, &mut finds);
+        self.find_assigned_secrets(text, &mut finds);
+        for (what, pattern) in self.patterns.iter().filter(|(_, pattern)| pattern.is_match(text)) {
+            let found = pattern.captures_iter(text).filter_map(|all| all.get(1).or(all.get(0)));
+            finds.extend(found.map(|found| Find::new(found.range(), *what)));
+        }
+        finds
+    }
+
+    pub(super) fn find_secret_values(&self, text: &[u8], finds: &mut Vec<Find>) {
+        for (index, (_, value)) in self.identity.secrets.iter().enumerate() {
+            if value.len() <= text.len() && !could_be_a_word(value) {
+                let ranges = memmem::find_iter(text, value).map(|at| at..at + value.len());
+                finds.extend(ranges.map(|range| Find::new(range, Private::Variable(index))));
+            }
+        }
+    }
+
+    fn find_homes(&self, text: &[u8], finds: &mut Vec<Find>) {
+        for home in self.identity.homes.iter().filter(|home| home.len() <= text.len()) {
+            // `/root` is no home in `src/root`; a longer path is one wherever it stands.
+            let is_deep = home[1..].contains(&b'/');
+            for at in memmem::find_iter(text, home) {
+                if (is_deep || starts_word(text, at)) && ends_word(text, at + home.len()) {
+                    finds.push(Find::new(at..at + home.len(), Private::Home));
+                }
+            }
+            // Tools name a folder after a path, as in `projects/-home-ann-app`.
+            let dashed = home.iter().map(|&b| if b.is_ascii_alphanumeric() { b } else { b'-' });
+            let dashed: Vec<u8> = dashed.collect();
+            for at in memmem::find_iter(text, &dashed) {
+                if text[..at].ends_with(b"/") && ends_word(text, at + dashed.len()) {
+                    finds.push(Find::new(at..at + dashed.len(), Private::Home));
+                }
+            }
+        }
+    }
+
+    fn find_names(&self, text: &[u8], place: Place, finds: &mut Vec<Find>) {
+        for name in &self.names {
+            let counts = |range: &Range<usize>| match place {
+                Place::Word => !name.is_common && range.len() == text.len(),
+                Place::Text => {
+                    starts_word(text, range.start)
+                        && ends_word(text, range.end)
+                        && (!name.is_common || self.reads_as_a_name(text, range))
+                }
+            };
+            let ranges = name.pattern.find_iter(text).map(|found| found.range()).filter(counts);
+            finds.extend(ranges.map(|range| Find::new(range, name.what)));
+        }
+    }
+
+    /// Alone on its line, beside `@`, after `USER=`, or twice over as in `ls -l`.
+    fn reads_as_a_name(&self, text: &[u8], range: &Range<usize>) -> bool {
+        const REACH: usize = 24;
+        let name = &text[range.clone()];
+        let before = &text[range.start.saturating_sub(REACH)..range.start];
+        let after = &text[range.end..text.len().min(range.end + REACH)];
+        let is_edge = |byte: Option<&u8>| matches!(byte, None | Some(b'\r' | b'\n'));
+        let is_doubled = before.ends_with(b" ") && before.trim_ascii_end().ends_with(name)
+            || after.starts_with(b" ") && after.trim_ascii_start().starts_with(name);
+        is_edge(before.last()) && is_edge(after.first())
+            || after.starts_with(b"@")
+            || is_doubled && name.len() > 1
+            || self.before_a_name.is_match(before)
+    }
+
+    fn find_assigned_secrets(&self, text: &[u8], finds: &mut Vec<Find>) {
+        let mut covered = 0;
+        for lead in self.assignment.find_iter(text) {
+            if lead.start() < covered || !is_secret_key(lead.as_bytes()) {
+                continue;
+            }
+            let Some(groups) = self.value.captures(&text[lead.end()..]) else { continue };
+            let Some(value) = groups.iter().skip(1).flatten().next() else { continue };
+            // After a colon, a bare word is likelier prose: "unexpected token: identifier".
+            let is_prose = value.start() == 0
+                && !lead.as_bytes().contains(&b'=')
+                && !lead.as_bytes().to_ascii_lowercase().contains_str("pass")
+                && could_be_a_word(value.as_bytes());
+            if !is_prose {
+                covered = lead.end() + value.end();
+                finds.push(Find::new(lead.end() + value.start()..covered, Private::Secret));
+            }
+        }
+    }
+}
+
+/// Whether a secret might also turn up by chance, inside a longer word or number.
+fn could_be_a_word(value: &[u8]) -> bool {
+    value.len() < 12
+        && (value.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_')
+            || value.iter().all(u8::is_ascii_digit))
+}
+
+fn starts_word(text: &[u8], at: usize) -> bool {
+    !text[..at].last().is_some_and(u8::is_ascii_alphanumeric)
+}
+
+fn ends_word(text: &[u8], at: usize) -> bool {
+    !text.get(at).is_some_and(u8::is_ascii_alphanumeric)
+}
