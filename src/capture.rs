@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::{Stat, fstat, stat};
 
 use self::identity::Identity;
 use self::recorder::{Direction, Recorder};
@@ -49,6 +50,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let name = args.out.display();
     ensure!(args.out != Path::new("-"), "--out needs a file: standard output is the command's");
+    ensure!(
+        !is_in_use(&args),
+        "the command reads or writes {name} itself: give --out another file"
+    );
     let redactor = Redactor::new(Identity::of_this_process(&args.command))?;
     let is_new = fs::symlink_metadata(&args.out).is_err();
     let file = open_private(&args.out).with_context(|| format!("cannot write {name}"))?;
@@ -62,6 +67,17 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         let _ = fs::remove_file(&args.out);
     }
     Ok(ending?.exit_code())
+}
+
+/// Whether the output file is also a word of the command or one of its streams,
+/// so that emptying it would lose what was to be recorded.
+fn is_in_use(args: &Args) -> bool {
+    let id = |about: Stat| (about.st_dev, about.st_ino);
+    let Some(out) = stat(&args.out).ok().filter(|_| args.out.is_file()).map(id) else {
+        return false;
+    };
+    let streams = [rustix::stdio::stdin(), rustix::stdio::stdout()].map(fstat);
+    args.command.iter().map(stat).chain(streams).flatten().any(|about| id(about) == out)
 }
 
 /// Keeps what the file holds, which a mistyped command must not cost.

@@ -100,6 +100,25 @@ fn a_command_that_cannot_start_costs_no_recording() {
 }
 
 #[test]
+fn the_file_that_the_command_reads_is_not_emptied() {
+    let scratch = Scratch::new();
+    fs::write(&scratch.out, "kept").unwrap();
+    let named = scratch.capture("marisol", &["cat", scratch.out.to_str().unwrap()], "");
+    let redirected =
+        scratch.command("marisol", &["cat"]).stdin(File::open(&scratch.out).unwrap()).output();
+    assert_eq!([named, redirected.unwrap()].map(|run| run.status.code()), [Some(2); 2]);
+    assert_eq!(fs::read(&scratch.out).unwrap(), b"kept");
+}
+
+#[test]
+fn a_signal_ends_the_command_and_keeps_its_last_words() {
+    let scratch = Scratch::new();
+    let script = "printf 'no end'; kill -TERM $PPID; exec sleep 60";
+    let output = scratch.capture("marisol", &["sh", "-c", script], "");
+    assert_eq!((output.status.code(), scratch.lines("in")), (Some(143), vec!["no end".to_owned()]));
+}
+
+#[test]
 fn a_file_that_cannot_be_opened_stops_the_command_from_starting() {
     let output = ttysieve(&["capture", "--out", "no/such/folder.jsonl", "--", "echo", "ran"], "");
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]));

@@ -111,6 +111,21 @@ fn a_line_that_is_not_understood_fails_and_the_rest_is_read() {
 }
 
 #[test]
+fn a_file_in_the_wrong_layout_is_told_so() {
+    let cases = [
+        (format!("{START}\r{END}\r"), "CR alone"),
+        (format!("[\n  {START},\n  {END}\n]\n"), "an array"),
+        (
+            fs::read_to_string(fixture("buffered/gemini/0.72.0/buffered-json.json")).unwrap(),
+            "indented",
+        ),
+    ];
+    for (input, cause) in cases {
+        assert!(conform(input)["failures"].to_string().contains(cause), "{cause}");
+    }
+}
+
+#[test]
 fn a_fault_in_the_wrapping_fails() {
     let records = [
         r#"{"dir":"in","line":"{\"type"#,

@@ -49,7 +49,7 @@ pub(super) enum Place {
 const PATTERNS: [(Private, &str); 13] = [
     (
         Private::Secret,
-        r"\b(?:sk|xai|glpat|pypi|xox[a-z]|xapp|tvly|pplx)-[\w-]{16,}|sk-ant-[\w-]{4,}",
+        r"\b(?:sk|xai|glpat|pypi|xox[a-z]|xapp|tvly|pplx)-[\w-]{12,}|sk-ant-[\w-]{4,}",
     ),
     (Private::Secret, r"\b(?:gh[pousr]|npm|hf|gsk|[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,}"),
     (Private::Secret, r"github_pat_\w{20,}|\b(?:AKIA|ASIA)[A-Z0-9]{16,}|AIza[\w-]{30,}"),

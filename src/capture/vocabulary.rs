@@ -14,15 +14,16 @@ const COMMON_WORDS: &str = "\
     exists exit failed file filediff filenames filepath files foreground from gemini git guest \
     headers heartbeat home hook host idle image index info init input instruction interrupted \
     invalid item items iterations jsonrpc killed kind label lead length level lines linux loaded \
-    local lookup main manual matches message metadata method mode model models name node note \
-    notice off opencode origin other outcome output parameters params parent part parts patch \
-    path pattern pending pid ping plugins preview priority producer project prompt provider query \
-    read reason reasoning refused rejected remedy report request requested requesting response \
-    result role root rule rules runner running sandbox scope search sent server session severity \
-    signature skills snapshot source spawned speed start state stats status stderr stdout stop \
-    stopped subject subtype success summary system task tasks test text thinking time timeout \
-    timestamp title todos todowrite tokens tool tools total trigger truncated type ubuntu unset \
-    update url usage user uuid value version wait warning wording work worker workspace write";
+    local localhost lookup main manual matches message metadata method mode model models name \
+    node note notice off opencode origin other outcome output parameters params parent part parts \
+    patch path pattern pending pid ping plugins preview priority producer project prompt provider \
+    query read reason reasoning refused rejected remedy report request requested requesting \
+    response result role root rule rules runner running sandbox scope search sent server session \
+    severity signature skills snapshot source spawned speed start state stats status stderr \
+    stdout stop stopped subject subtype success summary system task tasks test text thinking time \
+    timeout timestamp title todos todowrite tokens tool tools total trigger truncated type ubuntu \
+    unset update url usage user uuid value version wait warning wording work worker workspace \
+    write";
 
 /// Whether a user or host name is too short or too common to replace on sight.
 pub(super) fn is_common(name: &[u8]) -> bool {

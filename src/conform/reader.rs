@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use ttysieve_peek::{
     Cause, DEFAULT_LINE_CAP, Detail, Filter, ItemKind, MAX_DEPTH, Peek, Verbosity,
 };
@@ -52,7 +53,10 @@ fn from_detail(detail: Detail<'_>) -> Option<Reading> {
     let miss = detail.reason()?;
     let reason = match miss.cause() {
         Cause::Unproven => return Some(Reading::Unproven(quote(miss))),
-        Cause::Foreign => Reason::Foreign,
+        Cause::Foreign => {
+            let cause = format!("the line is JSON, but {}", quote(miss));
+            return Some(Reading::Failed(Reason::Foreign, cause));
+        }
         Cause::MissingKey | Cause::WrongType => Reason::Incomplete,
         Cause::TooManyItems => Reason::TooLarge,
         _ => Reason::Unknown,
@@ -63,6 +67,12 @@ fn from_detail(detail: Detail<'_>) -> Option<Reading> {
 /// Why peek did not even take `line` for JSON.
 fn why_passed(line: &[u8]) -> Reading {
     let (reason, cause) = match json::check(line) {
+        Err(_) if line == b"{" => {
+            (Reason::Broken, "is a lone `{`: cut off, or the start of indented JSON".to_owned())
+        }
+        Err(_) if line.contains_str("}\r{") => {
+            (Reason::Broken, "is several lines that end with CR alone, and need LF".to_owned())
+        }
         Err(error) => (Reason::Broken, recording::broken(&error)),
         Ok(()) if line.len() >= DEFAULT_LINE_CAP => (
             Reason::TooLarge,

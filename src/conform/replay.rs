@@ -54,6 +54,8 @@ struct Tally {
     foreign_lines: u64,
     /// Whether some dialect took a line for its own, and did not understand it.
     has_claimed_line: bool,
+    /// Whether it opens as an indented array does.
+    is_array: bool,
     failure_count: u64,
     failures: Vec<Failure>,
     waiting: Vec<Waiting>,
@@ -92,7 +94,9 @@ impl Replay {
         }
         tally.failures.sort_by_key(|failure| failure.line);
         if tally.events == 0 {
-            tally.fail(None, Reason::NoEvents, "it holds no events".to_owned());
+            let hint =
+                if tally.is_array { ": it is an array, not one event to a line" } else { "" };
+            tally.fail(None, Reason::NoEvents, format!("it holds no events{hint}"));
         }
         let Tally { file, events, text_lines, failure_count, failures, .. } = tally;
         self.report.failures.extend(failures);
@@ -171,6 +175,7 @@ fn hidden_event(line: &[u8]) -> Option<(Reason, String)> {
 
 impl Tally {
     fn text(&mut self, number: u64, line: &[u8]) {
+        self.is_array |= number == 1 && line == b"[";
         match hidden_event(line) {
             Some((reason, cause)) => self.fail(Some(number), reason, cause),
             None => self.text_lines += u64::from(!line.trim_ascii().is_empty()),
