@@ -67,7 +67,8 @@ pub(crate) fn installed(program: &str) -> bool {
     }
     assert!(std::env::var_os("CI").is_none(), "CI must have {program}");
     // Written directly, since the test harness hides `eprintln!`.
-    writeln!(std::io::stderr(), "SKIPPED: {program} is not installed").unwrap();
+    let notice = format!("SKIPPED: {program} is not installed\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }
 
