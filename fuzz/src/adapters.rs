@@ -1,5 +1,32 @@
-//! The targets for adapters.
+//! The target for the adapters.
 
-use crate::Target;
+#[path = "../../crates/core/tests/laws/mod.rs"]
+mod laws;
 
-pub(crate) const TARGETS: &[(&str, Target)] = &[];
+use ttysieve_core::Filter;
+use ttysieve_peek::Peek;
+use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
+
+use crate::{Case, Target};
+
+pub(crate) const TARGETS: &[(&str, Target)] = &[("adapters", adapters)];
+
+/// Each adapter gives what the bare filter gives, through short writes, errors
+/// and cancelled reads.
+pub fn adapters(data: &[u8]) {
+    let case = Case::new(data);
+    match case.options[0] % 3 {
+        0 => check(ReplyFilter::new, &case),
+        1 => check(Peek::new, &case),
+        _ => check(QueryScanner::new, &case),
+    }
+}
+
+fn check<F: Filter>(make: fn() -> F, case: &Case<'_>) {
+    let faults = &case.options[1..];
+    match case.options[0] / 3 % 3 {
+        0 => laws::writer(make, case.stream, &case.timed, faults),
+        1 => laws::async_reader(make, case.stream, &case.timed, faults),
+        _ => laws::bytes(make, case.stream, &case.timed),
+    }
+}
