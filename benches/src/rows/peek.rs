@@ -1,5 +1,141 @@
 //! The rows for peek.
 
-use super::Row;
+use std::hint::black_box;
 
-pub(super) const ROWS: &[Row] = &[];
+use serde::de::IgnoredAny;
+use ttysieve_peek::{Dialect, Peek};
+
+use super::{Job, Row, Target, filter_job, memchr_pass};
+use crate::inputs::{json_lines, read, shuffled, unhex};
+
+const CHECKERS: &[Target] = &[Target {
+    ratio: 1.1,
+    peers: &[
+        ("serde_json, skipping", serde_json_skip),
+        ("sonic-rs, skipping", sonic_skip),
+        ("sonic-rs, LazyValue", sonic_lazy),
+        ("sonic-rs, Value", sonic_value),
+        ("jiter, skipping", jiter_skip),
+    ],
+}];
+
+const VALUE: &[Target] =
+    &[Target { ratio: 6.0, peers: &[("serde_json::Value", serde_json_value)] }];
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        name: "peek, passing",
+        input: passing,
+        ours: render,
+        targets: &[Target { ratio: 0.4, peers: &[("memchr", memchr_pass)] }],
+    },
+    Row { name: "peek, frame and check", input: events, ours: check, targets: CHECKERS },
+    Row {
+        name: "peek, frame and check, with large",
+        input: events_with_large,
+        ours: check,
+        targets: CHECKERS,
+    },
+    Row { name: "peek, decode and render", input: events, ours: render, targets: VALUE },
+    Row {
+        name: "peek, decode and render, with large",
+        input: events_with_large,
+        ours: render,
+        targets: VALUE,
+    },
+];
+
+fn lines(bytes: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec)
+}
+
+/// The names of the recordings that `wanted` picks.
+fn recordings(wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let index = json_lines("index.jsonl");
+    let names = index.iter().filter_map(|row| row["file"].as_str());
+    names.filter(|name| wanted(name)).map(str::to_owned).collect()
+}
+
+/// The reads of the agents' TUIs, the lines that they logged between events,
+/// and the output of shells, pagers and multiplexers.
+fn passing() -> Vec<u8> {
+    let mut parts = Vec::new();
+    for name in recordings(|name| name.starts_with("pty/")) {
+        let rows = json_lines(&name);
+        let reads = rows.iter().filter(|row| row["hex"].is_string()).map(unhex);
+        if name.contains("/tui-") {
+            parts.extend(reads);
+        } else {
+            let stream = reads.collect::<Vec<_>>().concat();
+            parts.extend(lines(&stream).filter(|line| !line.starts_with(b"{")));
+        }
+    }
+    for row in json_lines("screens/streams/index.jsonl") {
+        let name = row["file"].as_str().expect("a stream has a file");
+        parts.extend(lines(&read(&format!("screens/streams/{name}"))));
+    }
+    shuffled(parts)
+}
+
+fn baselines(with_large: bool) -> Vec<u8> {
+    let names = recordings(|name| {
+        Dialect::ALL.iter().any(|dialect| name.starts_with(dialect.name()))
+            && name.ends_with(".jsonl")
+            && (with_large || !name.ends_with("/large.jsonl"))
+    });
+    shuffled(names.iter().flat_map(|name| lines(&read(name)).collect::<Vec<_>>()).collect())
+}
+
+fn events() -> Vec<u8> {
+    baselines(false)
+}
+
+fn events_with_large() -> Vec<u8> {
+    baselines(true)
+}
+
+fn check(input: &[u8], chunk: usize) -> Job<'_> {
+    filter_job(Peek::new().with_decoding(false), input, chunk)
+}
+
+fn render(input: &[u8], chunk: usize) -> Job<'_> {
+    filter_job(Peek::new(), input, chunk)
+}
+
+/// A peer's job. No peer can resume, so each is spared the chunks, and the
+/// copying that joining them would take: it gets whole lines, found by `memchr`.
+fn each_line<'a>(input: &'a [u8], parse: impl Fn(&[u8]) -> bool + 'a) -> Job<'a> {
+    Box::new(move || {
+        let mut start = 0;
+        let lines = memchr::memchr_iter(b'\n', input)
+            .map(|end| &input[std::mem::replace(&mut start, end + 1)..end]);
+        lines.filter(|line| parse(line)).count()
+    })
+}
+
+fn serde_json_skip(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| serde_json::from_slice::<IgnoredAny>(line).is_ok())
+}
+
+fn serde_json_value(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| black_box(serde_json::from_slice::<serde_json::Value>(line)).is_ok())
+}
+
+fn sonic_skip(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| sonic_rs::from_slice::<IgnoredAny>(line).is_ok())
+}
+
+fn sonic_lazy(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| black_box(sonic_rs::from_slice::<sonic_rs::LazyValue>(line)).is_ok())
+}
+
+fn sonic_value(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| black_box(sonic_rs::from_slice::<sonic_rs::Value>(line)).is_ok())
+}
+
+fn jiter_skip(input: &[u8], _: usize) -> Job<'_> {
+    each_line(input, |line| {
+        let mut jiter = jiter::Jiter::new(line);
+        jiter.next_skip().and_then(|()| jiter.finish()).is_ok()
+    })
+}

@@ -32,8 +32,6 @@ pub struct Peek {
     decoding: bool,
     pinned: Option<Dialect>,
     proven: Option<Dialect>,
-    /// The fingerprint of the last session id, or 0.
-    session: u64,
 }
 
 impl Peek {
@@ -46,7 +44,6 @@ impl Peek {
             decoding: true,
             pinned: None,
             proven: None,
-            session: 0,
         }
     }
 
@@ -185,9 +182,9 @@ impl Peek {
             return Piece::unchanged(Kind::Json, Part::Whole, line, origin).with_detail(detail);
         }
         let session = View { decoded: &self.decoded, document }.id(self.decoded.session);
-        self.decoded.is_new_session = session != 0 && session != self.session;
+        self.decoded.is_new_session = session != 0 && session != self.renderer.session();
         if self.decoded.is_new_session {
-            self.session = session;
+            self.renderer.enter(session);
         }
         self.proven = self.decoded.dialect;
         let view = View { decoded: &self.decoded, document };
@@ -258,7 +255,7 @@ impl Filter for Peek {
         }
         self.framer.restart(false);
         self.renderer.restart();
-        (self.proven, self.session) = (None, 0);
+        self.proven = None;
         None
     }
 

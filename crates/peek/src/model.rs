@@ -1,6 +1,7 @@
 //! The event model that every dialect decodes into.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::json::{Document, Type, Value};
 use crate::text::{Clip, Sink, Unescaper};
@@ -235,6 +236,13 @@ impl Decoded {
             }
         }
         if out.len() == start { Span::Empty } else { Span::Phrase(start as u32, out.len() as u32) }
+    }
+
+    /// The part of a phrase that `find` picks, or all of it.
+    pub(crate) fn narrow(&self, phrase: Span, find: fn(&[u8]) -> Option<Range<usize>>) -> Span {
+        let Span::Phrase(start, end) = phrase else { return phrase };
+        find(&self.phrases[start as usize..end as usize])
+            .map_or(phrase, |part| Span::Phrase(start + part.start as u32, start + part.end as u32))
     }
 
     #[inline]

@@ -45,6 +45,7 @@ pub(crate) struct Renderer {
     /// The sub-agent of the event in hand: its call's id, and how deep it is.
     parent: u64,
     depth: u8,
+    session: u64,
     header_due: bool,
     /// Nothing was gained since an error.
     after_error: bool,
@@ -75,14 +76,27 @@ impl Renderer {
     /// Gets ready for a new stream. No line may be open.
     pub(crate) fn restart(&mut self) {
         self.close();
-        self.new_session();
-        self.header_due = false;
+        self.memory.clear();
+        self.enter(0);
         self.page.forget_ending();
     }
 
-    fn new_session(&mut self) {
-        self.memory.clear();
-        (self.header_due, self.after_error, self.steps) = (true, false, Totals::default());
+    /// The fingerprint of the last session id, or 0.
+    #[inline]
+    pub(crate) fn session(&self) -> u64 {
+        self.session
+    }
+
+    /// Changes session. Calls and texts stay in memory, since two sessions may interleave.
+    pub(crate) fn enter(&mut self, session: u64) {
+        (self.session, self.header_due, self.after_error) = (session, session != 0, false);
+        (self.memory.turn, self.steps) = Default::default();
+    }
+
+    /// Stands for a text that was said in this session.
+    #[inline]
+    fn key(&self, text: &[u8]) -> u64 {
+        (fingerprint(text.trim_ascii()) ^ self.session).max(1)
     }
 
     /// The bytes to show for the event on `line`.
@@ -91,8 +105,9 @@ impl Renderer {
         let decoded = view.decoded;
         self.page.out.clear();
         self.page.follow(line);
-        if decoded.is_new_session {
-            self.new_session();
+        if decoded.is_new_session && decoded.dialect == Some(Dialect::Codex) {
+            // Each of its threads numbers its calls from 0.
+            self.memory.calls.clear();
         }
         if decoded.totals.per_step {
             self.steps.add(&decoded.totals);
@@ -218,7 +233,7 @@ impl Renderer {
             ItemKind::Warning => self.marked(view, Style::YELLOW, "! ", entry),
             _ => self.marked(view, Style::RED, "✗ error: ", entry),
         }
-        self.memory.said.insert(fingerprint(self.scratch.trim_ascii()), ());
+        self.memory.said.insert(self.key(&self.scratch), ());
         self.after_error = view.decoded.dialect == Some(Dialect::Gemini);
     }
 

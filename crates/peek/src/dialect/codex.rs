@@ -1,5 +1,7 @@
 //! codex's `exec --json`.
 
+use core::ops::Range;
+
 use super::{Line, gist};
 use crate::ItemKind::{
     Answer, End, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
@@ -92,8 +94,8 @@ fn item(root: Value<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             return Ok((name!("error"), Signal::Error));
         }
         b"command_execution" => {
-            let command = string("command", "item.command")?;
-            (name!("command_execution"), named("shell", command.into(), out))
+            let command = out.phrase(&[Quote(string("command", "item.command")?)]);
+            (name!("command_execution"), named("shell", out.narrow(command, script), out))
         }
         b"file_change" => {
             let changes = need(item.get("changes"), "item.changes", Type::Array)?;
@@ -124,6 +126,23 @@ fn item(root: Value<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
 
 fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
     Entry::new(ToolCall, gist).name(out.fixed(tool))
+}
+
+/// Where the script is in `/bin/bash -c 'script'`. Quotes stay unless taking them off
+/// plainly gives the script.
+fn script(command: &[u8]) -> Option<Range<usize>> {
+    let mut words = command.splitn(3, |&byte| byte == b' ');
+    let (shell, flag, script) = (words.next()?, words.next()?, words.next()?);
+    let shell = shell.rsplit(|&byte| byte == b'/').next()?;
+    if !matches!(shell, b"sh" | b"bash" | b"zsh") || !matches!(flag, b"-c" | b"-lc") {
+        return None;
+    }
+    let quotes = match script {
+        [b'\'', inner @ .., b'\''] => usize::from(!inner.contains(&b'\'')),
+        [b'"', inner @ .., b'"'] => usize::from(!inner.contains(&b'"') && !inner.contains(&b'\\')),
+        _ => 0,
+    };
+    Some(command.len() - script.len() + quotes..command.len() - quotes)
 }
 
 fn file_change(changes: Value<'_>, out: &mut Decoded) -> Entry {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Entry, Totals, View, fingerprint};
+use crate::model::{Entry, Totals, View};
 use crate::text::{Sink, Unescaper};
 
 impl Totals {
@@ -72,7 +72,7 @@ impl Renderer {
         self.load(view, entry.text, Unescaper::uncolouring());
         let reason = self.scratch.trim_ascii();
         // The reason is often the error just above.
-        let is_new = !reason.is_empty() && !self.memory.said.take(fingerprint(reason), |()| true);
+        let is_new = !reason.is_empty() && !self.memory.said.take(self.key(reason), |()| true);
         let is_short = reason.len() <= GIST_LEN && !reason.contains(&b'\n');
         if is_new && is_short {
             self.page.words(style, ": ");

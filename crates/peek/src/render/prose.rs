@@ -3,7 +3,7 @@
 use super::memory::{Trace, Unseen};
 use super::page::Style;
 use super::{Open, Renderer};
-use crate::model::{Echo, Edge, Entry, Span, View, fingerprint};
+use crate::model::{Echo, Edge, Entry, Span, View};
 use crate::text::Unescaper;
 use crate::{ItemKind, Verbosity};
 
@@ -99,7 +99,7 @@ impl Renderer {
         if voice.is_thinking || voice.parent != 0 {
             return false;
         }
-        let key = fingerprint(text.trim_ascii());
+        let key = self.key(text);
         if entry.echo == Echo::Repeats {
             return self.memory.said.take(key, |()| true) || self.memory.turn.is_all_of(text);
         }

@@ -4,7 +4,7 @@ use super::memory::{Call, NAME_LEN};
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Echo, Entry, Span, View, fingerprint};
+use crate::model::{Echo, Entry, Span, View};
 use crate::text::{Clip, Sink, Unescaper};
 
 /// The lines shown from each end of a long reason, where its cause usually is.
@@ -24,11 +24,12 @@ impl Renderer {
         (call.depth, call.was_shown) = (self.depth, is_shown);
         view.write_clipped(entry.name, NAME_LEN, call);
         self.after_error = false;
+        let call = *call;
+        // Even a hidden call parts the deltas before it from those after.
+        self.close();
         if !is_shown {
             return;
         }
-        let call = *call;
-        self.close();
         self.page.styled(Style::CYAN, |out| {
             out.put("● ".as_bytes());
             out.put(call.name());
@@ -50,7 +51,7 @@ impl Renderer {
         let id = view.id(entry.id);
         self.load(view, entry.text, Unescaper::uncolouring());
         // A refusal comes twice: by itself, and as the call's result.
-        let key = (fingerprint(self.scratch.trim_ascii()) ^ id).max(1);
+        let key = (self.key(&self.scratch) ^ id).max(1);
         match entry.echo {
             Echo::Repeats if self.memory.said.take(key, |()| true) => return,
             Echo::Repeats => {}

@@ -1,0 +1,154 @@
+//! What holds for every recording of a kind.
+
+mod support;
+
+use alacritty_terminal::Term;
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::term::Config;
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::vte::ansi::Processor;
+use support::{assert_passes, events, file, reads, recording, recordings, show, show_with};
+use ttysieve_peek::{Dialect, Kind, Peek, Verbosity};
+use ttysieve_testkit::{Driver, check_filter};
+
+struct Screen {
+    terminal: Term<VoidListener>,
+    parser: Processor,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let terminal = Term::new(Config::default(), &TermSize::new(100, 30), VoidListener);
+        Self { terminal, parser: Processor::new() }
+    }
+
+    fn feed(&mut self, bytes: &[u8]) -> &mut Self {
+        self.parser.advance(&mut self.terminal, bytes);
+        self
+    }
+
+    fn rows(&self) -> Vec<String> {
+        let cells: Vec<char> = self.terminal.grid().display_iter().map(|cell| cell.c).collect();
+        cells.chunks(100).map(|row| String::from_iter(row).trim_end().to_owned()).collect()
+    }
+}
+
+fn baselines(dialect: Dialect) -> impl Iterator<Item = String> {
+    let names = recordings(&format!("{dialect}/")).into_iter();
+    names.filter(move |name| name.starts_with(dialect.name()))
+}
+
+#[test]
+fn each_read_of_a_tui_comes_out_at_once_and_draws_the_same_screen() {
+    for name in recordings("/tui-") {
+        let (mut raw, mut filtered) = (Screen::new(), Screen::new());
+        let (mut driver, mut written, mut drew) = (Driver::new(Peek::new()), 0, false);
+        for read in reads(&name) {
+            let output = driver.feed(&read).transcript().output().split_off(written);
+            written += output.len();
+            assert_eq!(output, read, "{name}");
+            assert_eq!(filtered.feed(&output).rows(), raw.feed(&read).rows(), "{name}");
+            drew |= raw.rows().iter().any(|row| !row.is_empty());
+        }
+        assert!(drew, "{name} drew nothing");
+        assert_eq!(assert_passes(file(&name)), [Kind::Plain]);
+    }
+}
+
+#[test]
+fn every_line_of_every_baseline_is_an_event_of_its_own_dialect() {
+    for &dialect in Dialect::ALL {
+        for name in baselines(dialect) {
+            let stream = file(&name);
+            let lines = stream.iter().filter(|&&byte| byte == b'\n').count();
+            let found = events(&stream, |event| (event.dialect(), event.has_unknown_block()));
+            assert_eq!(found, vec![(dialect, false); lines], "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_dialect_is_found_wherever_the_stream_is_joined() {
+    for &dialect in Dialect::ALL {
+        for name in baselines(dialect) {
+            for line in file(&name).split_inclusive(|&byte| byte == b'\n') {
+                let could_be_a_log = line.starts_with(br#"{"type":"error""#)
+                    || line.starts_with(br#"{"type":"message""#) && !line.ends_with(b"true}\n");
+                let found = events(line, |event| event.dialect());
+                assert!(found == [dialect] || could_be_a_log && found.is_empty(), "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn on_a_pty_every_rendered_line_ends_in_crlf_and_other_lines_stay() {
+    for name in recordings("/pty-").iter().filter(|name| !name.contains("missing-verbose")) {
+        let transcript = check_filter(file(name), Peek::new);
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            transcript.items().iter().partition(|item| item.kind != Kind::Plain);
+        let rendered: Vec<u8> = ours.iter().flat_map(|item| item.output.clone()).collect();
+        let rendered = String::from_utf8(rendered).unwrap();
+        assert!(rendered.contains("✓ done") || rendered.contains("✗ failed"), "{name}");
+        assert_eq!(rendered.matches('\n').count(), rendered.matches("\r\n").count(), "{name}");
+        assert!(theirs.iter().all(|item| item.output == item.source && item.source[0] != b'{'));
+    }
+}
+
+#[test]
+fn a_large_event_survives_the_reads_that_cut_its_characters() {
+    let reads = reads("pty/claude/2.1.358/pty-large.chunks.jsonl");
+    assert!(reads.iter().any(|read| str::from_utf8(read).is_err()));
+    let mut driver = Driver::new(Peek::new().with_verbosity(Verbosity::Verbose));
+    reads.iter().for_each(|read| _ = driver.feed(read));
+    let transcript = driver.finish();
+    assert!(transcript.items().iter().any(|i| i.kind == Kind::Event && i.source.len() > 70_000));
+    assert!(!String::from_utf8(transcript.output()).unwrap().contains('\u{fffd}'));
+}
+
+#[test]
+fn the_sequence_after_the_last_event_of_an_old_claude_passes() {
+    assert!(show(file("pty/claude/2.0.76/pty-tools.chunks.jsonl")).ends_with("\r\n\x1b[?25h"));
+}
+
+#[test]
+fn a_megabyte_line_renders_with_the_keys_that_follow_its_output() {
+    let stream = file("codex/0.177.3/huge-output.jsonl.gz");
+    let failing =
+        String::from_utf8(stream).unwrap().replace(r#""exit_code":0"#, r#""exit_code":9"#);
+    let mut driver = Driver::new(Peek::new());
+    failing.as_bytes().chunks(4095).for_each(|read| _ = driver.feed(read));
+    let shown = String::from_utf8(driver.finish().output()).unwrap();
+    assert!(failing.len() > 1 << 20 && shown.len() < 2000, "{}", shown.len());
+    assert!(
+        shown.contains("✗ shell failed: exit 9: ") && shown.contains(" more lines\n"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn buffered_output_renders_if_it_is_one_event_and_otherwise_passes() {
+    let shown = show(file("buffered/claude/2.1.358/buffered-json.json"));
+    assert!(shown.starts_with("# Résumé\n") && shown.contains("\n✓ done · "), "{shown}");
+    assert_passes(file("buffered/claude/2.1.358/buffered-json-verbose.json"));
+    assert_passes(file("buffered/gemini/0.72.0/buffered-json.json"));
+}
+
+#[test]
+fn on_a_terminal_heartbeats_collapse_into_one_row() {
+    for (name, last) in [
+        ("claude/long-tool", "… Bash running for 1m00s"),
+        ("claude/slow-model-partial", "… waiting, heartbeat 6"),
+        ("claude/thinking", "… thinking, "),
+    ] {
+        let on_pty = String::from_utf8(recording(name)).unwrap().replace('\n', "\r\n");
+        let shown = show_with(Peek::new().with_in_place(true).with_color(true), on_pty);
+        let rows = Screen::new().feed(shown.as_bytes()).rows();
+        let statuses: Vec<_> = rows.iter().filter(|row| row.contains('…')).collect();
+        assert!(statuses.len() == 1 && statuses[0].starts_with(last), "{rows:#?}");
+        assert!(
+            !show(recording(name)).contains(['\r', '\x1b']),
+            "{name} moves the cursor in a pipe"
+        );
+    }
+}
