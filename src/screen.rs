@@ -94,7 +94,7 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    fn exact(&self) -> ttysieve_softwrap::Row<'_> {
+    pub(crate) fn exact(&self) -> ttysieve_softwrap::Row<'_> {
         ttysieve_softwrap::Row::exact(&self.text, self.wraps.into())
     }
 }

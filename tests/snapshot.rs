@@ -190,9 +190,11 @@ fn raw_output_has_a_title_and_a_cursor() {
 }
 
 #[test]
-fn history_follows_clears_and_the_alternate_screen() {
+fn history_follows_clears_redraws_and_the_alternate_screen() {
     let args = ["--cols=4", "--rows=2", "--scrollback", "--unwrap"];
     assert_eq!(text(&args, "a\r\nb\r\nc\x1b[H\x1b[2Jd"), "a\nb\nc\nd\n\n");
+    assert_eq!(text(&args, "\x1b[2J\x1b[2Ja"), "a\n\n");
+    assert_eq!(text(&args, "abc港\x1b[Habc港"), "abc港\n");
     assert_eq!(text(&args, "a\r\nb\r\nc\x1b[3J"), "b\nc\n");
     assert_eq!(text(&args, "abcde\r\n\x1b[?1049hx\r\ny\r\nz"), "abcd\ny\nz\n");
     assert_eq!(text(&args, "abcde\r\n\x1b[?1049hx\r\ny\r\nz\x1b[?1049l"), "abcde\n\n");

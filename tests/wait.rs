@@ -3,7 +3,7 @@
 mod support;
 
 use std::io::Write;
-use std::process::{Child, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -137,6 +137,7 @@ fn text_is_found_however_it_goes_away() {
         assert!(line("push", &[], format!("status: push{eraser}")).is_some(), "{eraser:?}");
     }
     assert!(line("push", &[], "\x1b[?7lstatus: push!!").is_some());
+    assert!(line("status", &[], "\x1b[1;2r\x1b[4Hstatus: push refused").is_some());
 }
 
 #[test]
@@ -222,6 +223,19 @@ fn a_timeout_fires_in_silence_and_in_a_flood() {
     for output in outputs {
         assert_eq!((output.status.code(), report(&output)), (Some(124), unmatched(None)));
     }
+}
+
+#[test]
+fn a_timeout_fires_on_a_named_pipe_that_nobody_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let name = pipe.to_str().unwrap();
+    assert_eq!(wait("text", &["--timeout=100ms", name], "").status.code(), Some(124));
+
+    let waiting = start("text", &["--timeout=60", SMALL[0], SMALL[1], name]);
+    std::fs::write(&pipe, "text").unwrap();
+    assert!(waiting.wait_with_output().unwrap().status.success());
 }
 
 #[test]
@@ -331,7 +345,7 @@ fn the_commands_group_is_ended_whatever_the_outcome() {
         }
         assert_eq!(wait.wait_with_output().unwrap().status.code(), Some(status));
         eventually("the group to end", || {
-            let mut ps = std::process::Command::new("ps");
+            let mut ps = Command::new("ps");
             let state = ps.args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
             matches!(state.trim_ascii(), [] | [b'Z', ..]).then_some(())
         });

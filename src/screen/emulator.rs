@@ -4,6 +4,8 @@ mod answers;
 mod grid;
 mod guard;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::time::Duration;

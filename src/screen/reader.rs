@@ -1,7 +1,10 @@
 //! FILE, read against a deadline.
 
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
+use std::sync::mpsc::channel;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -14,10 +17,12 @@ pub(crate) const READ_LEN: usize = 64 * 1024;
 /// one to see that it ends.
 const OVERDUE_READS: u8 = 2;
 
+const LEAST_TIME_TO_OPEN: Duration = Duration::from_millis(200);
+
 /// macOS refuses a timeout of 25 days or more.
 const LONGEST_POLL: Duration = Duration::from_secs(3600);
 
-/// A read fails with [`ErrorKind::TimedOut`] once the deadline has passed, even
+/// Opening and reading fail with [`ErrorKind::TimedOut`] once the deadline has passed, even
 /// if the input never pauses.
 #[derive(Debug)]
 pub(crate) struct Reader {
@@ -28,7 +33,11 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn open(path: Option<&Path>, deadline: Option<Instant>) -> Result<Self> {
-        Ok(Self { input: Input::open(path)?, deadline, overdue_reads: 0 })
+        let input = match path.zip(deadline) {
+            Some((path, deadline)) if is_named_pipe(path) => open_by(path, deadline)?,
+            _ => Input::open(path)?,
+        };
+        Ok(Self { input, deadline, overdue_reads: 0 })
     }
 
     pub(crate) fn input(&self) -> &Input {
@@ -44,6 +53,18 @@ impl Reader {
         self.overdue_reads = self.overdue_reads.saturating_add(1);
         Ok(self.overdue_reads <= OVERDUE_READS && self.input.is_ready_within(Duration::ZERO)?)
     }
+}
+
+fn is_named_pipe(path: &Path) -> bool {
+    path.metadata().is_ok_and(|about| about.file_type().is_fifo())
+}
+
+/// Opening a named pipe blocks until it has a writer.
+fn open_by(path: &Path, deadline: Instant) -> Result<Input> {
+    let (path, (sender, opened)) = (path.to_owned(), channel());
+    thread::Builder::new().spawn(move || sender.send(Input::open(Some(&path))))?;
+    let left = deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME_TO_OPEN);
+    opened.recv_timeout(left).map_err(|_| io::Error::from(ErrorKind::TimedOut))?
 }
 
 impl Read for Reader {

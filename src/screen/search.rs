@@ -1,9 +1,7 @@
 //! The library's matcher, over each source's rows.
 
 use anyhow::{Context, Result};
-use ttysieve_softwrap::{Joiner, MAX_LINE_CAP, Match, Matcher, Snapshot};
-
-use super::Row;
+use ttysieve_softwrap::{Joiner, MAX_LINE_CAP, Match, Matcher, Row, Snapshot};
 
 /// How far into neighbouring lines a loose regex can match, in bytes other than
 /// white space.
@@ -66,14 +64,14 @@ impl Search {
     /// Searches neighbouring rows, of which the first is number `top`.
     pub(crate) fn in_rows<'a>(
         &mut self,
-        mut rows: impl Iterator<Item = &'a Row>,
+        mut rows: impl Iterator<Item = Row<'a>>,
         top: i64,
         cols: u16,
     ) -> Option<Found> {
         let Self { matcher, joiner, .. } = self;
         matcher.reset();
         joiner.set_cols(cols);
-        let found = rows.find_map(|row| joiner.push(row.exact()).find_map(|at| matcher.push(at)));
+        let found = rows.find_map(|row| joiner.push(row).find_map(|at| matcher.push(at)));
         let open = joiner.finish();
         found.or_else(|| matcher.find(open?)).map(|found| Found::new(&found, top))
     }

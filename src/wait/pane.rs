@@ -53,7 +53,7 @@ pub(super) fn wait(
         ending => ending.with_context(|| format!("cannot read the pane {target}"))?,
     };
     if watch.is_some_and(|watch| watch.lost_rows) && !matches!(ending, Ending::Found(_)) {
-        exit::say("rows left the pane's history between two looks; raise tmux's history-limit");
+        exit::say("rows may have run through the history unseen; raise tmux's history-limit");
     }
     Ok(clock.stop(ending))
 }
@@ -79,12 +79,16 @@ impl Watch {
     fn run(&mut self, clock: Clock) -> Result<Ending, Failure> {
         loop {
             let is_last = clock.is_over_by(Duration::ZERO);
+            let start = Instant::now();
             let (mut look, scrolled) = self.look_back_to_mark()?;
             let mut found = self.find(&look);
             let is_due = is_last || look.is_dead || Instant::now() >= self.next_sweep;
             if found.is_none() && is_due && !is_whole(&look) && look.activity >= self.swept {
                 look = self.look(usize::MAX)?;
                 found = self.find(&look);
+            }
+            if is_whole(&look) {
+                self.next_sweep = Instant::now() + SWEEP_SPACING * start.elapsed();
             }
             match found {
                 Some(found) => return Ok(Ending::Found(found)),
@@ -120,12 +124,11 @@ impl Watch {
     }
 
     fn look(&mut self, depth: usize) -> Result<Look, Failure> {
-        let (start, now) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let look = self.pane.look(depth)?;
         if is_whole(&look) {
             // tmux reads its clock once in a turn of its loop, so it can lag ours.
             self.swept = now.as_secs().saturating_sub(1);
-            self.next_sweep = Instant::now() + SWEEP_SPACING * start.elapsed();
         }
         Ok(look)
     }
@@ -139,7 +142,7 @@ impl Watch {
             false => rows.clone().take_while(|row| row.wraps).count() + 1,
         };
         let top = skipped as i64 - screen.history.len() as i64;
-        self.search.in_rows(rows.skip(skipped), top, screen.cols)
+        self.search.in_rows(rows.skip(skipped).map(Row::exact), top, screen.cols)
     }
 }
 
@@ -167,7 +170,7 @@ impl Mark {
     fn rows_after(&self, look: &Look) -> Option<usize> {
         let history = &look.screen.history;
         if self.rows.is_empty() {
-            return is_whole(look).then_some(history.len());
+            return history.is_empty().then_some(0);
         }
         let is_mark = |rows: &[Row]| rows.iter().map(|row| &row.text).eq(&self.rows);
         let grown = look.history_size.saturating_sub(self.history_size);

@@ -20,7 +20,8 @@ pub(super) fn wait_in_snapshots(
     search: &Search,
     clock: Clock,
 ) -> Result<Outcome> {
-    let mut documents = Documents::new(Reader::open(file, clock.deadline())?);
+    let Some(reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
+    let mut documents = Documents::new(reader);
     let mut any_lacks_wraps = false;
     let ending = loop {
         let snapshot = match documents.next() {
@@ -46,7 +47,7 @@ pub(super) fn wait_in_raw(
     search: Search,
     clock: Clock,
 ) -> Result<Outcome> {
-    let mut reader = Reader::open(file, clock.deadline())?;
+    let Some(mut reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
     let mut live = Live::new(size, search, clock);
     let mut buffer = vec![0; READ_LEN];
     loop {
@@ -63,6 +64,14 @@ pub(super) fn wait_in_raw(
         if let Some(ending) = ending {
             return Ok(clock.stop(ending));
         }
+    }
+}
+
+/// `None` if the time is up first.
+fn open(file: Option<&Path>, clock: Clock) -> Result<Option<Reader>> {
+    match Reader::open(file, clock.deadline()) {
+        Err(error) if error.downcast_ref().is_some_and(is_timeout) => Ok(None),
+        opened => opened.map(Some),
     }
 }
 

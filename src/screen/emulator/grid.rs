@@ -31,12 +31,8 @@ pub(super) struct Grid {
 
 impl Grid {
     pub(super) fn new(size: Size, depth: usize) -> Self {
-        // One operation scrolls at most a screenful, which `collect` then takes.
-        let config = Config {
-            scrolling_history: size.rows.into(),
-            osc52: Osc52::Disabled,
-            ..Config::default()
-        };
+        let scrolling_history = most_scrolled(size.rows.into());
+        let config = Config { scrolling_history, osc52: Osc52::Disabled, ..Config::default() };
         let answers = Answers::new(size);
         let term = Term::new(config, &size, answers.clone());
         Self { term, answers, history: History::new(depth), spill: History::new(depth) }
@@ -106,7 +102,7 @@ impl Grid {
     /// Lets the alternate screen's rows scroll into `collect` too.
     pub(super) fn keep_spill(&mut self) {
         let rows = self.term.screen_lines();
-        self.term.grid_mut().update_history(rows);
+        self.term.grid_mut().update_history(most_scrolled(rows));
     }
 
     pub(super) fn clear_spill(&mut self) {
@@ -115,6 +111,17 @@ impl Grid {
 
     pub(super) fn clear_history(&mut self) {
         self.history.clear();
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        (0..self.span().end).all(|number| self.term.grid()[Line(number)].is_clear())
+    }
+
+    /// Says that a wide character did not fit in the row's last cell. The emulator
+    /// forgets that if the character lands on another wide one, as in a redraw.
+    pub(super) fn mark_spacer(&mut self, number: i32) {
+        let last = self.term.last_column();
+        self.term.grid_mut()[Line(number)][last].flags.insert(Flags::LEADING_WIDE_CHAR_SPACER);
     }
 
     /// Caps the marks of the cell that a zero-width character has just joined.
@@ -147,6 +154,12 @@ impl Grid {
     fn above(&self) -> &History {
         if self.is_alternate() { &self.spill } else { &self.history }
     }
+}
+
+/// The most rows that one operation scrolls: a screenful, or two for a wide
+/// character that wraps and then finds no room.
+fn most_scrolled(rows: usize) -> usize {
+    rows.max(2)
 }
 
 struct History {

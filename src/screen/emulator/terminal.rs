@@ -12,8 +12,8 @@ use alacritty_terminal::Term;
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::vte::ansi::{
-    CharsetIndex, ClearMode, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
-    TabulationClearMode,
+    CharsetIndex, ClearMode, Handler, LineClearMode, Mode, NamedPrivateMode, PrivateMode,
+    StandardCharset, TabulationClearMode,
 };
 
 use super::answers::Answers;
@@ -30,16 +30,16 @@ pub(super) struct Terminal {
     watch: Option<Watch>,
     title: Option<String>,
     saved_titles: VecDeque<Option<String>>,
-    /// A scroll region that starts below the top. What leaves it joins no history.
-    inner_region: Option<Range<i32>>,
+    /// The rows that scroll, which the emulator does not tell.
+    region: Range<i32>,
     /// Autowrap is off, and characters are landing on the last column.
     is_overrunning: bool,
 }
 
 impl Terminal {
     pub(super) fn new(grid: Grid, watch: Option<Watch>) -> Self {
-        let saved_titles = VecDeque::new();
-        Self { grid, watch, title: None, saved_titles, inner_region: None, is_overrunning: false }
+        let (region, saved_titles) = (0..grid.span().end, VecDeque::new());
+        Self { grid, watch, title: None, saved_titles, region, is_overrunning: false }
     }
 
     pub(super) fn grid(&self) -> &Grid {
@@ -94,6 +94,17 @@ impl Terminal {
         self.grid.clear_spill();
     }
 
+    /// A mode can swap or clear the screen, or end a frame.
+    fn switching(&mut self, mode: PrivateMode, operation: fn(&mut Term<Answers>, PrivateMode)) {
+        self.scrolling(|term| operation(term, mode));
+        if mode == NamedPrivateMode::ColumnMode.into() {
+            self.set_scrolling_region(1, None);
+        }
+        if self.watch.is_some() {
+            self.grid.keep_spill();
+        }
+    }
+
     /// An edit from the cursor on, which spares what was just drawn.
     fn editing(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
         if self.grid.waits_to_wrap() {
@@ -108,16 +119,24 @@ impl Terminal {
         let line = self.grid.cursor().line.0;
         let autowraps = self.grid.term.mode().contains(TermMode::LINE_WRAP);
         let overruns = !autowraps && self.grid.waits_to_wrap();
-        if overruns && !self.is_overrunning {
+        // On the last row, below the region, a wrap comes back to the same row.
+        let circles = autowraps && line >= self.region.end && line + 1 == self.grid.span().end;
+        if circles || overruns && !self.is_overrunning {
             self.settle();
         }
         self.is_overrunning = overruns;
+        // What leaves a region that starts below the top joins no history.
         if let Some(watch) = &mut self.watch
-            && let Some(region) = self.inner_region.as_ref().filter(|rows| rows.end == line + 1)
+            && self.region.start > 0
+            && self.region.end == line + 1
         {
-            watch.before_losing(region.start, &self.grid);
+            watch.before_losing(self.region.start, &self.grid);
         }
+        let had_room = !self.grid.waits_to_wrap();
         operation(&mut self.grid.term);
+        if had_room && self.grid.cursor().line > line {
+            self.grid.mark_spacer(line);
+        }
         let scrolled = self.grid.collect();
         if let Some(watch) = &mut self.watch {
             watch.scrolled(scrolled, &self.grid);
@@ -125,7 +144,7 @@ impl Terminal {
     }
 
     fn is_at_margin(&self) -> bool {
-        self.grid.cursor().column == self.grid.term.last_column()
+        self.grid.waits_to_wrap() || self.grid.cursor().column == self.grid.term.last_column()
     }
 }
 
@@ -164,7 +183,6 @@ impl Handler for Terminal {
         insert_blank_lines(rows: usize),
         delete_lines(rows: usize),
         decaln(),
-        unset_private_mode(mode: PrivateMode),
     );
     pass_on!(editing: insert_blank(count: usize), erase_chars(count: usize));
     pass_on!(plainly:
@@ -236,6 +254,8 @@ impl Handler for Terminal {
     fn clear_screen(&mut self, mode: ClearMode) {
         match mode {
             ClearMode::Below => self.editing(|term| term.clear_screen(mode)),
+            // A clear moves the screen into history, and even a blank one would add a row.
+            ClearMode::All if self.grid.is_blank() => self.settle(),
             ClearMode::Above | ClearMode::All => self.scrolling(|term| term.clear_screen(mode)),
             ClearMode::Saved => {
                 self.settle();
@@ -247,17 +267,18 @@ impl Handler for Terminal {
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
-        self.scrolling(|term| term.set_private_mode(mode));
-        if self.watch.is_some() {
-            self.grid.keep_spill();
-        }
+        self.switching(mode, Term::set_private_mode);
+    }
+
+    fn unset_private_mode(&mut self, mode: PrivateMode) {
+        self.switching(mode, Term::unset_private_mode);
     }
 
     fn set_scrolling_region(&mut self, top: usize, bottom: Option<usize>) {
         let rows = self.grid.term.screen_lines();
         let end = bottom.unwrap_or(rows);
         if top < end {
-            self.inner_region = (top > 1).then(|| top as i32 - 1..end.min(rows) as i32);
+            self.region = (top - 1).min(rows) as i32..end.min(rows) as i32;
         }
         self.moving(|term| term.set_scrolling_region(top, bottom));
     }
@@ -265,7 +286,7 @@ impl Handler for Terminal {
     fn reset_state(&mut self) {
         self.scrolling(Term::reset_state);
         self.grid.clear_history();
-        (self.title, self.inner_region) = (None, None);
+        (self.title, self.region) = (None, 0..self.grid.span().end);
         self.saved_titles.clear();
     }
 

@@ -72,13 +72,12 @@ impl Watch {
         let Some(unseen) = self.unseen.take().filter(|_| self.found.is_none()) else { return };
         let free = FREE_CONTEXT + 4 * self.search.pattern_len();
         let (rows, cost) = self.widen(grid, unseen.clone(), free + self.credit);
-        let is_cut = cost >= free + self.credit;
         self.credit = self.credit.saturating_sub(cost.saturating_sub(free));
-        self.found = self.find(grid, rows);
-        // In part of a line, `^` and `$` also match where it was cut.
-        if is_cut && self.found.is_some() {
+        self.found = self.find(grid, rows, &unseen);
+        // That was a quick search, in which a line may have had false ends.
+        if self.found.is_some() {
             let (rows, _) = self.widen(grid, unseen, usize::MAX);
-            self.found = self.find(grid, rows);
+            self.found = self.find(grid, rows.clone(), &rows);
         }
     }
 
@@ -86,7 +85,7 @@ impl Watch {
         if self.found.is_none() {
             let top = self.unseen.take().map_or(0, |unseen| unseen.start.min(0));
             let (rows, _) = self.widen(grid, top..grid.span().end, usize::MAX);
-            self.found = self.find(grid, rows);
+            self.found = self.find(grid, rows.clone(), &rows);
         }
     }
 
@@ -136,10 +135,20 @@ impl Watch {
         &self.viewport[at]
     }
 
-    fn find(&mut self, grid: &Grid, numbers: Range<i32>) -> Option<Found> {
-        let rows = numbers.clone().map(|number| match usize::try_from(number) {
-            Ok(at) => &self.viewport[at],
-            Err(_) => grid.past_row(number),
+    /// Searches rows that have been read. The lines above those of `changed`
+    /// count as one, as do those below. Only a loose search has any, and to it
+    /// all breaks are alike, but each line is dear.
+    fn find(&mut self, grid: &Grid, numbers: Range<i32>, changed: &Range<i32>) -> Option<Found> {
+        let ends_line = |&number: &i32| !grid.wraps(number);
+        let last_above = (numbers.start..changed.start).rfind(ends_line).unwrap_or(i32::MIN);
+        let last_changed = (changed.end - 1..numbers.end).find(ends_line).unwrap_or(i32::MAX);
+        let rows = numbers.clone().map(|number| {
+            let row = match usize::try_from(number) {
+                Ok(at) => &self.viewport[at],
+                Err(_) => grid.past_row(number),
+            };
+            let wraps = row.wraps || number < last_above || number > last_changed;
+            ttysieve_softwrap::Row::exact(&row.text, wraps.into())
         });
         self.search.in_rows(rows, numbers.start.into(), grid.term.columns() as u16)
     }

@@ -1,0 +1,105 @@
+//! Made-up streams of the operations that move text, on tiny screens.
+
+use alacritty_terminal::Term;
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::index::Line;
+use alacritty_terminal::term::cell::Flags;
+use alacritty_terminal::term::{Config, TermMode};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use ttysieve_testkit::strategy::seeded;
+
+use super::*;
+
+/// Parts that take no number.
+const PLAIN: &str = "a|b|é|港|🚀|\u{301}| |abcdefg|\r|\n|\r\n|\x08|\t|\x1bM|\x1bc|\x1b7|\x1b8|\x1bH|\
+    \x1b#8|\x1b[H|\x1b[r|\x1b[2;3r|\x1b[1;2r|\x1b[3;99r|\x1b[4h|\x1b[4l|\x1b[?6h|\x1b[?6l|\x1b[?7l|\
+    \x1b[?7h|\x1b[?3h|\x1b[?1049h|\x1b[?1049l|\x1b[?2026h|\x1b[?2026l|\x1b[P|\x1b]2;é\x07";
+
+/// Brings autowrap back, and leaves room to wrap into, without touching the text.
+const WRAPPING: &str = "\x1b[?7h\x1b[4l\x1b[?6l\x1b[r";
+
+fn stream() -> impl Strategy<Value = String> {
+    let plain = select(PLAIN.split('|').collect::<Vec<_>>()).prop_map(str::to_owned);
+    let counted = (0..6, select(b"@ABCDEFGIJKLMSTXZdg".as_slice()))
+        .prop_map(|(count, name)| format!("\x1b[{count}{}", char::from(name)));
+    vec(prop_oneof![3 => plain, 1 => counted], 0..60).prop_map(|parts| parts.concat())
+}
+
+fn size() -> impl Strategy<Value = Size> {
+    (2..9_u16, 1..6_u16).prop_map(|(cols, rows)| Size { cols, rows })
+}
+
+/// Each row's text and wrap, from an emulator that keeps its own history.
+fn plain_rows(term: &Term<VoidListener>) -> Vec<(String, bool)> {
+    let spacers = Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER;
+    let rows = (term.topmost_line().0..=term.bottommost_line().0).map(|number| {
+        let row = &term.grid()[Line(number)];
+        let mut text = String::new();
+        for cell in row {
+            text.extend((!cell.flags.intersects(spacers)).then_some(cell.c));
+            text.extend(cell.zerowidth().unwrap_or_default());
+        }
+        let wraps = row[term.last_column()].flags.contains(Flags::WRAPLINE);
+        (text.replace('\t', " ").trim_end().to_owned(), wraps)
+    });
+    rows.collect()
+}
+
+fn found(size: Size, search: Search, stream: &str, chunk_len: usize) -> Option<Found> {
+    let mut emulator = Emulator::watching(size, search);
+    stream.as_bytes().chunks(chunk_len).for_each(|chunk| emulator.feed(chunk));
+    emulator.look();
+    emulator.found().cloned()
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn paints_as_the_bare_emulator_does(size in size(), stream in stream(), chunk_len in 1..9_usize) {
+        let mut bare = Term::new(Config::default(), &size, VoidListener);
+        Processor::<NeverHold>::new().advance(&mut bare, stream.as_bytes());
+
+        let mut emulator = Emulator::new(size, usize::MAX);
+        stream.as_bytes().chunks(chunk_len).for_each(|chunk| emulator.feed(chunk));
+        let screen = emulator.into_screen();
+        let hidden = if bare.mode().contains(TermMode::ALT_SCREEN) { screen.history.len() } else { 0 };
+        let rows = screen.history.iter().chain(&screen.viewport).skip(hidden);
+        let rows: Vec<_> = rows.map(|row| (row.text.trim_end().to_owned(), row.wraps)).collect();
+        // The bare emulator starts its history with a blank row if it clears a blank screen.
+        let is_blank = |(text, wraps): &(String, bool)| text.is_empty() && !wraps;
+        let [ours, theirs] = [rows, plain_rows(&bare)]
+            .map(|rows| rows.into_iter().skip_while(is_blank).collect::<Vec<_>>());
+        prop_assert_eq!(ours, theirs);
+    }
+
+    #[test]
+    fn finds_what_was_drawn_whatever_surrounds_it(
+        size in size().prop_filter("one row cannot reset its region", |size| size.rows > 1),
+        (before, after) in (stream(), stream()),
+        (row, column) in (1..6, 1..9),
+        is_loose in any::<bool>(),
+    ) {
+        // An edit can halve a wide character, and the emulator misdraws over the half.
+        let has_edit = ["@", "P", "X", "1K", "1J", "[4h"].iter().any(|edit| before.contains(edit));
+        let before = if has_edit { before.replace(['港', '🚀'], "ww") } else { before };
+        let stream = format!("{before}{WRAPPING}\x1b[{row};{column}HNEE港DLE{after}");
+        let search = || Search::new("NEE港DLE", false, is_loose).unwrap();
+        let whole = found(size, search(), &stream, usize::MAX);
+        prop_assert!(whole.is_some());
+        prop_assert_eq!(found(size, search(), &stream, 1), whole);
+    }
+
+    #[test]
+    fn finds_what_the_last_screen_shows(size in size(), stream in stream(), text in "[ab港 ]{0,2}[ab]") {
+        let search = || Search::new(&text, false, false).unwrap();
+        let mut emulator = Emulator::new(size, 0);
+        emulator.feed(stream.as_bytes());
+        if search().in_snapshot(&emulator.into_screen().into()).is_some() {
+            prop_assert!(found(size, search(), &stream, 3).is_some());
+        }
+    }
+}
