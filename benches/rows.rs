@@ -1,0 +1,26 @@
+//! The rows of the speed table under criterion, for statistics and baselines.
+
+use std::time::Duration;
+
+use criterion::{Criterion, Throughput};
+use ttysieve_benches::rows::{self, TARGET_CHUNK};
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .sample_size(20)
+        .configure_from_args();
+    for row in rows::all() {
+        let input = (row.input)();
+        let mut group = criterion.benchmark_group(row.name);
+        group.throughput(Throughput::Bytes(input.len() as u64));
+        let peers = row.targets.iter().flat_map(|target| target.peers).copied();
+        for (name, setup) in [("ttysieve", row.ours)].into_iter().chain(peers) {
+            let mut job = setup(&input, TARGET_CHUNK);
+            group.bench_function(name, |bencher| bencher.iter(&mut job));
+        }
+        group.finish();
+    }
+    criterion.final_summary();
+}
