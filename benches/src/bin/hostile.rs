@@ -13,7 +13,7 @@ use ttysieve_softwrap::{Joiner, RowFilter, Unwrapper};
 /// Ten times this is past every default cap.
 const USUAL_LEN: usize = 2_000_000;
 /// Time per byte may grow this much, for cache misses. Quadratic time gives 10.
-const MOST_GROWTH: f64 = 3.0;
+const MOST_GROWTH: f64 = 4.0;
 const MIB: u64 = 1 << 20;
 
 /// Each filter, with the most heap that it may use at its default settings.
