@@ -18,25 +18,36 @@ impl State {
     pub(crate) const DEAD: Self = Self(0);
     /// Just after ESC.
     pub(crate) const ESCAPE: Self = Self(1);
+
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// `STATES` is a capacity. The build fails if the table needs more.
 pub(crate) struct Automaton<const STATES: usize> {
-    next: [[State; COLUMNS]; STATES],
+    /// By byte first, which keeps a multiplication off the path from state to state.
+    next: [[State; STATES]; COLUMNS],
     ahead: [Kinds; STATES],
+    ahead_at_any_length: [Kinds; STATES],
     matched: [Option<(Kind, Then)>; STATES],
 }
 
 impl<const STATES: usize> Automaton<STATES> {
     #[inline]
     pub(crate) const fn step(&self, state: State, byte: u8) -> State {
-        self.next[state.0 as usize][if byte < 0x7f { byte } else { 0x7f } as usize]
+        self.next[if byte < 0x7f { byte } else { 0x7f } as usize][state.0 as usize]
     }
 
     /// The kinds whose patterns more bytes could still match.
     #[inline]
     pub(crate) const fn ahead(&self, state: State) -> Kinds {
         self.ahead[state.0 as usize]
+    }
+
+    /// Those of them whose rows may outgrow the carry.
+    pub(crate) const fn ahead_at_any_length(&self, state: State) -> Kinds {
+        self.ahead_at_any_length[state.0 as usize]
     }
 
     /// The row that the bytes so far match, unless an earlier row still may.

@@ -1,14 +1,20 @@
 //! The filter for a terminal's input.
 
+mod cut;
 mod head;
+mod keys;
 mod open;
 mod settings;
+mod storm;
 mod tail;
+mod word;
 
 use core::time::Duration;
 
-use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
+use ttysieve_core::{Filter, Origin, Part, PieceOf};
 
+use self::cut::Cut;
+pub use self::cut::Detail;
 use self::head::Verdict;
 use self::open::OpenQueries;
 pub use self::settings::CursorReport;
@@ -41,6 +47,8 @@ pub struct ReplyFilter {
     reply: Option<Reply>,
     in_paste: bool,
     last_key: LastKey,
+    /// The last piece was of a storm's kinds, and another would change no state.
+    in_storm: bool,
     /// Followed only while C1 openers count.
     utf8: Utf8,
     /// When the last byte came, and how long a silence ends the wait. Both are
@@ -64,45 +72,6 @@ enum LastKey {
     Unfinished,
 }
 
-/// What a [`ReplyFilter`]'s piece tells beyond its kind.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Detail {
-    parts_keys: bool,
-}
-
-impl Detail {
-    /// Whether this piece starts a reply that came straight after Esc, or after
-    /// other typed bytes that an escape sequence starts with.
-    ///
-    /// The reply is then all that parts those bytes from the next key: without
-    /// it, Esc and `a` read as Alt+a. If you drop it, flush here, and let the
-    /// program's escape timeout pass before you write more.
-    #[inline]
-    pub const fn parts_keys(self) -> bool {
-        self.parts_keys
-    }
-}
-
-/// A piece, less its bytes.
-#[derive(Clone, Copy)]
-struct Cut {
-    kind: Kind,
-    part: Part,
-    len: usize,
-    output: bool,
-    detail: Detail,
-}
-
-impl Cut {
-    #[inline]
-    fn piece(self, source: &[u8], origin: Origin) -> PieceOf<'_, ReplyFilter> {
-        let output = &source[..if self.output { source.len() } else { 0 }];
-        Piece::unchanged(self.kind, self.part, source, origin)
-            .with_output(output, origin)
-            .with_detail(self.detail)
-    }
-}
-
 impl Default for ReplyFilter {
     fn default() -> Self {
         Self::new()
@@ -119,6 +88,7 @@ impl ReplyFilter {
             reply: None,
             in_paste: false,
             last_key: LastKey::Finished,
+            in_storm: false,
             utf8: Utf8::default(),
             last_byte: Duration::ZERO,
             patience: Duration::ZERO,
@@ -138,7 +108,7 @@ impl ReplyFilter {
 
     #[inline]
     fn cut(&self, kind: Kind, part: Part, len: usize) -> Cut {
-        Cut { kind, part, len, output: self.settings.output.has(kind), detail: Detail::default() }
+        Cut { kind, part, len, output: self.settings.output.has(kind), seam: None }
     }
 
     /// Cuts the person's bytes, of which the first `sequence` began like a reply.
@@ -146,7 +116,7 @@ impl ReplyFilter {
     fn cut_plain(&mut self, bytes: &[u8], sequence: usize) -> Cut {
         self.last_key = match (bytes, self.last_key) {
             ([ESC], _) => LastKey::Escape,
-            ([ESC, b'O'], _) | ([b'O'], LastKey::Escape) => LastKey::Unfinished,
+            ([.., ESC, b'O'], _) | ([b'O'], LastKey::Escape) => LastKey::Unfinished,
             _ if sequence == bytes.len() => LastKey::Unfinished,
             _ => LastKey::Finished,
         };
@@ -154,25 +124,31 @@ impl ReplyFilter {
     }
 
     /// How many of `bytes` come before the next that may open a sequence.
-    #[inline]
+    #[inline(always)]
     fn plain_len(&mut self, bytes: &[u8]) -> usize {
-        let opener = if self.settings.eight_bit {
-            let utf8 = &mut self.utf8;
-            bytes
-                .iter()
-                .position(|&byte| !utf8.push(byte) && (byte == ESC || head::is_c1_opener(byte)))
-        } else {
-            memchr::memchr(ESC, bytes)
-        };
+        if !self.settings.eight_bit {
+            return keys::len(bytes);
+        }
+        let utf8 = &mut self.utf8;
+        let opener = bytes
+            .iter()
+            .position(|&byte| !utf8.push(byte) && (byte == ESC || head::is_c1_opener(byte)));
         opener.unwrap_or(bytes.len())
     }
 
+    #[inline]
     fn is_f3(&self) -> bool {
         match self.settings.cursor_report {
             CursorReport::KeyUnlessAsked => !self.open.answers().has(Kind::CursorPosition),
             CursorReport::Key => true,
             CursorReport::Reply => false,
         }
+    }
+
+    /// Whether a storm's replies are all recognised, and answer nothing.
+    #[inline]
+    fn is_calm(&self) -> bool {
+        self.wanted().and(storm::KINDS) == storm::KINDS && self.open.is_empty() && !self.in_paste
     }
 
     /// Acts on a verdict that covers `len` of `bytes`. A reply that goes on
@@ -185,7 +161,7 @@ impl ReplyFilter {
             }
             Verdict::Match(kind, Then::String(body)) => (kind, Some(Tail::of(body))),
             Verdict::Match(kind, _) => (kind, None),
-            Verdict::Long(kind, state) => (kind, Some(Tail::Parameters(state))),
+            Verdict::Long(kind) => (kind, Some(Tail::Parameters(head::state_after(&bytes[..len])))),
             Verdict::Miss | Verdict::Undecided => {
                 let plain = self.plain_len(&bytes[len..]);
                 return self.cut_plain(&bytes[..len + plain], len);
@@ -199,9 +175,12 @@ impl ReplyFilter {
                 cut = self.cut_reply(Reply { kind, tail, output: cut.output }, bytes, len)
             }
             None if kind.class() == Class::Framing => self.in_paste = kind == Kind::PasteStart,
-            None => self.open.answer(kind),
+            None => {
+                self.open.answer(kind);
+                self.in_storm = storm::KINDS.has(kind) && self.is_calm();
+            }
         }
-        Cut { detail: Detail { parts_keys }, ..cut }
+        Cut { seam: parts_keys.then_some(self.settings.stand_in), ..cut }
     }
 
     /// Cuts what `bytes` hold of a reply. `header` is 0 after its first fragment.
@@ -267,7 +246,8 @@ impl ReplyFilter {
             // A slow link's wait is long enough to type Alt+] and then `l`.
             Verdict::Match(kind @ (Kind::Title | Kind::IconLabel), _)
                 if self.settings.slow_link
-                    && silence >= self.settings.short_deadline
+                    && len == self.carry.len() + 1
+                    && silence > self.settings.short_deadline
                     && !self.open.answers().has(kind) =>
             {
                 verdict = Verdict::Miss;
@@ -304,6 +284,25 @@ impl ReplyFilter {
         Some(cut.piece(take(input, cut.len), Origin::Input))
     }
 
+    #[inline]
+    fn advance<'a, 'i: 'a>(
+        &'a mut self,
+        input: &mut &'i [u8],
+        now: Duration,
+    ) -> Option<PieceOf<'a, Self>> {
+        let before = core::mem::replace(&mut self.last_byte, now);
+        self.patience = self.settings.long_deadline;
+        self.in_storm = false;
+        if !self.open.is_empty() {
+            self.open.lapse(now);
+        }
+        match self.reply {
+            Some(reply) => self.follow(reply, input),
+            None if self.carry.is_empty() => self.start(input),
+            None => self.resume(input, now.saturating_sub(before)),
+        }
+    }
+
     /// Gives up on one thing that waits: a reply, then held bytes, then a paste.
     fn give_up(&mut self) -> Option<PieceOf<'_, Self>> {
         if let Some(reply) = self.reply {
@@ -323,23 +322,27 @@ impl Filter for ReplyFilter {
     type Kind = Kind;
     type Detail<'a> = Detail;
 
-    #[inline]
+    #[inline(always)]
     fn next<'a, 'i: 'a>(
         &'a mut self,
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
+        let f3_is_key = self.settings.cursor_report != CursorReport::Reply;
+        if self.in_storm
+            && let Some((kind, len)) = storm::recognise(input, f3_is_key)
+        {
+            let part = if kind == Kind::Typed { Part::Run } else { Part::Whole };
+            return Some(self.cut(kind, part, len).piece(take(input, len), Origin::Input));
+        }
         if input.is_empty() {
             return None;
         }
-        let before = core::mem::replace(&mut self.last_byte, now);
-        self.patience = self.settings.long_deadline;
-        self.open.lapse(now);
-        match self.reply {
-            Some(reply) => self.follow(reply, input),
-            None if self.carry.is_empty() => self.start(input),
-            None => self.resume(input, now.saturating_sub(before)),
-        }
+        // Lending a copy lets the caller keep `input` in registers.
+        let mut rest = *input;
+        let piece = self.advance(&mut rest, now);
+        *input = rest;
+        piece
     }
 
     fn deadline(&self) -> Option<Duration> {

@@ -185,6 +185,10 @@ kinds! {
         ItermVariable = "iterm_variable",
         /// iTerm2's list of features.
         ItermCapabilities = "iterm_capabilities",
+        /// Support for the program status protocol (OSC 7501).
+        ProgramStatus = "program_status",
+        /// An answer in the glyph protocol.
+        Glyph = "glyph",
         /// Any other numbered OSC string.
         OtherOsc = "other_osc",
         /// The answer to ENQ. It is plain text, so only its query has this label.

@@ -117,3 +117,7 @@ fn take<'i>(input: &mut &'i [u8], len: usize) -> &'i [u8] {
     *input = rest;
     front
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

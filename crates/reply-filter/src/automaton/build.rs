@@ -2,7 +2,7 @@
 //! the table's patterns.
 
 use super::{Automaton, COLUMNS, State, pattern};
-use crate::catalogue::Row;
+use crate::catalogue::{Row, Then};
 use crate::kind::Kinds;
 
 const MOST_ROWS: usize = 128;
@@ -36,8 +36,9 @@ impl<const STATES: usize> Automaton<STATES> {
         let mut builder = Builder {
             rows,
             automaton: Self {
-                next: [[State::DEAD; COLUMNS]; STATES],
+                next: [[State::DEAD; STATES]; COLUMNS],
                 ahead: [Kinds::NONE; STATES],
+                ahead_at_any_length: [Kinds::NONE; STATES],
                 matched: [None; STATES],
             },
             states: State::ESCAPE.0 as usize + 1,
@@ -65,8 +66,8 @@ impl<const STATES: usize> Builder<STATES> {
         while row < self.rows.len() {
             let Row { kind, opener, .. } = self.rows[row];
             self.automaton.ahead[escape] = self.automaton.ahead[escape].with(kind, true);
-            if self.automaton.next[escape][opener as usize].0 == State::DEAD.0 {
-                self.automaton.next[escape][opener as usize] = self.opened_by(opener);
+            if self.automaton.next[opener as usize][escape].0 == State::DEAD.0 {
+                self.automaton.next[opener as usize][escape] = self.opened_by(opener);
             }
             row += 1;
         }
@@ -99,6 +100,10 @@ impl<const STATES: usize> Builder<STATES> {
             }
             if atoms != end {
                 self.automaton.ahead[state] = self.automaton.ahead[state].with(kind, true);
+                if matches!(then, Then::DoneAtAnyLength) {
+                    let kinds = &mut self.automaton.ahead_at_any_length[state];
+                    *kinds = kinds.with(kind, true);
+                }
             }
             at += 1;
         }
@@ -112,7 +117,7 @@ impl<const STATES: usize> Builder<STATES> {
             left &= !alike;
             let target = self.intern();
             while alike != 0 && target.0 != State::DEAD.0 {
-                self.automaton.next[state][alike.trailing_zeros() as usize] = target;
+                self.automaton.next[alike.trailing_zeros() as usize][state] = target;
                 alike &= alike - 1;
             }
         }

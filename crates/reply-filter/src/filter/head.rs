@@ -5,20 +5,10 @@ use crate::catalogue::{REPLIES, Then};
 use crate::kind::{Kind, Kinds};
 use crate::{ESC, MAX_CARRY};
 
-#[allow(long_running_const_eval)]
-pub(super) static AUTOMATON: Automaton<320> = Automaton::new(REPLIES);
+pub(super) const STATES: usize = 320;
 
-/// The kinds that stream on when they fill the carry.
-const ANY_LENGTH: Kinds = {
-    let (mut kinds, mut row) = (Kinds::NONE, 0);
-    while row < REPLIES.len() {
-        if matches!(REPLIES[row].then, Then::DoneAtAnyLength) {
-            kinds = kinds.with(REPLIES[row].kind, true);
-        }
-        row += 1;
-    }
-    kinds
-};
+#[allow(long_running_const_eval)]
+pub(super) static AUTOMATON: Automaton<STATES> = Automaton::new(REPLIES);
 
 /// What the first bytes of a sequence say about it.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +16,7 @@ pub(super) enum Verdict {
     /// They match a row's pattern.
     Match(Kind, Then),
     /// They fill the carry, and can only be the start of a reply.
-    Long(Kind, State),
+    Long(Kind),
     /// They are nothing that is recognised.
     Miss,
     /// They ran out too soon to tell.
@@ -44,10 +34,7 @@ pub(super) fn is_c1_opener(byte: u8) -> bool {
 #[inline]
 pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
     let bytes = &bytes[..bytes.len().min(MAX_CARRY)];
-    let mut state = match bytes[0] {
-        ESC => State::ESCAPE,
-        c1 => AUTOMATON.step(State::ESCAPE, c1 - 0x40),
-    };
+    let mut state = opened_by(bytes[0]);
     let mut len = 1;
     while !AUTOMATON.ahead(state).and(wanted).is_empty() {
         let Some(&byte) = bytes.get(len) else { return (unfinished(state, len, wanted), len) };
@@ -61,16 +48,29 @@ pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
     }
 }
 
+#[inline]
+fn opened_by(opener: u8) -> State {
+    if opener == ESC { State::ESCAPE } else { AUTOMATON.step(State::ESCAPE, opener - 0x40) }
+}
+
+/// Where the bytes that were judged [`Verdict::Long`] leave the automaton.
+#[cold]
+pub(super) fn state_after(bytes: &[u8]) -> State {
+    bytes[1..].iter().fold(opened_by(bytes[0]), |state, &byte| AUTOMATON.step(state, byte))
+}
+
+#[inline]
 fn unfinished(state: State, len: usize, wanted: Kinds) -> Verdict {
     if len < MAX_CARRY {
         return Verdict::Undecided;
     }
-    let likeliest = AUTOMATON.ahead(state).and(wanted).and(ANY_LENGTH).iter().next();
-    likeliest.map_or(Verdict::Miss, |kind| Verdict::Long(kind, state))
+    let likeliest = AUTOMATON.ahead_at_any_length(state).and(wanted).iter().next();
+    likeliest.map_or(Verdict::Miss, Verdict::Long)
 }
 
 /// Reads the three values after `CSI M`. Nothing says whether they are bytes or
 /// UTF-8, but raw values that look like UTF-8 need a window 96 rows high.
+#[inline]
 fn coordinates(bytes: &[u8], mut len: usize) -> (Verdict, usize) {
     for _ in 0..3 {
         len += match bytes[len..] {

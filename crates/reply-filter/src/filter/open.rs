@@ -35,13 +35,14 @@ impl OpenQueries {
         self.kinds = self.kinds.with(kind, true);
     }
 
+    #[inline]
     pub(super) fn answer(&mut self, kind: Kind) {
+        let is_plain_for_dec = kind == Kind::CursorPosition && !self.kinds.has(kind);
+        let kind = if is_plain_for_dec { Kind::DecCursorPosition } else { kind };
         if self.kinds.has(kind) {
             let (count, _) = &mut self.owed[kind as usize];
             *count -= 1;
             self.kinds = self.kinds.with(kind, *count > 0);
-        } else if kind == Kind::CursorPosition {
-            self.answer(Kind::DecCursorPosition);
         }
     }
 

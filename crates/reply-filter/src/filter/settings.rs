@@ -26,6 +26,7 @@ pub enum CursorReport {
 pub(super) struct Settings {
     pub(super) recognised: Kinds,
     pub(super) output: Kinds,
+    pub(super) stand_in: &'static [u8],
     pub(super) cursor_report: CursorReport,
     pub(super) eight_bit: bool,
     pub(super) slow_link: bool,
@@ -40,6 +41,7 @@ impl Default for Settings {
         Self {
             recognised: Kinds::ALL,
             output: Kinds::ALL.with_class(Class::Reply, false),
+            stand_in: b"",
             cursor_report: CursorReport::default(),
             eight_bit: false,
             slow_link: false,
@@ -67,6 +69,25 @@ impl ReplyFilter {
         self.settings.output = self.settings.output.with_class(class, output);
     }
 
+    /// Sets what to output for a dropped reply that [parts two
+    /// keys](crate::Detail::parts_keys), so that they cannot read as one. Choose
+    /// a sequence that the program ignores. The default is nothing.
+    ///
+    /// ```
+    /// use core::time::Duration;
+    /// use ttysieve_reply_filter::{Filter, ReplyFilter};
+    ///
+    /// let mut filter = ReplyFilter::new().with_stand_in(b"\x1b[0n");
+    /// let mut output = Vec::new();
+    /// filter.filter_into(b"\x1b\x1b[?6ca\x1b[?6cb", Duration::ZERO, &mut output);
+    /// assert_eq!(output, b"\x1b\x1b[0nab");
+    /// ```
+    #[must_use]
+    pub fn with_stand_in(mut self, stand_in: &'static [u8]) -> Self {
+        self.settings.stand_in = stand_in;
+        self
+    }
+
     /// Sets whether `kind` is recognised. By default all are. The bytes of one
     /// that is not are [`Kind::Typed`], and never wait on its account.
     #[must_use]
@@ -79,6 +100,7 @@ impl ReplyFilter {
     /// reports on.
     pub fn set_kind(&mut self, kind: Kind, recognised: bool) {
         self.settings.recognised = self.settings.recognised.with(kind, recognised);
+        self.in_storm = false;
     }
 
     /// Recognises these kinds of reply and no others. Mouse reports and paste
@@ -86,6 +108,7 @@ impl ReplyFilter {
     #[must_use]
     pub fn with_replies(mut self, kinds: impl IntoIterator<Item = Kind>) -> Self {
         self.settings.recognised = self.settings.recognised.with_class(Class::Reply, false);
+        self.in_storm = false;
         kinds.into_iter().fold(self, |filter, kind| filter.with_kind(kind, true))
     }
 
@@ -164,6 +187,7 @@ impl ReplyFilter {
     /// this call never changes [`deadline`](crate::Filter::deadline).
     pub fn expect(&mut self, reply: Kind, now: Duration) {
         if reply.class() == Class::Reply {
+            self.in_storm = false;
             self.open.lapse(now);
             self.open.ask(reply, now.saturating_add(self.settings.query_timeout));
         }

@@ -58,10 +58,14 @@ impl Tail {
                 !byte.is_ascii_control() && (byte != ST || continues)
             }),
             Self::Color(spec) => span(bytes, |byte| spec.push(byte)),
-            Self::Base64 => {
-                span(bytes, |byte| byte.is_ascii_alphanumeric() || b"+/=;".contains(&byte))
-            }
-            Self::Hex => span(bytes, |byte| byte.is_ascii_hexdigit() || b"=;".contains(&byte)),
+            Self::Base64 => span_in_blocks(bytes, |byte| {
+                is_within(byte | 0x20, b'a', b'z')
+                    | is_within(byte, b'/', b'9')
+                    | (byte == b'+')
+                    | (byte == b'=')
+                    | (byte == b';')
+            }),
+            Self::Hex => span(bytes, |byte| is_hex(byte) | (byte == b'=') | (byte == b';')),
         };
         match bytes[len..] {
             [] => (len, Stop::Starved),
@@ -89,6 +93,26 @@ impl Tail {
 #[inline]
 fn span(bytes: &[u8], mut belongs: impl FnMut(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+/// [`span`] for a test that the compiler can apply to a whole block at once.
+#[inline]
+fn span_in_blocks(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    let (blocks, _) = bytes.as_chunks::<16>();
+    let is_whole = |block: &&[u8; 16]| block.iter().fold(true, |all, &byte| all & belongs(byte));
+    let len = 16 * blocks.iter().take_while(is_whole).count();
+    len + span(&bytes[len..], belongs)
+}
+
+/// Has no branch to mispredict, unlike a range pattern.
+#[inline]
+fn is_within(byte: u8, first: u8, last: u8) -> bool {
+    byte.wrapping_sub(first) <= last - first
+}
+
+#[inline]
+fn is_hex(byte: u8) -> bool {
+    is_within(byte, b'0', b'9') | is_within(byte | 0x20, b'a', b'f')
 }
 
 fn backslash(bytes: &[u8], at: usize) -> (usize, Stop) {
@@ -129,13 +153,13 @@ impl ColorSpec {
     #[inline]
     fn push(&mut self, byte: u8) -> bool {
         match byte {
+            _ if is_hex(byte) => self.widths.1 = self.widths.1.saturating_add(1),
             b'/' => {
                 self.slashes = self.slashes.saturating_add(1);
                 self.widths = (self.widths.1, 0);
             }
             b':' => *self = Self { has_alpha: self.last == b'a', ..Self::default() },
             b'r' | b'g' | b'i' | b';' | b'#' | b'-' | b'.' => *self = Self::default(),
-            _ if byte.is_ascii_hexdigit() => self.widths.1 = self.widths.1.saturating_add(1),
             _ => return false,
         }
         self.last = byte;

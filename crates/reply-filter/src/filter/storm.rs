@@ -1,0 +1,74 @@
+//! A short cut through storms of cursor reports and DA1 answers.
+//!
+//! The automaton takes a byte at a time, so the processor must guess where each
+//! reply ends. This reads eight bytes as one word, and branches only on what is
+//! rare. It accepts nothing that the catalogue would label differently.
+
+use core::hint::select_unpredictable;
+
+use super::word::outside;
+use crate::ESC;
+use crate::kind::{Kind, Kinds};
+
+pub(super) const KINDS: Kinds =
+    Kinds::NONE.with(Kind::CursorPosition, true).with(Kind::PrimaryAttributes, true);
+
+/// Flags the first byte of a word.
+const FIRST: u64 = 0x80;
+
+/// The kind and length of the cursor report or DA1 answer that starts `input`.
+/// `None` decides nothing.
+#[inline(always)]
+pub(super) fn recognise(input: &[u8], f3_is_key: bool) -> Option<(Kind, usize)> {
+    let Some([ESC, b'[', window @ ..]) = input.first_chunk::<10>() else { return None };
+    let word = u64::from_le_bytes(*window);
+    let ends = outside(word, b'0', 12) & !FIRST;
+    if ends == 0 {
+        return long_attributes(input).map(|len| (Kind::PrimaryAttributes, len));
+    }
+    let at = ends.trailing_zeros() as usize / 8;
+    let end = ends & ends.wrapping_neg();
+    let non_digits = outside(word, b'0', 10) & (end - 1);
+    let colons = !outside(word, b':', 1) & non_digits;
+
+    // The first byte says which reply this can be. Any bit in `flaws` says no.
+    let is_private = window[0] == b'?';
+    let cursor_flaws =
+        non_digits & (non_digits.wrapping_sub(1) | FIRST | end >> 8) | u64::from(non_digits == 0);
+    let attributes_flaws = (non_digits | end) & FIRST << 8;
+    let flaws = select_unpredictable(is_private, attributes_flaws, cursor_flaws)
+        | u64::from((word >> (8 * at)) as u8 ^ select_unpredictable(is_private, b'c', b'R'))
+        | colons;
+    let mut kind = select_unpredictable(is_private, Kind::PrimaryAttributes, Kind::CursorPosition);
+    if f3_is_key {
+        kind = select_unpredictable(is_f3(word), Kind::Typed, kind);
+    }
+    (flaws == 0).then_some((kind, 2 + at + 1))
+}
+
+/// Whether `word` starts with one of `1;2R` to `1;16R`.
+#[inline]
+fn is_f3(word: u64) -> bool {
+    // What is left is small only if all but the modifier's last digit are equal.
+    let excess = |lowest: &[u8; 8], len: u32| {
+        let sequence = word & ((1 << (8 * len)) - 1);
+        sequence.wrapping_sub(u64::from_le_bytes(*lowest)).rotate_right(8 * (len - 2))
+    };
+    (excess(b"1;2R\0\0\0\0", 4) <= 9 - 2) | (excess(b"1;10R\0\0\0", 5) <= 16 - 10)
+}
+
+/// The length of a DA1 answer whose parameters fill the first word.
+#[inline]
+fn long_attributes(input: &[u8]) -> Option<usize> {
+    let [_, _, b'?', b'0'..=b'9', ..] = input else { return None };
+    let mut at = 4;
+    loop {
+        let word = u64::from_le_bytes(*input[at..].first_chunk()?);
+        let ends = outside(word, b'0', 10) & outside(word, b';', 1);
+        if ends != 0 {
+            at += ends.trailing_zeros() as usize / 8;
+            return (input[at] == b'c').then_some(at + 1);
+        }
+        at += 8;
+    }
+}
