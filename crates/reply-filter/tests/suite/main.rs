@@ -1,0 +1,15 @@
+//! The crate's tests, as one program.
+
+mod bounds;
+mod catalogue;
+mod coalescing;
+mod deadlines;
+#[path = "../laws/mod.rs"]
+mod laws;
+mod properties;
+mod queries;
+mod recordings;
+mod replies;
+mod reports;
+mod support;
+mod terminfo;

@@ -1,0 +1,78 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+use ttysieve_reply_filter::{Class, Filter, Kind, Label, Part, ReplyFilter};
+use ttysieve_testkit::{Legible, Transcript, check_filter};
+
+pub(crate) const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+/// A path from the root of the repository.
+pub(crate) fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// The rows of a JSON Lines file under `fixtures/`.
+pub(crate) fn rows(name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(repository("fixtures").join(name)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub(crate) fn unhex(hex: &Value) -> Vec<u8> {
+    let hex = hex.as_str().unwrap();
+    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
+}
+
+/// Each item as `kind(bytes)`, with `^` for ESC, and `…` after one that is cut off.
+pub(crate) fn show<K: Label>(transcript: &Transcript<K>) -> String {
+    let items = transcript.items().iter().map(|item| {
+        let bytes =
+            item.source.escape_ascii().to_string().replace(r"\x1b", "^").replace(r"\\", r"\");
+        format!("{}({bytes}){}", item.kind.name(), if item.part == Part::CutOff { "…" } else { "" })
+    });
+    items.collect::<Vec<_>>().join(" ")
+}
+
+/// What `filter` makes of `input`, at every split.
+#[track_caller]
+pub(crate) fn labels_by(filter: &ReplyFilter, input: impl AsRef<[u8]>) -> String {
+    show(&check_filter(input, || filter.clone()))
+}
+
+#[track_caller]
+pub(crate) fn labels(input: impl AsRef<[u8]>) -> String {
+    labels_by(&ReplyFilter::new(), input)
+}
+
+/// `filter`, with a query open since time zero for each of `kinds`.
+pub(crate) fn asked(mut filter: ReplyFilter, kinds: &[Kind]) -> ReplyFilter {
+    kinds.iter().for_each(|&kind| filter.expect(kind, Duration::ZERO));
+    filter
+}
+
+/// Every recorded 7-bit reply that needs no open query, each once.
+pub(crate) fn recorded_replies() -> Vec<Vec<u8>> {
+    let mut replies: Vec<_> =
+        rows("terminals/replies.jsonl").iter().map(|row| unhex(&row["hex"])).collect();
+    replies.retain(|reply| reply[0] == 0x1b && !matches!(&reply[..], b"\x1b[1;2R" | b"\x1b[1;5R"));
+    replies.sort();
+    replies.dedup();
+    replies
+}
+
+/// Checks that `key` is all that comes out of itself, at every split, and of
+/// itself on both sides of each reply.
+#[track_caller]
+pub(crate) fn assert_survives(filter: &ReplyFilter, key: &[u8], replies: &[Vec<u8>]) {
+    let alone = check_filter(key, || filter.clone());
+    assert!(alone.kinds().iter().all(|kind| kind.class() != Class::Reply), "{alone:?}");
+    let mut filter = filter.clone();
+    for reply in replies {
+        let mut output = Vec::new();
+        filter.filter_into(&[key, reply, key].concat(), Duration::ZERO, &mut output);
+        filter.finish_into(&mut output);
+        assert_eq!(Legible(output), Legible(key.repeat(2)), "around {:?}", Legible(reply));
+    }
+}
