@@ -4,9 +4,6 @@
 //! one `poll` loop that never blocks on a read or a write, so a signal or a time
 //! limit is acted on whatever the command and the viewer are doing.
 
-// Not every subcommand that builds on this exists yet.
-#![allow(dead_code, unused_imports)]
-
 mod child;
 mod feed;
 mod job;
@@ -18,5 +15,5 @@ mod stdio;
 mod tap;
 
 pub(crate) use child::{Stdin, Wiring};
-pub(crate) use relay::{Ending, relay};
+pub(crate) use relay::relay;
 pub(crate) use tap::{Notice, Out, Stream, Tap, Timer};

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow};
@@ -56,8 +56,8 @@ pub(super) struct Ends {
 #[derive(Debug)]
 pub(super) struct Pty {
     pub(super) master: OwnedFd,
-    /// Held until the command exits, so that it may close its terminal and open
-    /// it again.
+    /// Held until the command has exited and its output is read. It may close its
+    /// terminal and open it again, and macOS drops unread output at the last close.
     pub(super) slave: Option<OwnedFd>,
 }
 
@@ -74,6 +74,8 @@ pub(super) struct Child {
     process: process::Child,
     pty: Option<Pty>,
     status: Option<ExitStatus>,
+    /// Once a group is gone, its number may become another's.
+    is_gone: bool,
     /// The job that a shell on the PTY was running when we came to end it.
     inner_job: Option<Pid>,
 }
@@ -94,7 +96,7 @@ impl Child {
             ErrorKind::NotFound => anyhow!("cannot run {}: command not found", program.display()),
             _ => anyhow!("cannot run {}: {error}", program.display()),
         })?;
-        let mut child = Self { process, pty, status: None, inner_job: None };
+        let mut child = Self { process, pty, status: None, is_gone: false, inner_job: None };
         let ends = child.ends()?;
         Ok((child, ends))
     }
@@ -142,12 +144,14 @@ impl Child {
         self.signal(Signal::CONT);
     }
 
-    pub(super) fn is_group_gone(&self) -> bool {
-        self.status.is_some() && self.groups().all(|group| test_kill_process_group(group).is_err())
+    pub(super) fn is_group_gone(&mut self) -> bool {
+        self.is_gone = self.status.is_some()
+            && self.groups().all(|group| test_kill_process_group(group).is_err());
+        self.is_gone
     }
 
     fn groups(&self) -> impl Iterator<Item = Pid> {
-        [self.group()].into_iter().chain(self.inner_job)
+        [self.group()].into_iter().chain(self.inner_job).filter(|_| !self.is_gone)
     }
 
     /// Gives the PTY our terminal's size. The kernel signals the command.
@@ -177,10 +181,24 @@ impl Child {
         // Before the wait, while the group is sure to exist.
         job::take_terminal_from(pid);
         self.status = Some(self.process.wait()?);
+        self.is_gone = self.is_group_gone();
+        Ok(self.status.map(Change::Exited))
+    }
+
+    /// Stops waiting for a command that the kernel has not let die.
+    pub(super) fn abandon(&mut self) -> ExitStatus {
+        *self.status.get_or_insert(ExitStatus::from_raw(Signal::KILL.as_raw()))
+    }
+
+    /// Whether it is our own hold on the PTY that keeps its output from ending.
+    pub(super) fn is_pty_held_open(&self) -> bool {
+        self.status.is_some() && self.pty.as_ref().is_some_and(|pty| pty.slave.is_some())
+    }
+
+    pub(super) fn release_pty(&mut self) {
         if let Some(pty) = &mut self.pty {
             pty.slave = None;
         }
-        Ok(self.status.map(Change::Exited))
     }
 }
 

@@ -17,6 +17,10 @@ pub(super) fn can_suspend() -> bool {
     getsid(None).is_ok_and(|session| session != getpgrp())
 }
 
+pub(super) fn is_foreground(group: Pid) -> bool {
+    held_by(group).is_some()
+}
+
 /// Puts `group` in the foreground, if that is ours to give.
 pub(super) fn lend_terminal_to(group: Pid) -> bool {
     held_by(getpgrp()).is_some_and(|terminal| tcsetpgrp(terminal, group).is_ok())

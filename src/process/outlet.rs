@@ -42,7 +42,11 @@ impl Viewer {
         [&self.stdout].into_iter().chain(&self.stderr)
     }
 
+    /// Once standard output has failed, that is all there is to say.
     pub(super) fn say(&mut self, message: &str) {
+        if self.stdout.failure.is_some() {
+            return;
+        }
         let is_raw =
             tcgetattr(stderr()).is_ok_and(|modes| !modes.output_modes.contains(OutputModes::OPOST));
         let newline = if is_raw { "\r\n" } else { "\n" };
@@ -50,6 +54,13 @@ impl Viewer {
         let lead = if outlet.is_mid_line { newline } else { "" };
         let message = inert::text(message).replace('\n', " ");
         outlet.put(format!("{lead}ttysieve: {message}{newline}").as_bytes());
+    }
+
+    /// No more output will come. Call it until every outlet is done.
+    pub(super) fn shut(&mut self) -> io::Result<()> {
+        self.stdout.shut()?;
+        // While standard output is stuck, there may yet be something to say.
+        self.stderr.as_mut().filter(|_| self.stdout.is_done()).map_or(Ok(()), Outlet::shut)
     }
 
     /// Why standard output takes no more. Without standard error a run goes on.
@@ -119,8 +130,7 @@ impl Outlet {
         }
     }
 
-    /// No more will be put. Call it until the outlet is done.
-    pub(super) fn shut(&mut self) -> io::Result<()> {
+    fn shut(&mut self) -> io::Result<()> {
         if self.is_behind() || std::mem::replace(&mut self.is_shut, true) {
             return Ok(());
         }

@@ -65,7 +65,7 @@ impl Ending {
 /// If our standard output fails, the group is ended and the failure returned.
 pub(crate) fn relay(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Result<Ending> {
     // Caught first, so that none is missed, and none kills us with a raw terminal.
-    let signals = Signals::catch().context("cannot catch signals")?;
+    let signals = Signals::catch(wiring).context("cannot catch signals")?;
     let viewer = Viewer::open().context("cannot use standard output")?;
     let keyboard = Keyboard::find(wiring);
     let start = Instant::now();
@@ -142,8 +142,15 @@ impl<T: Tap> Relay<'_, T> {
             let ready = self.poll()?;
             let now = self.now();
             self.move_input(&ready, &mut buffer, now);
+            if is_ready(ready.outputs[0]) {
+                // Before a query goes out, or the terminal would echo its answer.
+                self.take_keyboard()?;
+            }
             for stream in STREAMS {
                 self.move_output(stream, &ready, &mut buffer, now);
+            }
+            if self.child.is_pty_held_open() && ready.outputs[0] == Some(PollFlags::empty()) {
+                self.child.release_pty();
             }
             self.expire(&ready, now);
             if is_ready(ready.signals) {
@@ -204,9 +211,7 @@ impl<T: Tap> Relay<'_, T> {
             self.notify(Notice::Finished);
             self.control.renew_patience(self.now());
         }
-        for stream in STREAMS {
-            self.viewer.outlet_mut(stream).shut()?;
-        }
+        self.viewer.shut()?;
         let is_delivered = self.viewer.outlets().all(Outlet::is_done);
         let ending = Ending { status, signal: self.control.signal(), is_cut_short: !is_delivered };
         Ok((is_delivered || self.control.is_out_of_patience(self.now())).then_some(ending))
@@ -235,9 +240,10 @@ impl<T: Tap> Relay<'_, T> {
         let timers = [Timer::Output, Timer::Input, Timer::Limit].into_iter();
         let taps = timers.filter(|&timer| self.is_running(timer)).map(|t| self.tap.deadline(t));
         let can_read = STREAMS.iter().any(|&stream| self.readable(stream).is_some());
-        taps.chain([self.linger_until.filter(|_| can_read), self.control_deadline()])
-            .flatten()
-            .min()
+        let linger = self.linger_until.filter(|_| can_read);
+        let is_draining = self.child.is_pty_held_open() && self.readable(Stream::Stdout).is_some();
+        let drain = is_draining.then_some(Duration::ZERO);
+        taps.chain([linger, drain, self.control_deadline()]).flatten().min()
     }
 
     fn poll(&self) -> io::Result<Ready> {
@@ -302,7 +308,7 @@ impl<T: Tap> Relay<'_, T> {
             }
             Err(Errno::INTR) => true,
             Err(Errno::AGAIN) => !is_overdue,
-            // A PTY's end is `EIO` on Linux, and an empty read on macOS.
+            // A PTY's end is `EIO` on Linux, and that or an empty read on macOS.
             Ok(0) | Err(_) => false,
         };
         if !is_open {

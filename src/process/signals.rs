@@ -11,6 +11,8 @@ use signal_hook::flag;
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
+use super::child::Wiring;
+
 /// The signals that ask a program to end.
 pub(super) const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM];
 
@@ -34,10 +36,15 @@ pub(super) struct Signals {
 }
 
 impl Signals {
-    pub(super) fn catch() -> io::Result<Self> {
+    pub(super) fn catch(wiring: Wiring) -> io::Result<Self> {
         // Under `nohup` a handler would undo the protection, for the command too.
         let ending = ENDING.iter().filter(|&&signal| signal != Signal::HUP || !is_ignored(signal));
-        let caught = ending.clone().chain(&OTHERS).map(|signal| signal.as_raw());
+        // tmux leaves these ignored. A command on pipes must be stopped by them, to
+        // be lent the terminal, and what we catch it inherits as the default.
+        let is_on_pipes = matches!(wiring, Wiring::Pipes(_));
+        let stops =
+            [Signal::TTIN, Signal::TTOU].iter().filter(|&&stop| is_on_pipes && is_ignored(stop));
+        let caught = ending.clone().chain(stops).chain(&OTHERS).map(|signal| signal.as_raw());
         let (read, write) = UnixStream::pair()?;
         let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, caught)?;
         let dropped = Arc::new(AtomicBool::new(false));

@@ -1,6 +1,7 @@
 //! The relay's answers to signals, stops, exits and the passing of time.
 
 use std::io;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use rustix::process::{Signal, getpid, kill_current_process_group, kill_process};
@@ -94,7 +95,7 @@ impl<T: Tap> Relay<'_, T> {
     pub(super) fn on_signals(&mut self) -> io::Result<()> {
         for signal in self.signals.take() {
             match signal {
-                Signal::CHILD | Signal::XFSZ => {}
+                Signal::CHILD | Signal::TTIN | Signal::TTOU | Signal::XFSZ => {}
                 Signal::TSTP => self.suspend()?,
                 Signal::CONT => self.resume()?,
                 Signal::WINCH => self.follow_size(),
@@ -103,10 +104,7 @@ impl<T: Tap> Relay<'_, T> {
         }
         match self.child.change()? {
             Some(Change::Stopped(signal)) => self.on_stop(signal),
-            Some(Change::Exited(status)) => {
-                self.on_exit();
-                self.notify(Notice::Exited(status));
-            }
+            Some(Change::Exited(status)) => self.on_exit(status),
             None => {}
         }
         Ok(())
@@ -119,10 +117,7 @@ impl<T: Tap> Relay<'_, T> {
     }
 
     fn pass_on(&mut self, signal: Signal) {
-        // Once a group is gone, its number may become another's.
-        if !self.child.is_group_gone() {
-            self.child.signal(signal);
-        }
+        self.child.signal(signal);
         if !ENDING.contains(&signal) {
             return;
         }
@@ -144,7 +139,7 @@ impl<T: Tap> Relay<'_, T> {
         self.notify(Notice::Signalled(signal));
     }
 
-    fn on_exit(&mut self) {
+    fn on_exit(&mut self, status: ExitStatus) {
         let now = self.now();
         self.linger_until = Some(now + LINGER);
         self.feed.close();
@@ -156,6 +151,7 @@ impl<T: Tap> Relay<'_, T> {
         if let Some(keyboard) = self.keyboard.as_mut().filter(|_| !isatty(stdout())) {
             keyboard.restore();
         }
+        self.notify(Notice::Exited(status));
     }
 
     fn on_stop(&mut self, signal: Signal) {
@@ -166,7 +162,7 @@ impl<T: Tap> Relay<'_, T> {
             if self.control.wants_terminal {
                 self.viewer.say("the command wants the terminal, and waits for the foreground");
             }
-        } else if signal == Signal::TSTP || follows_key {
+        } else if follows_key || job::is_foreground(self.child.group()) {
             // Ctrl-Z reached only the command. The shell waits for our whole job.
             if !job::can_suspend() || kill_current_process_group(Signal::TSTP).is_err() {
                 self.child.signal(Signal::CONT);
@@ -227,6 +223,11 @@ impl<T: Tap> Relay<'_, T> {
             let is_gone = self.child.is_group_gone();
             if !is_gone && now >= kill_at {
                 self.child.signal(Signal::KILL);
+            }
+            if now >= kill_at + GRACE && self.child.status().is_none() {
+                self.viewer.say("the command has not died of SIGKILL; leaving it");
+                let status = self.child.abandon();
+                self.on_exit(status);
             }
             if is_gone || now >= kill_at && self.child.status().is_some() {
                 self.control.group = Group::Ended;
