@@ -1,0 +1,267 @@
+//! Decides when a run has stalled.
+
+use core::time::Duration;
+
+use crate::{Event, ItemKind, Kind, Peek, PieceOf, Signal};
+
+/// How a line of JSON starts, with the end of the line before it.
+const JSON_START: &[u8; 3] = b"\n{\"";
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum State {
+    /// There has been no output.
+    Starting,
+    /// There has been output, and no end event since the last progress.
+    Working,
+    /// A turn has ended, well or badly, and the stream is still open. Progress,
+    /// or the start of another turn, leads back to [`Working`](Self::Working).
+    FinishedButRunning,
+    /// The stream ended after an end event.
+    Done,
+    /// An agent's stream ended in the middle of a turn.
+    EndedWithoutResult,
+    /// The stream ended, and had no events.
+    Ended,
+}
+
+impl State {
+    /// A `snake_case` name for logs and JSON. A released name never changes.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Working => "working",
+            Self::FinishedButRunning => "finished_but_running",
+            Self::Done => "done",
+            Self::EndedWithoutResult => "ended_without_result",
+            Self::Ended => "ended",
+        }
+    }
+}
+
+/// One of a [`Watchdog`]'s limits.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The idle window passed without progress.
+    Idle,
+    /// The hard cap passed.
+    Max,
+}
+
+impl Limit {
+    /// A `snake_case` name for logs and JSON. A released name never changes.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Max => "max",
+        }
+    }
+}
+
+/// Keeps the last progress of one run apart from its last sign of life.
+///
+/// All that it is told of is a sign of life. Progress is:
+///
+/// - any output, up to and including the first event, which names the dialect;
+/// - an event that signals [`Signal::Progress`] or [`Signal::End`];
+/// - the failure of a tool, which is that tool's result;
+/// - a JSON line that is no known event, and a line that starts with `{"` and
+///   passed unread, such as one over the cap. To end a healthy run is the costlier
+///   mistake.
+///
+/// Heartbeats, retries, other errors, bookkeeping, noise and, once the dialect is
+/// known, other text are not. `now` is on [`Peek`]'s clock, and should never go back.
+#[derive(Clone, Debug)]
+pub struct Watchdog {
+    idle: Option<Duration>,
+    max: Option<Duration>,
+    start: Duration,
+    /// The last progress, or the start, plus the pauses since.
+    idle_since: Duration,
+    paused_at: Option<Duration>,
+    last_progress: Option<Duration>,
+    last_life: Option<Duration>,
+    state: State,
+    knows_dialect: bool,
+    /// How much of [`JSON_START`] the output ends with.
+    json_start_len: usize,
+}
+
+impl Watchdog {
+    /// A watchdog with no limits, for a run that starts at `now`.
+    pub fn new(now: Duration) -> Self {
+        Self {
+            idle: None,
+            max: None,
+            start: now,
+            idle_since: now,
+            paused_at: None,
+            last_progress: None,
+            last_life: None,
+            state: State::Starting,
+            knows_dialect: false,
+            json_start_len: 1,
+        }
+    }
+
+    /// Sets the idle window: how long the run may go without progress.
+    #[must_use]
+    pub fn with_idle(mut self, window: impl Into<Option<Duration>>) -> Self {
+        self.set_idle(window);
+        self
+    }
+
+    /// Sets the hard cap: how long the run may take, pauses included.
+    #[must_use]
+    pub fn with_max(mut self, cap: impl Into<Option<Duration>>) -> Self {
+        self.set_max(cap);
+        self
+    }
+
+    /// [`with_idle`](Self::with_idle) mid-run. It counts from the last progress.
+    pub fn set_idle(&mut self, window: impl Into<Option<Duration>>) {
+        self.idle = window.into();
+    }
+
+    /// [`with_max`](Self::with_max) mid-run. It counts from the start.
+    pub fn set_max(&mut self, cap: impl Into<Option<Duration>>) {
+        self.max = cap.into();
+    }
+
+    /// Notes a read of output, before it goes to [`Peek`], which may hold it for a
+    /// while. Returns whether it is progress.
+    pub fn note_output(&mut self, now: Duration) -> bool {
+        self.record(!self.knows_dialect, now)
+    }
+
+    /// Notes a sign of life that is never progress, such as a read of standard error.
+    pub fn note_noise(&mut self, now: Duration) {
+        self.record(false, now);
+    }
+
+    /// Notes a piece that [`Peek`] made of the output. Returns whether it is progress.
+    pub fn note(&mut self, piece: &PieceOf<'_, Peek>, now: Duration) -> bool {
+        if piece.source().is_empty() {
+            return false;
+        }
+        if piece.kind() == Kind::Plain {
+            let is_json = self.finds_json_start(piece.source());
+            return self.record(is_json || !self.knows_dialect, now);
+        }
+        self.json_start_len = 1;
+        match piece.detail().event() {
+            Some(event) => self.note_event(event, now),
+            None => self.record(true, now),
+        }
+    }
+
+    /// Stops the idle window, while the run is kept waiting by something else:
+    /// a slow viewer, say, or a question to the user.
+    pub fn pause(&mut self, now: Duration) {
+        self.paused_at.get_or_insert(now);
+    }
+
+    /// Lets the idle window go on from where it stopped.
+    pub fn resume(&mut self, now: Duration) {
+        self.idle_since = now.saturating_sub(self.idle_for(now));
+        self.paused_at = None;
+    }
+
+    /// Ends the stream, once the pieces of [`finish`](crate::Filter::finish) are
+    /// noted. The state is then final. The limits run on, since a process can
+    /// outlive its output.
+    pub fn finish(&mut self) -> State {
+        self.enter(match self.state {
+            State::FinishedButRunning => State::Done,
+            _ if self.knows_dialect => State::EndedWithoutResult,
+            _ => State::Ended,
+        });
+        self.state
+    }
+
+    /// When the next limit passes, if nothing happens until then.
+    pub fn deadline(&self) -> Option<Duration> {
+        self.next_limit().map(|(at, _)| at)
+    }
+
+    /// The limit that has passed by `now`; of two, the earlier.
+    pub fn exceeded(&self, now: Duration) -> Option<Limit> {
+        self.next_limit().filter(|&(at, _)| at <= now).map(|(_, limit)| limit)
+    }
+
+    /// Where the run stands.
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// When the last progress came.
+    pub fn last_progress(&self) -> Option<Duration> {
+        self.last_progress
+    }
+
+    /// When the last sign of life came.
+    pub fn last_life(&self) -> Option<Duration> {
+        self.last_life
+    }
+
+    /// The time since the last progress, or the start, less the pauses.
+    pub fn idle_for(&self, now: Duration) -> Duration {
+        self.paused_at.unwrap_or(now).saturating_sub(self.idle_since)
+    }
+
+    fn next_limit(&self) -> Option<(Duration, Limit)> {
+        let max = self.max.and_then(|cap| Some((self.start.checked_add(cap)?, Limit::Max)));
+        let idle = self.idle.and_then(|window| self.idle_since.checked_add(window));
+        let idle = idle.filter(|&at| self.paused_at.is_none_or(|paused_at| at <= paused_at));
+        max.into_iter().chain(idle.map(|at| (at, Limit::Idle))).min_by_key(|&(at, _)| at)
+    }
+
+    fn note_event(&mut self, event: Event<'_>, now: Duration) -> bool {
+        let has = |kind| event.items().any(|item| item.kind() == kind);
+        let is_first = !core::mem::replace(&mut self.knows_dialect, true);
+        let is_gain = match event.signal() {
+            Signal::Progress | Signal::End => true,
+            Signal::Error => has(ItemKind::ToolFailure),
+            Signal::Heartbeat | Signal::Bookkeeping => false,
+        };
+        let is_progress = self.record(is_first || is_gain, now);
+        if event.signal() == Signal::End {
+            self.enter(State::FinishedButRunning);
+        } else if self.state == State::FinishedButRunning && has(ItemKind::Start) {
+            self.enter(State::Working);
+        }
+        is_progress
+    }
+
+    fn record(&mut self, is_progress: bool, now: Duration) -> bool {
+        self.last_life = Some(now);
+        if is_progress {
+            (self.last_progress, self.idle_since) = (Some(now), now);
+            self.paused_at = self.paused_at.map(|_| now);
+            self.enter(State::Working);
+        }
+        is_progress
+    }
+
+    fn enter(&mut self, state: State) {
+        if !matches!(self.state, State::Done | State::EndedWithoutResult | State::Ended) {
+            self.state = state;
+        }
+    }
+
+    fn finds_json_start(&mut self, plain: &[u8]) -> bool {
+        let (seen, wanted) = JSON_START.split_at(self.json_start_len);
+        let is_found = plain.starts_with(wanted)
+            || memchr::memchr_iter(b'{', plain).any(|at| {
+                at.checked_sub(1).is_some_and(|before| plain[before..].starts_with(JSON_START))
+            });
+        self.json_start_len = match (seen, plain) {
+            (_, [.., b'\n', b'{']) | (b"\n", b"{") => 2,
+            (_, [.., b'\n']) => 1,
+            _ => 0,
+        };
+        is_found
+    }
+}
