@@ -1,0 +1,105 @@
+//! A file that only the user can read, and that cannot hold up a run.
+
+use std::fs::{File, Metadata, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::OFlags;
+
+const PRIVATE: u32 = 0o600;
+
+/// How long a pipe in a file's place may hold up one write.
+const STUCK_AFTER: Duration = Duration::from_secs(2);
+
+#[derive(Debug)]
+pub(super) struct PrivateFile {
+    file: File,
+    path: PathBuf,
+    about: Metadata,
+}
+
+impl PrivateFile {
+    /// Opens `path` to append to it. A device or a pipe keeps its own mode.
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
+        let mut options = File::options();
+        let file =
+            options.append(true).create(true).mode(PRIVATE).custom_flags(flags).open(path)?;
+        let about = file.metadata()?;
+        if about.is_file() {
+            let is_ours = about.uid() == rustix::process::geteuid().as_raw();
+            ensure!(is_ours, "it belongs to another user, who could read it");
+            if about.mode() & 0o777 != PRIVATE {
+                file.set_permissions(Permissions::from_mode(PRIVATE))
+                    .context("cannot make it private")?;
+            }
+        }
+        Ok(Self { file, path: path.to_owned(), about })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn is_same_file(&self, other: &Self) -> bool {
+        let identity = |about: &Metadata| (about.dev(), about.ino());
+        self.about.is_file() && identity(&self.about) == identity(&other.about)
+    }
+
+    /// Whether the file, as it was found, lacked its last newline.
+    pub(super) fn ends_mid_line(&self) -> bool {
+        let last_at = self.about.len().checked_sub(1).filter(|_| self.about.is_file());
+        let mut last = [0];
+        last_at.is_some_and(|at| {
+            File::open(&self.path).and_then(|file| file.read_exact_at(&mut last, at)).is_ok()
+        }) && last != *b"\n"
+    }
+
+    pub(super) fn empty(&self) -> io::Result<()> {
+        if self.about.is_file() { self.file.set_len(0) } else { Ok(()) }
+    }
+
+    /// Appends `bytes`. After a failure, some of them may be in the file.
+    pub(super) fn append(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        self.append_rest(&mut bytes)
+    }
+
+    /// Appends `bytes`. After a failure, takes back those that were written.
+    pub(super) fn append_whole(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let mut rest = bytes;
+        self.append_rest(&mut rest).inspect_err(|_| {
+            let written = (bytes.len() - rest.len()) as u64;
+            if let Ok(about) = self.file.metadata()
+                && written > 0
+            {
+                // The failure to report is the first one.
+                let _ = self.file.set_len(about.len().saturating_sub(written));
+            }
+        })
+    }
+
+    fn append_rest(&mut self, rest: &mut &[u8]) -> io::Result<()> {
+        let mut first_wait = None;
+        while !rest.is_empty() {
+            match self.file.write(rest) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(len) => *rest = &rest[len..],
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    let mut room = [PollFd::new(&self.file, PollFlags::OUT)];
+                    let waited = first_wait.get_or_insert_with(Instant::now).elapsed();
+                    let left = Timespec::try_from(STUCK_AFTER.saturating_sub(waited));
+                    if poll(&mut room, Some(&left.unwrap_or_default())) == Ok(0) {
+                        return Err(io::Error::other("its reader is stuck"));
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! `--journal`: what happened in a run, as JSON lines.
+//!
+//! This is a stored format. Keys and kinds may be added; none may change.
+
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+use std::io;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::Serialize;
+use ttysieve_reply_filter::InputRecord;
+
+use super::file::PrivateFile;
+use crate::common::inert;
+use crate::process::Out;
+
+const VERSION: u32 = 1;
+
+/// Past this many session ids, the journal forgets which it has written.
+const MAX_SESSIONS: usize = 4096;
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub(super) enum Record<'a> {
+    Input(InputRecord),
+    Session { session_id: &'a str, dialect: &'a str },
+    State(Change),
+}
+
+/// A change of state, with what is known of its cause.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Change {
+    pub(super) state: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) limit: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) signal: Option<i32>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    kind: &'static str,
+    time_ms: u128,
+    elapsed_ms: u128,
+    #[serde(flatten)]
+    record: &'a Record<'a>,
+    pid: u32,
+    version: u32,
+}
+
+/// Whatever goes wrong with it, the run goes on.
+#[derive(Debug)]
+pub(super) struct Journal {
+    /// `None` if there is no journal, or it has stopped.
+    file: Option<PrivateFile>,
+    /// The next line. At first, the newline that an earlier writer still owes.
+    line: Vec<u8>,
+    /// Hashes, since an id can be as long as an event.
+    sessions: HashSet<u64>,
+}
+
+impl Journal {
+    pub(super) fn new(file: Option<PrivateFile>) -> Self {
+        let is_torn = file.as_ref().is_some_and(PrivateFile::ends_mid_line);
+        Self {
+            file,
+            line: if is_torn { vec![b'\n'] } else { Vec::new() },
+            sessions: HashSet::new(),
+        }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Appends `record` in one write, so that runs can share a journal.
+    pub(super) fn write(&mut self, record: Record<'_>, now: Duration, out: &mut Out) {
+        if self.is_open()
+            && self.is_news(&record)
+            && let Err(error) = self.append(&record, now)
+            && let Some(file) = self.file.take()
+        {
+            let path = file.path().display();
+            out.say(format_args!("stopped the journal {path}: {error}; the command runs on"));
+        }
+    }
+
+    fn is_news(&mut self, record: &Record<'_>) -> bool {
+        let Record::Session { session_id, .. } = record else { return true };
+        let hash = self.sessions.hasher().hash_one(session_id);
+        if self.sessions.len() == MAX_SESSIONS && !self.sessions.contains(&hash) {
+            self.sessions.clear();
+        }
+        self.sessions.insert(hash)
+    }
+
+    fn append(&mut self, record: &Record<'_>, now: Duration) -> io::Result<()> {
+        let line = Line {
+            kind: match record {
+                Record::Input(_) => "input",
+                Record::Session { .. } => "session",
+                Record::State(_) => "state",
+            },
+            time_ms: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
+            elapsed_ms: now.as_millis(),
+            record,
+            pid: std::process::id(),
+            version: VERSION,
+        };
+        inert::json_line(&mut self.line, &line)?;
+        let written = self.file.as_mut().map_or(Ok(()), |file| file.append_whole(&self.line));
+        self.line.clear();
+        written
+    }
+}

@@ -1,0 +1,90 @@
+//! `--log`: the command's output, as it came.
+
+use std::io;
+
+use super::file::PrivateFile;
+use crate::process::Out;
+
+/// Whatever goes wrong with it, the run goes on.
+#[derive(Debug)]
+pub(super) struct Log {
+    /// `None` if there is no log, or it has stopped.
+    file: Option<PrivateFile>,
+    max: u64,
+    len: u64,
+}
+
+impl Log {
+    pub(super) fn new(file: Option<PrivateFile>, max: Option<u64>) -> Self {
+        Self { file, max: max.unwrap_or(u64::MAX), len: 0 }
+    }
+
+    /// Drops an earlier run's log. Not before the command has started, so that a
+    /// typing error in its name costs nothing.
+    pub(super) fn start(&mut self, out: &mut Out) {
+        self.attempt(out, |file| file.empty());
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8], out: &mut Out) {
+        let (max, room) = (self.max, usize::try_from(self.max - self.len).unwrap_or(usize::MAX));
+        let kept = &bytes[..bytes.len().min(room)];
+        self.len += kept.len() as u64;
+        self.attempt(out, |file| {
+            file.append(kept)?;
+            if kept.len() < bytes.len() {
+                return Err(io::Error::other(format!("--log-max of {max} bytes reached")));
+            }
+            Ok(())
+        });
+    }
+
+    fn attempt(&mut self, out: &mut Out, step: impl FnOnce(&mut PrivateFile) -> io::Result<()>) {
+        if let Some(file) = &mut self.file
+            && let Err(error) = step(file)
+        {
+            let path = file.path().display();
+            out.say(format_args!("stopped logging to {path}: {error}; the command runs on"));
+            self.file = None;
+        }
+    }
+}
+
+/// Reads `4096`, `64K`, `1.5MiB` or `2GB`. As in coreutils, `K` and `KiB` are
+/// 1024 and `KB` is 1000.
+pub(super) fn parse_size(text: &str) -> Result<u64, String> {
+    let malformed = || "expected a size such as 4096, 64K, 10M or 1G".to_owned();
+    let text = text.trim().to_ascii_lowercase();
+    let unit_at = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
+    let (number, unit) = text.split_at(unit_at);
+    let number: f64 = number.parse().map_err(|_| malformed())?;
+    let unit = unit.trim_start();
+    let mut prefixes = ['k', 'm', 'g', 't'].into_iter().zip(1..);
+    let scale = match prefixes.find_map(|(prefix, power)| Some((unit.strip_prefix(prefix)?, power)))
+    {
+        Some(("" | "ib", power)) => 1024_f64.powi(power),
+        Some(("b", power)) => 1000_f64.powi(power),
+        None if matches!(unit, "" | "b") => 1.0,
+        _ => return Err(malformed()),
+    };
+    Ok((number * scale) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_size;
+
+    #[test]
+    fn reads_each_unit() {
+        let sizes = [("0", 0), ("12B", 12), ("64k", 65_536), ("1.5 MiB", 3 << 19), ("2kB", 2000)];
+        for (text, size) in sizes.into_iter().chain([("1G", 1 << 30), ("1T", 1 << 40)]) {
+            assert_eq!(parse_size(text), Ok(size), "{text}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_size() {
+        for text in ["", "K", "-1", "1e9", "1,000", "5 kilos", "1.2.3", "1é"] {
+            assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+}

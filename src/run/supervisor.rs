@@ -1,0 +1,209 @@
+//! Joins the filters, the watchdog and the files to the relay.
+
+use std::io::{self, IsTerminal};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use ttysieve_peek::progress::{State, Watchdog};
+use ttysieve_peek::{Filter, Peek, PieceOf};
+use ttysieve_reply_filter::InputRecord;
+
+use super::journal::{Change, Journal, Record};
+use super::log::Log;
+use super::modes::Modes;
+use super::typing::Typing;
+use super::verdict::{LastProgress, verdict};
+use crate::process::{Notice, Out, Stream, Tap, Timer};
+
+#[derive(Debug)]
+pub(super) struct Supervisor {
+    peek: Peek,
+    follower: Follower,
+    log: Log,
+    /// Only for a journal.
+    typing: Option<Typing>,
+    /// Only on a terminal.
+    modes: Option<Modes>,
+    status: Option<ExitStatus>,
+    has_timed_out: bool,
+    is_finished: bool,
+    /// Kept to the end, when the command can no longer draw over it.
+    verdict: Option<String>,
+}
+
+/// All that follows peek's pieces, which borrow from peek itself.
+#[derive(Debug)]
+struct Follower {
+    watchdog: Watchdog,
+    journal: Journal,
+    journalled_state: Option<State>,
+    /// Only while there is a limit.
+    last_progress: Option<LastProgress>,
+    /// Raw output has left already, without waiting for the end of its line.
+    is_raw: bool,
+}
+
+impl Follower {
+    fn follow(&mut self, piece: &PieceOf<'_, Peek>, now: Duration, out: &mut Out) {
+        if !self.is_raw {
+            out.stream(Stream::Stdout).extend_from_slice(piece.output());
+        }
+        if self.watchdog.note(piece, now)
+            && let Some(last) = &mut self.last_progress
+        {
+            last.note(piece);
+        }
+        if let Some(event) = piece.detail().event()
+            && let Some(id) = event.new_session()
+        {
+            let (session_id, dialect) = (&id.to_string(), event.dialect().name());
+            self.journal.write(Record::Session { session_id, dialect }, now, out);
+        }
+        self.journal_state(now, out);
+    }
+
+    fn journal_state(&mut self, now: Duration, out: &mut Out) {
+        let state = self.watchdog.state();
+        if self.journalled_state.replace(state) != Some(state) {
+            let change = Change { state: state.name(), ..Change::default() };
+            self.journal.write(Record::State(change), now, out);
+        }
+    }
+
+    fn journal_input(&mut self, record: Option<InputRecord>, now: Duration, out: &mut Out) {
+        if let Some(record) = record {
+            self.journal.write(Record::Input(record), now, out);
+        }
+    }
+}
+
+impl Supervisor {
+    pub(super) fn new(peek: Peek, watchdog: Watchdog, journal: Journal, log: Log) -> Self {
+        let last_progress = watchdog.deadline().map(|_| LastProgress::default());
+        let (typing, is_raw) = (journal.is_open().then(Typing::new), peek.is_raw());
+        Self {
+            peek,
+            follower: Follower { watchdog, journal, journalled_state: None, last_progress, is_raw },
+            log,
+            typing,
+            modes: io::stdout().is_terminal().then(Modes::default),
+            status: None,
+            has_timed_out: false,
+            is_finished: false,
+            verdict: None,
+        }
+    }
+
+    pub(super) fn has_timed_out(&self) -> bool {
+        self.has_timed_out
+    }
+
+    fn time_out(&mut self, now: Duration, out: &mut Out) {
+        let Follower { watchdog, journal, last_progress, .. } = &mut self.follower;
+        let Some(limit) = watchdog.exceeded(now) else { return };
+        self.has_timed_out = true;
+        self.verdict = last_progress.take().map(|last| verdict(limit, watchdog, &last, now));
+        let change = Change { state: "timed_out", limit: Some(limit.name()), ..Change::default() };
+        journal.write(Record::State(change), now, out);
+        out.end();
+        if let Some(verdict) = self.verdict.take_if(|_| self.is_finished) {
+            out.say(verdict);
+        }
+    }
+
+    fn finish(&mut self, now: Duration, out: &mut Out) {
+        self.is_finished = true;
+        while let Some(piece) = self.peek.finish() {
+            self.follower.follow(&piece, now, out);
+        }
+        let typed = self.typing.as_mut().and_then(|typing| typing.finish(now));
+        self.follower.journal_input(typed, now, out);
+
+        let state = self.follower.watchdog.finish();
+        let exit_code = self.status.and_then(|status| status.code());
+        let signal = self.status.and_then(|status| status.signal());
+        let change = Change { state: state.name(), exit_code, signal, limit: None };
+        self.follower.journal.write(Record::State(change), now, out);
+
+        // A shell reports its own command's death by a signal as 128 and more.
+        let was_killed = self.has_timed_out || exit_code.is_none_or(|code| code > 128);
+        if let Some(modes) = self.modes.as_ref().filter(|_| was_killed) {
+            modes.undo(out.stream(Stream::Stdout));
+        }
+        match self.verdict.take() {
+            Some(verdict) => out.say(verdict),
+            None if state == State::EndedWithoutResult => out.say("the run ended without a result"),
+            None => {}
+        }
+    }
+}
+
+impl Tap for Supervisor {
+    fn output(&mut self, stream: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
+        if stream == Stream::Stderr || self.follower.is_raw {
+            out.stream(stream).extend_from_slice(bytes);
+        }
+        if stream == Stream::Stderr {
+            return self.follower.watchdog.note_noise(now);
+        }
+        self.log.write(bytes, out);
+        if let Some(typing) = &mut self.typing {
+            typing.output(bytes, now);
+        }
+        if let Some(modes) = &mut self.modes {
+            modes.watch(bytes);
+        }
+        self.follower.watchdog.note_output(now);
+        self.follower.journal_state(now, out);
+        while let Some(piece) = self.peek.next(&mut bytes, now) {
+            self.follower.follow(&piece, now, out);
+        }
+    }
+
+    fn input(&mut self, bytes: &[u8], now: Duration, out: &mut Out) {
+        let typed = self.typing.as_mut().and_then(|typing| typing.input(bytes, now));
+        self.follower.journal_input(typed, now, out);
+    }
+
+    fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out) {
+        match notice {
+            Notice::Started => {
+                self.log.start(out);
+                self.follower.journal_state(now, out);
+            }
+            Notice::Held => self.follower.watchdog.pause(now),
+            Notice::Released => self.follower.watchdog.resume(now),
+            Notice::Signalled(_) => {}
+            Notice::Exited(status) => {
+                self.status = Some(status);
+                // Only the viewer can keep the run waiting now.
+                self.follower.watchdog.set_idle(None);
+            }
+            Notice::Finished => self.finish(now, out),
+        }
+    }
+
+    fn deadline(&self, timer: Timer) -> Option<Duration> {
+        match timer {
+            Timer::Output => self.peek.deadline(),
+            Timer::Input => self.typing.as_ref().and_then(Typing::deadline),
+            Timer::Limit => self.follower.watchdog.deadline().filter(|_| !self.has_timed_out),
+        }
+    }
+
+    fn expire(&mut self, timer: Timer, now: Duration, out: &mut Out) {
+        match timer {
+            Timer::Output => {
+                while let Some(piece) = self.peek.expire(now) {
+                    self.follower.follow(&piece, now, out);
+                }
+            }
+            Timer::Input => {
+                let typed = self.typing.as_mut().and_then(|typing| typing.expire(now));
+                self.follower.journal_input(typed, now, out);
+            }
+            Timer::Limit => self.time_out(now, out),
+        }
+    }
+}

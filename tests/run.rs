@@ -1,0 +1,12 @@
+//! `ttysieve run`, around made-up shell commands and recordings.
+
+mod support;
+
+mod run {
+    mod files;
+    mod harness;
+    mod limits;
+    mod relaying;
+    mod signals;
+    mod terminal;
+}

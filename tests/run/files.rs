@@ -1,0 +1,207 @@
+//! `--journal` and `--log`.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::Value;
+
+use super::harness::{Finished, INIT, Run, WHOLE_RUN, journal, records, run, states};
+use crate::support::{BIN, fixture};
+
+fn mode(path: &Path) -> u32 {
+    fs::metadata(path).unwrap().permissions().mode() & 0o777
+}
+
+fn unix_millis() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis().try_into().unwrap()
+}
+
+/// The runs that wrote `fixtures/journals/version-1.jsonl`, one after another.
+fn write_sample_journal(path: &str) {
+    let mut typed = Run::start(&["--journal", path], &format!("read -r word; {WHOLE_RUN}"));
+    typed.input().write_all(b"go\n").unwrap();
+    typed.finish().assert(0, "");
+    let interrupted = r#"cat "$FIXTURES/codex/0.177.3/interrupted.jsonl"; exit 1"#;
+    run(&["--journal", path], interrupted).assert(1, "");
+    for limit in ["--idle", "--max"] {
+        run(&["--journal", path, limit, "100ms"], "exec sleep 600").assert(124, "");
+    }
+}
+
+/// Each record with the numbers that differ between runs set to zero. Input comes
+/// last, since its place depends on timing.
+fn steady(path: &Path) -> Vec<Value> {
+    let mut records = journal(path);
+    for (key, value) in records.iter_mut().flat_map(|record| record.as_object_mut().unwrap()) {
+        if key == "pid" || key.ends_with("_ms") {
+            assert!(value.is_u64(), "{key}: {value}");
+            *value = 0.into();
+        }
+    }
+    records.sort_by_key(|record| record["kind"] == "input");
+    records
+}
+
+#[test]
+fn writes_the_stored_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("journal");
+    write_sample_journal(path.to_str().unwrap());
+    let stored = steady(&fixture("journals/version-1.jsonl"));
+    assert_eq!(steady(&path), stored, "written:\n{}", fs::read_to_string(&path).unwrap());
+}
+
+#[test]
+fn a_stored_input_record_opens_in_the_library() {
+    let stored = records(&fixture("journals/version-1.jsonl"), "input").remove(0);
+    let record: ttysieve_reply_filter::InputRecord =
+        serde_json::from_value(stored.clone()).unwrap();
+    assert_eq!((record.input_count, Some(record.span_ms)), (1, stored["span_ms"].as_u64()));
+}
+
+#[test]
+fn the_journal_has_times_and_no_content() {
+    let before = unix_millis();
+    let mut run = Run::start(&["--journal", "j"], "cat # secret-argument");
+    run.input().write_all(b"secret-input\n").unwrap();
+    assert_eq!(run.finish().text(), "secret-input\n");
+    assert_eq!(records(&run.path("j"), "input").len(), 1);
+    assert!(!fs::read_to_string(run.path("j")).unwrap().contains("secret"));
+    for record in journal(&run.path("j")) {
+        assert!((before..=unix_millis()).contains(&record["time_ms"].as_u64().unwrap()));
+        assert_eq!(record["pid"], run.child.id());
+    }
+}
+
+#[test]
+fn replies_alone_are_no_input() {
+    let mut run = Run::start(&["--journal", "j"], "wc -c");
+    run.input().write_all(&b"\x1b[17;67R\x1b[?1;2;4c".repeat(146)).unwrap();
+    assert_eq!(run.finish().text().trim(), "2482");
+    assert_eq!(records(&run.path("j"), "input"), [] as [Value; 0]);
+}
+
+#[test]
+fn a_query_tells_a_cursor_report_from_f3() {
+    for (query, inputs) in [("\\033[6n", 0), ("????", 1)] {
+        let mut run = Run::start(&["--journal", "j"], &format!("printf '{query}'; cat"));
+        std::io::Read::read_exact(run.child.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
+        run.input().write_all(b"\x1b[1;2R").unwrap();
+        assert_eq!(run.finish().text(), "\x1b[1;2R");
+        assert_eq!(records(&run.path("j"), "input").len(), inputs, "{query}");
+    }
+}
+
+#[test]
+fn each_session_is_journalled_once() {
+    let other = r#"head -n 1 "$FIXTURES/claude/2.1.358/tools.jsonl""#;
+    for flag in ["--no-pty", "--raw"] {
+        let script = format!("{WHOLE_RUN}; {other}; {INIT}; {other}");
+        let mut run = Run::start(&["--journal", "j", flag], &script);
+        run.finish();
+        let sessions = records(&run.path("j"), "session");
+        assert_eq!(sessions.len(), 2, "{sessions:?}");
+        assert_ne!(sessions[0]["session_id"], sessions[1]["session_id"]);
+    }
+}
+
+#[test]
+fn progress_after_a_result_goes_back_to_working() {
+    let mut run = Run::start(&["--journal", "j"], &format!("{WHOLE_RUN}; {WHOLE_RUN}"));
+    run.finish();
+    let turn = ["working", "finished_but_running"];
+    assert_eq!(states(&run.path("j")), [&["starting"][..], &turn, &turn, &["done"]].concat());
+}
+
+#[test]
+fn new_files_are_private_and_the_log_is_raw() {
+    let mut run = Run::start(&["--journal", "j", "--log", "log"], WHOLE_RUN);
+    let recording = fs::read(fixture("claude/2.1.358/plain.jsonl")).unwrap();
+    assert_ne!(run.finish().stdout, recording);
+    assert_eq!(fs::read(run.path("log")).unwrap(), recording);
+    assert_eq!((mode(&run.path("j")), mode(&run.path("log"))), (0o600, 0o600));
+}
+
+#[test]
+fn old_files_become_private_and_the_journal_keeps_its_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["j", "log"] {
+        fs::write(folder.path().join(name), "{\"cut\":").unwrap();
+        fs::set_permissions(folder.path().join(name), Permissions::from_mode(0o666)).unwrap();
+    }
+    let mut run = Run::start_in(folder, &["--journal", "j", "--log", "log"], "echo new");
+    run.finish().assert(0, "");
+    assert_eq!((mode(&run.path("j")), mode(&run.path("log"))), (0o600, 0o600));
+    assert!(fs::read_to_string(run.path("j")).unwrap().starts_with("{\"cut\":\n{\"kind\":"));
+    assert_eq!(fs::read(run.path("log")).unwrap(), b"new\n");
+}
+
+#[test]
+fn a_missing_command_leaves_the_old_log() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&log, "old").unwrap();
+    let args = ["run", "--log", log.path().to_str().unwrap(), "--", "no-such-command"];
+    Finished::from(crate::support::ttysieve(&args, "")).assert(2, "not found");
+    assert_eq!(fs::read(&log).unwrap(), b"old");
+}
+
+#[test]
+fn a_bad_file_stops_the_run_before_it_starts() {
+    let cases: [(&[&str], &str); 4] = [
+        (&["--log", "missing/log"], "cannot open the log missing/log: No such file"),
+        (&["--journal", "."], "cannot open the journal .: Is a directory"),
+        (&["--journal", "same", "--log", "./same"], "the same file"),
+        (&["--log-max", "1K"], "--log"),
+    ];
+    for (flags, complaint) in cases {
+        let finished = run(flags, "echo started");
+        finished.assert(2, complaint);
+        assert_eq!(finished.text(), "");
+    }
+}
+
+#[test]
+fn the_log_stops_at_its_cap_and_the_run_goes_on() {
+    let mut run = Run::start(&["--log", "log", "--log-max", "1K"], "head -c 500000 /dev/zero");
+    let finished = run.finish();
+    finished.assert(0, "stopped logging to log: --log-max of 1024 bytes reached");
+    assert_eq!((finished.stdout.len(), finished.stderr.lines().count()), (500_000, 1));
+    assert_eq!(fs::read(run.path("log")).unwrap().len(), 1024);
+    assert_eq!(self::run(&["--log", "log", "--log-max", "4"], "echo abc").stderr, "");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_ends_no_run() {
+    let finished = run(&["--log", "/dev/full", "--journal", "/dev/full"], "echo a; echo b; exit 3");
+    finished.assert(3, "stopped logging to /dev/full: No space left");
+    finished.assert(3, "stopped the journal /dev/full: No space left");
+    assert_eq!((finished.text(), finished.stderr.lines().count()), ("a\nb\n", 2));
+}
+
+#[test]
+fn a_file_size_limit_ends_no_run_and_tears_no_record() {
+    let folder = tempfile::tempdir().unwrap();
+    let script =
+        r#"ulimit -f 1; exec "$0" run --log log --journal j -- cat "$1" "$1" "$1" "$1" "$1""#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, BIN]).arg(fixture("claude/2.1.358/plain.jsonl"));
+    let finished = Finished::from(shell.current_dir(&folder).output().unwrap());
+    finished.assert(0, "stopped logging to log: File too large");
+    finished.assert(0, "stopped the journal j: File too large");
+    assert!(fs::read(folder.path().join("j")).unwrap().ends_with(b"}\n"));
+}
+
+#[test]
+fn a_stuck_pipe_in_place_of_the_log_ends_no_run() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Command::new("mkfifo").arg("pipe").current_dir(&folder).status().unwrap().success());
+    let _reader = fs::File::options().read(true).write(true).open(folder.path().join("pipe"));
+    let finished = Run::start_in(folder, &["--log", "pipe"], "head -c 3000000 /dev/zero").finish();
+    finished.assert(0, "stopped logging to pipe: its reader is stuck");
+    assert_eq!(finished.stdout.len(), 3_000_000);
+}

@@ -1,0 +1,108 @@
+//! Signals reach the command, whatever else is stuck.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::harness::{Run, is_alive, lines_in, pid_in, run, wait_for_death, wait_for_stop};
+use crate::support::{BIN, eventually};
+
+const SPIN: &str = "echo $$ > pid; while :; do sleep 0.05; done";
+
+#[test]
+fn each_signal_is_passed_on() {
+    let signals = [
+        ("INT", Signal::INT),
+        ("TERM", Signal::TERM),
+        ("HUP", Signal::HUP),
+        ("QUIT", Signal::QUIT),
+        ("USR1", Signal::USR1),
+        ("USR2", Signal::USR2),
+        ("WINCH", Signal::WINCH),
+    ];
+    for wiring in ["--no-pty", "--pty"] {
+        for (name, signal) in signals {
+            let script = format!("ulimit -c 0; trap 'echo got {name}; exit 9' {name}; {SPIN}");
+            let mut run = Run::start(&[wiring], &script);
+            run.pid_in("pid");
+            run.signal(signal);
+            let finished = run.finish();
+            assert_eq!(finished.code, Some(9), "{name} {wiring}");
+            assert!(finished.text().contains(&format!("got {name}")), "{finished:?}");
+        }
+    }
+}
+
+#[test]
+fn a_signal_reaches_the_whole_group() {
+    let mut run = Run::start(&[], "sh -c 'echo $$ > pid; exec sleep 600' & wait");
+    let grandchild = run.pid_in("pid");
+    run.signal(Signal::TERM);
+    assert_eq!(run.code(), Some(143));
+    wait_for_death(grandchild);
+}
+
+#[test]
+fn a_second_term_ends_a_command_that_ignores_the_first() {
+    let mut run = Run::start(&[], &format!("trap 'echo >> got' TERM; {SPIN}"));
+    let pid = run.pid_in("pid");
+    run.signal(Signal::TERM);
+    lines_in(&run.path("got"));
+    std::thread::sleep(Duration::from_millis(200));
+    assert!(is_alive(pid));
+    run.signal(Signal::TERM);
+    assert_eq!(run.code(), Some(137));
+}
+
+#[test]
+fn a_signal_ends_a_run_whose_viewer_never_reads() {
+    // The second command has exited by then, with its output undelivered.
+    let scripts = ["echo $$ > pid; exec yes", "head -c 100000 /dev/zero; echo $$ > pid"];
+    for mut run in scripts.map(|script| Run::start(&[], script)) {
+        run.pid_in("pid");
+        std::thread::sleep(Duration::from_millis(300));
+        run.signal(Signal::TERM);
+        assert_eq!(run.code(), Some(143));
+    }
+}
+
+#[test]
+fn suspending_stops_the_command_and_the_idle_window() {
+    let script = "echo $$ > pid; read -r go; exit 0";
+    let runs = ["--no-pty", "--pty"].map(|wiring| {
+        let run = Run::start(&[wiring, "--idle", "3s"], script);
+        let pid = run.pid_in("pid");
+        run.signal(Signal::TSTP);
+        wait_for_stop(run.pid(), true);
+        wait_for_stop(pid, true);
+        run
+    });
+    std::thread::sleep(Duration::from_secs(3));
+    for mut run in runs {
+        run.signal(Signal::CONT);
+        wait_for_stop(run.pid_in("pid"), false);
+        drop(run.input());
+        run.finish().assert(0, "");
+    }
+}
+
+#[test]
+fn a_command_that_stops_itself_stops_nobody_else() {
+    run(&["--idle", "500ms"], "kill -TSTP $$").assert(124, "--idle");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nohup_still_protects_the_command() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("trap 'exit 9' USR1; {SPIN}");
+    let mut command = Command::new("nohup");
+    command.args([BIN, "run", "--", "sh", "-c", &script]).current_dir(&folder);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    pid_in(&folder.path().join("pid"));
+    for signal in [Signal::HUP, Signal::USR1] {
+        kill_process(Pid::from_child(&child), signal).unwrap();
+    }
+    assert_eq!(eventually("the exit", || child.try_wait().unwrap()).code(), Some(9));
+}

@@ -1,0 +1,260 @@
+//! `run` in a real tmux.
+
+use std::fs;
+
+use rustix::process::{Signal, kill_process};
+
+use super::harness::{lines_in, pid_in, records, wait_for_death, wait_for_stop};
+use crate::support::tmux::Tmux;
+use crate::support::{BIN, eventually, fixture, installed};
+
+/// A made-up program that asks for the cursor and DA1 every 50 ms, and keeps all
+/// that it reads.
+const ASKER: &str = r"stty raw -echo; : > got
+    while printf '\033[6n\033[c'; do sleep 0.05; done &
+    exec cat >> got";
+
+/// A pane in which `sh` runs `script`, with `ttysieve` as `$T`, and then stays.
+fn pane(script: &str) -> Option<Tmux> {
+    let script = format!("T=$0 PLAIN=$1; export T PLAIN; {script}\nexec cat");
+    let plain = fixture("claude/2.1.358/plain.jsonl");
+    Tmux::start(80, 24, &["sh", "-c", &script, BIN, plain.to_str().unwrap()])
+}
+
+/// A pane with an interactive shell, which has job control.
+fn shell() -> Option<Tmux> {
+    let tmux = pane("PS1='ready> ' ENV= exec sh -i")?;
+    tmux.wait_for("ready>");
+    Some(tmux)
+}
+
+fn press(tmux: &Tmux, key: &str) {
+    tmux.run(&["send-keys", "-t", "main", key]);
+}
+
+fn enter(tmux: &Tmux, line: &str) {
+    tmux.run(&["send-keys", "-t", "main", "-l", line]);
+    press(tmux, "Enter");
+}
+
+fn file(tmux: &Tmux, name: &str) -> String {
+    lines_in(&tmux.folder().join(name))
+}
+
+#[test]
+fn a_storm_of_replies_is_no_input_but_a_word_and_esc_are() {
+    let argv = [BIN, "run", "--journal", "journal", "--", "sh", "-c", ASKER];
+    let Some(tmux) = Tmux::start(80, 24, &argv) else { return };
+    let got = || fs::read_to_string(tmux.folder().join("got")).unwrap_or_default();
+    let answers = || got().matches("\x1b[?1;2").count();
+    let inputs = || records(&tmux.folder().join("journal"), "input");
+
+    eventually("20 DA1 replies to reach the program", || (answers() >= 20).then_some(()));
+    assert!(got().contains("\x1b[1;1R"), "no cursor report in {:?}", got());
+    // Input that never pauses is journalled after 5 s, which is 100 replies.
+    eventually("120 DA1 replies", || (answers() >= 120).then_some(()));
+    assert!(inputs().is_empty(), "replies were journalled: {:?}", inputs());
+
+    tmux.run(&["send-keys", "-t", "main", "-l", "hello"]);
+    eventually("the word's record", || (inputs().len() == 1).then_some(()));
+    assert!(got().contains("hello"));
+
+    assert!(!got().contains("\x1b\x1b"));
+    press(&tmux, "Escape");
+    eventually("the record of Esc", || (inputs().len() == 2).then_some(()));
+    assert!(got().contains("\x1b\x1b["), "Esc did not reach the program");
+    assert_eq!(inputs()[1]["input_count"], 1);
+    assert!(!file(&tmux, "journal").contains("hello"));
+}
+
+#[test]
+fn a_lone_esc_is_journalled_with_nothing_after_it() {
+    let script = "stty raw -echo; echo ready; exec cat > got";
+    let argv = [BIN, "run", "--journal", "journal", "--", "sh", "-c", script];
+    let Some(tmux) = Tmux::start(80, 24, &argv) else { return };
+    tmux.wait_for("ready");
+    press(&tmux, "Escape");
+    eventually("a record", || records(&tmux.folder().join("journal"), "input").pop());
+    assert_eq!(fs::read(tmux.folder().join("got")).unwrap(), b"\x1b");
+}
+
+#[test]
+fn a_full_screen_program_looks_the_same() {
+    if !installed("less") {
+        return;
+    }
+    let text = tempfile::NamedTempFile::new().unwrap();
+    // Wrapped, coloured and blank rows, and rows that start as an event does.
+    let line =
+        |n| format!("{{\"row\":{n}, \x1b[3{}m{}\x1b[m\n\n{{\"row\":{n}}}\n", n % 8, "é ".repeat(n));
+    fs::write(&text, (1..200).map(line).collect::<String>()).unwrap();
+    let less = [
+        "env",
+        "LESS=",
+        "LESSHISTFILE=-",
+        "less",
+        "-R",
+        "-Psto %lb",
+        text.path().to_str().unwrap(),
+    ];
+    let under_run = [&[BIN, "run", "--"], &less[..]].concat();
+    let (Some(bare), Some(ours)) = (Tmux::start(60, 20, &less), Tmux::start(60, 20, &under_run))
+    else {
+        return;
+    };
+    let look = |tmux: &Tmux| {
+        let state = "#{cursor_x},#{cursor_y} #{alternate_on} #{keypad_cursor_flag}";
+        tmux.run(&["capture-pane", "-p", "-e", "-t", "main", ";", "display", "-p", state])
+    };
+    // less numbers the bottom row in its prompt, so each step changes the prompt.
+    let compare_after = |old: &str| {
+        let prompt = eventually("less to draw", || {
+            let last_row = bare.screen().lines().last()?.to_owned();
+            (last_row.starts_with("to ") && last_row != old).then_some(last_row)
+        });
+        eventually("the screens to agree", || (look(&bare) == look(&ours)).then_some(()));
+        prompt
+    };
+    let mut prompt = compare_after("");
+    assert!(look(&ours).contains("\x1b[32m") && ours.screen().contains("{\"row\":2}"));
+    let resize = ["resize-window", "-t", "main", "-x", "33", "-y", "12"];
+    for step in [&["send-keys", "-t", "main", "Space"][..], &resize] {
+        bare.run(step);
+        ours.run(step);
+        prompt = compare_after(&prompt);
+    }
+}
+
+#[test]
+fn events_are_readable_and_our_messages_start_a_row() {
+    let script =
+        r#"$T run --max 2s -- sh -c 'cat "$PLAIN"; printf half; sleep 600'; echo "got $?""#;
+    let Some(tmux) = pane(script) else { return };
+    let screen = tmux.wait_for("got 124");
+    assert!(!screen.contains("session_id"), "{screen}");
+    assert!(
+        screen.contains("\nhalf\nttysieve: --max 2s") && screen.contains("\ngot 124"),
+        "{screen}"
+    );
+}
+
+#[test]
+fn the_terminal_is_restored_on_every_way_out() {
+    let ways = [
+        "-- true",
+        "-- no-such-command",
+        "-- sh -c 'stty raw; kill -KILL $$'",
+        "--max 100ms -- sleep 600",
+        "-- sh -c 'kill -TERM $PPID; sleep 600'",
+        "-- sh -c 'kill -HUP $PPID; sleep 600'",
+        "--pty -- yes | head -n 1",
+    ];
+    let runs: String = ways.map(|way| format!("$T run {way}; stty -g >> modes; ")).concat();
+    let Some(tmux) = pane(&format!("stty -echoctl; stty -g > modes; {runs} echo > done")) else {
+        return;
+    };
+    file(&tmux, "done");
+    let modes = file(&tmux, "modes");
+    let before = modes.lines().next().unwrap();
+    assert_eq!(modes.lines().collect::<Vec<_>>(), [before; 8]);
+}
+
+#[test]
+fn a_killed_program_leaves_no_modes_behind() {
+    let program = r"printf '\033[?1049h\033[?25l\033[?1000hdrawn'; sleep 600";
+    let Some(tmux) = pane(&format!("$T run --idle 3s -- sh -c \"{program}\"; echo over")) else {
+        return;
+    };
+    let modes = || tmux.run(&["display", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}"]);
+    tmux.wait_for("drawn");
+    assert_eq!(modes(), "101\n");
+    assert!(tmux.wait_for("over").contains("--idle 3s reached"));
+    assert_eq!(modes(), "010\n");
+}
+
+#[test]
+fn ctrl_c_reaches_the_command() {
+    for flag in ["--pty", "--no-pty"] {
+        let program = "trap 'exit 9' INT; echo ready; while :; do sleep 0.05; done";
+        let script = format!("trap : INT; $T run {flag} -- sh -c \"{program}\"; echo got $?");
+        let Some(tmux) = pane(&script) else { return };
+        tmux.wait_for("ready");
+        press(&tmux, "C-c");
+        tmux.wait_for("got 9");
+    }
+}
+
+#[test]
+fn closing_the_terminal_ends_the_command() {
+    let Some(tmux) = pane("exec $T run -- sh -c 'echo $PPID > ours; echo $$ > pid; sleep 600'")
+    else {
+        return;
+    };
+    let pids = ["pid", "ours"].map(|name| pid_in(&tmux.folder().join(name)));
+    drop(tmux);
+    pids.into_iter().for_each(wait_for_death);
+}
+
+#[test]
+fn redirected_input_and_errors_stay_redirected() {
+    let program = "test -t 1 && wc -c; echo oops >&2";
+    let script =
+        format!("head -c 99999 /dev/zero | $T run -- sh -c '{program}' 2> errors; echo over");
+    let Some(tmux) = pane(&script) else { return };
+    assert_eq!(tmux.wait_for("over").split_whitespace().collect::<Vec<_>>(), ["99999", "over"]);
+    assert_eq!(file(&tmux, "errors"), "oops\n");
+}
+
+#[test]
+fn a_pager_with_redirected_input_gets_the_keys() {
+    let program = "stty -icanon < /dev/tty; echo ready; head -c 1 /dev/tty > key; echo >> key";
+    let Some(tmux) = pane(&format!("echo data | $T run -- sh -c '{program}'")) else { return };
+    tmux.wait_for("ready");
+    press(&tmux, "q");
+    assert_eq!(file(&tmux, "key"), "q\n");
+}
+
+#[test]
+fn a_command_on_pipes_can_read_the_terminal_and_gives_it_back() {
+    let program = "test -t 0 && read -r a && read -r b < /dev/tty && echo $a $b";
+    let script = format!("$T run -- sh -c '{program}' > out; read -r c; echo $c > after");
+    let Some(tmux) = pane(&script) else { return };
+    for word in ["one", "two", "three"] {
+        enter(&tmux, word);
+    }
+    assert_eq!((file(&tmux, "out"), file(&tmux, "after")), ("one two\n".into(), "three\n".into()));
+}
+
+#[test]
+fn a_suspended_run_gives_the_terminal_to_the_shell_and_resumes() {
+    // The first stops as a full-screen program does at Ctrl-Z. The second holds
+    // the terminal, so only it gets the signal.
+    let cases = [("--pty", "kill -STOP $$;", None), ("--no-pty", "", Some("C-z"))];
+    for (flag, stop, key) in cases {
+        let Some(tmux) = shell() else { return };
+        let program = format!("read -r a; echo $PPID > ours; {stop} read -r b; echo $a$b > out");
+        enter(&tmux, &format!("$T run {flag} -- sh -c '{program}'"));
+        enter(&tmux, "one");
+        let ours = pid_in(&tmux.folder().join("ours"));
+        key.into_iter().for_each(|key| press(&tmux, key));
+        wait_for_stop(ours, true);
+        enter(&tmux, "echo > back; fg");
+        file(&tmux, "back");
+        wait_for_stop(ours, false);
+        enter(&tmux, "two");
+        assert_eq!(file(&tmux, "out"), "onetwo\n", "{flag}");
+    }
+}
+
+#[test]
+fn a_run_in_the_background_leaves_the_terminal_alone() {
+    let Some(tmux) = shell() else { return };
+    enter(&tmux, "$T run -- sh -c 'echo $PPID > ours; read -r a; echo $a > out; read -r b' &");
+    let ours = pid_in(&tmux.folder().join("ours"));
+    enter(&tmux, "echo > shell; fg");
+    file(&tmux, "shell");
+    enter(&tmux, "typed");
+    assert_eq!(file(&tmux, "out"), "typed\n");
+    kill_process(ours, Signal::TERM).unwrap();
+    wait_for_death(ours);
+}
