@@ -1,5 +1,149 @@
 //! The rows for softwrap.
 
-use super::Row;
+use std::hint::black_box;
 
-pub(super) const ROWS: &[Row] = &[];
+use alacritty_terminal::Term;
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::index::{Column, Line};
+use alacritty_terminal::term::Config;
+use alacritty_terminal::term::cell::Flags;
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::vte::ansi::Processor;
+use ttysieve_softwrap::{Joiner, Unwrapper};
+
+use super::{Job, Row, Target, filter_job};
+use crate::inputs::{json_lines, read, shuffled};
+
+/// The size of the terminal on which the programs were recorded.
+const COLS: u16 = 80;
+const SCREEN_ROWS: usize = 24;
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        name: "softwrap-bytes",
+        input: program_output,
+        ours: |input, chunk| filter_job(Unwrapper::new(COLS), input, chunk),
+        targets: &[Target { ratio: 12.0, peers: &[("alacritty_terminal", emulate)] }],
+    },
+    Row {
+        name: "softwrap-rows",
+        input: program_output,
+        ours: join_padded,
+        targets: &[Target { ratio: 1.5, peers: &[("String per line", concatenate)] }],
+    },
+];
+
+fn program_output() -> Vec<u8> {
+    let recordings = json_lines("programs/index.jsonl")
+        .into_iter()
+        .map(|entry| read(&format!("programs/{}", entry["file"].as_str().expect("a file name"))));
+    let lines = |bytes: Vec<u8>| -> Vec<Vec<u8>> {
+        bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect()
+    };
+    shuffled(recordings.flat_map(lines).collect())
+}
+
+/// An emulator that gives up its rows as they scroll off the screen.
+struct Emulator {
+    term: Term<VoidListener>,
+    parser: Processor,
+}
+
+impl Emulator {
+    fn new() -> Self {
+        // Room for all that one chunk can scroll.
+        let config = Config { scrolling_history: 1 << 17, ..Config::default() };
+        let term = Term::new(config, &TermSize::new(COLS.into(), SCREEN_ROWS), VoidListener);
+        Self { term, parser: Processor::new() }
+    }
+
+    /// Feeds a chunk, and gives `take` each row that left the screen, trimmed,
+    /// with its wrap bit.
+    fn feed(&mut self, chunk: &[u8], text: &mut String, mut take: impl FnMut(&mut String, bool)) {
+        self.parser.advance(&mut self.term, chunk);
+        let grid = self.term.grid_mut();
+        for line in grid.topmost_line().0..0 {
+            let row = &grid[Line(line)];
+            let wraps = row[Column(usize::from(COLS) - 1)].flags.contains(Flags::WRAPLINE);
+            let cells = &row[..];
+            let len = match wraps {
+                true => cells.len(),
+                false => cells.iter().rposition(|cell| cell.c != ' ').map_or(0, |last| last + 1),
+            };
+            let spacers = Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER;
+            let cells = cells[..len].iter().filter(|cell| !cell.flags.intersects(spacers));
+            text.extend(cells.map(|cell| if cell.c == '\t' { ' ' } else { cell.c }));
+            take(text, wraps);
+        }
+        grid.clear_history();
+    }
+}
+
+/// The emulator's way to the same lines: run the stream, and read its history.
+fn emulate(input: &[u8], chunk: usize) -> Job<'_> {
+    let (mut emulator, mut line) = (Emulator::new(), String::new());
+    Box::new(move || {
+        let mut written = 0;
+        for chunk in input.chunks(chunk) {
+            emulator.feed(chunk, &mut line, |line, wraps| {
+                if !wraps {
+                    written += black_box(line.as_str()).len() + 1;
+                    line.clear();
+                }
+            });
+        }
+        written
+    })
+}
+
+/// What a snapshot holds of `input`: trimmed rows, and which of them wrap.
+fn snapshot_of(input: &[u8]) -> (Vec<String>, Vec<usize>) {
+    let (mut emulator, mut rows, mut wrapped) = (Emulator::new(), Vec::new(), Vec::new());
+    for chunk in input.chunks(4096) {
+        emulator.feed(chunk, &mut String::new(), |text, wraps| {
+            wrapped.extend(wraps.then_some(rows.len()));
+            rows.push(text.trim_end().to_owned());
+            text.clear();
+        });
+    }
+    (rows, wrapped)
+}
+
+/// Each row, and whether it continues.
+fn with_wraps<'a>(
+    rows: &'a [String],
+    wrapped: &'a [usize],
+) -> impl Iterator<Item = (&'a str, bool)> {
+    let mut wrapped = wrapped.iter().peekable();
+    rows.iter().enumerate().map(move |(at, row)| (&row[..], wrapped.next_if_eq(&&at).is_some()))
+}
+
+fn join_padded(input: &[u8], _chunk: usize) -> Job<'_> {
+    let (rows, wrapped) = snapshot_of(input);
+    let mut joiner = Joiner::new(COLS);
+    Box::new(move || {
+        let mut written = 0;
+        for (text, wraps) in with_wraps(&rows, &wrapped) {
+            for line in joiner.push(ttysieve_softwrap::Row::trimmed(text, wraps.into())) {
+                written += black_box(line.text()).len();
+            }
+        }
+        written + joiner.finish().map_or(0, |line| line.text().len())
+    })
+}
+
+/// The usual join, which fuses the words at a wrap.
+fn concatenate(input: &[u8], _chunk: usize) -> Job<'_> {
+    let (rows, wrapped) = snapshot_of(input);
+    Box::new(move || {
+        let (mut written, mut line) = (0, String::new());
+        for (text, wraps) in with_wraps(&rows, &wrapped) {
+            line.push_str(text);
+            if !wraps {
+                written += black_box(std::mem::take(&mut line)).len();
+            }
+        }
+        written + line.len()
+    })
+}

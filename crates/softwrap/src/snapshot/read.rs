@@ -247,13 +247,25 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Vec<T>, A::Error> {
         let Self { key, limit, .. } = self;
         let mut items = Vec::new();
-        while let Some(item) = seq.next_element()? {
+        let at = |index: usize| move |error| blame_entry(key, index, error);
+        while let Some(item) = seq.next_element().map_err(at(items.len()))? {
             if items.len() == limit {
                 return Err(Error::custom(format!("`{key}` is past the limit of {limit} entries")));
             }
             items.push(item);
         }
         Ok(items)
+    }
+}
+
+/// Says where an item of the wrong type stood. Other errors pass as they are, so
+/// that a reader of a stream can still tell where its input ran out.
+fn blame_entry<E: Error>(key: &str, index: usize, error: E) -> E {
+    match error.to_string() {
+        cause if cause.starts_with("invalid type") => {
+            E::custom(format!("entry {index} of `{key}`: {cause}"))
+        }
+        _ => error,
     }
 }
 

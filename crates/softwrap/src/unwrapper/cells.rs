@@ -90,7 +90,16 @@ impl Cells {
         true
     }
 
+    /// Erasing a row's last cell ends its line there. Other edits leave the wrap,
+    /// as line editors expect when they shift text along a wrapped line.
     pub(super) fn erase(&mut self, row: usize, cols: Range<usize>) {
+        if cols.end == self.cols {
+            self.end_row(row);
+        }
+        self.blank(row, cols);
+    }
+
+    fn blank(&mut self, row: usize, cols: Range<usize>) {
         let span = self.detach(row, cols);
         if span.end >= self.cells.len() {
             self.cells.truncate(span.start);
@@ -102,7 +111,7 @@ impl Cells {
     /// Pushes `count` blanks in at `col`. What passes the margin is lost.
     pub(super) fn insert(&mut self, row: usize, col: usize, count: usize) {
         let count = count.min(self.cols - col);
-        self.erase(row, self.cols - count..self.cols);
+        self.blank(row, self.cols - count..self.cols);
         let start = self.detach(row, col..col).start;
         let end = self.cells.len().min((row + 1) * self.cols - count);
         if start < end {
@@ -115,6 +124,9 @@ impl Cells {
     /// Takes `count` cells out at `col`, and pulls in the rest of the row.
     pub(super) fn delete(&mut self, row: usize, col: usize, count: usize) {
         let count = count.min(self.cols - col);
+        if self.row(row).last() == Some(&SPACER) {
+            self.blank(row, self.cols - 1..self.cols);
+        }
         let span = self.detach(row, col..col + count);
         let end = self.cells.len().min((row + 1) * self.cols);
         if span.end < end {
@@ -124,7 +136,6 @@ impl Cells {
         if kept < end {
             self.cells[kept..end].fill(BLANK);
         }
-        self.end_row(row);
     }
 
     /// Drops the rows below `row`.
@@ -252,8 +263,8 @@ impl Cells {
         &mut self.cells[span]
     }
 
-    /// Blanks a wide character that either edge of `cols` cuts, and ends the row
-    /// if they take in its last cell. Returns their place in `cells`.
+    /// Blanks a wide character that either edge of `cols` cuts. Returns their
+    /// place in `cells`.
     fn detach(&mut self, row: usize, cols: Range<usize>) -> Range<usize> {
         let span = row * self.cols + cols.start..row * self.cols + cols.end;
         for edge in [span.start, span.end] {
@@ -261,13 +272,10 @@ impl Cells {
                 self.cells[edge - 1..=edge].fill(BLANK);
             }
         }
-        if cols.end == self.cols {
-            self.end_row(row);
-        }
         span
     }
 
-    fn end_row(&mut self, row: usize) {
+    pub(super) fn end_row(&mut self, row: usize) {
         self.wraps[row] = false;
         self.first_end = self.first_end.min(row);
     }

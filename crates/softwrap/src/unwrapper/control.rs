@@ -101,6 +101,8 @@ impl Terminal {
                 self.doubt.clear_below(0);
                 self.held.col = 0;
             }
+            // Bracketed paste, which shells have on only while a line is typed.
+            2004 if !on => self.leave_editor(),
             _ => {}
         }
     }
@@ -183,8 +185,8 @@ impl Terminal {
 
     fn restore_cursor(&mut self) {
         self.modes.charsets.draws_lines = self.modes.saved_charsets;
-        if let Some((row, col)) = self.saved {
-            self.held.restore(row, col);
+        if let Some(cursor) = self.saved {
+            (self.held.row, self.held.col) = cursor;
         } else {
             self.abandon(Cause::AbsoluteMove);
             self.doubt.overlay(Unwrapper::MAX_SCREEN_ROWS);

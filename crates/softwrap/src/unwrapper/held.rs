@@ -98,11 +98,14 @@ impl Held {
 
     /// How many rows there are down to the last that shows anything.
     pub(super) fn rows_in_use(&self) -> usize {
-        let is_blank = |row| match self.is_edited {
+        (0..self.rows()).rfind(|&row| !self.is_blank(row)).map_or(0, |row| row + 1)
+    }
+
+    pub(super) fn is_blank(&self, row: usize) -> bool {
+        match self.is_edited {
             true => self.cells.is_blank(row),
             false => trimmed_len(self.text_of(row)) == 0,
-        };
-        (0..self.rows()).rfind(|&row| !is_blank(row)).map_or(0, |row| row + 1)
+        }
     }
 
     /// The text of `row`, with all its spaces if it continues.
@@ -119,14 +122,6 @@ impl Held {
     #[inline]
     pub(super) fn cell_col(&self) -> usize {
         self.col.min(self.cols - 1)
-    }
-
-    /// Puts the cursor back. It may wait to wrap at a cell that has changed since.
-    pub(super) fn restore(&mut self, row: usize, col: usize) {
-        if col == self.cols {
-            self.edit();
-        }
-        (self.row, self.col) = (row, col);
     }
 
     /// Writes printable ASCII from `input` for as long as that is simple, and
@@ -232,6 +227,11 @@ impl Held {
     pub(super) fn delete(&mut self, count: usize) {
         let (row, col) = (self.row, self.cell_col());
         self.edit().delete(row, col, count);
+    }
+
+    /// Makes `row` the last of its line.
+    pub(super) fn end_row(&mut self, row: usize) {
+        self.edit().end_row(row);
     }
 
     /// Drops the rows below the cursor.

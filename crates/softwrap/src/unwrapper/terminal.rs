@@ -181,6 +181,16 @@ impl Terminal {
         join_all(&self.held, joiner, &mut self.scratch, End::Open, self.doubt.is_reliable());
     }
 
+    /// A line editor has accepted its line. If that shrank, the command's output
+    /// starts in a row that the line once wrapped into, and must not join it.
+    pub(super) fn leave_editor(&mut self) {
+        let held = &mut self.held;
+        if held.row > 0 && held.col == 0 && held.is_blank(held.row) {
+            held.end_row(held.row - 1);
+            self.release_lines_above();
+        }
+    }
+
     fn wrap(&mut self) {
         self.held.leave_spacer();
         let is_full = self.held.is_full();

@@ -1,0 +1,77 @@
+//! The laws, as checks that the property tests and the fuzz targets share.
+
+#[path = "laws/bytes.rs"]
+pub(crate) mod bytes;
+#[path = "laws/emulator.rs"]
+pub(crate) mod emulator;
+#[path = "laws/rows.rs"]
+pub(crate) mod rows;
+#[path = "laws/snapshot.rs"]
+pub(crate) mod snapshot;
+#[path = "laws/twin.rs"]
+mod twin;
+
+use std::time::Duration;
+
+use ttysieve_softwrap::{End, Filter, Kind, Line, LineBuf, Part, Piece};
+
+/// A piece, with all that is known of its line.
+pub(crate) type Seen = (Kind, Option<LineBuf>);
+
+/// Feeds a chunk to either filter, and checks each piece by itself.
+pub(crate) fn feed<F>(filter: &mut F, mut chunk: &[u8], seen: &mut Vec<Seen>)
+where
+    F: for<'a> Filter<Kind = Kind, Detail<'a> = Option<Line<'a>>> + 'static,
+{
+    while let Some(piece) = filter.next(&mut chunk, Duration::ZERO) {
+        seen.push(check_piece(piece));
+    }
+    assert!(chunk.is_empty());
+    assert!(filter.deadline().is_none() && filter.expire(Duration::MAX).is_none());
+}
+
+pub(crate) fn finish<F>(filter: &mut F, seen: &mut Vec<Seen>)
+where
+    F: for<'a> Filter<Kind = Kind, Detail<'a> = Option<Line<'a>>> + 'static,
+{
+    while let Some(piece) = filter.finish() {
+        seen.push(check_piece(piece));
+    }
+}
+
+fn check_piece(piece: Piece<'_, Kind, Option<Line<'_>>>) -> Seen {
+    let Some(line) = piece.detail() else {
+        assert!(matches!(piece.kind(), Kind::NeedsEmulator(_)) && piece.output().is_empty());
+        return (piece.kind(), None);
+    };
+    assert_eq!(piece.output(), [line.text().as_bytes(), b"\n"].concat());
+    assert_eq!(piece.kind() == Kind::Line, line.is_reliable());
+    assert_eq!(piece.part() == Part::CutOff, matches!(line.end(), End::Cap | End::Open));
+    assert!(!line.text().contains(|c: char| c.is_control() && c != '\t'), "{line:?} is live");
+    check_line(line);
+    (piece.kind(), Some(line.to_buf()))
+}
+
+/// Seams lie in order between characters, and positions follow them.
+pub(crate) fn check_line(line: Line<'_>) {
+    let offsets: Vec<_> = line.seams().iter().map(|seam| seam.offset()).collect();
+    assert!(offsets.is_sorted() && offsets.iter().all(|&at| line.text().is_char_boundary(at)));
+    assert_eq!(line.position(usize::MAX).row + 1, line.rows().end, "{line:?}");
+}
+
+pub(crate) fn texts(seen: &[Seen]) -> Vec<&str> {
+    seen.iter().filter_map(|(_, line)| Some(line.as_ref()?.text())).collect()
+}
+
+/// A cap breaks lines and says so, and changes nothing else.
+pub(crate) fn check_cap(capped: &[Seen], cap: usize, uncapped: &[&str]) {
+    let (mut lines, mut open) = (Vec::new(), String::new());
+    for line in capped.iter().filter_map(|(_, line)| line.as_ref()).map(LineBuf::as_line) {
+        assert!(line.text().len() <= cap && line.seams().len() <= cap, "{line:?} passes {cap}");
+        open.push_str(line.text());
+        if line.end() != End::Cap {
+            lines.push(std::mem::take(&mut open).trim_end_matches(' ').to_owned());
+        }
+    }
+    assert_eq!(lines, uncapped);
+}
