@@ -39,7 +39,8 @@ fn start(until: &str, args: &[&str]) -> Child {
 fn on_open_pipe(until: &str, args: &[&str], input: &str) -> Output {
     let mut child = start(until, args);
     let mut pipe = child.stdin.take().unwrap();
-    pipe.write_all(input.as_bytes()).unwrap();
+    // A short timeout may have ended it already.
+    let _ = pipe.write_all(input.as_bytes());
     child.wait_with_output().unwrap()
 }
 
@@ -193,6 +194,22 @@ fn recorded_streams_show_their_text() {
 }
 
 #[test]
+fn an_agents_dialog_is_found_after_it_was_erased() {
+    let path = fixture("pty/claude/2.1.358/tui-session-osc7501.chunks.jsonl");
+    let mut raw = Vec::new();
+    for chunk in std::fs::read_to_string(path).unwrap().lines() {
+        let chunk: Value = serde_json::from_str(chunk).unwrap();
+        let hex = chunk["hex"].as_str().unwrap();
+        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+        raw.extend((0..hex.len()).step_by(2).map(byte));
+    }
+    let (size, text) = (["--cols=100", "--rows=30"], "Yes, I trust this folder");
+    let last = stdout(&ttysieve(&["snapshot", "--scrollback", size[0], size[1]], &raw));
+    assert!(!last.trim().is_empty() && !last.contains(text), "{last}");
+    assert!(wait(text, &size, &raw).status.success());
+}
+
+#[test]
 fn a_prompt_needs_no_newline() {
     let flags = ["--timeout=60", SMALL[0], SMALL[1]];
     let prompt = "Your password: ";
@@ -332,6 +349,9 @@ fn a_command_that_ends_unmatched_is_exit_1() {
 
 #[test]
 fn the_commands_group_is_ended_whatever_the_outcome() {
+    if !installed("ps") {
+        return;
+    }
     for (then, status) in [("echo ready; wait", 0), ("exit", 1), ("wait", 143)] {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("pid");

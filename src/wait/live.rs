@@ -31,13 +31,13 @@ impl Live {
 
     /// Paints `bytes`, and says so if that ends the wait.
     pub(super) fn feed(&mut self, bytes: &[u8]) -> Option<Ending> {
-        for slice in bytes.chunks(SLICE_LEN) {
+        for (at, slice) in bytes.chunks(SLICE_LEN).enumerate() {
+            if at > 0 && self.clock.is_over_by(GRACE) {
+                return Some(self.end(Ending::TimedOut));
+            }
             self.emulator.feed(slice);
             if let Some(found) = self.emulator.found() {
                 return Some(Ending::Found(found.clone()));
-            }
-            if self.clock.is_over_by(GRACE) {
-                return Some(self.end(Ending::TimedOut));
             }
         }
         let now = Instant::now();

@@ -30,7 +30,7 @@ const MIN_DEPTH: usize = 4 * MARK_LEN;
 /// Whole reads are this many times further apart than they are long.
 const SWEEP_SPACING: u32 = 20;
 
-/// How long past the deadline tmux may take over the last look.
+/// How long past the deadline the last look may take.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) fn wait(
@@ -81,11 +81,11 @@ impl Watch {
             let is_last = clock.is_over_by(Duration::ZERO);
             let start = Instant::now();
             let (mut look, scrolled) = self.look_back_to_mark()?;
-            let mut found = self.find(&look);
+            let mut found = self.find(&look, clock);
             let is_due = is_last || look.is_dead || Instant::now() >= self.next_sweep;
             if found.is_none() && is_due && !is_whole(&look) && look.activity >= self.swept {
                 look = self.look(usize::MAX)?;
-                found = self.find(&look);
+                found = self.find(&look, clock);
             }
             if is_whole(&look) {
                 self.next_sweep = Instant::now() + SWEEP_SPACING * start.elapsed();
@@ -133,7 +133,7 @@ impl Watch {
         Ok(look)
     }
 
-    fn find(&mut self, look: &Look) -> Option<Found> {
+    fn find(&mut self, look: &Look, clock: Clock) -> Option<Found> {
         let screen = &look.screen;
         let rows = screen.history.iter().chain(&screen.viewport);
         // The first line of a partial look may lack its start, and `^` would match there.
@@ -142,7 +142,9 @@ impl Watch {
             false => rows.clone().take_while(|row| row.wraps).count() + 1,
         };
         let top = skipped as i64 - screen.history.len() as i64;
-        self.search.in_rows(rows.skip(skipped).map(Row::exact), top, screen.cols)
+        let in_time = || !clock.is_over_by(GRACE);
+        let rows = rows.skip(skipped).take_while(|_| in_time()).map(Row::exact);
+        self.search.in_rows(rows, top, screen.cols).filter(|_| in_time())
     }
 }
 
