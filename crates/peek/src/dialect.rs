@@ -10,7 +10,7 @@ use core::fmt;
 use core::str::FromStr;
 
 use crate::Cause;
-use crate::json::{Type, Value};
+use crate::json::{Root, Type, Value};
 use crate::model::{Decoded, Miss, Verdict, need};
 
 /// The event format of one agent CLI.
@@ -81,19 +81,18 @@ impl fmt::Display for UnknownDialect {
 
 impl core::error::Error for UnknownDialect {}
 
-/// Declares the top-level keys that are found in one pass, before any dialect looks.
+/// Declares the top-level keys that are found before any dialect looks.
 macro_rules! line {
     ($($field:ident = $key:literal,)*) => {
         struct Line<'a> {
-            root: Value<'a>,
+            root: Root<'a>,
             $($field: Value<'a>,)*
         }
 
         impl<'a> Line<'a> {
             #[inline(always)]
-            fn new(root: Value<'a>) -> Self {
-                let [$($field),*] = root.pick([$($key),*]);
-                Self { root, $($field),* }
+            fn new(root: Root<'a>) -> Self {
+                Self { root, $($field: root.get($key)),* }
             }
         }
     };
@@ -142,7 +141,7 @@ impl Line<'_> {
 /// was last proven.
 #[inline]
 pub(crate) fn decode(
-    root: Value<'_>,
+    root: Root<'_>,
     known: Option<Dialect>,
     pinned: bool,
     out: &mut Decoded,

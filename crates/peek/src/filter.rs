@@ -4,6 +4,7 @@ use core::fmt;
 use core::time::Duration;
 
 use crate::frame::{Frame, Framer};
+use crate::json::Keys;
 use crate::model::{Decoded, View};
 use crate::render::Renderer;
 use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Verbosity, dialect};
@@ -27,6 +28,7 @@ use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Verbosi
 #[derive(Clone)]
 pub struct Peek {
     framer: Framer,
+    keys: Keys,
     decoded: Decoded,
     renderer: Renderer,
     decoding: bool,
@@ -39,6 +41,7 @@ impl Peek {
     pub fn new() -> Self {
         Self {
             framer: Framer::new(),
+            keys: Keys::new(),
             decoded: Decoded::new(),
             renderer: Renderer::default(),
             decoding: true,
@@ -167,7 +170,7 @@ impl Peek {
             let (known, pinned) = (self.dialect(), self.pinned.is_some());
             self.decoded.clear();
             self.decoded.verdict =
-                dialect::decode(document.value(0), known, pinned, &mut self.decoded);
+                dialect::decode(self.keys.index(&document), known, pinned, &mut self.decoded);
         }
         let is_event = self.decoded.verdict.is_ok();
         let passes = !is_event || self.renderer.raw;

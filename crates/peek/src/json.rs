@@ -1,10 +1,12 @@
 //! JSON for lines that may stop anywhere: checked as they arrive, read in place.
 
 mod block;
+mod root;
 mod scan;
 mod token;
 mod value;
 
+pub(crate) use root::{Keys, Root};
 pub(crate) use scan::{Scan, Scanner};
 pub(crate) use value::{Document, Type, Value};
 
@@ -13,6 +15,10 @@ pub(crate) use value::{Document, Type, Value};
 pub(crate) struct Marks {
     commas: u64,
     brackets: u64,
+    /// The commas between the members of the line's own object.
+    root_commas: u64,
+    /// This many blocks after it are inside a string, and their marks are not written.
+    skip: usize,
 }
 
 /// Tells `{` and `[` from `}`, `]` and `,`.

@@ -20,6 +20,9 @@ pub(crate) trait Kernel: Copy {
     /// The bytes from `low` to `high`, both included.
     fn within(self, block: Self::Block, low: u8, high: u8) -> u64;
 
+    /// Whether any byte is below a space.
+    fn has_control(self, block: Self::Block) -> bool;
+
     /// Sets bit 5 of every byte, which turns square brackets into curly ones.
     fn fold(self, block: Self::Block) -> Self::Block;
 
@@ -116,6 +119,7 @@ mod tests {
             for (low, high) in RANGES {
                 assert_eq!(kernel.within(block, low, high), mask(&|b| (low..=high).contains(&b)));
             }
+            assert_eq!(kernel.has_control(block), mask(&|b| b < b' ') != 0);
             let some = mask(&|b| b % 3 == 0);
             let parity = (0..BLOCK).map(|at| u64::from((some << (63 - at)).count_ones() % 2) << at);
             assert_eq!(kernel.parity(some), parity.sum());

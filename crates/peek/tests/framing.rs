@@ -127,6 +127,17 @@ fn a_line_past_the_cap_passes_and_the_next_renders() {
 }
 
 #[test]
+fn keys_are_found_among_any_number_of_others_and_between_blanks() {
+    for others in [0, 252, 253, 254, 255, 600] {
+        let others: String = (0..others).map(|n| format!(r#""type{n}":0, "#)).collect();
+        let line = format!(
+            r#"{{ "type":"x", {others}"type" : "turn.failed" , "error" :{{ "message": "no" }} }} "#
+        );
+        assert_eq!(show(line), "✗ failed: no\n");
+    }
+}
+
+#[test]
 fn nesting_has_a_limit() {
     let nested = |depth| format!("{{\"a\":{}{}}}\n", "[".repeat(depth - 1), "]".repeat(depth - 1));
     assert_eq!(assert_passes(nested(MAX_DEPTH)), [Kind::Json]);

@@ -6,7 +6,7 @@ mod system;
 use super::Line;
 use crate::ItemKind::{Answer, End, Error, Notice, Retry, Status, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
-use crate::json::{Type, Value};
+use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Fixed, Millis, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
 
@@ -120,7 +120,7 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 }
 
 /// With or without `heartbeat`, it comes from a timer and tells of nothing gained.
-fn tool_progress(root: Value<'_>, out: &mut Decoded) -> Verdict {
+fn tool_progress(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let [tool, seconds, retry] = root.pick(["tool_name", "elapsed_time_seconds", "subagent_retry"]);
     need(tool, "tool_name", Type::String)?;
     if retry.has_type(Type::Object) {
@@ -154,7 +154,7 @@ fn retry(about: Value<'_>, out: &mut Decoded) {
     out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(pause), delay, why, status]);
 }
 
-fn rate_limit(root: Value<'_>, out: &mut Decoded) -> Verdict {
+fn rate_limit(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let info = need(root.get("rate_limit_info"), "rate_limit_info", Type::Object)?;
     let [status, window, resets] = info.pick(["status", "rateLimitType", "resetsAt"]);
     let (kind, text, signal) = match status.raw() {
@@ -168,7 +168,7 @@ fn rate_limit(root: Value<'_>, out: &mut Decoded) -> Verdict {
     Ok(("rate_limit_event", signal))
 }
 
-fn control_request(root: Value<'_>, out: &mut Decoded) -> Verdict {
+fn control_request(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let [id, request] = root.pick(["request_id", "request"]);
     need(id, "request_id", Type::String)?;
     let subtype = need(request, "request", Type::Object)?.get("subtype");
@@ -189,7 +189,7 @@ fn control_request(root: Value<'_>, out: &mut Decoded) -> Verdict {
     Ok((name, Bookkeeping))
 }
 
-fn control_response(root: Value<'_>, out: &mut Decoded) -> Verdict {
+fn control_response(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let response = need(root.get("response"), "response", Type::Object)?;
     let [subtype, id] = response.pick(["subtype", "request_id"]);
     need(id, "response.request_id", Type::String)?;

@@ -7,7 +7,7 @@ use crate::ItemKind::{
     Answer, End, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
 };
 use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Type, Value};
+use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Count, Fixed, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
@@ -65,7 +65,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     }
 }
 
-fn item(root: Value<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
+fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
     macro_rules! name {
         ($item:literal) => {
             match phase {

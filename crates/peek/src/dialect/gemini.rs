@@ -5,7 +5,7 @@ use crate::ItemKind::{
     Answer, AnswerDelta, End, Error, Prompt, Start, ToolFailure, ToolResult, Warning,
 };
 use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Type, Value};
+use crate::json::{Root, Type, Value};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
 pub(super) const VERSIONS: &[&str] = &["0.72.0"];
@@ -75,7 +75,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     Ok(decoded)
 }
 
-fn message(root: Value<'_>, out: &mut Decoded) -> Verdict {
+fn message(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let [role, content, delta] = root.pick(["role", "content", "delta"]);
     let (kind, decoded) = match role.raw() {
         b"user" => (Prompt, ("message/user", Bookkeeping)),

@@ -10,6 +10,8 @@ use crate::vector::{BLOCK, Kernel, bits};
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LAST_BIT: u64 = 1 << 63;
+/// The nesting inside the line's own object.
+const IN_ROOT: u128 = 0b11;
 
 /// What one block hands to the next. A flag is 0 or 1.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +32,8 @@ pub(super) struct Carry {
 /// What a block did to its line.
 pub(super) enum Step {
     Open(Marks),
+    /// All of it was inside a string.
+    InString,
     /// The line's object closed at this byte of the block.
     Closed(Marks, usize),
     Impossible,
@@ -55,6 +59,15 @@ struct Tokens {
     colons: u64,
 }
 
+/// Where in a block's brackets each byte is.
+struct Nests {
+    /// The nearest bracket is curly.
+    in_object: u64,
+    in_root: u64,
+    /// Where the line's own object closed.
+    close: Option<usize>,
+}
+
 impl Carry {
     pub(super) const START: Self = Self {
         nesting: 1,
@@ -78,17 +91,15 @@ impl Carry {
     pub(super) fn step(&mut self, kernel: impl Kernel, mut place: Place<'_>) -> Step {
         let block = kernel.load(place.bytes);
         let mut quotes = kernel.equal(block, b'"');
-        let backslashes = kernel.equal(block, b'\\');
         let controls = kernel.within(block, 0, 0x1f);
         let mut rare_escapes = 0;
-        if backslashes | self.escaped != 0 {
-            let escaped = self.escaped_bytes(backslashes);
-            rare_escapes = escaped & !(quotes | backslashes | kernel.equal(block, b'n'));
-            quotes &= !escaped;
+        if kernel.equal(block, b'\\') | self.escaped != 0 {
+            Escapes { quotes, rare: rare_escapes, carry: self.escaped } =
+                escapes(kernel, block, self.escaped);
         }
         if quotes | !self.in_string == 0 {
-            let sound = controls == 0 && place.escapes_are_sound(rare_escapes);
-            return if sound { Step::Open(Marks::default()) } else { Step::Impossible };
+            let sound = controls == 0 && escapes_are_sound(rare_escapes, place.rest);
+            return if sound { Step::InString } else { Step::Impossible };
         }
 
         // From an opening quote up to its closing one.
@@ -109,59 +120,73 @@ impl Carry {
         let tokens = Tokens { strings: quotes & inside, scalars, openers, closers, commas, colons };
         let digits = kernel.within(block, b'0', b'9');
         let zero_first = (scalars & kernel.equal(block, b'0')) << 1 & digits;
-        let Some((in_object, close)) = self.nest(place.bytes, openers | closers) else {
+        let Some(Nests { in_object, in_root, close }) = self.nest(place.bytes, openers | closers)
+        else {
             return Step::Impossible;
         };
         // What follows the object is not this check's to judge.
         let ours = close.map_or(u64::MAX, |bit| u64::MAX >> (63 - bit));
         let faults = self.misplaced(&tokens, in_object) | controls & inside | zero_first;
         if faults & ours != 0
-            || !bits(controls & ours).all(|bit| matches!(place.bytes[bit], b'\t' | b'\r'))
-            || !place.escapes_are_sound(rare_escapes & ours)
+            || controls & ours != 0 && !are_blanks(controls & ours, place.bytes)
+            || !escapes_are_sound(rare_escapes & ours, place.rest)
             || !place.scalars_are_sound(scalars & ours, scalar & ours, digits)
         {
             return Step::Impossible;
         }
-        let marks = Marks { commas, brackets: openers | closers };
+        let marks = Marks {
+            commas,
+            brackets: openers | closers,
+            root_commas: commas & in_root & ours,
+            skip: 0,
+        };
         close.map_or(Step::Open(marks), |bit| Step::Closed(marks, bit))
     }
 
-    /// The bytes that follow an odd number of backslashes.
+    /// Inside a long string, counts the blocks of `rest` that only continue it.
     #[inline(always)]
-    fn escaped_bytes(&mut self, backslashes: u64) -> u64 {
-        let runs = backslashes & !self.escaped;
-        let starts = runs & !(runs << 1);
-        // Adding a run's first bit to it clears the run.
-        let odd_runs = runs & runs.wrapping_add(starts & EVEN_BITS);
-        let escapers = runs & (odd_runs ^ EVEN_BITS);
-        escapers << 1 | core::mem::replace(&mut self.escaped, escapers >> 63)
+    pub(super) fn skip_string(&mut self, kernel: impl Kernel, rest: &[u8]) -> usize {
+        let blocks = rest[..rest.len().saturating_sub(token::LOOKAHEAD)].as_chunks().0;
+        for (n, bytes) in blocks.iter().enumerate() {
+            let block = kernel.load(bytes);
+            let Escapes { quotes, rare, carry } = escapes(kernel, block, self.escaped);
+            if quotes != 0
+                || kernel.has_control(block)
+                || rare != 0 && !escapes_are_sound(rare, &rest[n * BLOCK..])
+            {
+                return n;
+            }
+            self.escaped = carry;
+        }
+        blocks.len()
     }
 
-    /// Pairs the brackets. Gives the bytes whose nearest bracket is curly, and
-    /// where the outermost one closed.
+    /// Pairs the brackets.
     #[inline(always)]
-    fn nest(&mut self, bytes: &[u8; BLOCK], brackets: u64) -> Option<(u64, Option<usize>)> {
+    fn nest(&mut self, bytes: &[u8; BLOCK], brackets: u64) -> Option<Nests> {
         let mut in_object = (self.nesting as u64 & 1).wrapping_neg();
+        let mut in_root = u64::from(self.nesting == IN_ROOT).wrapping_neg();
         for bit in bits(brackets) {
             let curly = u64::from(bytes[bit] >> 5 & 1);
-            let before = self.nesting as u64;
             if opens(bytes[bit]) {
                 if self.nesting >> crate::MAX_DEPTH != 0 {
                     return None;
                 }
                 self.nesting = self.nesting << 1 | u128::from(curly);
             } else {
-                if before & 1 != curly {
+                if self.nesting as u64 & 1 != curly {
                     return None;
                 }
                 self.nesting >>= 1;
                 if self.nesting == 1 {
-                    return Some((in_object, Some(bit)));
+                    return Some(Nests { in_object, in_root, close: Some(bit) });
                 }
             }
-            in_object ^= ((before ^ self.nesting as u64) & 1).wrapping_neg() << bit;
+            // A mask's top bit is the state so far, so each flips from here on if that changed.
+            in_object ^= (in_object >> 63 ^ self.nesting as u64 & 1).wrapping_neg() << bit;
+            in_root ^= (in_root >> 63 ^ u64::from(self.nesting == IN_ROOT)).wrapping_neg() << bit;
         }
-        Some((in_object, None))
+        Some(Nests { in_object, in_root, close: None })
     }
 
     /// The tokens that cannot follow the one before them.
@@ -171,9 +196,10 @@ impl Carry {
         let (values, separators) = (strings | scalars | openers, commas | colons);
         let all = values | separators | closers;
         let next = |these: u64, carry: &mut u64| {
-            let (sum, overflow) = (!all).overflowing_add(these << 1 | *carry);
-            *carry = u64::from(overflow) | these >> 63;
-            sum & all
+            // Doubling moves each bit on by one, and it then ripples through the gap.
+            let sum = u128::from(these) + u128::from(these | !all) + u128::from(*carry);
+            *carry = (sum >> 64) as u64;
+            sum as u64 & all
         };
         let after_open = next(openers, &mut self.after_open);
         let after_separator = next(separators, &mut self.after_separator);
@@ -184,12 +210,46 @@ impl Carry {
     }
 }
 
-impl Place<'_> {
-    #[inline(always)]
-    fn escapes_are_sound(&self, escaped: u64) -> bool {
-        bits(escaped).all(|bit| token::is_escape(self.rest.get(bit..).unwrap_or_default()))
-    }
+/// What a block's backslashes do.
+struct Escapes {
+    /// The quotes that are not escaped.
+    quotes: u64,
+    /// The escaped bytes other than a quote, a backslash and `n`.
+    rare: u64,
+    /// The next block's first byte is escaped.
+    carry: u64,
+}
 
+#[inline(always)]
+fn escapes<K: Kernel>(kernel: K, block: K::Block, carry: u64) -> Escapes {
+    let (quotes, backslashes) = (kernel.equal(block, b'"'), kernel.equal(block, b'\\'));
+    let runs = backslashes & !carry;
+    let starts = runs & !(runs << 1);
+    // Adding a run's first bit to it clears the run.
+    let odd_runs = runs & runs.wrapping_add(starts & EVEN_BITS);
+    let escapers = runs & (odd_runs ^ EVEN_BITS);
+    let escaped = escapers << 1 | carry;
+    let common = quotes | backslashes | kernel.equal(block, b'n');
+    Escapes { quotes: quotes & !escaped, rare: escaped & !common, carry: escapers >> 63 }
+}
+
+#[inline(always)]
+fn escapes_are_sound(escaped: u64, rest: &[u8]) -> bool {
+    // `all` would not be inlined, and a call spills every vector register.
+    for bit in bits(escaped) {
+        if !token::is_escape(rest.get(bit..).unwrap_or_default()) {
+            return false;
+        }
+    }
+    true
+}
+
+#[cold]
+fn are_blanks(controls: u64, bytes: &[u8; BLOCK]) -> bool {
+    bits(controls).all(|bit| matches!(bytes[bit], b'\t' | b'\r'))
+}
+
+impl Place<'_> {
     /// Reads each scalar that starts here, unless it is just digits that end here.
     #[inline(always)]
     fn scalars_are_sound(&mut self, starts: u64, scalar: u64, digits: u64) -> bool {

@@ -29,6 +29,8 @@ pub(crate) struct Scanner {
     seen: usize,
     has_key: bool,
     closed: bool,
+    /// The blocks up to where the object closed.
+    blocks: usize,
     marks: Vec<Marks>,
 }
 
@@ -41,6 +43,7 @@ impl Scanner {
             seen: 0,
             has_key: false,
             closed: false,
+            blocks: 0,
             marks: Vec::new(),
         }
     }
@@ -52,7 +55,8 @@ impl Scanner {
     }
 
     /// Judges `line`, which extends the one last given. Bytes may follow its LF.
-    #[inline]
+    // One copy of the loop shares what the branch predictor learns.
+    #[inline(never)]
     pub(crate) fn scan(&mut self, vectors: Vectors, line: &[u8]) -> Scan {
         vectors.run((self, line))
     }
@@ -70,15 +74,14 @@ impl Scanner {
     /// `line`, whose object has closed, with its index.
     #[inline]
     pub(crate) fn document<'a>(&'a self, line: &'a [u8]) -> Document<'a> {
-        Document { line, marks: &self.marks }
+        Document { line, marks: &self.marks[..self.blocks] }
     }
 
     #[inline(always)]
-    fn blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
+    fn scan_blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
         let (mut at, mut carry) = (self.settled, self.carry);
         let mut padded;
         let mut settling = true;
-        self.marks.truncate(at / BLOCK);
         loop {
             let rest = line.get(at..).unwrap_or_default();
             let bytes = match rest.first_chunk() {
@@ -98,11 +101,16 @@ impl Scanner {
                 }
             };
             match carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
-                Step::Open(marks) => self.marks.push(marks),
+                Step::Open(marks) => self.mark(at, marks),
+                Step::InString => {
+                    let skip = carry.skip_string(kernel, rest.get(BLOCK..).unwrap_or_default());
+                    self.mark(at, Marks { skip, ..Marks::default() });
+                    at += skip * BLOCK;
+                }
                 Step::Closed(marks, bit) => {
-                    self.marks.push(marks);
+                    self.mark(at, marks);
                     (self.seen, self.closed) = (at + bit + 1, true);
-                    self.has_key = carry.has_key();
+                    (self.blocks, self.has_key) = (at / BLOCK + 1, carry.has_key());
                     return self.trailer(line);
                 }
                 Step::Impossible => return Scan::Impossible,
@@ -111,14 +119,30 @@ impl Scanner {
         }
     }
 
+    #[inline(always)]
+    fn mark(&mut self, at: usize, marks: Marks) {
+        match self.marks.get_mut(at / BLOCK) {
+            Some(slot) => *slot = marks,
+            None => self.grow(at, marks),
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, at: usize, marks: Marks) {
+        let len = at / BLOCK + 1;
+        self.marks.reserve_exact(len.next_power_of_two() - self.marks.len());
+        self.marks.resize(len, marks);
+    }
+
     /// Reads the blanks between the object and its LF.
     #[inline(always)]
     fn trailer(&mut self, line: &[u8]) -> Scan {
-        for (at, byte) in line.iter().enumerate().skip(self.seen) {
-            match byte {
-                b'\n' => return Scan::Line(at + 1),
-                b'\r' | b' ' | b'\t' => {}
-                _ => return Scan::Impossible,
+        for (at, &byte) in line.iter().enumerate().skip(self.seen) {
+            if byte == b'\n' {
+                return Scan::Line(at + 1);
+            }
+            if !matches!(byte, b'\r' | b' ' | b'\t') {
+                return Scan::Impossible;
             }
         }
         self.seen = line.len();
@@ -140,6 +164,6 @@ impl Task for (&mut Scanner, &[u8]) {
             Some(Reading::Unfinished(number)) => scanner.number = Some(number),
             Some(Reading::Whole) | None => {}
         }
-        scanner.blocks(kernel, line)
+        scanner.scan_blocks(kernel, line)
     }
 }

@@ -6,12 +6,12 @@
 pub(super) const LOOKAHEAD: usize = 8;
 
 /// Whether `rest`, which follows a backslash, starts an escape.
-#[inline]
+#[inline(always)]
 pub(super) fn is_escape(rest: &[u8]) -> bool {
     match rest {
-        [] | [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => true,
+        [] => true,
         [b'u', digits @ ..] => digits.iter().take(4).all(u8::is_ascii_hexdigit),
-        _ => false,
+        [letter, ..] => matches!(letter, b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't'),
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) enum Reading {
 
 impl Number {
     /// Reads on through `rest`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(mut self, rest: &[u8]) -> Reading {
         use Number::*;
         for &byte in rest {

@@ -37,11 +37,30 @@ impl<'a> Document<'a> {
     }
 
     #[inline(always)]
-    fn skip_blanks(&self, mut at: usize) -> usize {
+    pub(super) fn skip_blanks(&self, mut at: usize) -> usize {
         while self.line[at] <= b' ' {
             at += 1;
         }
         at
+    }
+
+    #[inline(always)]
+    pub(super) fn missing(&'a self) -> Value<'a> {
+        self.value(MISSING)
+    }
+
+    /// The value of the key whose closing quote is at `quote`.
+    #[inline(always)]
+    pub(super) fn after_key(&'a self, quote: usize) -> Value<'a> {
+        match self.line.get(quote + 1..quote + 3) {
+            Some([b':', b'!'..=b'~']) => self.value(quote + 2),
+            _ => self.value(self.after_spaced_key(quote)),
+        }
+    }
+
+    #[cold]
+    fn after_spaced_key(&self, quote: usize) -> usize {
+        self.skip_blanks(self.skip_blanks(quote + 1) + 1)
     }
 
     /// The comma or bracket that ends the member or element at `start`.
@@ -50,10 +69,10 @@ impl<'a> Document<'a> {
         let (mut block, mut ahead) = (start / BLOCK, u64::MAX << (start % BLOCK));
         let mut depth = 0;
         loop {
-            let Marks { commas, brackets } = self.marks[block];
+            let Marks { commas, brackets, skip, .. } = self.marks[block];
             let stops = ahead & if depth == 0 { commas | brackets } else { brackets };
             if stops == 0 {
-                (block, ahead) = (block + 1, u64::MAX);
+                (block, ahead) = (block + 1 + skip, u64::MAX);
                 continue;
             }
             let at = block * BLOCK + stops.trailing_zeros() as usize;
@@ -102,8 +121,8 @@ impl Iterator for Entries<'_> {
 
 /// Whether `bytes` start with `text` and a quote.
 #[inline(always)]
-fn spells(bytes: &[u8], text: &str) -> bool {
-    bytes.starts_with(text.as_bytes()) && bytes.get(text.len()) == Some(&b'"')
+pub(super) fn spells(bytes: &[u8], text: &str) -> bool {
+    bytes.get(text.len()) == Some(&b'"') && bytes.starts_with(text.as_bytes())
 }
 
 impl<'a> Value<'a> {
@@ -209,14 +228,8 @@ impl<'a> Value<'a> {
     pub(crate) fn members(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         self.entries(b'{').map(move |at| {
             let key = self.document.value(at).raw();
-            (key, self.after_key(at, key.len()))
+            (key, self.document.after_key(at + 1 + key.len()))
         })
-    }
-
-    #[inline(always)]
-    fn after_key(self, at: usize, len: usize) -> Self {
-        let colon = self.document.skip_blanks(at + len + 2);
-        self.document.value(self.document.skip_blanks(colon + 1))
     }
 
     /// The first value of each of `keys`, in one pass over an object.
@@ -226,10 +239,12 @@ impl<'a> Value<'a> {
         let mut wanted = N;
         for at in self.entries(b'{') {
             let onward = &self.document.line[at + 1..];
-            if let Some(n) = (0..N).find(|&n| spells(onward, keys[n]))
+            let initial = onward[0];
+            if let Some(n) =
+                (0..N).find(|&n| initial == keys[n].as_bytes()[0] && spells(onward, keys[n]))
                 && found[n] == MISSING
             {
-                found[n] = self.after_key(at, keys[n].len()).at;
+                found[n] = self.document.after_key(at + 1 + keys[n].len()).at;
                 wanted -= 1;
                 if wanted == 0 {
                     break;

@@ -125,6 +125,13 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
+    fn has_control(self, [front, back]: Self::Block) -> bool {
+        // SAFETY: `self` proves AVX2.
+        let least = unsafe { _mm256_min_epu8(front, back) };
+        self.mask(self.between(least, 0, 0x1f)) != 0
+    }
+
+    #[inline(always)]
     fn fold(self, [front, back]: Self::Block) -> Self::Block {
         let bit = self.lanes(&[0x20; LANES]);
         [self.either(front, bit), self.either(back, bit)]

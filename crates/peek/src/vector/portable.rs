@@ -43,6 +43,11 @@ impl Kernel for Portable {
     }
 
     #[inline(always)]
+    fn has_control(self, block: Self::Block) -> bool {
+        block.into_iter().fold(u8::MAX, u8::min) < b' '
+    }
+
+    #[inline(always)]
     fn fold(self, mut block: Self::Block) -> Self::Block {
         block.iter_mut().for_each(|byte| *byte |= 0x20);
         block

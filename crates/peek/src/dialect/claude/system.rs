@@ -3,7 +3,7 @@
 use super::{Line, progress_unless, retry};
 use crate::ItemKind::{Answer, Error, Notice, Retry, Start, Status, ToolFailure, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
-use crate::json::{Type, Value};
+use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Fixed, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
@@ -22,7 +22,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"api_retry" => {
             need(root.get("attempt"), "attempt", Type::Number)?;
-            retry(root, out);
+            retry(root.value(), out);
             ("system/api_retry", Signal::Error)
         }
         b"permission_denied" => {
@@ -86,7 +86,7 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             None => "system/stop_hook_summary",
         },
         b"control_request_progress" if root.get("status").is("api_retry") => {
-            retry(root, out);
+            retry(root.value(), out);
             return Ok(("system/control_request_progress", Signal::Error));
         }
         b"model_refusal_fallback" => {
@@ -123,7 +123,7 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     Ok((name, Bookkeeping))
 }
 
-fn status(root: Value<'_>, out: &mut Decoded) -> Signal {
+fn status(root: Root<'_>, out: &mut Decoded) -> Signal {
     let [result, error] = root.pick(["compact_result", "compact_error"]);
     if !result.is("failed") {
         return Bookkeeping;
@@ -133,7 +133,7 @@ fn status(root: Value<'_>, out: &mut Decoded) -> Signal {
 }
 
 /// A task that completed is not shown: its summary repeats a call or an answer.
-fn task_notification(root: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+fn task_notification(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [status, summary] = root.pick(["status", "summary"]);
     let failed = need(status, "status", Type::String)?.is("failed");
     if !status.is("completed") {
@@ -143,7 +143,7 @@ fn task_notification(root: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss>
     Ok(progress_unless(failed))
 }
 
-fn hook_response(root: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+fn hook_response(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [name, outcome, code, stderr, output] =
         root.pick(["hook_name", "outcome", "exit_code", "stderr", "output"]);
     need(name, "hook_name", Type::String)?;
