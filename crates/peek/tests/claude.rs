@@ -207,7 +207,9 @@ fn events_with_no_recording_are_classed_and_shown() {
         (r#""system","subtype":"elicitation_complete""#, Bookkeeping, ""),
         (r#""system","subtype":"mirror_error","error":"down""#, Error, "✗ error: mirroring failed: down\n"),
         (r#""system","subtype":"worker_shutting_down","reason":"idle""#, Bookkeeping, "! shutting down: idle\n"),
-        (r#""system","subtype":"session_writes_lost""#, Error, "✗ error: session writes were lost\n"),
+        (r#""system","subtype":"session_writes_lost","error_code":"ENOSPC""#, Error, "✗ error: session writes were lost: ENOSPC\n"),
+        (r#""active_goal","value":null"#, Bookkeeping, ""),
+        (r#""control_request","request_id":"r","request":{"subtype":"request_user_dialog"}"#, Bookkeeping, "· asks for input\n"),
         (r#""system","subtype":"control_request_progress","status":"started""#, Bookkeeping, ""),
     ];
     for (keys, signal, expected) in cases {

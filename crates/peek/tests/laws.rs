@@ -213,7 +213,7 @@ fn an_endless_line_takes_no_more_than_the_cap_and_its_index() {
             }
             assert_eq!(passed, start.len() + 500 * chunk.len());
         });
-        // The counter sees the old buffer and the new one at once while it grows.
-        assert!(counts.bytes_max < CAP as u64 * 5 / 2, "{start}: {}", counts.bytes_max);
+        // The index is half the size of the line, and a buffer that grows is there twice.
+        assert!(counts.bytes_max < CAP as u64 * 3, "{start}: {}", counts.bytes_max);
     }
 }

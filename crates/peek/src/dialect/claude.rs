@@ -48,6 +48,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             out.push(Entry::new(Notice, need(root.get("summary"), "summary", Type::String)?));
             Ok(("tool_use_summary", Bookkeeping))
         }
+        b"active_goal" => Ok(("active_goal", Bookkeeping)),
         b"prompt_suggestion" => {
             need(root.get("suggestion"), "suggestion", Type::String)?;
             Ok(("prompt_suggestion", Bookkeeping))
@@ -181,6 +182,10 @@ fn control_request(root: Root<'_>, out: &mut Decoded) -> Verdict {
         b"elicitation" => {
             out.say(Notice, &[Fixed("asks for input"), Around(": ", request.get("message"), "")]);
             "control_request/elicitation"
+        }
+        b"request_user_dialog" => {
+            out.say(Notice, &[Fixed("asks for input")]);
+            "control_request/request_user_dialog"
         }
         b"hook_callback" => "control_request/hook_callback",
         b"mcp_message" => "control_request/mcp_message",

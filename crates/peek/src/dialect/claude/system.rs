@@ -67,7 +67,7 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"mirror_error" => return fail("system/mirror_error", "mirroring failed", line.error),
         b"session_writes_lost" => {
-            let why = line.message.or(line.error).or(root.get("reason"));
+            let why = root.get("error_code");
             return fail("system/session_writes_lost", "session writes were lost", why);
         }
         b"plugin_install" if root.get("status").is("failed") => {
