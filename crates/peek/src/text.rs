@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::json::{Type, Value};
+use crate::vector::plain_len;
 
 const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
 
@@ -116,24 +117,6 @@ pub(crate) fn floor_boundary(text: &[u8], at: usize) -> usize {
         return text.len();
     }
     text[..=at].iter().rposition(|byte| byte & 0xc0 != 0x80).unwrap_or(0)
-}
-
-/// How many bytes come before the first quote, backslash, DEL or non-ASCII byte.
-#[inline]
-pub(crate) fn plain_len(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, tail) = bytes.as_chunks();
-    for (n, &word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(word);
-        let zeroed = |byte: u8| (word ^ (ONES * u64::from(byte))).wrapping_sub(ONES);
-        // Carries and borrows can flag wrongly, but only after a byte that is flagged rightly.
-        let flags = (zeroed(b'"') | zeroed(b'\\') | word.wrapping_add(ONES) | word) & (ONES << 7);
-        if flags != 0 {
-            return n * 8 + flags.trailing_zeros() as usize / 8;
-        }
-    }
-    let plain = tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | 0x7f..));
-    words.len() * 8 + plain.count()
 }
 
 /// `c`, or a visible stand-in if a terminal would act on it.

@@ -3,8 +3,10 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod portable;
+mod string;
 
-pub(crate) use portable::Portable;
+use portable::Portable;
+pub(crate) use string::plain_len;
 
 /// The bytes in a block: one for each bit of a mask.
 pub(crate) const BLOCK: usize = 64;

@@ -1,6 +1,7 @@
 //! Decides whether a growing line can still be one JSON object.
 
 use alloc::vec::Vec;
+use core::ops::ControlFlow::{self, Break, Continue};
 
 use super::block::{Carry, Place, Step};
 use super::token::{LOOKAHEAD, Number, Reading};
@@ -79,43 +80,54 @@ impl Scanner {
 
     #[inline(always)]
     fn scan_blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
-        let (mut at, mut carry) = (self.settled, self.carry);
-        let mut padded;
-        let mut settling = true;
-        loop {
-            let rest = line.get(at..).unwrap_or_default();
-            let bytes = match rest.first_chunk() {
-                Some(bytes) if rest.len() >= BLOCK + LOOKAHEAD => bytes,
-                _ => {
-                    if core::mem::take(&mut settling) {
-                        (self.settled, self.carry) = (at, carry);
-                    }
-                    if rest.is_empty() {
-                        (self.seen, self.has_key) = (line.len(), carry.has_key());
-                        return Scan::Partial;
-                    }
-                    let len = rest.len().min(BLOCK);
-                    padded = [b' '; BLOCK];
-                    padded[..len].copy_from_slice(&rest[..len]);
-                    &padded
-                }
-            };
-            match carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
-                Step::Open(marks) => self.mark(at, marks),
-                Step::InString => {
-                    let skip = carry.skip_string(kernel, rest.get(BLOCK..).unwrap_or_default());
-                    self.mark(at, Marks { skip, ..Marks::default() });
-                    at += skip * BLOCK;
-                }
-                Step::Closed(marks, bit) => {
-                    self.mark(at, marks);
-                    (self.seen, self.closed) = (at + bit + 1, true);
-                    (self.blocks, self.has_key) = (at / BLOCK + 1, carry.has_key());
-                    return self.trailer(line);
-                }
-                Step::Impossible => return Scan::Impossible,
+        let mut rest = &line[self.settled..];
+        while let Some(bytes) = rest.first_chunk().filter(|_| rest.len() >= BLOCK + LOOKAHEAD) {
+            match self.scan_block(kernel, line, bytes, rest) {
+                Continue(len) => rest = &rest[len..],
+                Break(verdict) => return verdict,
             }
-            at += BLOCK;
+        }
+        self.settled = line.len() - rest.len();
+        let settled_carry = self.carry;
+        let mut padded = [[b' '; BLOCK]; 2];
+        padded.as_flattened_mut()[..rest.len()].copy_from_slice(rest);
+        for (n, bytes) in padded.iter().enumerate().take(rest.len().div_ceil(BLOCK)) {
+            if let Break(verdict) = self.scan_block(kernel, line, bytes, &rest[n * BLOCK..]) {
+                return verdict;
+            }
+        }
+        (self.seen, self.has_key) = (line.len(), self.carry.has_key());
+        self.carry = settled_carry;
+        Scan::Partial
+    }
+
+    /// Scans the block at the front of `rest`, and says how far that got.
+    #[inline(always)]
+    fn scan_block(
+        &mut self,
+        kernel: impl Kernel,
+        line: &[u8],
+        bytes: &[u8; BLOCK],
+        rest: &[u8],
+    ) -> ControlFlow<Scan, usize> {
+        let at = line.len() - rest.len();
+        match self.carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
+            Step::Open(marks) => {
+                self.mark(at, marks);
+                Continue(BLOCK)
+            }
+            Step::InString => {
+                let skip = self.carry.skip_string(kernel, rest.get(BLOCK..).unwrap_or_default());
+                self.mark(at, Marks { skip, ..Marks::default() });
+                Continue((1 + skip) * BLOCK)
+            }
+            Step::Closed(marks, bit) => {
+                self.mark(at, marks);
+                (self.seen, self.closed) = (at + bit + 1, true);
+                (self.blocks, self.has_key) = (at / BLOCK + 1, self.carry.has_key());
+                Break(self.trailer(line))
+            }
+            Step::Impossible => Break(Scan::Impossible),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reads values in a checked line, in place.
 
 use super::{Marks, opens};
-use crate::vector::BLOCK;
+use crate::vector::{BLOCK, plain_len};
 
 /// A line that holds one valid JSON object, and its index.
 #[derive(Clone, Copy)]
@@ -202,7 +202,7 @@ impl<'a> Value<'a> {
         let onward = self.string_onward();
         let mut len = 0;
         while len < onward.len() {
-            len += crate::text::plain_len(&onward[len..]);
+            len += plain_len(&onward[len..]);
             match onward[len] {
                 b'"' => return &onward[..len],
                 b'\\' => len += 2,
