@@ -1,6 +1,7 @@
 //! JSON for lines that may stop anywhere: checked as they arrive, read in place.
 
 mod block;
+mod nesting;
 mod root;
 mod scan;
 mod token;

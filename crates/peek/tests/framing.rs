@@ -142,6 +142,13 @@ fn nesting_has_a_limit() {
     let nested = |depth| format!("{{\"a\":{}{}}}\n", "[".repeat(depth - 1), "]".repeat(depth - 1));
     assert_eq!(assert_passes(nested(MAX_DEPTH)), [Kind::Json]);
     assert_eq!(assert_passes(nested(MAX_DEPTH + 1)), [Kind::Plain]);
+    // Each of many mixed brackets must be closed by its own kind.
+    let sound = format!("{}0{}\n", "{\"a\":[[".repeat(42), "]]}".repeat(42));
+    assert_eq!(assert_passes(&sound), [Kind::Json]);
+    for (at, _) in sound.match_indices(']') {
+        let wrong = format!("{}}}{}", &sound[..at], &sound[at + 1..]);
+        assert_eq!(Driver::new(Peek::new()).feed(wrong).finish().kinds(), [Kind::Plain]);
+    }
 }
 
 #[test]

@@ -4,20 +4,18 @@
 //! bracket is curly. So only brackets are visited one by one. For the rest, an
 //! addition carries a bit from each token to the next.
 
+use super::Marks;
+use super::nesting::{Nesting, Nests};
 use super::token::{self, Number, Reading};
-use super::{Marks, opens};
 use crate::vector::{BLOCK, Kernel, bits};
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LAST_BIT: u64 = 1 << 63;
-/// The nesting inside the line's own object.
-const IN_ROOT: u128 = 0b11;
 
 /// What one block hands to the next. A flag is 0 or 1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Carry {
-    /// A leading 1, then a bit for each open bracket, set if it is curly.
-    nesting: u128,
+    nesting: Nesting,
     /// All ones inside a string.
     in_string: u64,
     escaped: u64,
@@ -59,18 +57,9 @@ struct Tokens {
     colons: u64,
 }
 
-/// Where in a block's brackets each byte is.
-struct Nests {
-    /// The nearest bracket is curly.
-    in_object: u64,
-    in_root: u64,
-    /// Where the line's own object closed.
-    close: Option<usize>,
-}
-
 impl Carry {
     pub(super) const START: Self = Self {
-        nesting: 1,
+        nesting: Nesting::NONE,
         in_string: 0,
         escaped: 0,
         in_scalar: 0,
@@ -120,13 +109,16 @@ impl Carry {
         let tokens = Tokens { strings: quotes & inside, scalars, openers, closers, commas, colons };
         let digits = kernel.within(block, b'0', b'9');
         let zero_first = (scalars & kernel.equal(block, b'0')) << 1 & digits;
-        let Some(Nests { in_object, in_root, close }) = self.nest(place.bytes, openers | closers)
+        let Some(Nests { in_object, in_root, close }) =
+            self.nesting.follow(place.bytes, openers | closers)
         else {
             return Step::Impossible;
         };
         // What follows the object is not this check's to judge.
         let ours = close.map_or(u64::MAX, |bit| u64::MAX >> (63 - bit));
-        let faults = self.misplaced(&tokens, in_object) | controls & inside | zero_first;
+        let faults = self.misplaced(&tokens, in_object, blanks & outside & ours != 0)
+            | controls & inside
+            | zero_first;
         if faults & ours != 0
             || controls & ours != 0 && !are_blanks(controls & ours, place.bytes)
             || !escapes_are_sound(rare_escapes & ours, place.rest)
@@ -161,50 +153,26 @@ impl Carry {
         blocks.len()
     }
 
-    /// Pairs the brackets.
-    #[inline(always)]
-    fn nest(&mut self, bytes: &[u8; BLOCK], brackets: u64) -> Option<Nests> {
-        let mut in_object = (self.nesting as u64 & 1).wrapping_neg();
-        let mut in_root = u64::from(self.nesting == IN_ROOT).wrapping_neg();
-        for bit in bits(brackets) {
-            let curly = u64::from(bytes[bit] >> 5 & 1);
-            if opens(bytes[bit]) {
-                if self.nesting >> crate::MAX_DEPTH != 0 {
-                    return None;
-                }
-                self.nesting = self.nesting << 1 | u128::from(curly);
-            } else {
-                if self.nesting as u64 & 1 != curly {
-                    return None;
-                }
-                self.nesting >>= 1;
-                if self.nesting == 1 {
-                    return Some(Nests { in_object, in_root, close: Some(bit) });
-                }
-            }
-            // A mask's top bit is the state so far, so each flips from here on if that changed.
-            in_object ^= (in_object >> 63 ^ self.nesting as u64 & 1).wrapping_neg() << bit;
-            in_root ^= (in_root >> 63 ^ u64::from(self.nesting == IN_ROOT)).wrapping_neg() << bit;
-        }
-        Some(Nests { in_object, in_root, close: None })
-    }
-
     /// The tokens that cannot follow the one before them.
     #[inline(always)]
-    fn misplaced(&mut self, tokens: &Tokens, in_object: u64) -> u64 {
+    fn misplaced(&mut self, tokens: &Tokens, in_object: u64, has_blanks: bool) -> u64 {
         let &Tokens { strings, scalars, openers, closers, commas, colons } = tokens;
         let (values, separators) = (strings | scalars | openers, commas | colons);
         let all = values | separators | closers;
-        let next = |these: u64, carry: &mut u64| {
+        let next_token = |these: u64, carry: &mut u64| {
             // Doubling moves each bit on by one, and it then ripples through the gap.
             let sum = u128::from(these) + u128::from(these | !all) + u128::from(*carry);
             *carry = (sum >> 64) as u64;
             sum as u64 & all
         };
-        let after_open = next(openers, &mut self.after_open);
-        let after_separator = next(separators, &mut self.after_separator);
-        let key_due = next((openers | commas) & in_object, &mut self.key_due);
-        let colon_due = next(key_due & strings, &mut self.colon_due);
+        let after_punctuation = |these: u64, carry: &mut u64| match has_blanks {
+            true => next_token(these, carry),
+            false => these << 1 | core::mem::replace(carry, these >> 63),
+        };
+        let after_open = after_punctuation(openers, &mut self.after_open);
+        let after_separator = after_punctuation(separators, &mut self.after_separator);
+        let key_due = after_punctuation((openers | commas) & in_object, &mut self.key_due);
+        let colon_due = next_token(key_due & strings, &mut self.colon_due);
         let value_due = after_separator | after_open & !closers;
         (value_due ^ values) | (colon_due ^ colons) | key_due & (scalars | openers)
     }

@@ -133,17 +133,16 @@ impl Scanner {
 
     #[inline(always)]
     fn mark(&mut self, at: usize, marks: Marks) {
-        match self.marks.get_mut(at / BLOCK) {
-            Some(slot) => *slot = marks,
-            None => self.grow(at, marks),
+        if at / BLOCK >= self.marks.len() {
+            self.grow(at / BLOCK + 1);
         }
+        self.marks[at / BLOCK] = marks;
     }
 
     #[cold]
-    fn grow(&mut self, at: usize, marks: Marks) {
-        let len = at / BLOCK + 1;
+    fn grow(&mut self, len: usize) {
         self.marks.reserve_exact(len.next_power_of_two() - self.marks.len());
-        self.marks.resize(len, marks);
+        self.marks.resize(len, Marks::default());
     }
 
     /// Reads the blanks between the object and its LF.
