@@ -32,9 +32,6 @@ const LINGER: Duration = Duration::from_secs(2);
 /// that the command wrote gets to a slow viewer.
 const LINGER_LEN: usize = 1024 * 1024;
 
-/// macOS refuses a timeout of 25 days or more.
-const LONGEST_POLL: Duration = Duration::from_secs(3600);
-
 /// How a run ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ending {
@@ -236,14 +233,14 @@ impl<T: Tap> Relay<'_, T> {
         }
     }
 
-    fn deadline(&self) -> Option<Duration> {
+    fn deadline(&self) -> Duration {
         let timers = [Timer::Output, Timer::Input, Timer::Limit].into_iter();
         let taps = timers.filter(|&timer| self.is_running(timer)).map(|t| self.tap.deadline(t));
         let can_read = STREAMS.iter().any(|&stream| self.readable(stream).is_some());
         let linger = self.linger_until.filter(|_| can_read);
         let is_draining = self.child.is_pty_held_open() && self.readable(Stream::Stdout).is_some();
         let drain = is_draining.then_some(Duration::ZERO);
-        taps.chain([linger, drain, self.control_deadline()]).flatten().min()
+        taps.chain([linger, drain]).flatten().fold(self.control_deadline(), Duration::min)
     }
 
     fn poll(&self) -> io::Result<Ready> {
@@ -262,8 +259,8 @@ impl<T: Tap> Relay<'_, T> {
         let asked = interests.iter().flatten();
         let mut fds: Vec<_> = asked.map(|&(fd, on)| PollFd::from_borrowed_fd(fd, on)).collect();
         loop {
-            let wait = self.deadline().map(|at| at.saturating_sub(self.now()).min(LONGEST_POLL));
-            match poll(&mut fds, wait.and_then(|wait| Timespec::try_from(wait).ok()).as_ref()) {
+            let wait = Timespec::try_from(self.deadline().saturating_sub(self.now()));
+            match poll(&mut fds, wait.ok().as_ref()) {
                 Ok(_) => break,
                 Err(Errno::INTR) => {}
                 Err(errno) => return Err(errno.into()),

@@ -24,6 +24,9 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// How often to look for what no descriptor or signal announces.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
+/// How often to look otherwise, in case our parent left `SIGCHLD` blocked.
+const GLANCE_EVERY: Duration = Duration::from_secs(1);
+
 /// A command that stops or exits this soon after a key or a signal does so in
 /// answer to it.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
@@ -35,7 +38,7 @@ pub(super) struct Control {
     signal: Option<(Signal, Duration)>,
     give_up_at: Option<Duration>,
     last_input: Option<Duration>,
-    next_look: Duration,
+    last_look: Duration,
     /// The command is stopped until it is given our terminal.
     wants_terminal: bool,
 }
@@ -102,6 +105,10 @@ impl<T: Tap> Relay<'_, T> {
                 _ => self.pass_on(signal),
             }
         }
+        self.check_child()
+    }
+
+    fn check_child(&mut self) -> io::Result<()> {
         match self.child.change()? {
             Some(Change::Stopped(signal)) => self.on_stop(signal),
             Some(Change::Exited(status)) => self.on_exit(status),
@@ -203,18 +210,18 @@ impl<T: Tap> Relay<'_, T> {
         self.take_keyboard()
     }
 
-    fn has_to_look(&self) -> bool {
+    fn next_look(&self) -> Duration {
         let awaits_keyboard = self.keyboard.as_ref().is_some_and(|keyboard| !keyboard.is_taken());
-        self.control.is_ending_group()
+        let is_waiting = self.control.is_ending_group()
             || self.control.wants_terminal
             || self.feed.owes_end()
-            || awaits_keyboard && self.child.status().is_none()
+            || awaits_keyboard && self.child.status().is_none();
+        self.control.last_look + if is_waiting { LOOK_EVERY } else { GLANCE_EVERY }
     }
 
-    pub(super) fn control_deadline(&self) -> Option<Duration> {
-        let look = self.has_to_look().then_some(self.control.next_look);
+    pub(super) fn control_deadline(&self) -> Duration {
         let give_up = self.control.give_up_at.filter(|_| !self.control.is_ending_group());
-        look.into_iter().chain(give_up).min()
+        give_up.unwrap_or(Duration::MAX).min(self.next_look())
     }
 
     pub(super) fn on_time(&mut self) -> io::Result<()> {
@@ -234,8 +241,9 @@ impl<T: Tap> Relay<'_, T> {
                 self.control.give_up_at = Some(now + PATIENCE);
             }
         }
-        if self.has_to_look() && now >= self.control.next_look {
-            self.control.next_look = now + LOOK_EVERY;
+        if now >= self.next_look() {
+            self.control.last_look = now;
+            self.check_child()?;
             self.take_keyboard()?;
             if self.control.wants_terminal {
                 self.lend_terminal();
