@@ -14,11 +14,12 @@ use rustix::process::{
 };
 use rustix::stdio::{stderr, stdin, stdout};
 use rustix::termios::{
-    OptionalActions, Winsize, isatty, tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr, tcsetwinsize,
+    LocalModes, OptionalActions, Winsize, isatty, tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr,
+    tcsetwinsize,
 };
 
-use super::job;
 use super::stdio::unblocked;
+use super::{job, signals};
 
 /// The size of a PTY when no terminal of ours has one.
 const DEFAULT_SIZE: Winsize = Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
@@ -152,6 +153,18 @@ impl Child {
 
     fn groups(&self) -> impl Iterator<Item = Pid> {
         [self.group()].into_iter().chain(self.inner_job).filter(|_| !self.is_gone)
+    }
+
+    /// Whether, after Ctrl-Z, the command would be stopped if the kernel let a
+    /// session's leader be. It is then in line mode, and is no shell with jobs of
+    /// its own.
+    pub(super) fn would_stop(&self) -> bool {
+        let line_mode = LocalModes::ICANON | LocalModes::ISIG;
+        self.pty.as_ref().is_some_and(|Pty { master, .. }| {
+            tcgetattr(master).is_ok_and(|modes| modes.local_modes.contains(line_mode))
+                && tcgetpgrp(master) == Ok(self.group())
+                && signals::is_ignored_by(self.group(), Signal::TSTP) == Some(false)
+        })
     }
 
     /// Gives the PTY our terminal's size. The kernel signals the command.

@@ -280,7 +280,9 @@ impl<T: Tap> Relay<'_, T> {
         if is_ready(ready.input) {
             let bytes = self.feed.pass(buffer, self.child.pty().is_some());
             if !bytes.is_empty() {
-                self.control.saw_input(now);
+                if self.keyboard.is_some() {
+                    self.control.saw_keys(bytes, now);
+                }
                 self.tap.input(bytes, now, &mut self.out);
                 self.obey();
             }

@@ -227,15 +227,22 @@ fn a_command_on_pipes_can_read_the_terminal_and_gives_it_back() {
 
 #[test]
 fn a_suspended_run_gives_the_terminal_to_the_shell_and_resumes() {
-    // The first stops as a full-screen program does at Ctrl-Z. The second holds
-    // the terminal, so only it gets the signal.
-    let cases = [("--pty", "kill -STOP $$;", None), ("--no-pty", "", Some("C-z"))];
+    // The first two act as full-screen programs do: one stops itself, and one
+    // leaves raw mode at the key.
+    let raw = "stty raw; echo > ready; head -c 1 > key; stty sane;";
+    let cases = [
+        ("--pty", "echo > ready; kill -STOP $$;", None),
+        ("--pty", raw, Some("C-z")),
+        ("--pty", "echo > ready;", Some("C-z")),
+        ("--no-pty", "echo > ready;", Some("C-z")),
+    ];
     for (flag, stop, key) in cases {
         let Some(tmux) = shell() else { return };
         let program = format!("read -r a; echo $PPID > ours; {stop} read -r b; echo $a$b > out");
         enter(&tmux, &format!("$T run {flag} -- sh -c '{program}'"));
         enter(&tmux, "one");
         let ours = pid_in(&tmux.folder().join("ours"));
+        file(&tmux, "ready");
         key.into_iter().for_each(|key| press(&tmux, key));
         wait_for_stop(ours, true);
         enter(&tmux, "echo > back; fg");
@@ -244,6 +251,19 @@ fn a_suspended_run_gives_the_terminal_to_the_shell_and_resumes() {
         enter(&tmux, "two");
         assert_eq!(file(&tmux, "out"), "onetwo\n", "{flag}");
     }
+}
+
+#[test]
+fn ctrl_z_under_a_shell_on_the_pty_stops_only_its_job() {
+    let Some(tmux) = shell() else { return };
+    enter(&tmux, "PS1='inner> ' $T run -- sh -i");
+    enter(&tmux, "echo $PPID > ours; sh -c 'echo $$ > job; exec sleep 600'");
+    let [ours, job] = ["ours", "job"].map(|name| pid_in(&tmux.folder().join(name)));
+    press(&tmux, "C-z");
+    wait_for_stop(job, true);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    wait_for_stop(ours, false);
+    kill_process(job, Signal::KILL).unwrap();
 }
 
 #[test]

@@ -31,13 +31,18 @@ const GLANCE_EVERY: Duration = Duration::from_secs(1);
 /// answer to it.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
 
+/// Ctrl-Z: plain, in kitty's protocol, and with xterm's `modifyOtherKeys`.
+const SUSPEND_KEYS: [&[u8]; 3] = [b"\x1a", b"\x1b[122;5u", b"\x1b[27;5;122~"];
+
 #[derive(Debug, Default)]
 pub(super) struct Control {
     group: Group,
     /// The last signal that asked us to end, and when.
     signal: Option<(Signal, Duration)>,
     give_up_at: Option<Duration>,
-    last_input: Option<Duration>,
+    last_key: Option<Duration>,
+    /// A Ctrl-Z that has had no effect yet.
+    suspend_key: Option<Duration>,
     last_look: Duration,
     /// The command is stopped until it is given our terminal.
     wants_terminal: bool,
@@ -70,8 +75,9 @@ impl Control {
         self.give_up_at = self.give_up_at.map(|_| now + PATIENCE);
     }
 
-    pub(super) fn saw_input(&mut self, now: Duration) {
-        self.last_input = Some(now);
+    pub(super) fn saw_keys(&mut self, keys: &[u8], now: Duration) {
+        self.last_key = Some(now);
+        self.suspend_key = SUSPEND_KEYS.iter().any(|key| keys.ends_with(key)).then_some(now);
     }
 }
 
@@ -162,18 +168,22 @@ impl<T: Tap> Relay<'_, T> {
     }
 
     fn on_stop(&mut self, signal: Signal) {
-        let follows_key = self.keyboard.is_some()
-            && self.control.last_input.is_some_and(|at| self.now() < at + ANSWER_TIME);
+        let follows_key = self.control.last_key.is_some_and(|at| self.now() < at + ANSWER_TIME);
         if matches!(signal, Signal::TTIN | Signal::TTOU) && self.child.pty().is_none() {
             self.lend_terminal();
             if self.control.wants_terminal {
                 self.viewer.say("the command wants the terminal, and waits for the foreground");
             }
         } else if follows_key || job::is_foreground(self.child.group()) {
-            // Ctrl-Z reached only the command. The shell waits for our whole job.
-            if !job::can_suspend() || kill_current_process_group(Signal::TSTP).is_err() {
-                self.child.signal(Signal::CONT);
-            }
+            self.suspend_job();
+        }
+    }
+
+    /// Ctrl-Z has reached only the command, and the shell waits for our whole job.
+    fn suspend_job(&mut self) {
+        self.control.suspend_key = None;
+        if !job::can_suspend() || kill_current_process_group(Signal::TSTP).is_err() {
+            self.child.signal(Signal::CONT);
         }
     }
 
@@ -214,6 +224,7 @@ impl<T: Tap> Relay<'_, T> {
         let awaits_keyboard = self.keyboard.as_ref().is_some_and(|keyboard| !keyboard.is_taken());
         let is_waiting = self.control.is_ending_group()
             || self.control.wants_terminal
+            || self.control.suspend_key.is_some()
             || self.feed.owes_end()
             || awaits_keyboard && self.child.status().is_none();
         self.control.last_look + if is_waiting { LOOK_EVERY } else { GLANCE_EVERY }
@@ -241,16 +252,25 @@ impl<T: Tap> Relay<'_, T> {
                 self.control.give_up_at = Some(now + PATIENCE);
             }
         }
-        if now >= self.next_look() {
-            self.control.last_look = now;
-            self.check_child()?;
-            self.take_keyboard()?;
-            if self.control.wants_terminal {
-                self.lend_terminal();
-            }
-            if let Some(pty) = self.child.pty().filter(|_| self.feed.owes_end()) {
-                self.feed.type_end(pty);
-            }
+        if now >= self.next_look() { self.look(now) } else { Ok(()) }
+    }
+
+    fn look(&mut self, now: Duration) -> io::Result<()> {
+        self.control.last_look = now;
+        self.check_child()?;
+        self.take_keyboard()?;
+        if self.control.wants_terminal {
+            self.lend_terminal();
+        }
+        self.control.suspend_key.take_if(|at| now >= *at + ANSWER_TIME);
+        // The wait lets a program that has left raw mode say its last words.
+        if self.control.suspend_key.is_some_and(|at| now >= at + 2 * LOOK_EVERY)
+            && self.child.would_stop()
+        {
+            self.suspend_job();
+        }
+        if let Some(pty) = self.child.pty().filter(|_| self.feed.owes_end()) {
+            self.feed.type_end(pty);
         }
         Ok(())
     }
