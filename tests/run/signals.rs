@@ -12,6 +12,9 @@ const SPIN: &str = "echo $$ > pid; while :; do sleep 0.05; done";
 
 #[test]
 fn each_signal_is_passed_on() {
+    // If the tests run under `nohup`, this keeps `run` from inheriting that.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(Signal::HUP.as_raw(), always).unwrap();
     let signals = [
         ("INT", Signal::INT),
         ("TERM", Signal::TERM),
