@@ -1,6 +1,6 @@
 //! Starting, watching and ending a child process.
 //!
-//! [`relay`] runs a command to its end and shows its bytes to a [`Tap`]. It is
+//! [`relay()`] runs a command to its end and shows its bytes to a [`Tap`]. It is
 //! one `poll` loop that never blocks on a read or a write, so a signal or a time
 //! limit is acted on whatever the command and the viewer are doing.
 
