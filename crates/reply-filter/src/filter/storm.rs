@@ -6,7 +6,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::word::outside;
+use super::word::{TOPS, outside};
 use crate::ESC;
 use crate::kind::{Kind, Kinds};
 
@@ -20,30 +20,33 @@ const FIRST: u64 = 0x80;
 /// `None` decides nothing.
 #[inline(always)]
 pub(super) fn recognise(input: &[u8], f3_is_key: bool) -> Option<(Kind, usize)> {
-    let Some([ESC, b'[', window @ ..]) = input.first_chunk::<10>() else { return None };
-    let word = u64::from_le_bytes(*window);
-    let ends = outside(word, b'0', 12) & !FIRST;
+    let word =
+        u64::from_le_bytes(*input.first_chunk::<10>()?.strip_prefix(&[ESC, b'['])?.first_chunk()?);
+    let strangers = outside(word, b'0', 12);
+    let ends = strangers & !FIRST;
     if ends == 0 {
         return long_attributes(input).map(|len| (Kind::PrimaryAttributes, len));
     }
-    let at = ends.trailing_zeros() as usize / 8;
+    let len = 2 + ends.trailing_zeros() as usize / 8 + 1;
     let end = ends & ends.wrapping_neg();
-    let non_digits = outside(word, b'0', 10) & (end - 1);
-    let colons = !outside(word, b':', 1) & non_digits;
+    // From `0` to `;`, only `:` and `;` have bits 1 and 3. Bit 0 parts those two.
+    let separators = word << 4 & word << 6 & TOPS & (end - 1);
+    let colons = separators & !(word << 7);
 
     // The first byte says which reply this can be. Any bit in `flaws` says no.
-    let is_private = window[0] == b'?';
-    let cursor_flaws =
-        non_digits & (non_digits.wrapping_sub(1) | FIRST | end >> 8) | u64::from(non_digits == 0);
-    let attributes_flaws = (non_digits | end) & FIRST << 8;
+    let is_private = word as u8 == b'?';
+    let cursor_flaws = separators & (separators.wrapping_sub(1) | end >> 8)
+        | (separators | strangers) & FIRST
+        | u64::from(separators == 0);
+    let attributes_flaws = (separators | end) & FIRST << 8;
     let flaws = select_unpredictable(is_private, attributes_flaws, cursor_flaws)
-        | u64::from((word >> (8 * at)) as u8 ^ select_unpredictable(is_private, b'c', b'R'))
+        | u64::from(input[len - 1] ^ select_unpredictable(is_private, b'c', b'R'))
         | colons;
     let mut kind = select_unpredictable(is_private, Kind::PrimaryAttributes, Kind::CursorPosition);
     if f3_is_key {
         kind = select_unpredictable(is_f3(word), Kind::Typed, kind);
     }
-    (flaws == 0).then_some((kind, 2 + at + 1))
+    (flaws == 0).then_some((kind, len))
 }
 
 /// Whether `word` starts with one of `1;2R` to `1;16R`.

@@ -1,7 +1,7 @@
 //! Looks at eight bytes at once. A mask flags a byte by its top bit.
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
-const TOPS: u64 = ONES << 7;
+pub(super) const TOPS: u64 = ONES << 7;
 
 /// Flags the bytes of `word` that are not one of the `count` values from `low`,
 /// which must differ only in bits that `low` lacks.

@@ -11,5 +11,6 @@ mod queries;
 mod recordings;
 mod replies;
 mod reports;
+mod short_cuts;
 mod support;
 mod terminfo;
