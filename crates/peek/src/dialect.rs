@@ -81,38 +81,27 @@ impl fmt::Display for UnknownDialect {
 
 impl core::error::Error for UnknownDialect {}
 
-/// Declares the top-level keys that are found before any dialect looks.
-macro_rules! line {
-    ($($field:ident = $key:literal,)*) => {
-        struct Line<'a> {
-            root: Root<'a>,
-            $($field: Value<'a>,)*
-        }
-
-        impl<'a> Line<'a> {
-            #[inline(always)]
-            fn new(root: Root<'a>) -> Self {
-                Self { root, $($field: root.get($key)),* }
-            }
-        }
-    };
+/// A JSON line, with the keys that every line is asked for.
+struct Line<'a> {
+    root: Root<'a>,
+    /// Its `type`, as a value and as written.
+    kind: Value<'a>,
+    name: &'a [u8],
+    session_id: Value<'a>,
 }
 
-line! {
-    kind = "type",
-    subtype = "subtype",
-    message = "message",
-    parent = "parent_tool_use_id",
-    session_id = "session_id",
-    uuid = "uuid",
-    timestamp = "timestamp",
-    timestamp_ms = "timestamp_ms",
-    opencode_session = "sessionID",
-    error = "error",
-    event = "event",
-}
+impl<'a> Line<'a> {
+    #[inline(always)]
+    fn new(root: Root<'a>) -> Self {
+        let kind = root.get("type");
+        Self { root, kind, name: kind.raw(), session_id: root.get("session_id") }
+    }
 
-impl Line<'_> {
+    #[inline(always)]
+    fn get(&self, key: &str) -> Value<'a> {
+        self.root.get(key)
+    }
+
     /// The dialect whose marks the line bears.
     #[inline]
     fn claimant(&self) -> Option<Dialect> {
@@ -129,7 +118,7 @@ impl Line<'_> {
 
     /// The dialect of a line that bears no marks, but would be its event.
     fn suspect(&self) -> Option<Dialect> {
-        if self.kind.is("error") && self.message.is_string() {
+        if self.kind.is("error") && self.get("message").is_string() {
             Some(Dialect::Codex)
         } else {
             self.kind.is("keep_alive").then_some(Dialect::Claude)

@@ -298,15 +298,17 @@ impl View<'_> {
 /// who could as well leave a text out.
 #[inline]
 pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    // No product waits for another.
     let mix = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
+        let product = u128::from(word ^ !ODD) * u128::from(ODD);
+        hash.rotate_left(23).wrapping_add(product as u64 ^ (product >> 64) as u64)
     };
     let (words, tail) = bytes.as_chunks();
     let last = match bytes.last_chunk() {
         Some(&word) => u64::from_le_bytes(word),
         None => tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
-    let start = mix(u64::MAX, bytes.len() as u64);
+    let start = mix(0, bytes.len() as u64);
     mix(words.iter().fold(start, |hash, &word| mix(hash, u64::from_le_bytes(word))), last).max(1)
 }

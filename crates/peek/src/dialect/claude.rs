@@ -15,14 +15,14 @@ pub(super) const VERSIONS: &[&str] = &["2.0.76", "2.1.358"];
 #[inline]
 pub(super) fn claims(line: &Line<'_>) -> bool {
     line.session_id.is_string()
-        || line.kind.string_onward().starts_with(b"control_")
-        || line.timestamp_ms.exists() && line.kind.is("assistant")
+        || line.name.starts_with(b"control_")
+        || line.get("timestamp_ms").exists() && line.kind.is("assistant")
 }
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     out.session = line.session_id.into();
-    match line.kind.raw() {
+    match line.name {
         b"assistant" => message::assistant(line, out),
         b"user" => message::user(line, out),
         b"stream_event" => message::stream_event(line, out),
@@ -56,8 +56,9 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"auth_status" => {
             // The output may be the address at which to sign in.
             out.push(Entry::new(Notice, need(root.get("output"), "output", Type::Array)?));
-            if line.error.has_text() {
-                out.push(Entry::new(Error, line.error));
+            let error = line.get("error");
+            if error.has_text() {
+                out.push(Entry::new(Error, error));
                 return Ok(("auth_status", Signal::Error));
             }
             Ok(("auth_status", Bookkeeping))
@@ -67,7 +68,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 }
 
 fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let (name, why) = match line.subtype.raw() {
+    let (name, why) = match line.get("subtype").raw() {
         b"success" => ("result/success", ""),
         b"error_during_execution" => ("result/error_during_execution", "error during execution"),
         b"error_max_turns" => ("result/error_max_turns", "max turns reached"),
@@ -75,7 +76,7 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"error_max_structured_output_retries" => {
             ("result/error_max_structured_output_retries", "no valid structured output")
         }
-        _ => return Err(Miss::unknown_subtype("subtype", line.subtype)),
+        _ => return Err(Miss::unknown_subtype("subtype", line.get("subtype"))),
     };
     let [is_error, text, turns, millis, dollars, denials, terminal, stop] = line.root.pick([
         "is_error",
@@ -110,8 +111,8 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     };
     let mut reason = Span::Empty;
     if !success {
-        let errors = line.root.get("errors");
-        let single = text.or(line.error).or(line.error.get("message"));
+        let [errors, error] = line.root.pick(["errors", "error"]);
+        let single = text.or(error).or(error.get("message"));
         reason = if errors.elements().next().is_some() { errors.into() } else { single.into() };
     } else if text.has_text() {
         out.push(Entry::new(Answer, text).repeats());

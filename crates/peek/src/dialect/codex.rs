@@ -15,8 +15,8 @@ pub(super) const VERSIONS: &[&str] = &["0.177.3"];
 
 #[inline]
 pub(super) fn claims(line: &Line<'_>) -> bool {
-    let kind = line.kind.string_onward();
-    kind.starts_with(b"item.") || kind.starts_with(b"turn.") || kind.starts_with(b"thread.")
+    let name = line.name;
+    name.starts_with(b"item.") || name.starts_with(b"turn.") || name.starts_with(b"thread.")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ enum Phase {
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
-    match line.kind.raw() {
+    match line.name {
         b"item.started" => item(root, Phase::Started, out),
         b"item.updated" => item(root, Phase::Updated, out),
         b"item.completed" => item(root, Phase::Completed, out),
@@ -50,13 +50,13 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             Ok(("turn.completed", Signal::End))
         }
         b"turn.failed" => {
-            let reason = need(line.error.get("message"), "error.message", Type::String)?;
+            let reason = need(line.get("error").get("message"), "error.message", Type::String)?;
             out.success = Some(false);
             out.push(Entry::new(End, reason));
             Ok(("turn.failed", Signal::End))
         }
         b"error" => {
-            let message = need(line.message, "message", Type::String)?;
+            let message = need(line.get("message"), "message", Type::String)?;
             let is_retry = message.string_onward().starts_with(b"Reconnecting...");
             out.push(Entry::new(if is_retry { Retry } else { Error }, message));
             Ok(("error", Signal::Error))

@@ -12,25 +12,22 @@ pub(super) const VERSIONS: &[&str] = &["0.72.0"];
 
 #[inline]
 pub(super) fn claims(line: &Line<'_>) -> bool {
-    line.timestamp.is_string()
-        && !line.uuid.exists()
-        && !line.subtype.exists()
-        && matches!(
-            line.kind.raw(),
-            b"init" | b"message" | b"tool_use" | b"tool_result" | b"error" | b"result"
-        )
+    matches!(line.name, b"init" | b"message" | b"tool_use" | b"tool_result" | b"error" | b"result")
+        && line.get("timestamp").is_string()
+        && !line.get("uuid").exists()
+        && !line.get("subtype").exists()
 }
 
 /// Whether a log or a chat export could hold the same line.
 pub(super) fn is_weak(line: &Line<'_>) -> bool {
     line.kind.is("error")
-        || line.kind.is("message") && !line.root.get("delta").is_true()
-        || line.kind.is("result") && !line.root.get("stats").get("tool_calls").exists()
+        || line.kind.is("message") && !line.get("delta").is_true()
+        || line.kind.is("result") && !line.get("stats").get("tool_calls").exists()
 }
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
-    let decoded = match line.kind.raw() {
+    let decoded = match line.name {
         b"message" => message(root, out)?,
         b"init" => {
             out.session = need(line.session_id, "session_id", Type::String)?.into();
@@ -48,9 +45,10 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             let [id, status, output] = root.pick(["tool_id", "status", "output"]);
             let (entry, signal) = match succeeded(status)? {
                 true => (Entry::new(ToolResult, output), Progress),
-                false => {
-                    (Entry::new(ToolFailure, line.error.get("message").or(output)), Signal::Error)
-                }
+                false => (
+                    Entry::new(ToolFailure, line.get("error").get("message").or(output)),
+                    Signal::Error,
+                ),
             };
             out.push(entry.id(need(id, "tool_id", Type::String)?));
             ("tool_result", signal)
@@ -58,20 +56,20 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"error" => {
             let severity = need(root.get("severity"), "severity", Type::String)?;
             let kind = if severity.is("warning") { Warning } else { Error };
-            out.push(Entry::new(kind, need(line.message, "message", Type::String)?));
+            out.push(Entry::new(kind, need(line.get("message"), "message", Type::String)?));
             ("error", Signal::Error)
         }
         b"result" => {
             let [status, stats] = root.pick(["status", "stats"]);
-            out.success = Some(succeeded(status)? && !line.error.is_set());
+            out.success = Some(succeeded(status)? && !line.get("error").is_set());
             [out.totals.millis, out.totals.tokens] =
                 stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
-            out.push(Entry::new(End, line.error.get("message")));
+            out.push(Entry::new(End, line.get("error").get("message")));
             ("result", Signal::End)
         }
         _ => return Err(Miss::unknown_type(line.kind)),
     };
-    need(line.timestamp, "timestamp", Type::String)?;
+    need(line.get("timestamp"), "timestamp", Type::String)?;
     Ok(decoded)
 }
 

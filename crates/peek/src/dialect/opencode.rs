@@ -11,13 +11,13 @@ pub(super) const VERSIONS: &[&str] = &["1.19.5"];
 
 #[inline]
 pub(super) fn claims(line: &Line<'_>) -> bool {
-    line.opencode_session.is_string()
+    line.get("sessionID").is_string()
 }
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let part = || need(line.root.get("part"), "part", Type::Object);
+    let part = || need(line.get("part"), "part", Type::Object);
     let text = || need(part()?.get("text"), "part.text", Type::String);
-    let (entry, decoded) = match line.kind.raw() {
+    let (entry, decoded) = match line.name {
         b"step_start" => {
             part()?;
             (Some(Entry::new(Start, Span::Empty)), ("step_start", Bookkeeping))
@@ -26,10 +26,10 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"reasoning" => (Some(Entry::new(Thinking, text()?)), ("reasoning", Progress)),
         b"tool_use" => (None, ("tool_use", tool_use(part()?, out)?)),
         b"step_finish" => (None, ("step_finish", step_finish(part()?, out)?)),
-        b"error" => (Some(error(line.error, out)?), ("error", Signal::Error)),
+        b"error" => (Some(error(line.get("error"), out)?), ("error", Signal::Error)),
         _ => return Err(Miss::unknown_type(line.kind)),
     };
-    out.session = need(line.opencode_session, "sessionID", Type::String)?.into();
+    out.session = need(line.get("sessionID"), "sessionID", Type::String)?.into();
     out.entries.extend(entry);
     Ok(decoded)
 }

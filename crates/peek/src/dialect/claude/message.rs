@@ -14,7 +14,7 @@ use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
 /// The array of blocks, or the string that stands for one block of text.
 #[inline]
 fn content<'a>(line: &Line<'a>) -> Result<Value<'a>, Miss> {
-    let content = need(line.message, "message", Type::Object)?.get("content");
+    let content = need(line.get("message"), "message", Type::Object)?.get("content");
     if content.is_string() { Ok(content) } else { need(content, "message.content", Type::Array) }
 }
 
@@ -24,10 +24,11 @@ fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
 
 pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let content = content(line)?;
-    out.parent = line.parent.into();
-    let failed = line.error.is_set();
+    out.parent = line.get("parent_tool_use_id").into();
+    let error = line.get("error");
+    let failed = error.is_set();
     // cursor-agent marks its fragments so, and then sends their text again.
-    let is_fragment = line.timestamp_ms.exists() && !line.root.get("model_call_id").exists();
+    let is_fragment = line.get("timestamp_ms").exists() && !line.get("model_call_id").exists();
     let prose = match (failed, is_fragment) {
         (true, _) => Error,
         (_, true) => AnswerDelta,
@@ -53,14 +54,14 @@ pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         out.push(entry);
     }
     if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
-        out.push(Entry::new(Error, line.error.or(line.error.get("message"))));
+        out.push(Entry::new(Error, error.or(error.get("message"))));
     }
     Ok(("assistant", progress_unless(failed)))
 }
 
 pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let content = content(line)?;
-    out.parent = line.parent.into();
+    out.parent = line.get("parent_tool_use_id").into();
     if content.is_string() {
         out.push(prompt(content));
     }
@@ -91,8 +92,8 @@ fn prompt(text: Value<'_>) -> Entry {
 }
 
 pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let event = need(line.event, "event", Type::Object)?;
-    out.parent = line.parent.into();
+    let event = need(line.get("event"), "event", Type::Object)?;
+    out.parent = line.get("parent_tool_use_id").into();
     let kind = event.get("type");
     let (name, edge) = match kind.raw() {
         b"content_block_delta" => return delta(event.get("delta"), out),
@@ -101,7 +102,7 @@ pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"message_start" => ("stream_event/message_start", Edge::Message),
         b"message_delta" => ("stream_event/message_delta", Edge::None),
         b"message_stop" => {
-            let abandoned = line.root.get("abandoned_blocks").is_set();
+            let abandoned = line.get("abandoned_blocks").is_set();
             ("stream_event/message_stop", if abandoned { Edge::Abandoned } else { Edge::Block })
         }
         b"ping" => {

@@ -10,7 +10,7 @@ use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let string = |key| need(root.get(key), key, Type::String);
-    Ok(match line.subtype.raw() {
+    Ok(match line.get("subtype").raw() {
         b"init" => {
             out.push(Entry::new(Start, Span::Empty).name(root.get("model")));
             ("system/init", Bookkeeping)
@@ -26,7 +26,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             ("system/api_retry", Signal::Error)
         }
         b"permission_denied" => {
-            let denial = Entry::new(ToolFailure, line.message).name(string("tool_name")?);
+            let denial = Entry::new(ToolFailure, line.get("message")).name(string("tool_name")?);
             out.push(denial.id(root.get("tool_use_id")));
             ("system/permission_denied", Signal::Error)
         }
@@ -60,18 +60,20 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         out.say(Error, &[Fixed(what), Around(": ", why, "")]);
         Ok((name, Signal::Error))
     };
-    let name = match line.subtype.raw() {
+    let name = match line.get("subtype").raw() {
         b"model_refusal_no_fallback" => {
             let why = root.get("content").or(root.get("original_model"));
             return fail("system/model_refusal_no_fallback", "the model refused", why);
         }
-        b"mirror_error" => return fail("system/mirror_error", "mirroring failed", line.error),
+        b"mirror_error" => {
+            return fail("system/mirror_error", "mirroring failed", line.get("error"));
+        }
         b"session_writes_lost" => {
             let why = root.get("error_code");
             return fail("system/session_writes_lost", "session writes were lost", why);
         }
         b"plugin_install" if root.get("status").is("failed") => {
-            let why = line.error.or(root.get("name"));
+            let why = line.get("error").or(root.get("name"));
             return fail("system/plugin_install", "a plug-in failed to install", why);
         }
         b"files_persisted" => match root.get("failed").elements().next() {
@@ -118,7 +120,7 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"memory_recall" => "system/memory_recall",
         b"elicitation_complete" => "system/elicitation_complete",
         b"control_request_progress" => "system/control_request_progress",
-        _ => return Err(Miss::unknown_subtype("subtype", line.subtype)),
+        _ => return Err(Miss::unknown_subtype("subtype", line.get("subtype"))),
     };
     Ok((name, Bookkeeping))
 }
