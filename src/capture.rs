@@ -7,9 +7,8 @@ mod redact;
 mod vocabulary;
 
 use std::ffi::OsString;
-use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, BufWriter};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::fs::{self, File};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -20,11 +19,8 @@ use rustix::fs::{Stat, fstat, stat};
 use self::identity::Identity;
 use self::recorder::{Direction, Recorder};
 use self::redact::Redactor;
-use crate::common::exit;
+use crate::common::{exit, private};
 use crate::process::{self, Notice, Out, Stdin, Stream, Tap, Wiring};
-
-/// Only its owner may read a recording.
-const PRIVATE: u32 = 0o600;
 
 /// Record a redacted baseline of a command's input and output
 ///
@@ -56,7 +52,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     );
     let redactor = Redactor::new(Identity::of_this_process(&args.command))?;
     let is_new = fs::symlink_metadata(&args.out).is_err();
-    let file = open_private(&args.out).with_context(|| format!("cannot write {name}"))?;
+    // Not emptied yet: a mistyped command must not cost what the file holds.
+    let (file, _) = private::open(File::options().write(true), &args.out)
+        .with_context(|| format!("cannot write {name}"))?;
     let recorder = Recorder::new(BufWriter::new(&file), redactor);
     let mut capture = Capture { file: &file, recorder, has_started: false };
     let ending = process::relay(&args.command, Wiring::Pipes(Stdin::Tapped), &mut capture);
@@ -78,16 +76,6 @@ fn is_in_use(args: &Args) -> bool {
     };
     let streams = [rustix::stdio::stdin(), rustix::stdio::stdout()].map(fstat);
     args.command.iter().map(stat).chain(streams).flatten().any(|about| id(about) == out)
-}
-
-/// Keeps what the file holds, which a mistyped command must not cost.
-fn open_private(path: &Path) -> io::Result<File> {
-    let file =
-        OpenOptions::new().write(true).create(true).truncate(false).mode(PRIVATE).open(path)?;
-    if file.metadata()?.is_file() {
-        file.set_permissions(Permissions::from_mode(PRIVATE))?;
-    }
-    Ok(file)
 }
 
 struct Capture<'f> {

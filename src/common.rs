@@ -5,4 +5,5 @@ pub(crate) mod exit;
 pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod output;
+pub(crate) mod private;
 pub(crate) mod pump;

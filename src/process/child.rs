@@ -24,6 +24,9 @@ use super::{job, signals};
 /// The size of a PTY when no terminal of ours has one.
 const DEFAULT_SIZE: Winsize = Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
 
+/// The terminal description that fits the emulator and is installed everywhere.
+const HEADLESS_TERM: &str = "xterm-256color";
+
 /// What the command's standard streams lead to.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Wiring {
@@ -86,6 +89,10 @@ impl Child {
         let (program, args) = argv.split_first().context("no command was given")?;
         let mut command = Command::new(program);
         command.args(args);
+        if matches!(wiring, Wiring::Headless { .. }) {
+            // The environment must describe the command's terminal, not ours.
+            command.env("TERM", HEADLESS_TERM).env_remove("COLUMNS").env_remove("LINES");
+        }
         let started = match wiring {
             Wiring::Pipes(input) => on_pipes(command, input).map(|process| (process, None)),
             _ => {
@@ -142,6 +149,10 @@ impl Child {
         let foreground = self.pty.as_ref().and_then(|pty| tcgetpgrp(&pty.master).ok());
         self.inner_job = foreground.filter(|&job| job != self.group() && !job.is_init());
         self.signal(Signal::TERM);
+        // An interactive shell ignores that, and leaves when its terminal does.
+        if self.pty.is_some() && signals::is_ignored_by(self.group(), Signal::TERM) == Some(true) {
+            self.signal(Signal::HUP);
+        }
         self.signal(Signal::CONT);
     }
 

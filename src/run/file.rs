@@ -1,16 +1,16 @@
 //! A file that only the user can read, and that cannot hold up a run.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 
-const PRIVATE: u32 = 0o600;
+use crate::common::private;
 
 /// How long a pipe in a file's place may hold up one write.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -26,18 +26,7 @@ impl PrivateFile {
     /// Opens `path` to append to it. A device or a pipe keeps its own mode.
     pub(super) fn open(path: &Path) -> Result<Self> {
         let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
-        let mut options = File::options();
-        let file =
-            options.append(true).create(true).mode(PRIVATE).custom_flags(flags).open(path)?;
-        let about = file.metadata()?;
-        if about.is_file() {
-            let is_ours = about.uid() == rustix::process::geteuid().as_raw();
-            ensure!(is_ours, "it belongs to another user, who could read it");
-            if about.mode() & 0o777 != PRIVATE {
-                file.set_permissions(Permissions::from_mode(PRIVATE))
-                    .context("cannot make it private")?;
-            }
-        }
+        let (file, about) = private::open(File::options().append(true).custom_flags(flags), path)?;
         Ok(Self { file, path: path.to_owned(), about })
     }
 

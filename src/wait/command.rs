@@ -1,9 +1,6 @@
 //! Waits on a command, and is its terminal meanwhile.
 
-use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -14,28 +11,11 @@ use crate::process::{Notice, Out, Stream, Tap, Timer, Wiring, relay};
 use crate::screen::Size;
 use crate::screen::search::Search;
 
-/// The terminal description that fits the emulator and is installed everywhere.
-const TERM: &str = "xterm-256color";
-
 pub(super) fn wait(argv: &[OsString], size: Size, search: Search, clock: Clock) -> Result<Outcome> {
-    describe_our_terminal()?;
     let live = Live::new(size, search, clock);
     let mut watch = Watch { live, clock, origin: clock.start, exit: None, outcome: None };
     relay(argv, Wiring::Headless { cols: size.cols, rows: size.rows }, &mut watch)?;
     watch.outcome.context("the command's end went unnoticed")
-}
-
-/// The command inherits our environment, which must describe its terminal and
-/// not ours. Safe code can change that only by starting this process afresh.
-fn describe_our_terminal() -> Result<()> {
-    let sizes = ["COLUMNS", "LINES"];
-    let is_sized = sizes.iter().any(|name| env::var_os(name).is_some());
-    if !is_sized && env::var_os("TERM").is_some_and(|term| term == TERM) {
-        return Ok(());
-    }
-    let mut again = Command::new(env::current_exe().context("cannot set TERM")?);
-    again.args(env::args_os().skip(1)).env("TERM", TERM).env_remove(sizes[0]).env_remove(sizes[1]);
-    Err(again.exec()).context("cannot set TERM")
 }
 
 struct Watch {

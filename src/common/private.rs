@@ -1,0 +1,25 @@
+//! Files that only their owner can read.
+
+use std::fs::{File, Metadata, OpenOptions, Permissions};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+const PRIVATE: u32 = 0o600;
+
+/// Opens or creates `path`, and makes it private. A device or a pipe keeps its
+/// own mode.
+pub(crate) fn open(options: &mut OpenOptions, path: &Path) -> Result<(File, Metadata)> {
+    let file = options.create(true).mode(PRIVATE).open(path)?;
+    let about = file.metadata()?;
+    if about.is_file() {
+        let is_ours = about.uid() == rustix::process::geteuid().as_raw();
+        ensure!(is_ours, "it belongs to another user, who could read it");
+        if about.mode() & 0o777 != PRIVATE {
+            file.set_permissions(Permissions::from_mode(PRIVATE))
+                .context("cannot make it private")?;
+        }
+    }
+    Ok((file, about))
+}
