@@ -1,4 +1,66 @@
 //! Joins the rows that a terminal wrapped back into the lines that were written.
+//!
+//! ```
+//! use std::time::Duration;
+//! use ttysieve_softwrap::{Filter, Matcher, Unwrapper};
+//!
+//! let mut filter = Unwrapper::new(10);
+//! let mut matcher = Matcher::literal("abcdefg");
+//! let (mut out, mut found) = (Vec::new(), None);
+//!
+//! // bash, echoing a command on a screen of 10 columns: at the margin it sends
+//! // a space and a CR.
+//! for read in ["$ echo abc \rde", "fg\r\n\x1b[1m$ "] {
+//!     let mut input = read.as_bytes();
+//!     while let Some(piece) = filter.next(&mut input, Duration::ZERO) {
+//!         out.extend(piece.output());
+//!         if let Some(line) = piece.detail() {
+//!             found = found.or(matcher.push(line));
+//!         }
+//!     }
+//!     // A prompt has no newline, so look at what is held too.
+//!     found = found.or_else(|| filter.unfinished().find_map(|line| matcher.find(line)));
+//! }
+//! while let Some(piece) = filter.finish() {
+//!     out.extend(piece.output());
+//! }
+//!
+//! assert_eq!(out, b"$ echo abcdefg\n$\n");
+//! assert_eq!(found.unwrap().start().col, 7);
+//! ```
+//!
+//! | You have | Use |
+//! |---|---|
+//! | Raw terminal output and a width | [`Unwrapper`] |
+//! | Rows from an emulator, with or without wrap bits | [`Joiner`] |
+//! | Rows as text, as `tmux capture-pane` prints them | [`RowFilter`] |
+//! | Snapshot JSON | `Snapshot`, with the feature `serde` |
+//! | Lines from any of these, and text to wait for | [`Matcher`] |
+//!
+//! # The streaming contract
+//!
+//! [`Unwrapper`] and [`RowFilter`] follow the contract of [`Filter`], as taps:
+//! they read a stream, and do not stand in for it.
+//!
+//! - A piece is a whole logical line, or a notice with no output. Every
+//!   chunking gives the same pieces. None has a source.
+//! - A line's output is its text and a newline: valid UTF-8 with no escape
+//!   sequence in it. The piece's detail is the [`Line`].
+//! - A line comes out in the call that ends it, unless a guess has to see the
+//!   next. Nothing waits on time, so there is never a deadline and `now` can be
+//!   anything. To see the line so far, call `unfinished`.
+//! - A line that reaches its cap, [`DEFAULT_LINE_CAP`] unless set, or that is
+//!   still open at `finish`, is [`Part::CutOff`]. [`Line::end`] says which.
+//! - Memory is bounded, and in steady state nothing is allocated.
+//!
+//! # Features
+//!
+//! - `std` (default) chooses vector instructions at run time. Without it the
+//!   crate needs only `alloc`.
+//! - `serde` adds `Snapshot`.
+//! - `regex` adds `Matcher::regex`.
+//! - `graphemes` adds `WidthRule::Grapheme`.
+//! - `bytes` and `tokio` add the adapters for those crates.
 
 #![no_std]
 
