@@ -123,17 +123,17 @@ impl Joiner {
     #[inline]
     pub fn push<'a>(&'a mut self, row: Row<'a>) -> Lines<'a> {
         self.forget_finished();
-        let row = if self.crop.is_some() { self.cropped(row) } else { row };
-        let end = self.end_of(row);
         let mut alone = None;
-        match end {
-            Some(end) if self.edge.is_none() && row.text.len() <= self.cap => {
+        match self.end_of(row) {
+            Some(end)
+                if self.edge.is_none() && self.crop.is_none() && row.text.len() <= self.cap =>
+            {
                 let (text, blanks) = self.without_blanks(row.text);
                 let about = About { end, blanks, ..self.open };
                 alone = Some(Line { text: Text::Checked(text), seams: &[], about });
                 self.start_line(1);
             }
-            _ => self.append(row, end, true),
+            _ => self.enqueue(row, true),
         }
         Lines { alone, joiner: self, next: 0 }
     }
@@ -197,8 +197,7 @@ impl Joiner {
         }
     }
 
-    fn cropped<'a>(&self, row: Row<'a>) -> Row<'a> {
-        let Some(cols) = &self.crop else { return row };
+    fn cropped<'a>(&self, row: Row<'a>, cols: Range<u16>) -> Row<'a> {
         let offset = |col: u16| self.open.ruler.offset_of(row.text, col.into());
         let inside = row.text.get(offset(cols.start)..offset(cols.end)).unwrap_or_default();
         Row::trimmed(inside.trim_end_matches(' '), row.wrap)

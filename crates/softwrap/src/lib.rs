@@ -6,7 +6,7 @@
 //!
 //! let mut filter = Unwrapper::new(10);
 //! let mut matcher = Matcher::literal("abcdefg");
-//! let (mut out, mut found) = (Vec::new(), None);
+//! let (mut out, mut found) = (Vec::<u8>::new(), None);
 //!
 //! // bash, echoing a command on a screen of 10 columns: at the margin it sends
 //! // a space and a CR.

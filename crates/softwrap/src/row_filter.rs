@@ -22,8 +22,8 @@ use crate::{Filter, Joiner, Kind, Line, PieceOf, Row, Wrap};
 /// assert_eq!(out, b"the quick brown fox\n");
 /// ```
 ///
-/// A row ends at LF or CRLF. Invalid UTF-8 becomes U+FFFD, and control
-/// characters other than tab are dropped, so capture without escape sequences.
+/// A row ends at LF or CRLF. Invalid UTF-8 becomes U+FFFD. A byte-order mark and
+/// controls other than tab are dropped, so capture without escape sequences.
 /// Unless told otherwise, it takes rows to be trimmed and their wraps unknown.
 #[derive(Clone, Debug)]
 pub struct RowFilter {
@@ -127,6 +127,8 @@ impl RowFilter {
     }
 
     fn join(&mut self, bytes: &[u8], is_whole: bool) {
+        let bom = bytes.strip_prefix("\u{feff}".as_bytes());
+        let bytes = bom.filter(|_| self.row == 0 && self.overlong.is_none()).unwrap_or(bytes);
         let (wrap, bytes) = match (self.overlong.take(), &self.wraps) {
             (Some(wrap), _) => (wrap, bytes),
             (None, Wraps::Unknown) => (Wrap::Unknown, bytes),

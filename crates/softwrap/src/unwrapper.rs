@@ -147,6 +147,9 @@ impl Unwrapper {
                     *input = rest;
                     return Some(Ready::Direct(taken, about));
                 }
+                if input.first() >= Some(&0x80) && self.terminal.take_multibyte(input) {
+                    continue;
+                }
             }
             if input.is_empty() {
                 return None;

@@ -35,6 +35,9 @@ impl Ruler {
         if is_plain(text.as_bytes()) {
             return col + text.len();
         }
+        if self.rule == WidthRule::CodePoint && !text.contains('\t') {
+            return col + text.chars().map(cells_of).sum::<usize>();
+        }
         self.units(text).fold(col, |col, unit| self.step(col, unit))
     }
 
@@ -108,12 +111,23 @@ pub(crate) fn next_tab_stop(col: usize, cols: usize) -> usize {
 /// Whether each byte is printable ASCII, and so fills one cell.
 #[inline]
 pub(crate) fn is_plain(bytes: &[u8]) -> bool {
-    // No early exit, so that the compiler uses vector instructions.
-    let highest = |bytes: &[u8]| bytes.iter().fold(0, |most, b| b.wrapping_sub(b' ').max(most));
-    highest(bytes) <= b'~' - b' '
+    // Whole blocks, the last overlapping, so that the compiler uses vectors.
+    let rank = |byte: u8| byte.wrapping_sub(b' ');
+    let is_printable = |&rank: &u8| rank <= b'~' - b' ';
+    let Some(last) = bytes.last_chunk::<16>() else {
+        return bytes.iter().all(|&byte| is_printable(&rank(byte)));
+    };
+    let mut highest = last.map(rank);
+    for block in bytes.as_chunks::<16>().0 {
+        highest = core::array::from_fn(|lane| highest[lane].max(rank(block[lane])));
+    }
+    is_printable(&highest.into_iter().fold(0, u8::max))
 }
 
 /// Whether `text` holds an emoji sequence, whose width terminals disagree on.
 pub(crate) fn has_disputed_width(text: &str) -> bool {
-    text.contains(|c| matches!(c, '\u{200d}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}'))
+    let is_joining = |c| matches!(c, '\u{200d}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
+    // Only these bytes start such a character.
+    memchr::memchr3_iter(0xe2, 0xef, 0xf0, text.as_bytes())
+        .any(|at| text[at..].starts_with(is_joining))
 }

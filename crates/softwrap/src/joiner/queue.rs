@@ -3,18 +3,21 @@
 
 use super::{Joiner, Lines};
 use crate::kind::{LinePiece, line_piece};
-use crate::{End, Line, Row};
+use crate::{End, Line, Row, Wrap};
 
 impl Joiner {
     /// Like `push`, but it keeps the lines already finished.
+    #[inline]
     pub(crate) fn enqueue(&mut self, row: Row<'_>, reliable: bool) {
-        let row = self.cropped(row);
-        self.append(row, self.end_of(row), reliable);
+        match self.crop.clone() {
+            None => self.append(row, self.end_of(row), reliable),
+            Some(cols) => self.append(self.cropped(row, cols), self.end_of(row), reliable),
+        }
     }
 
     /// Adds the last row of a line, which nothing may join.
     pub(crate) fn enqueue_last(&mut self, text: &str, end: End, reliable: bool) {
-        self.append(Row::exact(text, crate::Wrap::Ends), Some(end), reliable);
+        self.append(Row::exact(text, Wrap::Ends), Some(end), reliable);
     }
 
     /// Finishes the open line, if there is one.

@@ -31,6 +31,7 @@ pub(super) struct Haystack {
     /// Where the last line starts. A match that ends by then is not new.
     pub(super) fresh: usize,
     /// Whether `text` starts in the middle of a line.
+    #[cfg_attr(not(feature = "regex"), allow(dead_code))]
     pub(super) is_cut: bool,
     sources: Vec<Source>,
     /// A gap that waits for the next character that is not white space.

@@ -159,6 +159,25 @@ impl Held {
         Some(last)
     }
 
+    /// Writes characters other than ASCII from `input`, while they fill cells
+    /// and fit in the row. Returns the last.
+    pub(super) fn take_multibyte(&mut self, input: &mut &[u8]) -> Option<char> {
+        if !self.is_past_text() || self.col != self.end_col {
+            return None;
+        }
+        let (mut len, mut last) = (0, None);
+        while let Some(c) = scan::multibyte_char(&input[len..])
+            && let width @ 1.. = cells_of(c)
+            && self.col + width <= self.cols
+        {
+            (len, last, self.col) = (len + c.len_utf8(), Some(c), self.col + width);
+        }
+        self.reserve(len);
+        self.text[self.len..self.len + len].copy_from_slice(&input[..len]);
+        (self.len, self.end_col, *input) = (self.len + len, self.col, &input[len..]);
+        last
+    }
+
     /// Writes a character that fits at the cursor, and moves past it.
     pub(super) fn put(&mut self, c: char, width: usize) {
         if self.is_past_text() {

@@ -2,6 +2,7 @@
 //!
 //! It keeps no bytes of a string and few parameters, so its size is fixed.
 
+use super::scan::multibyte_char;
 use super::terminal::Terminal;
 
 const BEL: u8 = 0x07;
@@ -154,10 +155,7 @@ impl Parser {
         self.utf8_len += 1;
         if self.utf8_len == lead.leading_ones() as usize {
             self.state = State::Idle;
-            let first = u32::from(lead & (0x7f >> self.utf8_len));
-            let rest = self.utf8[1..self.utf8_len].iter();
-            let code = rest.fold(first, |code, byte| code << 6 | u32::from(byte & 0x3f));
-            match char::from_u32(code) {
+            match multibyte_char(&self.utf8) {
                 Some(c) if !c.is_control() => terminal.print(c),
                 _ => {}
             }

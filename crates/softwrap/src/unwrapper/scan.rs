@@ -1,19 +1,19 @@
 //! The hot loop: copies printable ASCII, and skips the styling in it.
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx2;
 
 /// The best kernel that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scanner {
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     avx2: Option<avx2::Avx2>,
 }
 
 impl Scanner {
     pub(super) fn detect() -> Self {
         Self {
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             avx2: avx2::Avx2::detect(),
         }
     }
@@ -25,9 +25,10 @@ impl Scanner {
     /// It may leave anything in the rest of `out`.
     #[inline]
     pub(super) fn copy_plain(self, input: &[u8], out: &mut [u8]) -> (usize, usize) {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         if let Some(avx2) = self.avx2
             && input.len() >= avx2::BLOCK
+            && matches!(input[0], 0x1b..0x7f)
             && out.len() >= avx2::BLOCK
         {
             return avx2.copy_plain(input, out);
@@ -65,6 +66,20 @@ pub(super) fn plain_len(bytes: &[u8]) -> usize {
         }
     }
     words.len() * 8 + tail.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
+}
+
+/// The character at the start of `bytes`, if it is whole, valid and not ASCII.
+#[inline]
+pub(super) fn multibyte_char(bytes: &[u8]) -> Option<char> {
+    let (lead, rest) = match *bytes {
+        [lead @ 0xc0..0xe0, 0x80..0xc0, ..] => (lead & 0x1f, &bytes[1..2]),
+        [lead @ 0xe0..0xf0, 0x80..0xc0, 0x80..0xc0, ..] => (lead & 0x0f, &bytes[1..3]),
+        [lead @ 0xf0..0xf8, 0x80..0xc0, 0x80..0xc0, 0x80..0xc0, ..] => (lead & 0x07, &bytes[1..4]),
+        _ => return None,
+    };
+    let code = rest.iter().fold(lead.into(), |code, byte| code << 6 | u32::from(byte & 0x3f));
+    // An overlong form is longer than its character needs.
+    char::from_u32(code).filter(|c| c.len_utf8() == 1 + rest.len())
 }
 
 #[inline]

@@ -79,6 +79,13 @@ impl Terminal {
         }
     }
 
+    /// Takes a run of characters other than ASCII. Returns whether there was one.
+    pub(super) fn take_multibyte(&mut self, input: &mut &[u8]) -> bool {
+        let last = self.held.take_multibyte(input);
+        self.last_printed = last.or(self.last_printed);
+        last.is_some()
+    }
+
     /// Does what CR and LF would, if the line can go out as it is held.
     #[inline]
     pub(super) fn take_line(&mut self) -> Option<(Taken, About)> {

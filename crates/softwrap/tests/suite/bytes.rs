@@ -81,7 +81,7 @@ fn invalid_utf8_is_replaced() {
     // A surrogate, one past U+10FFFF and two overlong forms. Stray bytes below
     // 0xa0 are 8-bit controls.
     assert_lines(20, b"\xed\xa0\x80", &["\u{fffd}\u{fffd}"]);
-    for stream in [&b"\xf4\x90\x80\x80"[..], b"\xe0\x81\x81", b"\xf0\x80\x81\x81"] {
+    for stream in [&b"\xf4\x90\x80\x80"[..], b"\xe0\x81\x81", b"\xc1\x81", b"\xf0\x80\x81\x81"] {
         assert_lines(20, stream, &["\u{fffd}"]);
     }
 }

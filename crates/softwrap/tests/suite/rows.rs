@@ -157,7 +157,7 @@ fn a_line_is_broken_at_its_cap_and_keeps_its_positions() {
 fn the_row_filter_reads_tmux_flags() {
     let filter = RowFilter::new(Joiner::new(4)).with_tmux_flags();
     assert_eq!(
-        filtered(&filter, "WX a港\nX 口\n-\r\n- W x\nno flags\n lead"),
+        filtered(&filter, "\u{feff}WX a港\nX 口\n-\r\n- W x\nno flags\n lead"),
         "a港口\n\nW x\nno flags\n lead\n"
     );
     assert_eq!(filtered(&filter.with_trimmed_rows(false), "W ab\n- c"), "abc\n");

@@ -82,6 +82,8 @@ fn check_matches(seen: &[Seen]) {
 fn rows_of(stream: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(stream);
     text.split_terminator('\n')
+        .enumerate()
+        .map(|(index, row)| row.strip_prefix('\u{feff}').filter(|_| index == 0).unwrap_or(row))
         .map(|row| row.replace(|c: char| c.is_control() && c != '\t', ""))
         .collect()
 }
