@@ -22,8 +22,9 @@ pub(crate) trait Kernel: Copy {
     /// The bytes from `low` to `high`, both included.
     fn within(self, block: Self::Block, low: u8, high: u8) -> u64;
 
-    /// Whether any byte is below a space.
-    fn has_control(self, block: Self::Block) -> bool;
+    /// Whether `block` has no quote or control, and only `n` or `t` after a backslash.
+    /// `before` starts one byte earlier.
+    fn is_prose(self, before: Self::Block, block: Self::Block) -> bool;
 
     /// Sets bit 5 of every byte, which turns square brackets into curly ones.
     fn fold(self, block: Self::Block) -> Self::Block;
@@ -121,7 +122,6 @@ mod tests {
             for (low, high) in RANGES {
                 assert_eq!(kernel.within(block, low, high), mask(&|b| (low..=high).contains(&b)));
             }
-            assert_eq!(kernel.has_control(block), mask(&|b| b < b' ') != 0);
             let some = mask(&|b| b % 3 == 0);
             let parity = (0..BLOCK).map(|at| u64::from((some << (63 - at)).count_ones() % 2) << at);
             assert_eq!(kernel.parity(some), parity.sum());
@@ -133,6 +133,31 @@ mod tests {
         for vectors in [Vectors::Portable, Vectors::detect()] {
             for first in 0..=u8::MAX {
                 vectors.run(CheckMasks(core::array::from_fn(|at| first.wrapping_add(at as u8))));
+            }
+        }
+    }
+
+    struct IsProse([u8; BLOCK + 1]);
+
+    impl Task for IsProse {
+        type Output = bool;
+
+        fn run(self, kernel: impl Kernel) -> bool {
+            let [before, block] = [self.0.first_chunk(), self.0.last_chunk()];
+            kernel.is_prose(kernel.load(before.unwrap()), kernel.load(block.unwrap()))
+        }
+    }
+
+    #[test]
+    fn every_kernel_knows_prose_by_every_byte_in_every_place() {
+        for vectors in [Vectors::Portable, Vectors::detect()] {
+            for (byte, at) in (0..=u8::MAX).flat_map(|byte| [1, 2, 32, 33, 64].map(|at| (byte, at)))
+            {
+                let mut bytes = [b'n'; BLOCK + 1];
+                bytes[at] = byte;
+                assert_eq!(vectors.run(IsProse(bytes)), byte >= b' ' && byte != b'"');
+                bytes[at - 1] = b'\\';
+                assert_eq!(vectors.run(IsProse(bytes)), byte == b'n' || byte == b't');
             }
         }
     }

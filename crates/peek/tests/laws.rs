@@ -157,6 +157,24 @@ fn each_token_is_judged_alike_at_every_place_in_a_block() {
 }
 
 #[test]
+fn each_escape_is_judged_alike_at_every_place_in_a_long_string() {
+    #[rustfmt::skip]
+    let parts = [
+        r"\n", r"\t", r"\r", r"\\", r"\\n", r"\\\n", r#"\""#, r#"\\""#, r"\x", r"\\x", r"\n\x",
+        r"\u00e9", r"\u00eg", "\"", "\t", "\x1b",
+    ];
+    for part in parts {
+        for pad in 178..190 {
+            let line = format!("{{\"k\":\"{}{part}{}\"}}\n", "x".repeat(pad), "x".repeat(200));
+            for sizes in [&[][..], &[pad + 8], &[pad + 9, 1]] {
+                let chunking = Chunking::new(sizes.iter().copied());
+                oracle::check_against_twin(line.as_bytes(), Settings([0; 6]), &chunking);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_long_number_is_still_checked_where_it_resumes() {
     for end in ["", ".5", "x", ".5.", "e5e", "."] {
         let line = format!("{{\"n\":{}{end}}}\n", "7".repeat(300));

@@ -135,22 +135,32 @@ impl Carry {
         close.map_or(Step::Open(marks), |bit| Step::Closed(marks, bit))
     }
 
-    /// Inside a long string, counts the blocks of `rest` that only continue it.
+    /// Counts the blocks that only continue the string that fills the first of `rest`.
     #[inline(always)]
     pub(super) fn skip_string(&mut self, kernel: impl Kernel, rest: &[u8]) -> usize {
-        let blocks = rest[..rest.len().saturating_sub(token::LOOKAHEAD)].as_chunks().0;
-        for (n, bytes) in blocks.iter().enumerate() {
+        let mut count = 0;
+        // From the last byte of one block to the look-ahead of the next.
+        let mut rest = rest.get(BLOCK - 1..).unwrap_or_default();
+        while let Some(window) = rest.first_chunk::<{ 1 + BLOCK + token::LOOKAHEAD }>() {
+            let (Some(before), Some(bytes)) = (window.first_chunk(), window[1..].first_chunk())
+            else {
+                break;
+            };
             let block = kernel.load(bytes);
-            let Escapes { quotes, rare, carry } = escapes(kernel, block, self.escaped);
-            if quotes != 0
-                || kernel.has_control(block)
-                || rare != 0 && !escapes_are_sound(rare, &rest[n * BLOCK..])
-            {
-                return n;
+            if kernel.is_prose(kernel.load(before), block) {
+                self.escaped = u64::from(bytes[BLOCK - 1] == b'\\');
+            } else {
+                let Escapes { quotes, rare, carry } = escapes(kernel, block, self.escaped);
+                if quotes | kernel.within(block, 0, 0x1f) != 0
+                    || !escapes_are_sound(rare, &rest[1..])
+                {
+                    break;
+                }
+                self.escaped = carry;
             }
-            self.escaped = carry;
+            (count, rest) = (count + 1, &rest[BLOCK..]);
         }
-        blocks.len()
+        count
     }
 
     /// The tokens that cannot follow the one before them.

@@ -24,6 +24,13 @@ fn bucket(key: &[u8]) -> usize {
     (start.wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
+/// The start and the bucket of a key that blanks precede, or that ends the line.
+#[cold]
+fn spaced_key(document: &Document<'_>, before: usize) -> (usize, usize) {
+    let start = document.skip_blanks(before + 1) + 1;
+    (start, bucket(&document.line[start..]))
+}
+
 impl Keys {
     pub(crate) const fn new() -> Self {
         let (older, starts) = ([0; MEMBERS + 1], [0; MEMBERS + 1]);
@@ -43,8 +50,11 @@ impl Keys {
         let mut member = 0u8;
         let mut add = |before: usize| {
             member = member.checked_add(1)?;
-            let start = document.skip_blanks(before + 1) + 1;
-            let newest = &mut self.newest[bucket(&document.line[start..])];
+            let (start, bucket) = match document.line.get(before + 1..before + 2 + HASHED) {
+                Some([b'"', key @ ..]) => (before + 2, bucket(key)),
+                _ => spaced_key(document, before),
+            };
+            let newest = &mut self.newest[bucket % BUCKETS];
             self.older[usize::from(member)] = core::mem::replace(newest, member);
             self.starts[usize::from(member)] = start as u32;
             Some(())

@@ -117,7 +117,7 @@ impl Scanner {
                 Continue(BLOCK)
             }
             Step::InString => {
-                let skip = self.carry.skip_string(kernel, rest.get(BLOCK..).unwrap_or_default());
+                let skip = self.carry.skip_string(kernel, rest);
                 self.mark(at, Marks { skip, ..Marks::default() });
                 Continue((1 + skip) * BLOCK)
             }

@@ -75,6 +75,15 @@ impl Avx2 {
         u64::from(unsafe { _mm256_movemask_epi8(lanes) } as u32)
     }
 
+    /// Quotes, and bytes other than `n` and `t` that follow a backslash.
+    #[inline(always)]
+    fn unusual(self, before: __m256i, lanes: __m256i) -> __m256i {
+        let usual = self.either(self.same(lanes, b'n'), self.same(lanes, b't'));
+        // SAFETY: `self` proves AVX2.
+        let escapes = unsafe { _mm256_andnot_si256(usual, self.same(before, b'\\')) };
+        self.either(escapes, self.same(lanes, b'"'))
+    }
+
     /// The first `{` after an LF among the 32 bytes from `at`, which is not 0.
     #[inline(always)]
     fn pair_at(self, bytes: &[u8], at: usize) -> Option<usize> {
@@ -125,10 +134,11 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
-    fn has_control(self, [front, back]: Self::Block) -> bool {
+    fn is_prose(self, before: Self::Block, [front, back]: Self::Block) -> bool {
         // SAFETY: `self` proves AVX2.
-        let least = unsafe { _mm256_min_epu8(front, back) };
-        self.mask(self.between(least, 0, 0x1f)) != 0
+        let controls = self.between(unsafe { _mm256_min_epu8(front, back) }, 0, 0x1f);
+        let others = self.either(self.unusual(before[0], front), self.unusual(before[1], back));
+        self.mask(self.either(controls, others)) == 0
     }
 
     #[inline(always)]

@@ -43,8 +43,11 @@ impl Kernel for Portable {
     }
 
     #[inline(always)]
-    fn has_control(self, block: Self::Block) -> bool {
-        block.into_iter().fold(u8::MAX, u8::min) < b' '
+    fn is_prose(self, before: Self::Block, block: Self::Block) -> bool {
+        before.iter().zip(block).fold(true, |is_prose, (&before, byte)| {
+            let is_usual = (before != b'\\') | (byte == b'n') | (byte == b't');
+            is_prose & is_usual & (byte >= b' ') & (byte != b'"')
+        })
     }
 
     #[inline(always)]
