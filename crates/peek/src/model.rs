@@ -105,6 +105,11 @@ pub(crate) struct Totals {
     pub(crate) per_step: bool,
 }
 
+/// The sum of some counts, or nothing if one is missing: a part would mislead.
+pub(crate) fn total<const N: usize>(counts: [Value<'_>; N]) -> Option<u64> {
+    counts.into_iter().try_fold(0u64, |sum, count| Some(sum.saturating_add(count.count()?)))
+}
+
 /// Why a JSON line is no event.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Miss {

@@ -70,6 +70,14 @@ Plan done.
 }
 
 #[test]
+fn a_total_with_a_part_missing_is_left_out() {
+    let line = r#"{"type":"turn.completed","usage":{"input_tokens":null,"output_tokens":320}}"#;
+    assert_eq!(show(lines(&[line])), "✓ done\n");
+    let line = r#"{"type":"step_finish","sessionID":"s","part":{"reason":"stop","tokens":{"input":1,"output":2}}}"#;
+    assert_eq!(show(lines(&[line])), "✓ done · 1 turn · 3 tokens\n");
+}
+
+#[test]
 fn an_interrupted_codex_is_never_called_done() {
     assert!(!body("codex/interrupted").contains('✓'));
     assert!(outcomes(recording("codex/interrupted")).is_empty());

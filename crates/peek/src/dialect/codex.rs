@@ -9,7 +9,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Count, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Verdict, need, total};
 
 pub(super) const VERSIONS: &[&str] = &["0.177.3"];
 
@@ -43,8 +43,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"turn.completed" => {
             let usage = need(root.get("usage"), "usage", Type::Object)?;
-            let counts = usage.pick(["input_tokens", "output_tokens"]).map(Value::count);
-            out.totals.tokens = counts.into_iter().flatten().reduce(u64::saturating_add);
+            out.totals.tokens = total(usage.pick(["input_tokens", "output_tokens"]));
             out.success = Some(true);
             out.push(Entry::new(End, Span::Empty));
             Ok(("turn.completed", Signal::End))

@@ -5,7 +5,7 @@ use crate::ItemKind::{Answer, End, Error, Start, Thinking, ToolFailure, ToolResu
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need, total};
 
 pub(super) const VERSIONS: &[&str] = &["1.19.5"];
 
@@ -58,13 +58,9 @@ fn tool_use(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
 
 fn step_finish(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [reason, tokens, cost] = part.pick(["reason", "tokens", "cost"]);
-    let total = tokens.get("total").count().or_else(|| {
-        let counts = tokens.pick(["input", "output", "reasoning"]).map(Value::count);
-        counts.into_iter().flatten().reduce(u64::saturating_add)
-    });
     out.totals = Totals {
         turns: Some(1),
-        tokens: total,
+        tokens: tokens.get("total").count().or_else(|| total(tokens.pick(["input", "output"]))),
         dollars: cost.number(),
         per_step: true,
         ..Totals::default()
