@@ -35,7 +35,7 @@ impl Snapshot {
     pub fn from_json(json: &[u8]) -> Result<Self, SnapshotError> {
         #[derive(Deserialize)]
         struct Versioned {
-            schema_version: u64,
+            schema_version: Number,
         }
 
         if json.len() > Self::MAX_JSON_LEN {
@@ -51,7 +51,8 @@ impl Snapshot {
         serde_json::from_slice(json).map_err(|error| {
             // A later version may fail on any key, but the version is the cause.
             let versioned = serde_json::from_slice::<Versioned>(json).ok();
-            let too_new = versioned.and_then(|json| check_version(json.schema_version).err());
+            let too_new =
+                versioned.and_then(|json| check_version(whole(&json.schema_version)?).err());
             SnapshotError(too_new.unwrap_or_else(|| error.to_string()))
         })
     }
@@ -152,7 +153,7 @@ impl Snapshot {
         self.other.soft_wrap = other;
         for (rows, indices) in [(&mut self.lines, lines), (&mut self.scrollback, scrollback)] {
             rows.iter_mut().for_each(|row| row.wrap = Wrap::Ends);
-            for index in indices.iter().filter_map(|index| usize::try_from(index.as_u64()?).ok()) {
+            for index in indices.iter().filter_map(|index| usize::try_from(whole(index)?).ok()) {
                 if let Some(row) = rows.get_mut(index) {
                     row.wrap = Wrap::Continues;
                 }
@@ -179,8 +180,14 @@ fn wrong(key: &str, wanted: &str, value: &Value) -> String {
     format!("`{key}` must be {wanted}, not {found}")
 }
 
+/// Some writers spell every number as a float, so `3.0` is 3.
+fn whole(number: &Number) -> Option<u64> {
+    let exact = |float: f64| Some(float as u64).filter(|&whole| whole as f64 == float);
+    number.as_u64().or_else(|| exact(number.as_f64()?))
+}
+
 fn number(key: &str, value: &Value, limit: u64) -> Result<u64, String> {
-    match value.as_u64() {
+    match value.as_number().and_then(whole) {
         Some(number) if number <= limit => Ok(number),
         _ if value.as_f64().is_some_and(|number| number > limit as f64) => {
             Err(format!("`{key}` is {value}, past the limit of {limit}"))

@@ -76,6 +76,13 @@ fn styling_and_strings_are_dropped() {
 }
 
 #[test]
+fn only_the_plain_form_of_a_sequence_acts() {
+    for sequence in ["\x1b$(0", "\x1b[2 C", "\x1b[ 2C", "\x1b[?2C", "\x1b[7?l", "\x1b[?7$l"] {
+        assert_lines(2, format!("{sequence}qqq"), &["qqq"]);
+    }
+}
+
+#[test]
 fn invalid_utf8_is_replaced() {
     assert_lines(20, b"a\xffb\xe6\xb8c\xe6", &["a\u{fffd}b\u{fffd}c\u{fffd}"]);
     // A surrogate, one past U+10FFFF and two overlong forms. Stray bytes below

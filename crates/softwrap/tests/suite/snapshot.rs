@@ -56,6 +56,13 @@ fn a_byte_order_mark_crlf_and_a_stream_read_the_same() {
 }
 
 #[test]
+fn whole_numbers_may_have_a_point() {
+    let json = with(json!({"schema_version": 3.0, "cols": 12.0, "soft_wrap": {"lines": [0.0]}}));
+    assert_eq!(texts(&read(&json).unwrap().logical_lines()), ["status: push refused"]);
+    assert!(read(&with(json!({"cols": 12.5}))).unwrap_err().contains("whole number"));
+}
+
+#[test]
 fn unknown_keys_and_nulls_are_kept_at_every_level() {
     let json = with(json!({
         "pane": "%3", "cursor": {"x": 0, "y": 0, "visible": false, "shape": "bar"}, "scrollback": [],

@@ -8,6 +8,15 @@ use super::check_line;
 /// Keys whose JSON may be tidied on the way through.
 const TIDIED: [&str; 2] = ["soft_wrap", "scrollback"];
 
+/// `value` with `3` and `3.0` made the same.
+fn as_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Object(keys) => keys.iter().map(|(key, value)| (key, as_floats(value))).collect(),
+        other => other.clone(),
+    }
+}
+
 /// Returns whether `json` was a snapshot.
 pub(crate) fn check(json: &[u8], tail: usize) -> bool {
     let snapshot = match Snapshot::from_json(json) {
@@ -34,7 +43,8 @@ fn check_round_trip(json: &[u8], snapshot: &Snapshot) {
     let read: Value = serde_json::from_slice(json).expect("only JSON is accepted");
     let written = serde_json::to_value(snapshot).unwrap();
     for (key, value) in read.as_object().unwrap() {
-        assert!(TIDIED.contains(&&key[..]) || written.get(key) == Some(value), "`{key}` changed");
+        let is_kept = written.get(key).map(as_floats) == Some(as_floats(value));
+        assert!(is_kept || TIDIED.contains(&&key[..]), "`{key}` changed");
     }
     let again: Snapshot = serde_json::from_value(written.clone()).expect("our own JSON is read");
     assert!(again.all_rows().eq(snapshot.all_rows()));
