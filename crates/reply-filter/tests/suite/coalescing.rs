@@ -32,6 +32,7 @@ fn journal_by(
                 coalescer.note(piece.kind());
             }
             records.push((wake.as_millis() as u64, coalescer.poll(wake)));
+            assert!(![filter.deadline(), coalescer.deadline()].contains(&Some(wake)), "still due");
         }
         let mut read = read.as_bytes();
         while let Some(piece) = filter.next(&mut read, ms(at)) {
