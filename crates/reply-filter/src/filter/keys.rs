@@ -82,3 +82,18 @@ fn key_len(bytes: &[u8]) -> Option<usize> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Giving up would change no label, only the speed.
+    #[test]
+    fn takes_common_keys() {
+        for key in ["\x1ba", "\x1b[A", "\x1b[15~", "\x1b[1;5C", "\x1b[57441;2:3u"] {
+            let mut input = [ESC; 32];
+            input[..key.len()].copy_from_slice(key.as_bytes());
+            assert_eq!(key_len(&input), Some(key.len()), "{key:?}");
+        }
+    }
+}

@@ -75,3 +75,24 @@ fn long_attributes(input: &[u8]) -> Option<usize> {
         at += 8;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Giving up would change no label, only the speed.
+    #[test]
+    fn takes_the_replies_that_storms_are_made_of() {
+        for (reply, kind) in [
+            ("\x1b[1;1R", Kind::CursorPosition),
+            ("\x1b[289;567R", Kind::CursorPosition),
+            ("\x1b[1;2R", Kind::Typed),
+            ("\x1b[?62;c", Kind::PrimaryAttributes),
+            ("\x1b[?64;1;2;6;9;15;16;17;18;21;22;28c", Kind::PrimaryAttributes),
+        ] {
+            let mut input = [ESC; 48];
+            input[..reply.len()].copy_from_slice(reply.as_bytes());
+            assert_eq!(recognise(&input, true), Some((kind, reply.len())), "{reply:?}");
+        }
+    }
+}

@@ -54,6 +54,22 @@ fn a_reply_longer_than_the_carry_streams_and_its_end_tells_its_kind() {
 }
 
 #[test]
+fn a_long_sequence_is_cut_off_if_it_ends_as_an_unwanted_kind_or_another_class() {
+    let parts = |input: String, filter: ReplyFilter| {
+        let transcript = check_filter(input, || filter.clone());
+        transcript.items().iter().map(|item| (item.kind, item.part)).collect::<Vec<_>>()
+    };
+    let typed = (Kind::Typed, Part::Run);
+    let no_status = ReplyFilter::new().with_kind(Kind::DecStatus, false);
+    assert_eq!(
+        parts(XTERM_DA1.replace('c', "n"), no_status),
+        [(Kind::PrimaryAttributes, Part::CutOff), typed]
+    );
+    let mouse = format!("\x1b[>1:{}m", "7;".repeat(20));
+    assert_eq!(parts(mouse, ReplyFilter::new()), [(Kind::Mouse, Part::CutOff), typed]);
+}
+
+#[test]
 fn the_first_32_bytes_decide() {
     let report = |len: usize| format!("\x1b[{};2R", "7".repeat(len - 5));
     assert_eq!(check_filter(report(32), ReplyFilter::new).kinds(), [Kind::CursorPosition]);
