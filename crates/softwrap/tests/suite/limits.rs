@@ -133,6 +133,8 @@ fn marks_past_a_limit_are_dropped_and_reported() {
     let kept = format!("e{}", "\u{301}".repeat(Unwrapper::MAX_MARKS_PER_CELL));
     for start in ["", "x\r"] {
         assert!(bytes::is_claimed(&pieces(&Unwrapper::new(9), format!("{start}{kept}{kept}"))));
+        let on_a_blank = pieces(&Unwrapper::new(9), format!("{start}{kept}\x1b[C\u{301}"));
+        assert_eq!(texts(&on_a_blank), [format!("{kept} \u{301}")]);
         let seen = pieces(&Unwrapper::new(9), format!("{start}{kept}\u{301}"));
         assert_eq!((seen[0].0, texts(&seen)), (LIMIT, vec![&kept[..]]));
     }
@@ -156,6 +158,8 @@ fn an_overlong_row_goes_on_in_parts_with_its_characters_whole() {
         let (mut filter, mut seen) = (RowFilter::new(Joiner::new(8)).with_tmux_flags(), Vec::new());
         stream.as_bytes().chunks(chunk).for_each(|chunk| feed(&mut filter, chunk, &mut seen));
         assert!(laws::texts(&seen) == [format!("{row}!")]);
+        let first_part = seen[0].1.as_ref().unwrap().as_line().seams()[0].offset();
+        assert_eq!(first_part, (RowFilter::MAX_ROW_LEN - "W ".len()) / 3 * 3);
     }
 }
 
