@@ -118,6 +118,8 @@ fn a_gist_is_one_short_line() {
     assert_eq!(show(call("a", "null", r#"{"command":"\na\n\n\tb\n"}"#)), "● Tool a b\n");
     let long = format!(r#"{{"command":"x{}"}}"#, "é".repeat(200));
     assert_eq!(show(call("a", "null", &long)), format!("● Tool x{}…\n", "é".repeat(79)));
+    let full = format!(r#"{{"command":"{}\nb"}}"#, "x".repeat(160));
+    assert_eq!(show(call("a", "null", &full)), format!("● Tool {}…\n", "x".repeat(160)));
     assert_eq!(show(call("a", "null", r#"{"n":1,"a\"b":"first","z":"last"}"#)), "● Tool first\n");
 }
 
@@ -163,6 +165,25 @@ fn colour_ends_within_each_of_our_lines_and_touches_no_other() {
 fn a_ping_does_not_break_into_an_answer() {
     let input = delta("A") + &stream_event(r#"{"type":"ping"}"#) + &delta("B");
     assert_eq!(show_with(Peek::new().with_in_place(true), input), "AB\n");
+}
+
+#[test]
+fn a_duration_has_two_units_at_most() {
+    for (millis, shown) in
+        [(40, "0s"), (1250, "1.3s"), (59_960, "1m00s"), (754_000, "12m34s"), (9_900_000, "2h45m")]
+    {
+        let line = format!(
+            r#"{{"type":"result","subtype":"success","is_error":false,"duration_ms":{millis},"session_id":"s"}}"#
+        );
+        assert_eq!(show(line), format!("✓ done · {shown}\n"));
+    }
+}
+
+#[test]
+fn a_reason_may_come_in_blocks() {
+    let content = r#"[{"type":"text","text":"no"},{"type":"image"},"more"]"#;
+    let input = failure("a", "#").replace(r##""#""##, content);
+    assert_eq!(show(input), "  ✗ tool failed: no\n    [image]\n    more\n");
 }
 
 #[test]
