@@ -21,11 +21,19 @@ fn cols(choice: u8) -> u16 {
     }
 }
 
-/// Whether `stream` could make so much text that a run would be slow.
+/// Whether `stream` could make so much text that a run would be slow. Big counts
+/// still reach the limits, one at a time in short streams.
 fn is_explosive(stream: &[u8]) -> bool {
-    let is_big_count =
-        |bytes: &&[u8]| matches!(bytes, [b'0'..=b'9', b'0'..=b'9', b'b' | b'B' | b'e' | b'E']);
-    stream.windows(3).filter(is_big_count).count() > 2
+    let big_counts = stream
+        .split(|&byte| byte == 0x1b)
+        .filter_map(|sequence| {
+            let params = sequence.strip_prefix(b"[")?;
+            let len = params.iter().position(|byte| matches!(byte, b'@'..=b'~'))?;
+            let digits = params[..len].iter().filter(|byte| byte.is_ascii_digit()).count();
+            (digits > 1 && b"bBeE".contains(&params[len])).then_some(())
+        })
+        .count();
+    big_counts > usize::from(stream.len() <= 32)
 }
 
 /// The byte filter obeys the laws, with a cap, with guessing and across a resize.

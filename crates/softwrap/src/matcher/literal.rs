@@ -38,7 +38,10 @@ impl Literal {
     pub(super) fn find_across_gaps(&self, haystack: &Haystack) -> Option<Range<usize>> {
         let stem = self.text.trim_start();
         let indent = &self.text[..self.text.len() - stem.len()];
-        let first = stem.chars().next()?;
+        let Some(first) = stem.chars().next() else {
+            let mut gaps = haystack.gaps.iter().filter(|&&(at, _)| at >= haystack.fresh);
+            return gaps.find_map(|&(at, _)| Some(start_of_indent(haystack, at, indent)?..at));
+        };
         haystack.text.match_indices(first).find_map(|(at, _)| {
             let end = end_of_match(haystack, at, stem).filter(|&end| end > haystack.fresh)?;
             Some(start_of_indent(haystack, at, indent)?..end)

@@ -57,6 +57,7 @@ fn only_an_ambiguous_seam_has_an_optional_space() {
         let at = find(5, "abcd|港", text, false);
         assert_eq!(at, expected, "{text:?}");
     }
+    assert_eq!(find(5, "abcd|港", " ", false), Some((1, 0)));
     assert_eq!(find(5, "abc|港", "c港", false), None);
     assert_eq!(find(5, "abc|港", "c  港", false), Some((0, 2)));
     assert_eq!(find(5, "abcd|e", "de", false), None);

@@ -179,7 +179,10 @@ proptest! {
             write(&mut screen, &mut filter, &(words.concat() + "."));
             screen.resize(TermSize::new(cols.into(), 80));
             filter.set_cols(cols);
-            write(&mut screen, &mut filter, if ends_line { "!\r##\r\n" } else { "!" });
+            write(&mut screen, &mut filter, "!");
+            // Now and then the emulator's reflow parts its cursor from the text.
+            prop_assume!(emulator::lines(&screen).last().is_some_and(|line| line.ends_with(".!")));
+            write(&mut screen, &mut filter, if ends_line { "\r##\r\n" } else { "" });
         }
         laws::finish(&mut filter, &mut seen);
         prop_assert_eq!(emulator::shown(laws::texts(&seen)), emulator::lines(&screen));
