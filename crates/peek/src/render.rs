@@ -19,6 +19,10 @@ use prose::{Flow, Voice};
 const GIST_LEN: usize = 160;
 /// A status is redrawn with CR, so each of its two parts is kept short of wrapping.
 const STATUS_LEN: usize = 24;
+/// Past this length, the buffers for a text are sized to it.
+const LONG_LINE: usize = 1 << 20;
+/// Room in them for marks and line endings.
+const SLACK: usize = 4096;
 const INDENT: usize = 4;
 /// Deeper sub-agents are indented no further.
 const DEEPEST: u8 = 4;
@@ -180,8 +184,34 @@ impl Renderer {
     /// Unescapes a text into `scratch`.
     #[inline]
     fn load(&mut self, view: &View<'_>, text: Span, unescaper: Unescaper) {
-        self.scratch.clear();
+        self.clear_scratch(view, text);
         view.write(text, unescaper, &mut self.scratch);
+    }
+
+    #[inline]
+    fn clear_scratch(&mut self, view: &View<'_>, text: Span) {
+        self.scratch.clear();
+        if view.document.line().len() > LONG_LINE {
+            self.make_room(view, text);
+        }
+    }
+
+    /// Measures a text first, since doubling would waste as much again as it takes.
+    #[cold]
+    fn make_room(&mut self, view: &View<'_>, text: Span) {
+        struct Measure(usize);
+
+        impl Sink for Measure {
+            fn put(&mut self, text: &[u8]) {
+                self.0 += text.len();
+            }
+        }
+        let mut len = Measure(0);
+        view.write(text, Unescaper::default(), &mut len);
+        if len.0 > LONG_LINE {
+            self.scratch.reserve_exact(len.0 + SLACK);
+            self.page.out.reserve_exact(len.0 + SLACK);
+        }
     }
 
     /// Adds `lead` and the start of a text to the line, if there is a text.

@@ -155,6 +155,20 @@ fn a_megabyte_answer_renders_whole() {
 }
 
 #[test]
+fn a_huge_text_takes_two_buffers_of_its_own_size() {
+    use ttysieve_peek::Filter;
+    // Each DEL becomes three bytes, and the line's index takes up to one more.
+    const LEN: usize = 1_500_000;
+    let input = whole(&"\x7f".repeat(LEN));
+    let counts = allocation_counter::measure(|| {
+        let mut peek = Peek::new();
+        let piece = peek.next(&mut input.as_bytes(), Default::default()).unwrap();
+        assert_eq!(piece.output().len(), 3 * LEN + 1);
+    });
+    assert!(counts.bytes_max < 7 * LEN as u64, "{}", counts.bytes_max);
+}
+
+#[test]
 fn colour_ends_within_each_of_our_lines_and_touches_no_other() {
     let input = format!("\x1b[35mlog\n{}{}{{}}\n", call("a", "null", "{}"), whole("text"));
     let shown = show_with(Peek::new().with_color(true), input);

@@ -30,6 +30,11 @@ pub(crate) enum Type {
 const MISSING: usize = usize::MAX;
 
 impl<'a> Document<'a> {
+    #[inline]
+    pub(crate) fn line(&self) -> &'a [u8] {
+        self.line
+    }
+
     /// The value at `at`, which [`Value::offset`] gave, or 0 for the whole object.
     #[inline]
     pub(crate) fn value(&'a self, at: usize) -> Value<'a> {

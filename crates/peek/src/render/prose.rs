@@ -60,7 +60,7 @@ impl Renderer {
             Some(flow) if flow.voice == voice => flow,
             _ => Flow { voice, unescaper: Unescaper::default() },
         };
-        self.scratch.clear();
+        self.clear_scratch(view, entry.text);
         flow.unescaper.fragment(view.document.value(at as usize), &mut self.scratch);
         (self.flow, self.open, self.after_error) = (Some(flow), Open::Prose(voice), false);
         let streams = &mut self.memory.streams;
