@@ -17,6 +17,8 @@ use super::output::{self, Stdout};
 
 /// Large enough to make system calls rare, small enough to stay in cache.
 const READ_LEN: usize = 128 * 1024;
+/// On some processors the kernel copies several times slower to an unaligned buffer.
+const CACHE_LINE: usize = 64;
 
 /// The arguments that all filter subcommands take.
 #[derive(Debug, clap::Args)]
@@ -53,8 +55,10 @@ pub(crate) fn pump<F: Filter>(
     let mut input = Input::open(args.file.as_deref())?;
     let mut sink = Sink { out: output::stdout(), view, explain: args.explain, offset: 0 };
     let chunk_len = args.chunk.map_or(READ_LEN, NonZeroUsize::get).min(READ_LEN);
+    let mut storage = vec![0; READ_LEN + CACHE_LINE];
+    let aligned = storage.as_ptr().align_offset(CACHE_LINE);
     // A whole number of chunks per read, so that a file is cut every N bytes.
-    let mut buffer = vec![0; READ_LEN - READ_LEN % chunk_len];
+    let buffer = &mut storage[aligned..][..READ_LEN - READ_LEN % chunk_len];
     let start = input.is_live().then(Instant::now);
     let clock = || start.map_or(Duration::ZERO, |start| start.elapsed());
 
@@ -71,7 +75,7 @@ pub(crate) fn pump<F: Filter>(
                 continue;
             }
         }
-        let len = match input.read(&mut buffer) {
+        let len = match input.read(buffer) {
             Ok(0) => break Ok(ExitCode::SUCCESS),
             Ok(len) => len,
             Err(error) => break Err(error.into()),
