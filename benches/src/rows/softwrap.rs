@@ -21,13 +21,13 @@ const SCREEN_ROWS: usize = 24;
 
 pub(super) const ROWS: &[Row] = &[
     Row {
-        name: "softwrap-bytes",
+        name: "softwrap, bytes",
         input: program_output,
         ours: |input, chunk| filter_job(Unwrapper::new(COLS), input, chunk),
         targets: &[Target { ratio: 12.0, peers: &[("alacritty_terminal", emulate)] }],
     },
     Row {
-        name: "softwrap-rows",
+        name: "softwrap, rows",
         input: program_output,
         ours: join_padded,
         targets: &[Target { ratio: 1.5, peers: &[("String per line", concatenate)] }],

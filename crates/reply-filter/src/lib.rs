@@ -82,7 +82,7 @@ pub use coalescer::{Coalescer, InputRecord};
 pub use filter::{CursorReport, Detail, ReplyFilter};
 pub use kind::{Class, Kind};
 pub use queries::{QueryKind, QueryScanner};
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 
 /// A [`ReplyFilter`] judges a sequence by at most this many bytes.
 pub const MAX_CARRY: usize = 32;

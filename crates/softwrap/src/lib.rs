@@ -89,7 +89,7 @@ pub use row::{Row, Wrap};
 pub use row_filter::RowFilter;
 #[cfg(feature = "serde")]
 pub use snapshot::{Cursor, Snapshot, SnapshotError};
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 pub use unwrapper::Unwrapper;
 pub use width::WidthRule;
 
