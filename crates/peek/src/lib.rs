@@ -63,7 +63,7 @@ pub use dialect::{Dialect, UnknownDialect};
 pub use event::{Detail, Event, Item, Reason, Text};
 pub use filter::Peek;
 pub use labels::{Cause, ItemKind, Kind, Signal, Verbosity};
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 
 /// The longest line that can be an event, unless [`Peek::with_line_cap`] sets another.
 pub const DEFAULT_LINE_CAP: usize = 16 << 20;
