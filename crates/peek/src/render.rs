@@ -8,7 +8,7 @@ mod tools;
 
 use alloc::vec::Vec;
 
-use crate::model::{Edge, Entry, Span, Totals, View, fingerprint};
+use crate::model::{Echo, Edge, Entry, Span, Totals, View, fingerprint};
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
 use memory::{Memory, NAME_LEN};
@@ -259,6 +259,12 @@ impl Renderer {
     }
 
     fn error(&mut self, view: &View<'_>, entry: &Entry) {
+        if entry.echo == Echo::Repeats {
+            self.load(view, entry.text, Unescaper::uncolouring());
+            if self.memory.said.get(self.key(&self.scratch)).is_some() {
+                return;
+            }
+        }
         match entry.kind {
             ItemKind::Warning => self.marked(view, Style::YELLOW, "! ", entry),
             _ => self.marked(view, Style::RED, "✗ error: ", entry),

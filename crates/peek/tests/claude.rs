@@ -186,7 +186,7 @@ fn events_with_no_recording_are_classed_and_shown() {
         (r#""tool_progress","tool_name":"Agent","subagent_retry":{"attempt":2,"max_retries":5,"error_category":"overloaded"}"#, Error, "↻ retry 2/5: overloaded\n"),
         (r#""result","subtype":"error_max_budget_usd","is_error":true,"total_cost_usd":12.345678"#, End, "✗ failed: max budget reached · $12.35\n"),
         (r#""result","subtype":"error_max_structured_output_retries","is_error":true"#, End, "✗ failed: no valid structured output\n"),
-        (r#""result","subtype":"success","is_error":false,"stop_reason":"max_tokens""#, End, "✓ done: max_tokens\n"),
+        (r#""result","subtype":"success","is_error":false,"stop_reason":"max_tokens""#, End, "! ended early: max_tokens\n"),
         (r#""system","subtype":"informational","content":"Mind this","level":"warning""#, Bookkeeping, "! Mind this\n"),
         (r#""system","subtype":"model_refusal_no_fallback","original_model":"m""#, Error, "✗ error: the model refused: m\n"),
         (r#""system","subtype":"model_refusal_fallback","original_model":"m","fallback_model":"n""#, Error, "↻ the model m refused, falling back to n\n"),

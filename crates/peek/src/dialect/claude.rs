@@ -49,6 +49,8 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             Ok(("tool_use_summary", Bookkeeping))
         }
         b"active_goal" => Ok(("active_goal", Bookkeeping)),
+        b"autocompact_state" => Ok(("autocompact_state", Bookkeeping)),
+        b"transcript_mirror" => Ok(("transcript_mirror", Bookkeeping)),
         b"prompt_suggestion" => {
             need(root.get("suggestion"), "suggestion", Type::String)?;
             Ok(("prompt_suggestion", Bookkeeping))
@@ -98,7 +100,8 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         denials: denials.elements().count() as u64,
         ..Totals::default()
     };
-    let note = if terminal.string_onward().starts_with(b"aborted") {
+    let is_aborted = terminal.string_onward().starts_with(b"aborted");
+    let note = if is_aborted {
         out.fixed("interrupted")
     } else if !why.is_empty() {
         out.fixed(why)
@@ -111,8 +114,13 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     };
     let mut reason = Span::Empty;
     if !success {
-        let [errors, error] = line.root.pick(["errors", "error"]);
-        let single = text.or(error).or(error.get("message"));
+        let [errors, error, startup] =
+            line.root.pick(["errors", "error", "startup_failure_reason"]);
+        let mut single = text.or(error).or(error.get("message")).or(startup);
+        // The subtype alone says no more than that something went wrong.
+        if !single.has_text() && !is_aborted && name == "result/error_during_execution" {
+            single = terminal;
+        }
         reason = if errors.elements().next().is_some() { errors.into() } else { single.into() };
     } else if text.has_text() {
         out.push(Entry::new(Answer, text).repeats());
@@ -162,6 +170,9 @@ fn rate_limit(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let (kind, text, signal) = match status.raw() {
         b"allowed" => return Ok(("rate_limit_event", Bookkeeping)),
         b"allowed_warning" => (Warning, "close to the rate limit", Bookkeeping),
+        b"rejected" if info.get("isUsingOverage").is_true() => {
+            (Warning, "rate limit reached, using overage", Bookkeeping)
+        }
         b"rejected" => (Error, "rate limit reached, request rejected", Signal::Error),
         _ => return Err(Miss::unknown_subtype("rate_limit_info.status", status)),
     };

@@ -105,7 +105,15 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             let tool = out.phrase(&[Around("", server, "."), Quote(string("tool", "item.tool")?)]);
             (name!("mcp_tool_call"), gist::call(tool, arguments, out))
         }
-        b"web_search" => (name!("web_search"), named("web_search", item.get("query").into(), out)),
+        b"web_search" => {
+            let query = item.get("query");
+            let gist = if query.has_text() { query } else { item.get("action").get("url") };
+            // A search may start before its query is known.
+            if phase != Phase::Completed && !gist.has_text() {
+                return Ok((name!("web_search"), Progress));
+            }
+            (name!("web_search"), named("web_search", gist.into(), out))
+        }
         b"collab_tool_call" => {
             let call = Entry::new(ToolCall, item.get("prompt"));
             (name!("collab_tool_call"), call.name(string("tool", "item.tool")?))
@@ -161,12 +169,16 @@ fn file_change(changes: Value<'_>, out: &mut Decoded) -> Entry {
 }
 
 fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
-    let [status, code, output, result, error] =
-        item.pick(["status", "exit_code", "aggregated_output", "result", "error"]);
+    let [status, code, output, result, error, agents] =
+        item.pick(["status", "exit_code", "aggregated_output", "result", "error", "agents_states"]);
+    let mut agents = agents.members().map(|(_, agent)| agent);
+    let broken_agent = agents.find(|agent| agent.get("status").is("errored"));
     // When an MCP tool fails, `error` stays null and the reason is in the result.
     let text = error.get("message").or(error).or(output).or(result.get("content"));
+    let text = broken_agent.map_or(text, |agent| agent.get("message"));
     let exited_badly = code.digits().is_some_and(|code| code != b"0");
-    if !(exited_badly || error.is_set() || status.is("failed") || status.is("declined")) {
+    let went_wrong = exited_badly || error.is_set() || broken_agent.is_some();
+    if !(went_wrong || status.is("failed") || status.is("declined")) {
         out.push(Entry::new(ToolResult, text).id(id));
         return Progress;
     }

@@ -45,9 +45,10 @@ fn tool_use(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     }
     let call = gist::call(tool.into(), input, out);
     out.push(call.id(id));
-    // A command that exits badly, and a call to no known tool, are both `completed`.
+    // A command that exits badly or times out (`exit` is then null) is `completed`, and
+    // so is a call to no known tool.
     let exit = metadata.get("exit");
-    if status.is("error") || tool.is("invalid") || exit.digits().is_some_and(|code| code != b"0") {
+    if status.is("error") || tool.is("invalid") || exit.exists() && exit.digits() != Some(b"0") {
         let note = out.phrase(&[Around("exit ", exit, "")]);
         out.push(Entry::new(ToolFailure, error.or(output)).id(id).name(tool).note(note));
         return Ok(Signal::Error);

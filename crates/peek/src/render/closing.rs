@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Entry, Totals, View};
+use crate::model::{Entry, Span, Totals, View};
 use crate::text::{Sink, Unescaper};
 
 impl Totals {
@@ -56,8 +56,11 @@ impl Renderer {
         let steps = core::mem::take(&mut self.steps);
         let totals = if view.decoded.totals.per_step { steps } else { view.decoded.totals };
         let (style, outcome, least) = match view.decoded.success {
-            // gemini reports a run that it broke off as a success.
-            Some(true) if self.after_error => (Style::YELLOW, "! ended early", Verbosity::Quiet),
+            // gemini reports a run that it broke off as a success, and claude one that it
+            // cut short.
+            Some(true) if self.after_error || entry.note != Span::Empty => {
+                (Style::YELLOW, "! ended early", Verbosity::Quiet)
+            }
             Some(true) => (Style::GREEN, "✓ done", Verbosity::Normal),
             _ => (Style::RED, "✗ failed", Verbosity::Quiet),
         };

@@ -13,6 +13,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     Ok(match line.get("subtype").raw() {
         b"init" => {
             out.push(Entry::new(Start, Span::Empty).name(root.get("model")));
+            failures_to_start(root, out);
             ("system/init", Bookkeeping)
         }
         b"thinking_tokens" => {
@@ -37,7 +38,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             ("system/compact_boundary", Progress)
         }
         b"task_started" => ("system/task_started", Bookkeeping),
-        b"task_updated" => ("system/task_updated", Bookkeeping),
+        b"task_updated" => ("system/task_updated", task_updated(root.get("patch"), out)),
         b"task_progress" => ("system/task_progress", Progress),
         b"task_notification" => ("system/task_notification", task_notification(root, out)?),
         b"background_tasks_changed" => ("system/background_tasks_changed", Bookkeeping),
@@ -116,6 +117,9 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             "system/worker_shutting_down"
         }
         b"plugin_install" => "system/plugin_install",
+        b"post_turn_summary" => "system/post_turn_summary",
+        b"task_summary" => "system/task_summary",
+        b"session_metadata" => "system/session_metadata",
         b"commands_changed" => "system/commands_changed",
         b"memory_recall" => "system/memory_recall",
         b"elicitation_complete" => "system/elicitation_complete",
@@ -123,6 +127,30 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         _ => return Err(Miss::unknown_subtype("subtype", line.get("subtype"))),
     };
     Ok((name, Bookkeeping))
+}
+
+/// Each turn's `init` lists them again.
+fn failures_to_start(root: Root<'_>, out: &mut Decoded) {
+    let [servers, plugins] = root.pick(["mcp_servers", "plugin_errors"]);
+    let mut warn = |what, about: Value<'_>, name| {
+        let why = Around(": ", about.get("message"), "");
+        let text =
+            out.phrase(&[Fixed(what), Around(" ", about.get(name), ""), Fixed(" failed"), why]);
+        out.push(Entry::new(Warning, text).repeats());
+    };
+    for server in servers.elements().filter(|server| server.get("status").is("failed")) {
+        warn("MCP server", server, "name");
+    }
+    plugins.elements().for_each(|plugin| warn("plug-in", plugin, "plugin"));
+}
+
+fn task_updated(patch: Value<'_>, out: &mut Decoded) -> Signal {
+    let error = patch.get("error");
+    if !error.has_text() {
+        return Bookkeeping;
+    }
+    out.say(Error, &[Fixed("task failed: "), Quote(error)]);
+    Signal::Error
 }
 
 fn status(root: Root<'_>, out: &mut Decoded) -> Signal {
