@@ -49,7 +49,11 @@ fn main() -> Result<()> {
         ("peek", "peek, passing", cat, 0.5),
         ("replies", "reply-filter, no ESC", cat, 0.5),
     ] {
+        // jq 1.6 stops at half a surrogate pair.
         let input = input_of(row)?;
+        let lines = input.split_inclusive(|&byte| byte == b'\n');
+        let whole = lines.filter(|line| memchr::memmem::find(line, br"\ud83d").is_none());
+        let input = whole.collect::<Vec<_>>().concat();
         let mut file = tempfile::NamedTempFile::new()?;
         (0..FILE_LEN.div_ceil(input.len())).try_for_each(|_| file.write_all(&input))?;
         let mut commands = [Command::new(&ttysieve), Command::new(peer[0])];
