@@ -68,3 +68,9 @@ mod piece;
 
 pub use filter::{Filter, Label, PieceOf};
 pub use piece::{Origin, Part, Piece};
+
+/// Compiles and runs the Rust in the repository's manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/linking.md")]
+struct Manual;
