@@ -126,7 +126,8 @@ pub(crate) const REPLIES: &[Row] = &[
     header(PaletteColor, OSC, r"[45];", Body::Color),
     header(DynamicColor, OSC, r"(1\d|70[4-8]);", Body::Color),
     csi(ColorStack, r"\??\d+;\d+#Q"),
-    header(Font, OSC, r"(50|71[0-3]);", Body::FontName),
+    // xterm leaves out the `;` when it has no font to name.
+    header(Font, OSC, r"(50|71[0-3];)", Body::FontName),
     header(Clipboard, OSC, r"52;", Body::Base64),
     header(Clipboard, OSC, r"5522;", Body::Text),
     header(PointerShape, OSC, r"22;", Body::Text),
@@ -141,7 +142,7 @@ pub(crate) const REPLIES: &[Row] = &[
     header(ItermCapabilities, OSC, r"1337;Capabilities=", Body::Text),
     header(ProgramStatus, OSC, r"7501;", Body::Text),
     header(Glyph, APC, r"25a1;", Body::Text),
-    header(OtherOsc, OSC, r"([0-57-9]\d*|6([3-9]\d*)?);", Body::Text),
+    header(OtherOsc, OSC, r"([0-47-9]\d*|5([1-9]\d*)?|6([3-9]\d*)?);", Body::Text),
 ];
 
 /// What a program sends only to get an answer. ENQ is one too, and has no row.
@@ -167,6 +168,7 @@ pub(crate) const QUERIES: &[Row] = &[
     csi(Title, r"21(;[\d;]*)?t"),
     csi(TitleStack, r"#S"),
     csi(Version, r">0*q"),
+    csi(Version, r"1337n"),
     string(Setting, DCS, r"\$q[ -~]*"),
     string(Capability, DCS, r"\+q[ -~]*"),
     string(Resource, DCS, r"\+Q[ -~]*"),

@@ -147,6 +147,11 @@ fn a_byte_that_the_body_cannot_hold_is_typed() {
 }
 
 #[test]
+fn a_font_reply_may_name_no_font() {
+    assert_eq!(labels("\x1b]50\x07a"), r"font(^]50\x07) typed(a)");
+}
+
+#[test]
 fn a_bare_escape_ends_only_a_complete_colour_or_a_font() {
     assert_eq!(labels("\x1b]4;1;rgb:cd/00/00\x1ba"), "palette_color(^]4;1;rgb:cd/00/00^) typed(a)");
     assert_eq!(
