@@ -45,6 +45,7 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (Title, "^[21t", r"^]lÜber “x”^\"),
     (IconLabel, "^[20t", r"^]L^\"),
     (TitleStack, "^[#S", "^[0;10#S"),
+    (Version, "^[1337n", r"^P>|iTerm2 3.5.0^\"),
     (Version, "^[>q", r"^P>|Konsole 26.04.0^\"),
     (Setting, r"^P$q q^\", r"^P1$r2 q^\"),
     (Capability, r"^P+q544E;436F^\", r"^P1+r544E=787465726D;436F=323536^\"),
