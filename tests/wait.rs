@@ -94,6 +94,59 @@ fn real_lines_are_joined_only_when_loose() {
 }
 
 #[test]
+fn a_line_ends_when_its_next_row_is_taken_away() {
+    let in_history = "\r\nx\r\ny\r\nz";
+    for (rest, then) in [
+        ("", "\r\nother\x1b[A\x1b[M"),
+        ("", "\r\x1b[Lother"),
+        ("", "\r\x1b[2Kother"),
+        ("", "\r\x1b[Jother"),
+        ("", "\x1b[12G\x1b[1K\rother"),
+        ("", "\x1b[2;4r\x1b[2H\x1bMother"),
+        ("", "\x1b[2;4r\x1b[T\x1b[2Hother"),
+        ("", "\r\nother\x1b[2;4r\x1b[S"),
+        ("", "\r\nother\x1b[2;4r\x1b[4H\n"),
+        ("", "\r\nother\x1b[2;4r\x1b[4;12Hxy"),
+        ("", "\x1b[3T\x1b[4H\nother"),
+        ("", "\r\nother\x1b[1;2r\x1b[T"),
+        ("", "\r\nother\x1b[H\x1b[M\x1b[2;4r\x1b[r\x1b[M"),
+        ("", "\r\x1b[K\x1b[2J\x1b[Hother"),
+        (in_history, "\x1b[H\x1b[Jother"),
+        (in_history, "\x1b[1J\x1b[Hother"),
+        (in_history, "\x1b[2H\x1b[1J\x1b[Hother"),
+        (in_history, "\x1b[H\x1b[2Kother"),
+        (in_history, "\x1b[H\x1b[Lother"),
+        (in_history, "\x1b[H\x1bMother"),
+        (in_history, "\x1b[T\x1b[Hother"),
+        (in_history, "\x1b#8\x1b[Hother"),
+        (in_history, "\x1b[?3hother"),
+    ] {
+        let raw = format!("0123456789-aKLM{rest}{then}");
+        assert!(line("aKLM", &[], &raw).is_some(), "{raw:?}");
+        assert!(line("^other", &["--regex"], &raw).is_some(), "{raw:?}");
+        assert_eq!(line("[aM]other", &["--regex"], &raw), None, "{raw:?}");
+    }
+}
+
+#[test]
+fn a_line_stays_whole_when_it_is_edited_or_moved() {
+    for raw in [
+        "0123456789-a \r\x1b[Kother",
+        "0123456789-aK\r\x1b[Kother",
+        "0123456789-aKLM\r\x1b[2K\x1b[A\x1b[2K0123456789-aother",
+        "0123456789-aKLM\x1b[H\x1b[J0123456789-aother",
+        "0123456789-aoLM\x1b[2G\x1b[Jther",
+        "0123456789-ao\x1b[H\x1b[L\x1b[3;2Hther",
+        "\n0123456789-ao\x1b[H\x1b[M\x1b[2;2Hther",
+        "0123456789-ao\x1b[S\x1b[1;2Hther",
+        "0123456789-ao\x1b[S\x1b[?1049h\x1b[2J\x1b[?1049l\x1b[1;2Hther",
+        "\x1b[2;4r\x1b[4H0123456789-ao\n\x1b[3;2Hther",
+    ] {
+        assert_eq!(line("aother", &[], raw).as_deref(), Some("0123456789-aother"), "{raw:?}");
+    }
+}
+
+#[test]
 fn unknown_wraps_are_matched_as_painted_and_said() {
     let painted = snapshot(["status: push", " refused"], None);
     let missed = wait("push refused", &[], &painted);

@@ -77,6 +77,21 @@ impl Grid {
         self.term.grid()[Line(number)][self.term.last_column()].flags.contains(Flags::WRAPLINE)
     }
 
+    /// Ends the line at this row, if there is such a row. The emulator keeps a
+    /// wrap even when the row that it led to is gone.
+    pub(super) fn end_line_at(&mut self, number: i32) {
+        if number < 0 {
+            let above = if self.is_alternate() { &mut self.spill } else { &mut self.history };
+            if let Some(row) = above.rows.iter_mut().nth_back(number.unsigned_abs() as usize - 1) {
+                row.wraps = false;
+                row.text.truncate(row.text.trim_end_matches(' ').len());
+            }
+        } else if number < self.span().end && self.wraps(number) {
+            let last = self.term.last_column();
+            self.term.grid_mut()[Line(number)][last].flags.remove(Flags::WRAPLINE);
+        }
+    }
+
     /// Reads a row of the viewport into `row`. Spaces before the cursor stay, as
     /// they may end a prompt.
     pub(super) fn read(&self, number: i32, row: &mut Row) {
@@ -111,6 +126,10 @@ impl Grid {
 
     pub(super) fn clear_history(&mut self) {
         self.history.clear();
+    }
+
+    pub(super) fn erase_first_row(&mut self) {
+        self.term.grid_mut().reset_region(..Line(1));
     }
 
     pub(super) fn is_blank(&self) -> bool {

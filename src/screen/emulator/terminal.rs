@@ -94,11 +94,40 @@ impl Terminal {
         self.grid.clear_spill();
     }
 
+    /// The region's rows from `top` on have moved up, and left their neighbours.
+    fn rows_rose(&mut self, top: i32, count: usize) {
+        // From the first row they go into history, and lines there stay whole.
+        if top > 0 {
+            self.grid.end_line_at(top - 1);
+        }
+        let last_moved = self.region.end - 1 - count.min(u16::MAX.into()) as i32;
+        self.grid.end_line_at(last_moved.max(top - 1));
+    }
+
+    /// The region's rows from `top` on have moved down, and the last are lost.
+    fn rows_sank(&mut self, top: i32) {
+        self.grid.end_line_at(top - 1);
+        self.grid.end_line_at(self.region.end - 1);
+    }
+
+    fn feeding_line(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
+        let scrolls = self.cursor_row() + 1 == self.region.end;
+        self.scrolling(operation);
+        if scrolls {
+            self.rows_rose(self.region.start, 1);
+        }
+    }
+
+    fn cursor_row(&self) -> i32 {
+        self.grid.cursor().line.0
+    }
+
     /// A mode can swap or clear the screen, or end a frame.
     fn switching(&mut self, mode: PrivateMode, operation: fn(&mut Term<Answers>, PrivateMode)) {
         self.scrolling(|term| operation(term, mode));
         if mode == NamedPrivateMode::ColumnMode.into() {
             self.set_scrolling_region(1, None);
+            self.grid.end_line_at(-1);
         }
         if self.watch.is_some() {
             self.grid.keep_spill();
@@ -116,7 +145,7 @@ impl Terminal {
 
     /// An operation that can wrap, being in the last column.
     fn at_margin(&mut self, operation: impl FnOnce(&mut Term<Answers>)) {
-        let line = self.grid.cursor().line.0;
+        let (line, column) = (self.cursor_row(), self.grid.cursor().column);
         let autowraps = self.grid.term.mode().contains(TermMode::LINE_WRAP);
         let overruns = !autowraps && self.grid.waits_to_wrap();
         // On the last row, below the region, a wrap comes back to the same row.
@@ -126,16 +155,17 @@ impl Terminal {
         }
         self.is_overrunning = overruns;
         // What leaves a region that starts below the top joins no history.
-        if let Some(watch) = &mut self.watch
-            && self.region.start > 0
-            && self.region.end == line + 1
-        {
+        let may_lose_row = self.region.start > 0 && self.region.end == line + 1;
+        if may_lose_row && let Some(watch) = &mut self.watch {
             watch.before_losing(self.region.start, &self.grid);
         }
         let had_room = !self.grid.waits_to_wrap();
         operation(&mut self.grid.term);
         if had_room && self.grid.cursor().line > line {
             self.grid.mark_spacer(line);
+        }
+        if may_lose_row && self.grid.cursor().column < column {
+            self.grid.end_line_at(self.region.start - 1);
         }
         let scrolled = self.grid.collect();
         if let Some(watch) = &mut self.watch {
@@ -174,16 +204,7 @@ impl Handler for Terminal {
         carriage_return(),
         restore_cursor_position(),
     );
-    pass_on!(scrolling:
-        linefeed(),
-        newline(),
-        reverse_index(),
-        scroll_up(rows: usize),
-        scroll_down(rows: usize),
-        insert_blank_lines(rows: usize),
-        delete_lines(rows: usize),
-        decaln(),
-    );
+    pass_on!(feeding_line: linefeed(), newline());
     pass_on!(editing: insert_blank(count: usize), erase_chars(count: usize));
     pass_on!(plainly:
         save_cursor_position(),
@@ -225,6 +246,47 @@ impl Handler for Terminal {
         }
     }
 
+    fn scroll_up(&mut self, rows: usize) {
+        self.scrolling(|term| term.scroll_up(rows));
+        self.rows_rose(self.region.start, rows);
+    }
+
+    fn scroll_down(&mut self, rows: usize) {
+        self.scrolling(|term| term.scroll_down(rows));
+        self.rows_sank(self.region.start);
+    }
+
+    fn reverse_index(&mut self) {
+        if self.cursor_row() == self.region.start {
+            self.scroll_down(1);
+        } else {
+            self.scrolling(Term::reverse_index);
+        }
+    }
+
+    fn insert_blank_lines(&mut self, rows: usize) {
+        let row = self.cursor_row();
+        self.scrolling(|term| term.insert_blank_lines(rows));
+        if self.region.contains(&row) {
+            self.rows_sank(row);
+        }
+    }
+
+    fn delete_lines(&mut self, rows: usize) {
+        let row = self.cursor_row();
+        self.scrolling(|term| term.delete_lines(rows));
+        if self.region.contains(&row) {
+            self.rows_rose(row, rows);
+            // Even rows deleted into history no longer lead to the screen.
+            self.grid.end_line_at(row - 1);
+        }
+    }
+
+    fn decaln(&mut self) {
+        self.scrolling(Term::decaln);
+        self.grid.end_line_at(-1);
+    }
+
     /// With no tab stop to its left, the emulator would search `count` times.
     fn move_backward_tabs(&mut self, count: u16) {
         self.moving(|term| {
@@ -248,15 +310,45 @@ impl Handler for Terminal {
         if !matches!(mode, LineClearMode::Right) {
             self.settle();
         }
+        let parts_from_above = match mode {
+            // Shells erase to the right from a continuation row's start, and type on.
+            LineClearMode::Right => false,
+            LineClearMode::Left => self.is_at_margin(),
+            LineClearMode::All => true,
+        };
         self.editing(|term| term.clear_line(mode));
+        if parts_from_above {
+            self.grid.end_line_at(self.cursor_row() - 1);
+        }
     }
 
     fn clear_screen(&mut self, mode: ClearMode) {
         match mode {
-            ClearMode::Below => self.editing(|term| term.clear_screen(mode)),
-            // A clear moves the screen into history, and even a blank one would add a row.
-            ClearMode::All if self.grid.is_blank() => self.settle(),
-            ClearMode::Above | ClearMode::All => self.scrolling(|term| term.clear_screen(mode)),
+            ClearMode::Below => {
+                self.editing(|term| term.clear_screen(mode));
+                if self.grid.cursor().column == 0 {
+                    self.grid.end_line_at(self.cursor_row() - 1);
+                }
+            }
+            ClearMode::Above => {
+                self.scrolling(|term| term.clear_screen(mode));
+                if self.cursor_row() > 0 || self.is_at_margin() {
+                    self.grid.end_line_at(-1);
+                }
+                // From the second row, the emulator forgets to erase the first.
+                if self.cursor_row() == 1 {
+                    self.grid.erase_first_row();
+                }
+            }
+            ClearMode::All => {
+                // A clear moves the screen into history, and even a blank one would add a row.
+                if self.grid.is_blank() {
+                    self.settle();
+                } else {
+                    self.scrolling(|term| term.clear_screen(mode));
+                }
+                self.grid.end_line_at(-1);
+            }
             ClearMode::Saved => {
                 self.settle();
                 if !self.grid.is_alternate() {
