@@ -316,6 +316,19 @@ fn a_timeout_of_zero_still_looks() {
 }
 
 #[test]
+fn a_regular_file_is_searched_to_its_end_whatever_the_timeout() {
+    let raw = format!("{}needle", "filler\r\n".repeat(40_000));
+    let snapshots = snapshot(["a", "b"], Some(&[])).repeat(2000) + &snapshot(["needle", ""], None);
+    for (size, content) in [(&SMALL[..], raw), (&[], snapshots)] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        let args = [size, &["--timeout=0", file.path().to_str().unwrap()]].concat();
+        assert_eq!(wait("needle", &args, "").status.code(), Some(0));
+        assert_eq!(wait("absent", &args, "").status.code(), Some(1));
+    }
+}
+
+#[test]
 fn bad_usage_and_bad_input_are_refused() {
     for (output, cause) in [
         (wait("(", &["--regex"], ""), "unclosed group"),

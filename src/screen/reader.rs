@@ -23,7 +23,7 @@ const LEAST_TIME_TO_OPEN: Duration = Duration::from_millis(200);
 const LONGEST_POLL: Duration = Duration::from_secs(3600);
 
 /// Opening and reading fail with [`ErrorKind::TimedOut`] once the deadline has passed, even
-/// if the input never pauses.
+/// if the input never pauses. A regular file has no deadline.
 #[derive(Debug)]
 pub(crate) struct Reader {
     input: Input,
@@ -37,6 +37,7 @@ impl Reader {
             Some((path, deadline)) if is_named_pipe(path) => open_by(path, deadline)?,
             _ => Input::open(path)?,
         };
+        let deadline = deadline.filter(|_| input.is_live());
         Ok(Self { input, deadline, overdue_reads: 0 })
     }
 
@@ -46,7 +47,7 @@ impl Reader {
 
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            if !self.input.is_live() || self.input.is_ready_within(left.min(LONGEST_POLL))? {
+            if self.input.is_ready_within(left.min(LONGEST_POLL))? {
                 return Ok(true);
             }
         }

@@ -48,7 +48,8 @@ pub(super) fn wait_in_raw(
     clock: Clock,
 ) -> Result<Outcome> {
     let Some(mut reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
-    let mut live = Live::new(size, search, clock);
+    let timeout = clock.timeout.filter(|_| reader.input().is_live());
+    let mut live = Live::new(size, search, Clock { timeout, ..clock });
     let mut buffer = vec![0; READ_LEN];
     loop {
         let ending = if is_time_to_look(&live, reader.input())? {
