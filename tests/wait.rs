@@ -147,6 +147,16 @@ fn a_line_stays_whole_when_it_is_edited_or_moved() {
 }
 
 #[test]
+fn rows_not_yet_drawn_are_not_empty_lines() {
+    for flags in [&["--regex"][..], &["--regex", "--loose"]] {
+        for pattern in ["^$", r"^\s*$"] {
+            assert_eq!(line(pattern, flags, "a\r\nb\r\nc\r\nd\r\ne"), None, "{flags:?}");
+            assert_eq!(line(pattern, flags, "a\r\n\r\nc\r\nd").as_deref(), Some(""), "{flags:?}");
+        }
+    }
+}
+
+#[test]
 fn unknown_wraps_are_matched_as_painted_and_said() {
     let painted = snapshot(["status: push", " refused"], None);
     let missed = wait("push refused", &[], &painted);

@@ -103,7 +103,14 @@ impl Watch {
         let below = (rows.end..span.end)
             .map(|number| (number, number > span.start && grid.wraps(number - 1)));
         let (down, cost_below) = self.reach(grid, below, budget);
-        (rows.start - up..rows.end + down, cost_above.max(cost_below))
+        // Blank rows under the last line are no lines yet, and `^$` must not match them.
+        let is_drawn = |&number: &i32| {
+            number <= 0
+                || grid.wraps(number - 1)
+                || !self.viewport[number as usize].text.trim().is_empty()
+        };
+        let end = (rows.end..rows.end + down).rfind(is_drawn).map_or(rows.end, |last| last + 1);
+        (rows.start - up..end, cost_above.max(cost_below))
     }
 
     /// Reads rows outwards, each given with whether it shares a line with the
