@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use serde::Serialize;
+use signal_hook::consts::SIGINT;
+use signal_hook::low_level::emulate_default_handler;
 
 use crate::common::output::Closed;
 use crate::common::{duration, exit, inert, output};
@@ -79,11 +81,16 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     } else {
         command::wait(&args.command, args.source.pty_size()?, search, clock)?
     };
-    match outcome.print(args.json) {
+    let status = match outcome.print(args.json) {
         // With no reader left, the status must still tell whether the text came.
         Err(error) if !Closed::caused(&error) => Err(error.into()),
         _ => Ok(outcome.explain(&args.until)),
+    };
+    if outcome.is_interrupted {
+        // A shell leaves its loop only if the signal itself ended us.
+        emulate_default_handler(SIGINT)?;
     }
+    status
 }
 
 /// When the wait began, and how long it may take.
@@ -104,7 +111,7 @@ impl Clock {
     }
 
     fn stop(self, ending: Ending) -> Outcome {
-        Outcome { ending, elapsed: self.start.elapsed(), lacks_wraps: false }
+        Outcome { ending, elapsed: self.start.elapsed(), lacks_wraps: false, is_interrupted: false }
     }
 }
 
@@ -124,6 +131,8 @@ struct Outcome {
     elapsed: Duration,
     /// Rows were matched as painted.
     lacks_wraps: bool,
+    /// We caught a SIGINT, if only while ending the command.
+    is_interrupted: bool,
 }
 
 #[derive(Serialize)]

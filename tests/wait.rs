@@ -3,6 +3,7 @@
 mod support;
 
 use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Output, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -421,6 +422,16 @@ fn a_command_that_ends_unmatched_is_exit_1() {
     assert_eq!((output.status.code(), report(&output)), (Some(1), unmatched(None)));
     assert!(String::from_utf8_lossy(&output.stderr).contains("exit status: 7"));
     assert!(on_script("last words", &[], "seq 5000; printf 'last words'").status.success());
+}
+
+#[test]
+fn an_interrupted_wait_reports_and_then_dies_by_the_signal() {
+    // A shell that runs the tests in the background leaves SIGINT ignored, and so it stays.
+    let probe = Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap();
+    let timeout = if probe.success() { "--timeout=1" } else { "--timeout=60" };
+    let output = on_script("never", &[timeout], "kill -INT $PPID; read _");
+    assert_eq!(output.status.signal(), probe.signal());
+    assert_eq!(report(&output), unmatched(None));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use rustix::process::Signal;
 
 use super::live::Live;
 use super::{Clock, Ending, Outcome};
@@ -14,8 +15,9 @@ use crate::screen::search::Search;
 pub(super) fn wait(argv: &[OsString], size: Size, search: Search, clock: Clock) -> Result<Outcome> {
     let live = Live::new(size, search, clock);
     let mut watch = Watch { live, clock, origin: clock.start, exit: None, outcome: None };
-    relay(argv, Wiring::Headless { cols: size.cols, rows: size.rows }, &mut watch)?;
-    watch.outcome.context("the command's end went unnoticed")
+    let end = relay(argv, Wiring::Headless { cols: size.cols, rows: size.rows }, &mut watch)?;
+    let outcome = watch.outcome.context("the command's end went unnoticed")?;
+    Ok(Outcome { is_interrupted: end.signal == Some(Signal::INT), ..outcome })
 }
 
 struct Watch {
