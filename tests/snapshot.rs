@@ -201,6 +201,22 @@ fn history_follows_clears_redraws_and_the_alternate_screen() {
 }
 
 #[test]
+fn older_alternate_screens_and_window_names_leave_no_text() {
+    let size = ["--cols=10", "--rows=1"];
+    for mode in [47, 1047] {
+        let (on, off) = (format!("\x1b[?{mode}h"), format!("\x1b[?{mode}l"));
+        assert_eq!(text(&size, format!("main{on}{on}ALT")), "    ALT\n");
+        assert_eq!(text(&size, format!("main{on}ALT{off}{off}!")), "main   !\n");
+        assert_eq!(text(&size, format!("main\x1b7\r{on}ALT{off}\x1b8!")), "main!\n");
+        assert_eq!(text(&size, format!("main\x1b[?1048h{on}ALT{off}\x1b[?1048l!")), "main!\n");
+    }
+    for end in ["\x1b\\", "\x07"] {
+        let snapshot = as_json(&size, format!("\x1bk2;name{end}hello"));
+        assert_eq!((&snapshot["lines"][0], &snapshot["title"]), (&json!("hello"), &Value::Null));
+    }
+}
+
+#[test]
 fn hostile_output_stays_small() {
     let size = ["--cols=10", "--rows=2"];
     assert_eq!(text(&size, "\x1b[?2026hheld"), "held\n\n");

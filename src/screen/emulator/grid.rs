@@ -59,6 +59,15 @@ impl Grid {
         self.term.mode().contains(TermMode::ALT_SCREEN)
     }
 
+    /// Swaps the screens, and leaves the cursor and the saved cursor as they are.
+    pub(super) fn swap_screens(&mut self) {
+        let grid = self.term.grid_mut();
+        // The emulator saves the cursor on its way to the alternate screen.
+        let cursor = std::mem::replace(&mut grid.cursor, grid.saved_cursor.clone());
+        self.term.swap_alt();
+        self.term.grid_mut().cursor = cursor;
+    }
+
     /// The numbers of the rows that there are.
     pub(super) fn span(&self) -> Range<i32> {
         -(self.above().rows.len() as i32)..self.term.screen_lines() as i32

@@ -69,6 +69,11 @@ impl Guard {
             (State::Osc { len }, _) => State::Osc { len: len + 1 },
             (state, ..0x20 | 0x7f..) => state,
             (State::Escape, b']') => State::Osc { len: 0 },
+            // A window name for screen or tmux, hidden as an OSC string that means nothing.
+            (State::Escape, b'k') => {
+                self.passed.push(b']');
+                State::Osc { len: 1 }
+            }
             (State::Escape, b'[') => State::Csi { first: 0, past_first: false },
             (State::Csi { first, past_first: false }, b'0'..=b'9') => {
                 let first = first.saturating_mul(10).saturating_add(u16::from(byte - b'0'));

@@ -25,6 +25,10 @@ use crate::screen::search::Found;
 /// As in xterm.
 const MAX_SAVED_TITLES: usize = 10;
 
+/// The two halves of mode 1049, which the emulator does not know by themselves.
+const OLD_ALTERNATE_SCREENS: [u16; 2] = [47, 1047];
+const SAVED_CURSOR: u16 = 1048;
+
 pub(super) struct Terminal {
     grid: Grid,
     watch: Option<Watch>,
@@ -123,8 +127,16 @@ impl Terminal {
     }
 
     /// A mode can swap or clear the screen, or end a frame.
-    fn switching(&mut self, mode: PrivateMode, operation: fn(&mut Term<Answers>, PrivateMode)) {
-        self.scrolling(|term| operation(term, mode));
+    fn switching(&mut self, mode: PrivateMode, is_on: bool) {
+        self.scrolling(|term| match (mode.raw(), is_on) {
+            (SAVED_CURSOR, true) => term.save_cursor_position(),
+            (SAVED_CURSOR, false) => term.restore_cursor_position(),
+            (_, true) => term.set_private_mode(mode),
+            (_, false) => term.unset_private_mode(mode),
+        });
+        if OLD_ALTERNATE_SCREENS.contains(&mode.raw()) && self.grid.is_alternate() != is_on {
+            self.grid.swap_screens();
+        }
         if mode == NamedPrivateMode::ColumnMode.into() {
             self.set_scrolling_region(1, None);
             self.grid.end_line_at(-1);
@@ -359,11 +371,11 @@ impl Handler for Terminal {
     }
 
     fn set_private_mode(&mut self, mode: PrivateMode) {
-        self.switching(mode, Term::set_private_mode);
+        self.switching(mode, true);
     }
 
     fn unset_private_mode(&mut self, mode: PrivateMode) {
-        self.switching(mode, Term::unset_private_mode);
+        self.switching(mode, false);
     }
 
     fn set_scrolling_region(&mut self, top: usize, bottom: Option<usize>) {
