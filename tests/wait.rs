@@ -346,6 +346,8 @@ fn bad_usage_and_bad_input_are_refused() {
         (wait("", &[], ""), "--until"),
         (wait("a\nb", &[], ""), "--loose"),
         (on_open_pipe("a", &[], "{\"cols\" 1"), "malformed JSON"),
+        (wait("a", &[], "a log\n"), "plain text, give --cols and --rows"),
+        (wait("a", &[], "{main} a log\n"), "plain text, give --cols and --rows"),
         (wait("a", &["--", "/no/such/program"], ""), "/no/such/program"),
         (wait("a", &["--cols=9999", "--rows=9999", "--", "true"], ""), "limit"),
         (wait("a", &["file", "--", "true"], ""), "cannot be used with"),

@@ -11,6 +11,9 @@ use super::reader::{READ_LEN, Reader};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+const IF_NOT_JSON: &str = "for raw output or plain text, give --cols and --rows, \
+    and end the lines of plain text with CRLF";
+
 #[derive(Debug)]
 pub(crate) struct Documents {
     reader: BufReader<Reader>,
@@ -65,10 +68,7 @@ impl Documents {
         match first {
             b'{' => {}
             0xfe | 0xff => bail!("the text is in UTF-16; save it as UTF-8"),
-            _ => bail!(
-                "expected a JSON object, found `{}`; for raw output, give --cols and --rows",
-                first.escape_ascii()
-            ),
+            _ => bail!("expected a JSON object, found `{}`; {IF_NOT_JSON}", first.escape_ascii()),
         }
         self.json.clear();
         // Parsing finds the document's end, and on a live pipe an error as it arrives.
@@ -76,6 +76,9 @@ impl Documents {
         match IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(copying)) {
             Ok(_) => Ok(Snapshot::from_json(&self.json)?),
             Err(error) if error.is_io() => Err(io::Error::from(error).into()),
+            Err(error) if self.count == 1 && error.is_syntax() => {
+                Err(anyhow!("malformed JSON: {error}; {IF_NOT_JSON}"))
+            }
             Err(error) => Err(anyhow!("malformed JSON: {error}")),
         }
     }
