@@ -94,13 +94,18 @@ impl Renderer {
     /// Changes session. Calls and texts stay in memory, since two sessions may interleave.
     pub(crate) fn enter(&mut self, session: u64) {
         (self.session, self.header_due, self.after_error) = (session, session != 0, false);
-        (self.memory.turn, self.steps) = Default::default();
+        self.steps = Totals::default();
     }
 
     /// Stands for a text that was said in this session.
     #[inline]
     fn key(&self, text: &[u8]) -> u64 {
-        (fingerprint(text.trim_ascii()) ^ self.session).max(1)
+        self.key_of(fingerprint(text.trim_ascii()))
+    }
+
+    #[inline]
+    fn key_of(&self, fingerprint: u64) -> u64 {
+        (fingerprint ^ self.session).max(1)
     }
 
     /// The bytes to show for the event on `line`.
@@ -109,9 +114,17 @@ impl Renderer {
         let decoded = view.decoded;
         self.page.out.clear();
         self.page.follow(line);
-        if decoded.is_new_session && decoded.dialect == Some(Dialect::Codex) {
-            // Each of its threads numbers its calls from 0.
-            self.memory.calls.clear();
+        if decoded.is_new_session {
+            match decoded.dialect {
+                // Each of its threads numbers its calls from 0.
+                Some(Dialect::Codex) => self.memory.calls.clear(),
+                // Its deltas name no session, so the last one's must not run on.
+                Some(Dialect::Gemini) => {
+                    self.close();
+                    self.end_turn(view);
+                }
+                _ => {}
+            }
         }
         if decoded.totals.per_step {
             self.steps.add(&decoded.totals);
@@ -123,7 +136,7 @@ impl Renderer {
         };
         if decoded.edge != Edge::None {
             self.set_depth(self.depth);
-            self.edge(decoded.edge);
+            self.edge(view);
         }
         for entry in &decoded.entries {
             self.set_depth(self.depth);

@@ -65,8 +65,8 @@ impl Renderer {
             _ => (Style::RED, "✗ failed", Verbosity::Quiet),
         };
         self.close();
-        self.memory.streams.clear();
-        (self.memory.turn, self.after_error) = Default::default();
+        self.end_turn(view);
+        self.after_error = false;
         if !self.shows(least) {
             return;
         }

@@ -2,7 +2,7 @@
 
 use crate::MAX_TOOL_CALLS;
 use crate::model::fingerprint;
-use crate::text::{Sink, floor_boundary};
+use crate::text::{Sink, Unescaper, floor_boundary};
 
 /// The most bytes shown of a tool's name.
 pub(super) const NAME_LEN: usize = 60;
@@ -10,6 +10,8 @@ pub(super) const NAME_LEN: usize = 60;
 const SAID: usize = 32;
 /// Blocks whose deltas a whole copy may repeat.
 const STREAMS: usize = 8;
+/// Answers that a result may repeat as one text.
+const ANSWERS: usize = 256;
 
 /// The last `N` values, each under a key that is not 0.
 #[derive(Clone, Debug)]
@@ -33,6 +35,12 @@ impl<T, const N: usize> Recent<T, N> {
         (self.next, self.len) = ((slot + 1) % N, N.min(self.len + 1));
         (self.keys[slot], self.values[slot]) = (key, value);
         &mut self.values[slot]
+    }
+
+    /// The values with this key, newest first.
+    fn all(&self, key: u64) -> impl Iterator<Item = &T> {
+        let slots = (1..=self.len).map(|age| (self.next + N - age) % N);
+        slots.filter(move |&slot| self.keys[slot] == key).map(|slot| &self.values[slot])
     }
 
     /// The newest slot with this key whose value passes `test`.
@@ -92,11 +100,43 @@ impl Sink for Call {
     }
 }
 
-/// Stands for a text that was shown in fragments, however it was cut.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Trace {
+/// Stands for some bytes, however they were cut.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Sum {
     len: usize,
     hash: u64,
+}
+
+impl Sum {
+    #[inline]
+    fn and(self, text: &[u8]) -> Self {
+        let mix = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        Self { len: self.len.saturating_add(text.len()), hash: text.iter().fold(self.hash, mix) }
+    }
+
+    /// What follows these bytes in `text`, if it starts with them.
+    fn after(self, text: &[u8]) -> Option<&[u8]> {
+        let (start, tail) = text.split_at(floor_boundary(text, self.len));
+        (Self::default().and(start) == self).then_some(tail)
+    }
+
+    /// What precedes these bytes in `text`, if it ends with them.
+    fn before(self, text: &[u8]) -> Option<&[u8]> {
+        let (head, end) = text.split_at(floor_boundary(text, text.len().checked_sub(self.len)?));
+        (Self::default().and(end) == self).then_some(head)
+    }
+}
+
+/// Stands for a text that was shown in fragments. Its whole copy may be trimmed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Trace {
+    /// How many blanks it starts with.
+    lead: usize,
+    /// What follows them; and that without the blanks at its end.
+    rest: Sum,
+    trimmed: Sum,
+    /// Half a character that it ended with when it was interrupted. It is in neither sum.
+    pub(super) half: Unescaper,
     is_ended: bool,
 }
 
@@ -109,17 +149,19 @@ pub(super) enum Unseen<'a> {
 }
 
 impl Trace {
-    pub(super) fn add(&mut self, text: &[u8]) {
-        self.len = self.len.saturating_add(text.len());
-        for &byte in text {
-            self.hash = (self.hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    #[inline]
+    pub(super) fn add(&mut self, mut text: &[u8]) {
+        if self.rest.len == 0 {
+            let solid = text.trim_ascii_start();
+            self.lead = self.lead.saturating_add(text.len() - solid.len());
+            text = solid;
         }
-    }
-
-    fn is_of(self, text: &[u8]) -> bool {
-        let mut other = Self::default();
-        other.add(text);
-        (self.len, self.hash) == (other.len, other.hash)
+        let (solid, blanks) = text.split_at(text.trim_ascii_end().len());
+        if !solid.is_empty() {
+            self.trimmed = self.rest.and(solid);
+            self.rest = self.trimmed;
+        }
+        self.rest = self.rest.and(blanks);
     }
 
     /// Later fragments belong to another text.
@@ -132,34 +174,86 @@ impl Trace {
     }
 
     pub(super) fn unseen_in(self, whole: &[u8]) -> Option<Unseen<'_>> {
-        let spare = whole.len().checked_sub(self.len).filter(|_| self.len > 0)?;
-        let (start, tail) = whole.split_at(floor_boundary(whole, self.len));
-        if self.is_of(start) {
+        if self.half.is_pending() {
+            // If nothing completes the half, its stand-in was shown already.
+            let (mut shown, mut half) = (self, self.half);
+            half.flush(&mut shown);
+            return shown.compare(whole).or_else(|| self.compare(whole));
+        }
+        self.compare(whole)
+    }
+
+    fn compare(self, whole: &[u8]) -> Option<Unseen<'_>> {
+        let solid = whole.trim_ascii_start();
+        if self.rest.len == 0 {
+            let is_start = (1..=whole.len() - solid.len()).contains(&self.lead);
+            return is_start.then(|| Unseen::Tail(&whole[self.lead..]));
+        }
+        if let Some(tail) = self.rest.after(solid) {
             return Some(Unseen::Tail(tail));
         }
-        let (head, end) = whole.split_at(floor_boundary(whole, spare));
-        self.is_of(end).then_some(Unseen::Head(head))
+        let head = self.trimmed.before(whole.trim_ascii_end())?;
+        Some(match head.trim_ascii_end().len() {
+            0 => Unseen::Tail(&[]),
+            len => Unseen::Head(&head[..len.max(head.len().saturating_sub(self.lead))]),
+        })
     }
 }
 
-/// The answers of one turn, which some CLIs repeat as one text.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Turn {
-    first_len: usize,
-    first: u64,
+impl Sink for Trace {
+    fn put(&mut self, text: &[u8]) {
+        self.add(text);
+    }
+}
+
+/// Stands for an answer without the blanks around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Answer {
     len: usize,
+    pub(super) hash: u64,
 }
 
-impl Turn {
-    pub(super) fn add(&mut self, answer: &[u8]) {
-        if self.len == 0 {
-            (self.first_len, self.first) = (answer.len(), fingerprint(answer));
-        }
-        self.len = self.len.saturating_add(answer.len());
+impl Answer {
+    #[inline]
+    pub(super) fn new(text: &[u8]) -> Self {
+        let text = text.trim_ascii();
+        Self { len: text.len(), hash: fingerprint(text) }
+    }
+}
+
+/// The answers of each agent's turn, which some CLIs repeat as one text.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Turns(Recent<Answer, ANSWERS>);
+
+impl Turns {
+    /// No text has the hash 0.
+    const END: Answer = Answer { len: 0, hash: 0 };
+
+    #[inline]
+    pub(super) fn add(&mut self, agent: u64, answer: Answer) {
+        self.0.insert(agent, answer);
     }
 
-    pub(super) fn is_all_of(&self, text: &[u8]) -> bool {
-        text.len() == self.len && fingerprint(&text[..self.first_len]) == self.first
+    #[inline]
+    pub(super) fn end(&mut self, agent: u64) {
+        self.add(agent, Self::END);
+    }
+
+    /// Whether `text` is the last answers of the turn, in order, and only blanks besides.
+    #[cold]
+    pub(super) fn ends_with(&self, agent: u64, text: &[u8]) -> bool {
+        let mut rest = text.trim_ascii();
+        for answer in self.0.all(agent).take_while(|&&answer| answer != Self::END) {
+            let Some(at) = rest.len().checked_sub(answer.len) else { return false };
+            if fingerprint(&rest[at..]) != answer.hash {
+                return false;
+            }
+            rest = rest[..at].trim_ascii_end();
+            if rest.is_empty() {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -168,7 +262,7 @@ pub(super) struct Memory {
     pub(super) calls: Recent<Call, MAX_TOOL_CALLS>,
     pub(super) said: Recent<(), SAID>,
     pub(super) streams: Recent<Trace, STREAMS>,
-    pub(super) turn: Turn,
+    pub(super) turns: Turns,
 }
 
 impl Memory {
@@ -176,6 +270,6 @@ impl Memory {
         self.calls.clear();
         self.said.clear();
         self.streams.clear();
-        self.turn = Turn::default();
+        self.turns.0.clear();
     }
 }

@@ -1,22 +1,23 @@
 //! Answers and thinking: shown as they arrive, and never twice.
 
-use super::memory::{Trace, Unseen};
+use super::memory::{Answer, Trace, Unseen};
 use super::page::Style;
 use super::{Open, Renderer};
 use crate::model::{Echo, Edge, Entry, Span, View};
 use crate::text::Unescaper;
-use crate::{ItemKind, Verbosity};
+use crate::{Dialect, ItemKind, Verbosity};
 
 /// Whose text, and whether it is thinking. Its deltas belong together.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) struct Voice {
+    agent: u64,
     parent: u64,
     is_thinking: bool,
 }
 
 impl Voice {
     fn key(self) -> u64 {
-        self.parent << 2 | u64::from(self.is_thinking) << 1 | 1
+        (self.agent ^ self.parent) << 2 | u64::from(self.is_thinking) << 1 | 1
     }
 
     pub(super) fn style(self) -> Style {
@@ -38,8 +39,30 @@ impl Flow {
 }
 
 impl Renderer {
+    /// Stands for the run that an event is from, since several may share a stream.
+    #[inline]
+    fn agent(&self, view: &View<'_>) -> u64 {
+        match view.decoded.dialect {
+            // Only their first event names its session.
+            Some(Dialect::Codex) => 1,
+            Some(Dialect::Gemini) => 2,
+            _ => self.session | 3,
+        }
+    }
+
+    /// Forgets the text of the turn that this event ends. Other runs and
+    /// sub-agents in the background stream on.
+    pub(super) fn end_turn(&mut self, view: &View<'_>) {
+        let agent = self.agent(view);
+        self.memory.turns.end(agent);
+        for is_thinking in [false, true] {
+            let key = Voice { agent, parent: 0, is_thinking }.key();
+            while self.memory.streams.take(key, |_| true) {}
+        }
+    }
+
     /// The voice of `entry`, if it is shown. Thinking is set in a little.
-    fn voice(&mut self, entry: &Entry) -> Option<Voice> {
+    fn voice(&mut self, view: &View<'_>, entry: &Entry) -> Option<Voice> {
         let is_thinking = matches!(entry.kind, ItemKind::Thinking | ItemKind::ThinkingDelta);
         let least = match (is_thinking, self.parent) {
             (true, _) => Verbosity::Verbose,
@@ -48,64 +71,83 @@ impl Renderer {
         };
         self.page.indent += 2 * usize::from(is_thinking);
         let is_shown = self.shows(least) && entry.text != Span::Empty;
-        is_shown.then_some(Voice { parent: self.parent, is_thinking })
+        is_shown.then_some(Voice { agent: self.agent(view), parent: self.parent, is_thinking })
     }
 
     pub(super) fn delta(&mut self, view: &View<'_>, entry: &Entry) {
-        let (Some(voice), Span::Json(at)) = (self.voice(entry), entry.text) else { return };
+        let (Some(voice), Span::Json(at)) = (self.voice(view, entry), entry.text) else { return };
         if self.open != Open::Prose(voice) {
             self.close();
         }
+        self.clear_scratch(view, entry.text);
+        let streams = &mut self.memory.streams;
+        let trace = match streams.get(voice.key()).filter(|trace| !trace.is_ended()) {
+            Some(trace) => trace,
+            None => streams.insert(voice.key(), Trace::default()),
+        };
+        let half = core::mem::take(&mut trace.half);
         let mut flow = match self.flow {
             Some(flow) if flow.voice == voice => flow,
-            _ => Flow { voice, unescaper: Unescaper::default() },
+            _ => Flow { voice, unescaper: half },
         };
-        self.clear_scratch(view, entry.text);
         flow.unescaper.fragment(view.document.value(at as usize), &mut self.scratch);
+        trace.add(&self.scratch);
         (self.flow, self.open, self.after_error) = (Some(flow), Open::Prose(voice), false);
-        let streams = &mut self.memory.streams;
-        match streams.get(voice.key()).filter(|trace| !trace.is_ended()) {
-            Some(trace) => trace.add(&self.scratch),
-            None => streams.insert(voice.key(), Trace::default()).add(&self.scratch),
+        if half.is_pending() {
+            self.drop_stand_in(half);
         }
         self.page.text(voice.style(), &self.scratch);
     }
 
-    /// Shows half a character that no delta completed.
+    /// The interruption showed a stand-in for `half`, so the delta need not.
+    #[cold]
+    fn drop_stand_in(&mut self, mut half: Unescaper) {
+        self.spare.clear();
+        half.flush(&mut self.spare);
+        if self.scratch.starts_with(&self.spare) {
+            self.scratch.drain(..self.spare.len());
+        }
+    }
+
+    /// Shows half a character that no delta completed. A later one still may.
     pub(super) fn end_flow(&mut self) {
-        let Some(mut flow) = self.flow.take() else { return };
+        let Some(mut flow) = self.flow.take().filter(Flow::has_half) else { return };
+        if let Some(trace) = self.memory.streams.get(flow.voice.key()) {
+            trace.half = flow.unescaper;
+        }
         let mut half = core::mem::take(&mut self.spare);
         half.clear();
         flow.unescaper.flush(&mut half);
-        if let Some(trace) = self.memory.streams.get(flow.voice.key()) {
-            trace.add(&half);
-        }
         self.page.text(flow.voice.style(), &half);
         self.spare = half;
     }
 
     pub(super) fn whole(&mut self, view: &View<'_>, entry: &Entry) {
-        let Some(voice) = self.voice(entry) else { return };
+        let Some(voice) = self.voice(view, entry) else { return };
         self.load(view, entry.text, Unescaper::default());
         let text = core::mem::take(&mut self.scratch);
-        if !self.is_repeat(entry, voice, &text) {
+        if voice.is_thinking || voice.parent != 0 {
             self.show_unseen(voice, &text);
+        } else {
+            self.answer(entry, voice, &text);
         }
         self.scratch = text;
     }
 
-    /// Whether `text` is the copy of an answer that comes with a result.
-    fn is_repeat(&mut self, entry: &Entry, voice: Voice, text: &[u8]) -> bool {
-        if voice.is_thinking || voice.parent != 0 {
-            return false;
+    /// Shows the agent's own answer, unless it is the copy that comes with a result.
+    #[inline]
+    fn answer(&mut self, entry: &Entry, voice: Voice, text: &[u8]) {
+        let answer = Answer::new(text);
+        let key = self.key_of(answer.hash);
+        if entry.echo == Echo::None {
+            self.show_unseen(voice, text);
+            self.memory.said.insert(key, ());
+            self.memory.turns.add(voice.agent, answer);
+        } else if !self.memory.said.take(key, |()| true)
+            && !self.memory.turns.ends_with(voice.agent, text)
+        {
+            self.show_unseen(voice, text);
         }
-        let key = self.key(text);
-        if entry.echo == Echo::Repeats {
-            return self.memory.said.take(key, |()| true) || self.memory.turn.is_all_of(text);
-        }
-        self.memory.said.insert(key, ());
-        self.memory.turn.add(text);
-        false
     }
 
     fn show_unseen(&mut self, voice: Voice, text: &[u8]) {
@@ -122,6 +164,11 @@ impl Renderer {
         }
         match unseen {
             Some(Unseen::Tail(tail)) => self.page.text(voice.style(), tail),
+            // cursor-agent's last copy starts with the turn's earlier answers.
+            Some(Unseen::Head(head))
+                if !voice.is_thinking
+                    && voice.parent == 0
+                    && self.memory.turns.ends_with(voice.agent, head) => {}
             Some(Unseen::Head(head)) => {
                 self.page.words(Style::DIM, "(it began) ");
                 self.page.text(voice.style(), head);
@@ -133,10 +180,11 @@ impl Renderer {
         self.close();
     }
 
-    pub(super) fn edge(&mut self, edge: Edge) {
+    pub(super) fn edge(&mut self, view: &View<'_>) {
+        let edge = view.decoded.edge;
         let mut was_streaming = false;
         for is_thinking in [false, true] {
-            let voice = Voice { parent: self.parent, is_thinking };
+            let voice = Voice { agent: self.agent(view), parent: self.parent, is_thinking };
             if self.open == Open::Prose(voice) {
                 self.close();
             }
