@@ -116,6 +116,23 @@ impl<'a> Line<'a> {
         }
     }
 
+    /// Whether any program might log it, though it decoded as this dialect's `event`.
+    #[cold]
+    fn is_weak(&self, dialect: Dialect, event: &str) -> bool {
+        match dialect {
+            Dialect::Claude => claude::is_weak(self, event),
+            Dialect::Codex => codex::is_weak(self),
+            Dialect::Gemini => gemini::is_weak(self),
+            Dialect::Opencode => false,
+        }
+    }
+
+    /// Whether it only names itself, so that hiding it loses nothing.
+    fn is_bare(&self) -> bool {
+        let mut members = self.root.value().members();
+        members.all(|(key, _)| matches!(key, b"type" | b"subtype" | b"session_id" | b"uuid"))
+    }
+
     /// The dialect of a line that bears no marks, but would be its event.
     fn suspect(&self) -> Option<Dialect> {
         if self.kind.is("error") && self.get("message").is_string() {
@@ -152,8 +169,7 @@ pub(crate) fn decode(
         Dialect::Gemini => gemini::decode(&line, out),
         Dialect::Opencode => opencode::decode(&line, out),
     }?;
-    let is_weak = || claimant.is_none() || dialect == Dialect::Gemini && gemini::is_weak(&line);
-    if known != Some(dialect) && is_weak() {
+    if known != Some(dialect) && (claimant.is_none() || line.is_weak(dialect, decoded.0)) {
         return Err(Miss::new(Cause::Unproven));
     }
     if out.is_overfull() {

@@ -141,6 +141,7 @@ impl fmt::Display for Summary<'_> {
         let Some(entry) = entry else { return f.write_str(name) };
         let label = match entry.kind {
             ToolCall => "",
+            Retry if view.decoded.opens_with(entry.text, Retry.name()) => "",
             End if view.decoded.success == Some(true) => "done",
             End => "failed",
             Answer | AnswerDelta => "answer",

@@ -17,8 +17,22 @@ pub(crate) enum Span {
     Empty,
     /// A string, or an array of content blocks, at this offset in the line.
     Json(u32),
+    /// Why something failed, at this offset in the line. It is not a string.
+    Reason(u32),
     /// This range of [`Decoded::phrases`].
     Phrase(u32, u32),
+}
+
+impl Span {
+    /// Why something failed. What has no known shape is shown as JSON.
+    #[inline]
+    pub(crate) fn reason(value: Value<'_>) -> Self {
+        match (value.is_telling(), value.is_string()) {
+            (false, _) => Self::Empty,
+            (true, true) => Self::Json(value.offset() as u32),
+            (true, false) => Self::Reason(value.offset() as u32),
+        }
+    }
 }
 
 impl From<Value<'_>> for Span {
@@ -156,6 +170,8 @@ pub(crate) enum Word<'a> {
     Quote(Value<'a>),
     /// A string or a number between two fixed parts, or nothing without it.
     Around(&'static str, Value<'a>, &'static str),
+    /// A colon and why something failed, in any shape, or nothing without it.
+    Because(Value<'a>),
     Count(u64),
     Millis(u64),
 }
@@ -236,11 +252,23 @@ impl Decoded {
                         out.put(after.as_bytes());
                     }
                 }
+                Word::Because(why) => {
+                    if why.is_telling() {
+                        out.put(b": ");
+                        Unescaper::uncolouring().reason(why, &mut Clip::new(out, QUOTE_LEN));
+                    }
+                }
                 Word::Count(count) => out.put_count(count),
                 Word::Millis(millis) => out.put_millis(millis),
             }
         }
         if out.len() == start { Span::Empty } else { Span::Phrase(start as u32, out.len() as u32) }
+    }
+
+    /// Whether `span` is a phrase that starts with `word`.
+    pub(crate) fn opens_with(&self, span: Span, word: &str) -> bool {
+        let Span::Phrase(start, end) = span else { return false };
+        self.phrases[start as usize..end as usize].starts_with(word.as_bytes())
     }
 
     /// The part of a phrase that `find` picks, or all of it.
@@ -277,6 +305,7 @@ impl View<'_> {
         match span {
             Span::Empty => {}
             Span::Json(at) => unescaper.whole(self.document.value(at as usize), sink),
+            Span::Reason(at) => unescaper.reason(self.document.value(at as usize), sink),
             Span::Phrase(start, end) => {
                 sink.put(&self.decoded.phrases[start as usize..end as usize])
             }

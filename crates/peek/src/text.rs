@@ -172,6 +172,39 @@ impl Unescaper {
         }
     }
 
+    /// Writes why something failed, whatever shape that has.
+    #[cold]
+    pub(crate) fn reason(self, value: Value<'_>, sink: &mut impl Sink) {
+        if !value.has_type(Type::Array) {
+            return self.one_reason(value, sink);
+        }
+        for (n, element) in value.elements().enumerate() {
+            if n > 0 {
+                sink.put(b"\n");
+            }
+            self.one_reason(element, sink);
+        }
+    }
+
+    fn one_reason(self, value: Value<'_>, sink: &mut impl Sink) {
+        let [kind, text, message] = value.pick(["type", "text", "message"]);
+        let words = if value.is_string() { value } else { message.or(text) };
+        if words.has_text() || words.is_string() && (value.is_string() || kind.is("text")) {
+            self.whole(words, sink);
+        } else if kind.is("image") || kind.is("document") || kind.is("audio") {
+            sink.put(b"[");
+            self.whole(kind, sink);
+            sink.put(b"]");
+        } else {
+            let mut rest = value.source();
+            while !rest.is_empty() && !sink.is_full() {
+                let (c, len) = first_char(rest);
+                sink.put_char(c.map_or(REPLACEMENT, inert));
+                rest = &rest[len..];
+            }
+        }
+    }
+
     /// Writes a string that more may follow.
     pub(crate) fn fragment(&mut self, value: Value<'_>, sink: &mut impl Sink) {
         let mut rest = value.string_onward();

@@ -7,7 +7,7 @@ use super::Line;
 use crate::ItemKind::{Answer, End, Error, Notice, Retry, Status, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::Word::{Around, Fixed, Millis, Quote};
+use crate::model::Word::{Around, Because, Fixed, Millis, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
 
 pub(super) const VERSIONS: &[&str] = &["2.0.76", "2.1.358"];
@@ -17,6 +17,44 @@ pub(super) fn claims(line: &Line<'_>) -> bool {
     line.session_id.is_string()
         || line.name.starts_with(b"control_")
         || line.get("timestamp_ms").exists() && line.kind.is("assistant")
+}
+
+/// Whether another program could log the line that decoded as `event`: that shows
+/// little or nothing of it, and it lacks the key that claude would give it.
+#[cold]
+pub(super) fn is_weak(line: &Line<'_>, event: &str) -> bool {
+    let keys: &[&str] = match event.strip_prefix("system/").unwrap_or(event) {
+        "status" => {
+            let status = line.get("status");
+            let is_known = status.is("compacting") || status.is("requesting") || !status.is_set();
+            if status.exists() && is_known {
+                return false;
+            }
+            &["compact_result"]
+        }
+        "init" => &["model", "tools", "mcp_servers"],
+        "keep_alive" => &[],
+        "active_goal" | "autocompact_state" => &["value"],
+        "background_tasks_changed" => &["tasks"],
+        "commands_changed" => &["commands"],
+        "compact_boundary" => &["compact_metadata"],
+        "control_request_progress" => &["request_id", "status"],
+        "conversation_reset" => &["new_conversation_id"],
+        "elicitation_complete" => &["elicitation_id"],
+        "files_persisted" => &["files", "failed"],
+        "hook_started" | "hook_progress" => &["hook_id", "hook_name"],
+        "memory_recall" => &["memories"],
+        "plugin_install" => &["status"],
+        "post_turn_summary" => &["status_category"],
+        "session_metadata" => &["metadata"],
+        "stop_hook_summary" => &["hookErrors"],
+        "task_started" | "task_progress" => &["task_id"],
+        "task_updated" => &["patch"],
+        "task_summary" => &["detail"],
+        "transcript_mirror" => &["entries"],
+        _ => return false,
+    };
+    !keys.iter().any(|key| line.get(key).exists()) && !line.is_bare()
 }
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
@@ -59,8 +97,8 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             // The output may be the address at which to sign in.
             out.push(Entry::new(Notice, need(root.get("output"), "output", Type::Array)?));
             let error = line.get("error");
-            if error.has_text() {
-                out.push(Entry::new(Error, error));
+            if error.is_telling() {
+                out.push(Entry::new(Error, Span::reason(error)));
                 return Ok(("auth_status", Signal::Error));
             }
             Ok(("auth_status", Bookkeeping))
@@ -114,19 +152,32 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     };
     let mut reason = Span::Empty;
     if !success {
-        let [errors, error, startup] =
-            line.root.pick(["errors", "error", "startup_failure_reason"]);
-        let mut single = text.or(error).or(error.get("message")).or(startup);
         // The subtype alone says no more than that something went wrong.
-        if !single.has_text() && !is_aborted && name == "result/error_during_execution" {
-            single = terminal;
-        }
-        reason = if errors.elements().next().is_some() { errors.into() } else { single.into() };
+        let is_vague = !is_aborted && name == "result/error_during_execution";
+        reason = why_it_failed(line.root, text, is_vague.then_some(terminal), out);
     } else if text.has_text() {
         out.push(Entry::new(Answer, text).repeats());
     }
     out.push(Entry::new(End, reason).note(note));
     Ok((name, Signal::End))
+}
+
+/// The errors of a result, or else its text. With both, the text becomes an answer.
+fn why_it_failed<'a>(
+    root: Root<'a>,
+    text: Value<'a>,
+    last_resort: Option<Value<'a>>,
+    out: &mut Decoded,
+) -> Span {
+    let [errors, error, startup] = root.pick(["errors", "error", "startup_failure_reason"]);
+    let errors = errors.either(error);
+    if errors.is_telling() && text.has_text() {
+        let is_text = |error: Value<'_>| error.or(error.get("message")).raw() == text.raw();
+        if !is_text(errors) && !errors.elements().any(is_text) {
+            out.push(Entry::new(Answer, text).repeats());
+        }
+    }
+    Span::reason(errors.either(text).either(startup).either(last_resort.unwrap_or(startup)))
 }
 
 /// With or without `heartbeat`, it comes from a timer and tells of nothing gained.
@@ -160,7 +211,7 @@ fn retry(about: Value<'_>, out: &mut Decoded) {
         _ => Fixed(""),
     };
     let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
-    let why = Around(": ", error.or(error.get("message")).or(category), "");
+    let why = Because(error.either(category));
     out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(pause), delay, why, status]);
 }
 
@@ -213,7 +264,7 @@ fn control_response(root: Root<'_>, out: &mut Decoded) -> Verdict {
     match subtype.raw() {
         b"success" => Ok(("control_response/success", Bookkeeping)),
         b"error" => {
-            let why = Around(": ", response.get("error"), "");
+            let why = Because(response.get("error"));
             out.say(Error, &[Fixed("control request failed"), why]);
             Ok(("control_response/error", Signal::Error))
         }

@@ -19,6 +19,11 @@ pub(super) fn claims(line: &Line<'_>) -> bool {
     name.starts_with(b"item.") || name.starts_with(b"turn.") || name.starts_with(b"thread.")
 }
 
+/// Whether it is an event with no keys, and has some.
+pub(super) fn is_weak(line: &Line<'_>) -> bool {
+    line.kind.is("turn.started") && !line.is_bare()
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Started,
@@ -173,9 +178,7 @@ fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
         item.pick(["status", "exit_code", "aggregated_output", "result", "error", "agents_states"]);
     let mut agents = agents.members().map(|(_, agent)| agent);
     let broken_agent = agents.find(|agent| agent.get("status").is("errored"));
-    // When an MCP tool fails, `error` stays null and the reason is in the result.
-    let text = error.get("message").or(error).or(output).or(result.get("content"));
-    let text = broken_agent.map_or(text, |agent| agent.get("message"));
+    let text = output.or(result.get("content"));
     let exited_badly = code.digits().is_some_and(|code| code != b"0");
     let went_wrong = exited_badly || error.is_set() || broken_agent.is_some();
     if !(went_wrong || status.is("failed") || status.is("declined")) {
@@ -186,6 +189,9 @@ fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
         true => status.into(),
         false => out.phrase(&[Around("exit ", code, "")]),
     };
-    out.push(Entry::new(ToolFailure, text).id(id).note(note));
+    // When an MCP tool fails, `error` stays null and the reason is in the result.
+    let why = error.either(output).either(text).either(result.get("structured_content"));
+    let why = broken_agent.map_or(why, |agent| agent.get("message").either(why));
+    out.push(Entry::new(ToolFailure, Span::reason(why)).id(id).note(note));
     Signal::Error
 }

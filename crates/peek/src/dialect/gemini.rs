@@ -46,7 +46,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             let (entry, signal) = match succeeded(status)? {
                 true => (Entry::new(ToolResult, output), Progress),
                 false => (
-                    Entry::new(ToolFailure, line.get("error").get("message").or(output)),
+                    Entry::new(ToolFailure, Span::reason(line.get("error").either(output))),
                     Signal::Error,
                 ),
             };
@@ -64,7 +64,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             out.success = Some(succeeded(status)? && !line.get("error").is_set());
             [out.totals.millis, out.totals.tokens] =
                 stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
-            out.push(Entry::new(End, line.get("error").get("message")));
+            out.push(Entry::new(End, Span::reason(line.get("error"))));
             ("result", Signal::End)
         }
         _ => return Err(Miss::unknown_type(line.kind)),

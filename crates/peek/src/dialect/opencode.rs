@@ -49,8 +49,9 @@ fn tool_use(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     // so is a call to no known tool.
     let exit = metadata.get("exit");
     if status.is("error") || tool.is("invalid") || exit.exists() && exit.digits() != Some(b"0") {
+        let why = Span::reason(error.either(output));
         let note = out.phrase(&[Around("exit ", exit, "")]);
-        out.push(Entry::new(ToolFailure, error.or(output)).id(id).name(tool).note(note));
+        out.push(Entry::new(ToolFailure, why).id(id).name(tool).note(note));
         return Ok(Signal::Error);
     }
     out.push(Entry::new(ToolResult, output).id(id).name(tool));
@@ -79,6 +80,11 @@ fn step_finish(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
 fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
     let [name, data] = need(error, "error", Type::Object)?.pick(["name", "data"]);
     let [message, status] = data.pick(["message", "statusCode"]);
+    let mut why = message.either(error.get("message")).either(data);
+    if !why.is_telling() && error.members().any(|(key, v)| key != b"name" && v.is_telling()) {
+        why = error;
+    }
     let name = Quote(need(name, "error.name", Type::String)?);
-    Ok(Entry::new(Error, message).note(out.phrase(&[name, Around(" (HTTP ", status, ")")])))
+    let note = out.phrase(&[name, Around(" (HTTP ", status, ")")]);
+    Ok(Entry::new(Error, Span::reason(why)).note(note))
 }

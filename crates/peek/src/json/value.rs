@@ -186,6 +186,30 @@ impl<'a> Value<'a> {
         if self.has_text() { self } else { other }
     }
 
+    /// Whether it could tell why something failed: it is a number, or a string, an
+    /// array or an object with something in it.
+    #[inline]
+    pub(crate) fn is_telling(self) -> bool {
+        match self.first_byte() {
+            bracket @ (b'[' | b'{') => self.entries(bracket).next().is_some(),
+            _ => self.has_text() || self.has_type(Type::Number),
+        }
+    }
+
+    /// This if it [is telling](Self::is_telling), or else `other`.
+    #[inline]
+    pub(crate) fn either(self, other: Self) -> Self {
+        if self.is_telling() { self } else { other }
+    }
+
+    /// A member's or an element's JSON, as written.
+    pub(crate) fn source(self) -> &'a [u8] {
+        if !self.exists() {
+            return &[];
+        }
+        self.document.line[self.at..self.document.end_of_entry(self.at)].trim_ascii_end()
+    }
+
     /// Whether it is this string, spelled without escapes.
     #[inline(always)]
     pub(crate) fn is(self, text: &str) -> bool {

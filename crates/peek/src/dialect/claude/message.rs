@@ -8,7 +8,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::dialect::gist;
 use crate::json::{Type, Value};
-use crate::model::Word::{Around, Fixed};
+use crate::model::Word::{Around, Because, Fixed};
 use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
 
 /// The array of blocks, or the string that stands for one block of text.
@@ -37,6 +37,7 @@ pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     if content.is_string() {
         out.push(Entry::new(prose, content));
     }
+    let mut tool_failed = false;
     for block in content.elements() {
         let kind = block.get("type");
         let string = |key, path| need(block.get(key), path, Type::String);
@@ -49,14 +50,35 @@ pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
                 need(name, "message.content[].name", Type::String)?;
                 gist::call(name.into(), input, out).id(id)
             }
-            _ => unknown(kind, "message.content[].type")?,
+            _ => {
+                let entry = other_block(block, kind)?;
+                tool_failed |= entry.kind == ToolFailure;
+                entry
+            }
         };
         out.push(entry);
     }
     if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
-        out.push(Entry::new(Error, error.or(error.get("message"))));
+        out.push(Entry::new(Error, Span::reason(error)));
     }
-    Ok(("assistant", progress_unless(failed)))
+    Ok(("assistant", progress_unless(failed || tool_failed)))
+}
+
+/// A tool that the API runs itself has its result in the assistant's message.
+#[cold]
+fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
+    let [id, content, is_error] = block.pick(["tool_use_id", "content", "is_error"]);
+    let [inner, code, message, exit, stderr] =
+        content.pick(["type", "error_code", "error_message", "return_code", "stderr"]);
+    let failed = is_error.is_true()
+        || code.is_set()
+        || inner.raw().ends_with(b"_error")
+        || exit.digits().is_some_and(|exit| exit != b"0");
+    if !(failed && kind.raw().ends_with(b"tool_result")) {
+        return unknown(kind, "message.content[].type");
+    }
+    let why = message.either(code).either(stderr).either(content);
+    Ok(Entry::new(ToolFailure, Span::reason(why)).id(id))
 }
 
 pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
@@ -73,8 +95,11 @@ pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             b"tool_result" => {
                 need(id, "message.content[].tool_use_id", Type::String)?;
                 signal = progress_unless(is_error.is_true() || signal == Signal::Error);
-                let kind = if is_error.is_true() { ToolFailure } else { ToolResult };
-                Entry::new(kind, content).id(id).repeats()
+                let entry = match is_error.is_true() {
+                    true => Entry::new(ToolFailure, Span::reason(content)),
+                    false => Entry::new(ToolResult, content),
+                };
+                entry.id(id).repeats()
             }
             b"text" => prompt(need(text, "message.content[].text", Type::String)?),
             b"image" | b"document" => Entry::new(Prompt, out.phrase(&[Around("[", kind, "]")])),
@@ -110,7 +135,7 @@ pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             return Ok(("stream_event/ping", Heartbeat));
         }
         b"error" => {
-            let why = Around(": ", event.get("error").get("message"), "");
+            let why = Because(event.get("error"));
             out.say(Error, &[Fixed("API error"), why]);
             return Ok(("stream_event/error", Signal::Error));
         }

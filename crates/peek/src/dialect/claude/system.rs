@@ -4,7 +4,7 @@ use super::{Line, progress_unless, retry};
 use crate::ItemKind::{Answer, Error, Notice, Retry, Start, Status, ToolFailure, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::Word::{Around, Fixed, Quote};
+use crate::model::Word::{Around, Because, Fixed, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
@@ -27,8 +27,8 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             ("system/api_retry", Signal::Error)
         }
         b"permission_denied" => {
-            let denial = Entry::new(ToolFailure, line.get("message")).name(string("tool_name")?);
-            out.push(denial.id(root.get("tool_use_id")));
+            let denial = Entry::new(ToolFailure, Span::reason(line.get("message")));
+            out.push(denial.name(string("tool_name")?).id(root.get("tool_use_id")));
             ("system/permission_denied", Signal::Error)
         }
         b"status" => ("system/status", status(root, out)),
@@ -46,9 +46,13 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"hook_progress" => ("system/hook_progress", Heartbeat),
         b"hook_response" => ("system/hook_response", hook_response(root, out)?),
         b"informational" => {
-            let kind = if root.get("level").is("warning") { Warning } else { Notice };
+            let (kind, signal) = match root.get("level").raw() {
+                b"error" | b"fatal" => (Error, Signal::Error),
+                b"warning" | b"warn" => (Warning, Bookkeeping),
+                _ => (Notice, Bookkeeping),
+            };
             out.push(Entry::new(kind, string("content")?));
-            ("system/informational", Bookkeeping)
+            ("system/informational", signal)
         }
         _ => return rare(line, out),
     })
@@ -58,12 +62,12 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let string = |key| need(root.get(key), key, Type::String);
     let mut fail = |name, what, why: Value<'_>| {
-        out.say(Error, &[Fixed(what), Around(": ", why, "")]);
+        out.say(Error, &[Fixed(what), Because(why)]);
         Ok((name, Signal::Error))
     };
     let name = match line.get("subtype").raw() {
         b"model_refusal_no_fallback" => {
-            let why = root.get("content").or(root.get("original_model"));
+            let why = root.get("content").either(root.get("original_model"));
             return fail("system/model_refusal_no_fallback", "the model refused", why);
         }
         b"mirror_error" => {
@@ -74,12 +78,12 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             return fail("system/session_writes_lost", "session writes were lost", why);
         }
         b"plugin_install" if root.get("status").is("failed") => {
-            let why = line.get("error").or(root.get("name"));
+            let why = line.get("error").either(root.get("name"));
             return fail("system/plugin_install", "a plug-in failed to install", why);
         }
         b"files_persisted" => match root.get("failed").elements().next() {
             Some(file) => {
-                let why = file.get("error").or(file.get("filename"));
+                let why = file.get("error").either(file.get("filename")).either(file);
                 return fail("system/files_persisted", "a file was not saved", why);
             }
             None => "system/files_persisted",
@@ -113,7 +117,7 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             "system/local_command_output"
         }
         b"worker_shutting_down" => {
-            out.say(Warning, &[Fixed("shutting down"), Around(": ", root.get("reason"), "")]);
+            out.say(Warning, &[Fixed("shutting down"), Because(root.get("reason"))]);
             "system/worker_shutting_down"
         }
         b"plugin_install" => "system/plugin_install",
@@ -133,7 +137,8 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 fn failures_to_start(root: Root<'_>, out: &mut Decoded) {
     let [servers, plugins] = root.pick(["mcp_servers", "plugin_errors"]);
     let mut warn = |what, about: Value<'_>, name| {
-        let why = Around(": ", about.get("message"), "");
+        let [message, error] = about.pick(["message", "error"]);
+        let why = Because(if about.is_string() { about } else { message.either(error) });
         let text =
             out.phrase(&[Fixed(what), Around(" ", about.get(name), ""), Fixed(" failed"), why]);
         out.push(Entry::new(Warning, text).repeats());
@@ -146,10 +151,10 @@ fn failures_to_start(root: Root<'_>, out: &mut Decoded) {
 
 fn task_updated(patch: Value<'_>, out: &mut Decoded) -> Signal {
     let error = patch.get("error");
-    if !error.has_text() {
+    if !error.is_telling() {
         return Bookkeeping;
     }
-    out.say(Error, &[Fixed("task failed: "), Quote(error)]);
+    out.say(Error, &[Fixed("task failed"), Because(error)]);
     Signal::Error
 }
 
@@ -158,7 +163,7 @@ fn status(root: Root<'_>, out: &mut Decoded) -> Signal {
     if !result.is("failed") {
         return Bookkeeping;
     }
-    out.say(Error, &[Fixed("compacting failed"), Around(": ", error, "")]);
+    out.say(Error, &[Fixed("compacting failed"), Because(error)]);
     Signal::Error
 }
 
@@ -167,7 +172,7 @@ fn task_notification(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> 
     let [status, summary] = root.pick(["status", "summary"]);
     let failed = need(status, "status", Type::String)?.is("failed");
     if !status.is("completed") {
-        let words = [Fixed("task "), Quote(status), Around(": ", summary, "")];
+        let words = [Fixed("task "), Quote(status), Because(summary)];
         out.say(if failed { Error } else { Notice }, &words);
     }
     Ok(progress_unless(failed))
@@ -181,7 +186,7 @@ fn hook_response(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     if !(outcome.is("error") || !outcome.exists() && exited_badly) {
         return Ok(Bookkeeping);
     }
-    let (code, why) = (Around(" (exit ", code, ")"), Around(": ", stderr.or(output), ""));
+    let (code, why) = (Around(" (exit ", code, ")"), Because(stderr.either(output)));
     out.say(Error, &[Fixed("hook "), Quote(name), Fixed(" failed"), code, why]);
     Ok(Signal::Error)
 }
