@@ -82,6 +82,7 @@ pub(super) struct Child {
     is_gone: bool,
     /// The job that a shell on the PTY was running when we came to end it.
     inner_job: Option<Pid>,
+    loan: job::Loan,
 }
 
 impl Child {
@@ -104,7 +105,8 @@ impl Child {
             ErrorKind::NotFound => anyhow!("cannot run {}: command not found", program.display()),
             _ => anyhow!("cannot run {}: {error}", program.display()),
         })?;
-        let mut child = Self { process, pty, status: None, is_gone: false, inner_job: None };
+        let loan = job::Loan::default();
+        let mut child = Self { process, pty, status: None, is_gone: false, inner_job: None, loan };
         let ends = child.ends()?;
         Ok((child, ends))
     }
@@ -178,6 +180,16 @@ impl Child {
         })
     }
 
+    /// Puts a command on pipes in the foreground, if that is ours to give.
+    pub(super) fn lend_terminal(&mut self) -> bool {
+        self.loan.lend_to(self.group())
+    }
+
+    /// Takes the terminal back, with the modes that it had. Returns whether it was lent.
+    pub(super) fn take_terminal(&mut self) -> bool {
+        self.loan.take_from(self.group())
+    }
+
     /// Gives the PTY our terminal's size. The kernel signals the command.
     pub(super) fn follow_size(&self) {
         match (&self.pty, our_size()) {
@@ -203,7 +215,7 @@ impl Child {
             return Ok(signal.and_then(Signal::from_named_raw).map(Change::Stopped));
         }
         // Before the wait, while the group is sure to exist.
-        job::take_terminal_from(pid);
+        self.take_terminal();
         self.status = Some(self.process.wait()?);
         self.is_gone = self.is_group_gone();
         Ok(self.status.map(Change::Exited))
@@ -211,6 +223,7 @@ impl Child {
 
     /// Stops waiting for a command that the kernel has not let die.
     pub(super) fn abandon(&mut self) -> ExitStatus {
+        self.take_terminal();
         *self.status.get_or_insert(ExitStatus::from_raw(Signal::KILL.as_raw()))
     }
 
@@ -229,7 +242,7 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         if self.status.is_none() {
-            job::take_terminal_from(self.group());
+            self.take_terminal();
             self.signal(Signal::KILL);
         }
     }

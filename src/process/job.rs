@@ -4,7 +4,7 @@ use std::fs::File;
 use std::os::fd::AsFd;
 
 use rustix::process::{Pid, getpgrp, getsid, setpgid};
-use rustix::termios::{tcgetpgrp, tcsetpgrp};
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr, tcsetpgrp};
 
 /// Whether we can read `terminal` and set its modes without being stopped.
 pub(super) fn may_use(terminal: impl AsFd) -> bool {
@@ -21,24 +21,48 @@ pub(super) fn is_foreground(group: Pid) -> bool {
     held_by(group).is_some()
 }
 
-/// Puts `group` in the foreground, if that is ours to give.
-pub(super) fn lend_terminal_to(group: Pid) -> bool {
-    held_by(getpgrp()).is_some_and(|terminal| tcsetpgrp(terminal, group).is_ok())
+/// Our terminal, as lent to a command on pipes. Each side keeps its own modes.
+#[derive(Debug, Default)]
+pub(super) struct Loan {
+    /// The modes to restore, while the terminal is lent.
+    ours: Option<Termios>,
+    /// The command's modes, while it is suspended.
+    theirs: Option<Termios>,
 }
 
-/// Undoes [`lend_terminal_to`].
-///
-/// From the background that takes a blocked `SIGTTOU`, which safe code cannot
-/// arrange, so we join `group` for the moment. That fails if we lead the session,
-/// and the handover may if we are alone in our group. Then nobody else needs the
-/// terminal, or a shell takes it back.
-pub(super) fn take_terminal_from(group: Pid) {
-    let ours = getpgrp();
-    if let Some(terminal) = held_by(group)
-        && setpgid(None, Some(group)).is_ok()
-    {
-        let _ = tcsetpgrp(terminal, ours);
-        let _ = setpgid(None, Some(ours)).or_else(|_| setpgid(None, None));
+impl Loan {
+    /// Puts `group` in the foreground, if that is ours to give.
+    pub(super) fn lend_to(&mut self, group: Pid) -> bool {
+        let Some(terminal) = held_by(getpgrp()) else { return false };
+        self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok());
+        set_modes(&terminal, self.theirs.take());
+        tcsetpgrp(terminal, group).is_ok()
+    }
+
+    /// Undoes [`lend_to`](Self::lend_to), and returns whether `group` had the terminal.
+    ///
+    /// From the background that takes a blocked `SIGTTOU`, which safe code cannot
+    /// arrange, so we join `group` for the moment. That fails if we lead the session,
+    /// and the handover may if we are alone in our group. Then nobody else needs the
+    /// terminal, or a shell takes it back.
+    pub(super) fn take_from(&mut self, group: Pid) -> bool {
+        let ours = getpgrp();
+        let Some(terminal) = held_by(group) else { return false };
+        if setpgid(None, Some(group)).is_ok() {
+            self.theirs = tcgetattr(&terminal).ok();
+            set_modes(&terminal, self.ours.take());
+            let _ = tcsetpgrp(terminal, ours);
+            let _ = setpgid(None, Some(ours)).or_else(|_| setpgid(None, None));
+        }
+        true
+    }
+}
+
+/// At once, since a stuck viewer would never drain. It fails only on a terminal
+/// that has hung up.
+fn set_modes(terminal: &File, modes: Option<Termios>) {
+    if let Some(modes) = modes {
+        let _ = tcsetattr(terminal, OptionalActions::Now, &modes);
     }
 }
 

@@ -278,3 +278,37 @@ fn a_run_in_the_background_leaves_the_terminal_alone() {
     kill_process(ours, Signal::TERM).unwrap();
     wait_for_death(ours);
 }
+
+#[test]
+fn a_lent_terminal_gets_its_modes_back() {
+    let ways = ["exit", "kill -KILL $$", "kill -TERM $PPID; read -r a", "kill -INT 0"];
+    let ways = ways.map(|way| ("", way)).into_iter().chain([("--max 2s", "read -r a")]);
+    let Some(tmux) = shell() else { return };
+    enter(&tmux, "stty -g > before");
+    let before = file(&tmux, "before");
+    for (n, (limit, way)) in ways.enumerate() {
+        let program = format!("stty raw -echo; stty -g > during{n}; {way}");
+        // A script, since an interactive shell may mend the modes itself.
+        let script = format!("$T run --no-pty {limit} -- sh -c '{program}'; stty -g > after{n}");
+        fs::write(tmux.folder().join("script"), script).unwrap();
+        enter(&tmux, "sh script");
+        assert_ne!(file(&tmux, &format!("during{n}")), before, "{way}");
+        assert_eq!(file(&tmux, &format!("after{n}")), before, "{way}");
+    }
+}
+
+#[test]
+fn a_suspended_command_on_pipes_and_the_shell_each_keep_their_modes() {
+    let Some(tmux) = shell() else { return };
+    let program = "stty -echo; stty -g > set; echo $PPID > ours; read -r a; stty -g > resumed";
+    enter(&tmux, &format!("stty -g > before; $T run --no-pty -- sh -c '{program}'"));
+    let ours = pid_in(&tmux.folder().join("ours"));
+    press(&tmux, "C-z");
+    wait_for_stop(ours, true);
+    enter(&tmux, "stty -g > stopped; fg");
+    assert_eq!(file(&tmux, "stopped"), file(&tmux, "before"));
+    wait_for_stop(ours, false);
+    enter(&tmux, "go");
+    assert_eq!(file(&tmux, "resumed"), file(&tmux, "set"));
+    assert_ne!(file(&tmux, "set"), file(&tmux, "before"));
+}

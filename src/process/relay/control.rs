@@ -188,7 +188,7 @@ impl<T: Tap> Relay<'_, T> {
     }
 
     fn lend_terminal(&mut self) {
-        self.control.wants_terminal = !job::lend_terminal_to(self.child.group());
+        self.control.wants_terminal = !self.child.lend_terminal();
         if !self.control.wants_terminal {
             self.child.signal(Signal::CONT);
         }
@@ -201,13 +201,16 @@ impl<T: Tap> Relay<'_, T> {
         }
         // The kernel drops `SIGTSTP` for a group that leads its own session.
         self.child.signal(if self.child.pty().is_some() { Signal::STOP } else { Signal::TSTP });
-        job::take_terminal_from(self.child.group());
+        let had_terminal = self.child.take_terminal();
         if let Some(keyboard) = &mut self.keyboard {
             keyboard.restore();
         }
         self.set_held(true);
         kill_process(getpid(), Signal::STOP)?;
         self.resume()?;
+        if had_terminal {
+            self.control.wants_terminal = !self.child.lend_terminal();
+        }
         self.child.signal(Signal::CONT);
         Ok(())
     }
