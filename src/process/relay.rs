@@ -180,6 +180,9 @@ impl<T: Tap> Relay<'_, T> {
             self.feed.put(&self.out.replies);
             self.out.replies.clear();
         }
+        if std::mem::take(&mut self.out.stop_lingering) {
+            self.linger_until = self.linger_until.map(|until| until.min(self.now()));
+        }
         if std::mem::take(&mut self.out.end) {
             self.end_group();
         }

@@ -72,6 +72,7 @@ pub(crate) struct Out {
     pub(super) replies: Vec<u8>,
     pub(super) messages: Vec<String>,
     pub(super) end: bool,
+    pub(super) stop_lingering: bool,
 }
 
 impl Out {
@@ -92,6 +93,11 @@ impl Out {
     /// Says something on standard error, inert and on a line of its own.
     pub(crate) fn say(&mut self, message: impl Display) {
         self.messages.push(message.to_string());
+    }
+
+    /// After the command's exit, reads what is there and waits for its children no more.
+    pub(crate) fn stop_lingering(&mut self) {
+        self.stop_lingering = true;
     }
 
     /// Ends the command's process group: gently, then by force.

@@ -16,6 +16,10 @@ use super::typing::Typing;
 use super::verdict::{LastProgress, verdict};
 use crate::process::{Notice, Out, Stream, Tap, Timer};
 
+/// How long past `--max` the viewer has to take the output of a command that
+/// exited in time.
+const LAST_CALL: Duration = Duration::from_secs(1);
+
 #[derive(Debug)]
 pub(super) struct Supervisor {
     peek: Peek,
@@ -26,6 +30,8 @@ pub(super) struct Supervisor {
     /// Only on a terminal.
     modes: Option<Modes>,
     status: Option<ExitStatus>,
+    /// The end of [`LAST_CALL`], once it has begun.
+    last_call: Option<Duration>,
     has_timed_out: bool,
     is_finished: bool,
     /// Kept to the end, when the command can no longer draw over it.
@@ -89,6 +95,7 @@ impl Supervisor {
             typing,
             modes: io::stdout().is_terminal().then(Modes::default),
             status: None,
+            last_call: None,
             has_timed_out: false,
             is_finished: false,
             verdict: None,
@@ -102,6 +109,11 @@ impl Supervisor {
     fn time_out(&mut self, now: Duration, out: &mut Out) {
         let Follower { watchdog, journal, last_progress, .. } = &mut self.follower;
         let Some(limit) = watchdog.exceeded(now) else { return };
+        if self.status.is_some() && self.last_call.is_none() {
+            // The command kept to the cap. Only a viewer who is behind can break it now.
+            self.last_call = Some(now + LAST_CALL);
+            return out.stop_lingering();
+        }
         self.has_timed_out = true;
         self.verdict = last_progress.take().map(|last| verdict(limit, watchdog, &last, now));
         let change = Change { state: "timed_out", limit: Some(limit.name()), ..Change::default() };
@@ -188,7 +200,8 @@ impl Tap for Supervisor {
         match timer {
             Timer::Output => self.peek.deadline(),
             Timer::Input => self.typing.as_ref().and_then(Typing::deadline),
-            Timer::Limit => self.follower.watchdog.deadline().filter(|_| !self.has_timed_out),
+            Timer::Limit if self.has_timed_out => None,
+            Timer::Limit => self.last_call.or(self.follower.watchdog.deadline()),
         }
     }
 

@@ -133,3 +133,18 @@ fn refuses_a_limit_of_zero() {
         run(&[flag, "0"], "true").assert(2, "more than zero");
     }
 }
+
+#[test]
+fn a_command_that_exits_in_time_keeps_its_status() {
+    // The cap falls within the wait for the child that holds the output open.
+    let script = "trap '' HUP; sleep 5 & echo last; exit 7";
+    let start = |flag| Run::start(&[flag, "--max", "1950ms", "--journal", "j"], script);
+    for mut run in ["--no-pty", "--pty"].map(start) {
+        let finished = run.finish();
+        assert_eq!(
+            (finished.code, finished.text().trim(), &*finished.stderr),
+            (Some(7), "last", "")
+        );
+        assert_eq!(states(&run.path("j")), ["starting", "working", "ended"]);
+    }
+}
