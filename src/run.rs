@@ -8,6 +8,7 @@ mod modes;
 mod supervisor;
 mod typing;
 mod verdict;
+mod waits;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -22,6 +23,7 @@ use self::file::PrivateFile;
 use self::journal::Journal;
 use self::log::Log;
 use self::supervisor::Supervisor;
+use self::waits::Waits;
 use crate::common::{duration, exit};
 use crate::peek::Look;
 use crate::process::{self, Stdin, Wiring};
@@ -104,8 +106,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
     let peek = Look::default().for_stdout().with_raw(args.raw);
     let watchdog = Watchdog::new(Duration::ZERO).with_idle(args.idle).with_max(args.max);
-    let mut supervisor =
-        Supervisor::new(peek, watchdog, Journal::new(journal), Log::new(log, args.log_max));
+    let (journal, log) = (Journal::new(journal), Log::new(log, args.log_max));
+    let mut supervisor = Supervisor::new(peek, watchdog, Waits::new(args.idle), journal, log);
     let ending = process::relay(&args.command, wiring, &mut supervisor);
     match (supervisor.has_timed_out(), ending) {
         (true, _) => Ok(exit::TIME_LIMIT.into()),

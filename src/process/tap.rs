@@ -31,7 +31,9 @@ pub(crate) enum Notice {
     Started,
     /// The command is kept waiting: the viewer is slow, or the job is suspended.
     Held,
-    /// It no longer is.
+    /// While it is held: the job is being suspended.
+    Suspended,
+    /// It is no longer held.
     Released,
     /// We got this signal, and passed it on.
     Signalled(Signal),

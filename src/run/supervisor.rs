@@ -14,6 +14,7 @@ use super::log::Log;
 use super::modes::Modes;
 use super::typing::Typing;
 use super::verdict::{LastProgress, verdict};
+use super::waits::Waits;
 use crate::process::{Notice, Out, Stream, Tap, Timer};
 
 /// How long past `--max` the viewer has to take the output of a command that
@@ -24,6 +25,7 @@ const LAST_CALL: Duration = Duration::from_secs(1);
 pub(super) struct Supervisor {
     peek: Peek,
     follower: Follower,
+    waits: Waits,
     log: Log,
     /// Only for a journal.
     typing: Option<Typing>,
@@ -85,12 +87,19 @@ impl Follower {
 }
 
 impl Supervisor {
-    pub(super) fn new(peek: Peek, watchdog: Watchdog, journal: Journal, log: Log) -> Self {
+    pub(super) fn new(
+        peek: Peek,
+        watchdog: Watchdog,
+        waits: Waits,
+        journal: Journal,
+        log: Log,
+    ) -> Self {
         let last_progress = watchdog.deadline().map(|_| LastProgress::default());
         let (typing, is_raw) = (journal.is_open().then(Typing::new), peek.is_raw());
         Self {
             peek,
             follower: Follower { watchdog, journal, journalled_state: None, last_progress, is_raw },
+            waits,
             log,
             typing,
             modes: io::stdout().is_terminal().then(Modes::default),
@@ -160,6 +169,7 @@ impl Tap for Supervisor {
             return self.follower.watchdog.note_noise(now);
         }
         self.log.write(bytes, out);
+        self.waits.note_output(bytes);
         if let Some(typing) = &mut self.typing {
             typing.output(bytes, now);
         }
@@ -184,8 +194,9 @@ impl Tap for Supervisor {
                 self.log.start(out);
                 self.follower.journal_state(now, out);
             }
-            Notice::Held => self.follower.watchdog.pause(now),
-            Notice::Released => self.follower.watchdog.resume(now),
+            Notice::Held => self.waits.begin(&mut self.follower.watchdog, now),
+            Notice::Suspended => self.waits.excuse(),
+            Notice::Released => self.waits.end(&mut self.follower.watchdog, now),
             Notice::Signalled(_) => {}
             Notice::Exited(status) => {
                 self.status = Some(status);

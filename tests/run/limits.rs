@@ -1,5 +1,6 @@
 //! `--idle` and `--max`. The watchdog's own rules are tested on a fake clock.
 
+use std::io::Read;
 use std::time::Duration;
 
 use super::harness::{Finished, INIT, Run, WHOLE_RUN, lines_in, ps, run, states, wait_for_death};
@@ -147,4 +148,37 @@ fn a_command_that_exits_in_time_keeps_its_status() {
         );
         assert_eq!(states(&run.path("j")), ["starting", "working", "ended"]);
     }
+}
+
+/// Reads `pipe` to its end on a thread, far slower than `yes` writes.
+fn sip(mut pipe: impl Read + Send + 'static) {
+    std::thread::spawn(move || {
+        while pipe.read(&mut [0; 8192]).is_ok_and(|len| len > 0) {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    });
+}
+
+#[test]
+fn a_flood_of_noise_at_a_slow_viewer_hides_no_stall() {
+    let script = format!("{INIT}; yes noise >&2");
+    let runs = ["--no-pty", "--pty"].map(|flag| {
+        let mut run =
+            Run::start(&[flag, "--idle", "1s", "--max", "20s", "--journal", "j"], &script);
+        sip(run.child.stdout.take().unwrap());
+        sip(run.child.stderr.take().unwrap());
+        run
+    });
+    for mut run in runs {
+        assert_eq!(run.code(), Some(124));
+        assert!(lines_in(&run.path("j")).contains(r#""limit":"idle""#));
+    }
+}
+
+#[test]
+fn a_viewer_who_takes_no_errors_for_a_while_is_no_stall() {
+    let mut run = Run::start(&["--idle", "3s"], "head -c 1000000 /dev/zero >&2; echo done");
+    std::thread::sleep(Duration::from_secs(4));
+    let finished = run.finish();
+    assert_eq!((finished.code, finished.text()), (Some(0), "done\n"));
 }

@@ -206,6 +206,7 @@ impl<T: Tap> Relay<'_, T> {
             keyboard.restore();
         }
         self.set_held(true);
+        self.notify(Notice::Suspended);
         kill_process(getpid(), Signal::STOP)?;
         self.resume()?;
         if had_terminal {
