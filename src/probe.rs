@@ -52,6 +52,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         "the command failed ({}), so this run may not be typical",
         ending.status
     ));
+    ending.die_if_interrupted();
     Ok(exit::FAILED.into())
 }
 

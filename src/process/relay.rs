@@ -41,6 +41,8 @@ pub(crate) struct Ending {
     pub(crate) signal: Option<Signal>,
     /// Whether we gave up on a viewer who had not taken all the output.
     pub(crate) is_cut_short: bool,
+    /// Whether we got `SIGINT`, and the command died of it.
+    is_interrupted: bool,
 }
 
 impl Ending {
@@ -52,7 +54,18 @@ impl Ending {
         code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
     }
 
+    /// Dies of `SIGINT` if we and the command were interrupted, since a shell
+    /// takes any exit to mean that its script should go on. Finish all files first.
+    pub(crate) fn die_if_interrupted(&self) {
+        if self.is_interrupted {
+            // If it fails, the exit status still tells.
+            let _ = signal_hook::low_level::emulate_default_handler(Signal::INT.as_raw());
+        }
+    }
+
+    /// The last step of a subcommand, as it may [not return](Self::die_if_interrupted).
     pub(crate) fn exit_code(&self) -> ExitCode {
+        self.die_if_interrupted();
         self.code().into()
     }
 }
@@ -213,7 +226,13 @@ impl<T: Tap> Relay<'_, T> {
         }
         self.viewer.shut()?;
         let is_delivered = self.viewer.outlets().all(Outlet::is_done);
-        let ending = Ending { status, signal: self.control.signal(), is_cut_short: !is_delivered };
+        let ending = Ending {
+            status,
+            signal: self.control.signal(),
+            is_cut_short: !is_delivered,
+            is_interrupted: self.control.got_interrupt
+                && status.signal() == Some(Signal::INT.as_raw()),
+        };
         Ok((is_delivered || self.control.is_out_of_patience(self.now())).then_some(ending))
     }
 

@@ -1,5 +1,6 @@
 //! Signals reach the command, whatever else is stuck.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -116,4 +117,31 @@ fn nohup_still_protects_the_command() {
         kill_process(Pid::from_child(&child), signal).unwrap();
     }
     assert_eq!(eventually("the exit", || child.try_wait().unwrap()).code(), Some(9));
+}
+
+#[test]
+fn an_interrupt_that_kills_the_command_kills_us_once_the_files_are_written() {
+    let cases: [(&[&str], &str); 3] = [
+        (&["run", "--journal", "file"], r#""signal":2"#),
+        (&["run", "--pty", "--journal", "file"], r#""signal":2"#),
+        (&["capture", "--out", "file"], "hello"),
+    ];
+    let interrupt = |args: &[&str]| {
+        let folder = tempfile::tempdir().unwrap();
+        let script = ["--", "sh", "-c", "echo hello; kill -INT $PPID; exec sleep 600"];
+        let output = Command::new(BIN).args(args).args(script).current_dir(&folder).output();
+        let output = output.unwrap();
+        assert_eq!(output.status.signal(), Some(Signal::INT.as_raw()), "{args:?}");
+        (folder, output.stdout)
+    };
+    for (args, last_words) in cases {
+        assert!(lines_in(&interrupt(args).0.path().join("file")).contains(last_words), "{args:?}");
+    }
+    assert!(interrupt(&["probe"]).1.starts_with(b"shape"));
+}
+
+#[test]
+fn any_other_interrupt_is_an_exit_status() {
+    run(&[], "kill -INT $$").assert(130, "");
+    run(&[], &format!("trap 'exit 130' INT; kill -INT $PPID; {SPIN}")).assert(130, "");
 }

@@ -39,6 +39,7 @@ pub(super) struct Control {
     group: Group,
     /// The last signal that asked us to end, and when.
     signal: Option<(Signal, Duration)>,
+    pub(super) got_interrupt: bool,
     give_up_at: Option<Duration>,
     last_key: Option<Duration>,
     /// A Ctrl-Z that has had no effect yet.
@@ -146,6 +147,7 @@ impl<T: Tap> Relay<'_, T> {
             (last, signal) == (Signal::TERM, Signal::TERM) && now >= at + LOOK_EVERY
         });
         self.control.signal = Some((signal, now));
+        self.control.got_interrupt |= signal == Signal::INT;
         if is_repeat {
             self.end_group();
         }
