@@ -205,3 +205,19 @@ fn a_stuck_pipe_in_place_of_the_log_ends_no_run() {
     finished.assert(0, "stopped logging to pipe: its reader is stuck");
     assert_eq!(finished.stdout.len(), 3_000_000);
 }
+
+#[test]
+fn a_file_that_is_also_a_standard_stream_is_refused_and_kept() {
+    for words in ["--log /dev/stdout >> f", "--journal /dev/stderr 2>> f", "--log f < f"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("f");
+        fs::write(&path, "old\n").unwrap();
+        fs::set_permissions(&path, Permissions::from_mode(0o644)).unwrap();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#""$0" run {words} -- echo new"#), BIN]);
+        let finished = Finished::from(shell.current_dir(&folder).output().unwrap());
+        let held = fs::read_to_string(&path).unwrap();
+        assert_eq!((finished.code, mode(&path)), (Some(2), 0o644), "{words}");
+        assert!(held.starts_with("old\n") && (held + &finished.stderr).contains("also standard"));
+    }
+}
