@@ -95,7 +95,12 @@ impl Child {
             command.env("TERM", HEADLESS_TERM).env_remove("COLUMNS").env_remove("LINES");
         }
         let started = match wiring {
-            Wiring::Pipes(input) => on_pipes(command, input).map(|process| (process, None)),
+            Wiring::Pipes(input) => on_pipes(command, input)
+                .or_else(|error| match Errno::from_io_error(&error) {
+                    Some(Errno::NOEXEC) => on_pipes(through_shell(argv), input),
+                    _ => Err(error),
+                })
+                .map(|process| (process, None)),
             _ => {
                 let (pty, pts) = open_pty(wiring).context("cannot open a PTY")?;
                 on_pty(command, pts, wiring).map(|process| (process, Some(pty)))
@@ -246,6 +251,14 @@ impl Drop for Child {
             self.signal(Signal::KILL);
         }
     }
+}
+
+/// For a script with no `#!`, which `execvp` gives to the shell and `posix_spawn`
+/// refuses. The words stay arguments, and are never parsed.
+fn through_shell(argv: &[OsString]) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", r#"exec "$0" "$@""#]).args(argv);
+    shell
 }
 
 fn on_pipes(mut command: Command, input: Stdin) -> io::Result<process::Child> {

@@ -183,3 +183,17 @@ fn a_daemon_that_keeps_the_output_open_is_left_behind() {
 fn a_grandchild_that_never_stops_writing_is_left_too() {
     assert_eq!(run(&[], "while echo y; do :; done & exit 8").code, Some(8));
 }
+
+#[test]
+fn a_script_with_no_interpreter_line_runs_in_the_shell() {
+    // The shell writes it, so that no other test's child inherits it open.
+    let script =
+        r#"echo 'echo "$1"; exit 5' > plain; chmod +x plain; exec "$0" run $1 -- ./plain 'a; $b'"#;
+    for flag in ["--no-pty", "--pty"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script, crate::support::BIN, flag]).current_dir(&folder);
+        let output = shell.output().unwrap();
+        assert_eq!((output.status.code(), output.stdout.trim_ascii()), (Some(5), &b"a; $b"[..]));
+    }
+}
