@@ -1,5 +1,6 @@
 //! `ttysieve conform`.
 
+mod hidden;
 pub(crate) mod json;
 mod observed;
 mod reader;

@@ -95,6 +95,12 @@ fn a_line_that_is_not_understood_fails_and_the_rest_is_read() {
         (r#"{"type":"assistant","session_id":"s"}"#, "incomplete"),
         (&deep, "too_large"),
         ("\x1b[?2004h{\"type\":\"turn.started\"}", "misplaced"),
+        ("\x1b[?25l{\"type\":\"turn.future\"}", "misplaced"),
+        (r#"  {"type":"turn.future"}"#, "misplaced"),
+        (r#"warn {"type":"next_year","session_id":"s"}"#, "misplaced"),
+        (r#"warn{ "type": "turn.started" }"#, "misplaced"),
+        (r#"log {"a":1} {"type":"turn.started"} done"#, "misplaced"),
+        (r#"log {"a":"cut{"type":"turn.started"}"#, "misplaced"),
         (r#"[{"type":"turn.started"}]"#, "misplaced"),
     ];
     for (line, reason) in cases {
@@ -108,6 +114,14 @@ fn a_line_that_is_not_understood_fails_and_the_rest_is_read() {
             );
         }
     }
+}
+
+#[test]
+fn a_warning_may_quote_json_and_a_run_of_braces_hides_no_event() {
+    let report = conform(format!("{START}\nwarning: {{\"type\":\"slow\"}} {{\"a\":1}}\n"));
+    assert_eq!(failures(&report), json!([]));
+    let report = conform(format!("{START}\nx{} x {END}\n", r#"{"a":"#.repeat(50_000)));
+    assert_eq!(failures(&report), json!([[2, "misplaced"]]));
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use bstr::ByteSlice;
 
+use super::hidden::hidden_event;
 use super::json;
 use super::observed::Observed;
 use super::reader::{Reader, Reading};
@@ -151,26 +151,6 @@ impl Replay {
 
 fn entry<'a, T: Default>(all: &'a mut ByKind<T>, dialect: &str, kind: &str) -> &'a mut T {
     all.entry(dialect.to_owned()).or_default().entry(kind.to_owned()).or_default()
-}
-
-/// Why a line that peek passes as text is more than text.
-fn hidden_event(line: &[u8]) -> Option<(Reason, String)> {
-    let start = line.find(b"{\"");
-    let is_event = |text| matches!(Reader::new().read(text), Reading::Event { .. });
-    if line.starts_with(b"[") && json::is_document(line) && line.contains_str("\"type\"") {
-        return Some((Reason::Misplaced, "this is an array, not one event to a line".to_owned()));
-    }
-    if let Some(start) = start.filter(|&start| is_event(&line[start..])) {
-        let lead = line[..start.min(24)].escape_ascii();
-        return Some((
-            Reason::Misplaced,
-            format!("the event is not first on its line, after `{lead}`"),
-        ));
-    }
-    let count = |brace| memchr::memchr_iter(brace, line).count();
-    let is_tail = line.ends_with(b"}") && line.contains_str("\":") && count(b'}') > count(b'{');
-    is_tail
-        .then(|| (Reason::Broken, "the line is the end of some JSON, without its start".to_owned()))
 }
 
 impl Tally {
