@@ -1,7 +1,9 @@
 //! `ttysieve capture`.
 
+mod assigned;
 mod finder;
 mod identity;
+mod pem;
 mod recorder;
 mod redact;
 mod vocabulary;
@@ -15,6 +17,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rustix::fs::{Stat, fstat, stat};
+use rustix::stdio;
 
 use self::identity::Identity;
 use self::recorder::{Direction, Recorder};
@@ -68,13 +71,13 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Whether the output file is also a word of the command or one of its streams,
-/// so that emptying it would lose what was to be recorded.
+/// so that emptying it would lose what was to be recorded, or raw output would reach it.
 fn is_in_use(args: &Args) -> bool {
     let id = |about: Stat| (about.st_dev, about.st_ino);
     let Some(out) = stat(&args.out).ok().filter(|_| args.out.is_file()).map(id) else {
         return false;
     };
-    let streams = [rustix::stdio::stdin(), rustix::stdio::stdout()].map(fstat);
+    let streams = [stdio::stdin(), stdio::stdout(), stdio::stderr()].map(fstat);
     args.command.iter().map(stat).chain(streams).flatten().any(|about| id(about) == out)
 }
 

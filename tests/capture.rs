@@ -111,6 +111,15 @@ fn the_file_that_the_command_reads_is_not_emptied() {
 }
 
 #[test]
+fn the_file_cannot_be_the_standard_error_of_the_command() {
+    let scratch = Scratch::new();
+    let mut capture = scratch.command("marisol", &["sh", "-c", "echo $DEMO_TOKEN >&2"]);
+    let status = capture.stderr(File::create(&scratch.out).unwrap()).output().unwrap().status;
+    assert_eq!(status.code(), Some(2));
+    assert!(!fs::read_to_string(&scratch.out).unwrap().contains(TOKEN));
+}
+
+#[test]
 fn a_signal_ends_the_command_and_keeps_its_last_words() {
     let scratch = Scratch::new();
     let script = "printf 'no end'; kill -TERM $PPID; exec sleep 60";

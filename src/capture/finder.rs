@@ -7,8 +7,10 @@ use bstr::ByteSlice;
 use memchr::memmem;
 use regex::bytes::Regex;
 
+use super::assigned::Assignments;
 use super::identity::Identity;
-use super::vocabulary::{is_common, is_secret_key};
+use super::pem::PrivateKey;
+use super::vocabulary::{could_be_a_word, is_common};
 
 /// What was found. Where finds overlap, the earliest of these names them all.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -46,7 +48,7 @@ pub(super) enum Place {
 }
 
 /// Where a pattern has a group, only the group is private.
-const PATTERNS: [(Private, &str); 13] = [
+const PATTERNS: [(Private, &str); 14] = [
     (
         Private::Secret,
         r"\b(?:sk|xai|glpat|pypi|xox[a-z]|xapp|tvly|pplx)-[\w-]{12,}|sk-ant-[\w-]{4,}",
@@ -56,21 +58,31 @@ const PATTERNS: [(Private, &str); 13] = [
     (Private::Secret, r"\bya29\.[\w.-]{20,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
     (Private::Secret, r"hooks\.slack\.com/services/([\w/]{16,})"),
     (Private::Secret, r"(?i)\bbearer +([\w.~+/-]{16,}=*|[a-z._-]{3,}\d[\w.~+/-]*=*)"),
-    (Private::Secret, r#"(?i)authorization["']?[:=] *["']?(?:basic|bearer|token) +([^\s"'\\]+)"#),
-    (Private::Secret, r#"(?i)\bcookie: *([^\r\n"'\\]*=[^\r\n"'\\]*)"#),
     (Private::Secret, r#"://([^\s/:@"'\\]*:[^\s/"'\\]+)@"#),
-    (
-        Private::Secret,
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\z)",
-    ),
+    // A token in the place of the user, and a password with a slash, which no port has.
+    (Private::Secret, r#"://([^\s/:@?#"'\\]+)@"#),
+    (Private::Secret, r#"://([\w.-]*:\d*[A-Za-z+][^\s@"'\\]*)@"#),
     (Private::Email, r"(?u:[\w.%+-]+@[\w-]+(?:\.[\w-]+)*\.\p{Alphabetic}{2,})"),
-    (Private::Home, r"(?:\A|[^\w.~-])(/home/(?u:[\w-]+(?:\.[\w-]+)*))"),
-    (Private::Home, r"(?:/Users/|\b[A-Za-z]:\\+Users\\+)(?u:[\w-]+(?:\.[\w-]+)*)"),
+    // Not `src/home/page`: the path starts here, or after an option or a usual mount point.
+    (
+        Private::Home,
+        r"(?:\A|[^\w.~-])(?:-[A-Za-z]+|\.\.)?((?:/(?:var|usr|export|nfs|net|data|host|(?:mnt|media)(?:/[\w-]+)?))?/home/(?u:[\w-]+(?:\.[\w-]+)*))",
+    ),
+    (
+        Private::Home,
+        r"(?:/Users/|(?i:\b[a-z]:\\+users\\+)|(?:\b[A-Za-z]:|/mnt/[a-z])/users/)(?u:[\w-]+(?:[.'][\w-]+)*)",
+    ),
+    // A name with spaces: its words have capitals, or a backslash shows where it ends.
+    (
+        Private::Home,
+        r"(?:/|\b[A-Za-z]:\\+)(?i:users)[\\/]+[A-Z\x80-\xff][\w\x80-\xff.'-]*(?: [A-Z\xc3-\xd4][\w\x80-\xff.'-]*[\w\x80-\xff])+",
+    ),
+    (Private::Home, r"(?i)(\b[a-z]:\\+users\\+[\w\x80-\xff.'-]+(?: [\w\x80-\xff.'-]+){1,3})\\"),
 ];
 
-/// What leads up to a value: `name=`, `"name": ` or `--name `.
-const ASSIGNMENT: &str = r#"--[\w-]+[ =]|[\w-]+["']?[ \t]*(?::=|=>|[:=])[ \t]*"#;
-const VALUE: &str = r#"\A(?:"([^"\r\n]+)|'([^'\r\n]+)|([^\s"'\\,;&<>(){}\[\]=:$-][^\s"'\\,;&]*))"#;
+/// The group is the end marker, which a mention or a key cut short lacks.
+const PRIVATE_KEY: &str =
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:(-----END [A-Z ]*-----)|\z)";
 
 /// What stands before a common word when it is somebody's name.
 const BEFORE_A_NAME: &str = r#"(?i)(?:[@~]|\d\(|\bas |\b(?:user|login|host) |(?:user|name|owner|login|host)["']?[:=] *["']?)\z"#;
@@ -79,8 +91,8 @@ pub(super) struct Finder {
     identity: Identity,
     names: Vec<Name>,
     patterns: Vec<(Private, Regex)>,
-    assignment: Regex,
-    value: Regex,
+    assignments: Assignments,
+    private_key: Regex,
     before_a_name: Regex,
 }
 
@@ -109,8 +121,8 @@ impl Finder {
         Ok(Self {
             names: names.collect::<Result<_>>()?,
             patterns: patterns.collect::<Result<_>>()?,
-            assignment: ascii(ASSIGNMENT)?,
-            value: ascii(VALUE)?,
+            assignments: Assignments::new()?,
+            private_key: ascii(PRIVATE_KEY)?,
             before_a_name: ascii(BEFORE_A_NAME)?,
             identity,
         })
@@ -132,7 +144,9 @@ impl Finder {
         self.find_secret_values(text, &mut finds);
         self.find_homes(text, &mut finds);
         self.find_names(text, place, &mut finds);
-        self.find_assigned_secrets(text, &mut finds);
+        self.find_private_keys(text, &mut finds);
+        let assigned = self.assignments.find(text).into_iter();
+        finds.extend(assigned.map(|range| Find::new(range, Private::Secret)));
         for (what, pattern) in self.patterns.iter().filter(|(_, pattern)| pattern.is_match(text)) {
             let found = pattern.captures_iter(text).filter_map(|all| all.get(1).or(all.get(0)));
             finds.extend(found.map(|found| Find::new(found.range(), *what)));
@@ -199,32 +213,22 @@ impl Finder {
             || self.before_a_name.is_match(before)
     }
 
-    fn find_assigned_secrets(&self, text: &[u8], finds: &mut Vec<Find>) {
-        let mut covered = 0;
-        for lead in self.assignment.find_iter(text) {
-            if lead.start() < covered || !is_secret_key(lead.as_bytes()) {
+    fn find_private_keys(&self, text: &[u8], finds: &mut Vec<Find>) {
+        for groups in self.private_key.captures_iter(text) {
+            let Some(all) = groups.get(0) else { continue };
+            if groups.get(1).is_some() {
+                finds.push(Find::new(all.range(), Private::Secret));
                 continue;
             }
-            let Some(groups) = self.value.captures(&text[lead.end()..]) else { continue };
-            let Some(value) = groups.iter().skip(1).flatten().next() else { continue };
-            // After a colon, a bare word is likelier prose: "unexpected token: identifier".
-            let is_prose = value.start() == 0
-                && !lead.as_bytes().contains(&b'=')
-                && !lead.as_bytes().to_ascii_lowercase().contains_str("pass")
-                && could_be_a_word(value.as_bytes());
-            if !is_prose {
-                covered = lead.end() + value.end();
-                finds.push(Find::new(lead.end() + value.start()..covered, Private::Secret));
+            let (mut key, mut at) = (PrivateKey::default(), all.start());
+            for line in all.as_bytes().split_str("\n") {
+                if (key.continues(line) || line.contains_str("-----BEGIN ")) && !line.is_empty() {
+                    finds.push(Find::new(at..at + line.len(), Private::Secret));
+                }
+                at += line.len() + 1;
             }
         }
     }
-}
-
-/// Whether a secret might also turn up by chance, inside a longer word or number.
-fn could_be_a_word(value: &[u8]) -> bool {
-    value.len() < 12
-        && (value.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_')
-            || value.iter().all(u8::is_ascii_digit))
 }
 
 fn starts_word(text: &[u8], at: usize) -> bool {

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::vocabulary::is_secret_variable;
+use super::vocabulary::{could_be_a_word, is_secret_variable};
+use crate::conform::json::hex_byte;
 
 /// A shorter value would match all over the text, and guards nothing.
 const MIN_SECRET_LEN: usize = 4;
@@ -39,6 +40,7 @@ impl Identity {
     }
 
     pub(super) fn add_variable(&mut self, name: &[u8], value: &[u8]) {
+        self.add_url_passwords(name, value);
         match name {
             b"HOME" => self.add_home(value),
             b"USER" | b"LOGNAME" | b"USERNAME" | b"SUDO_USER" => add(&mut self.users, value),
@@ -61,6 +63,21 @@ impl Identity {
             });
             if let Some((name, value)) = pair.filter(|(name, _)| is_name(name)) {
                 self.add_variable(name, value);
+            } else {
+                self.add_url_passwords(b"a URL's password", word);
+            }
+        }
+    }
+
+    /// Finds `://user:password@` and `://token@`, whatever the variable is called.
+    fn add_url_passwords(&mut self, name: &[u8], value: &[u8]) {
+        for rest in value.split_str("://").skip(1) {
+            let authority = &rest[..rest.find_byteset(b"/ \n").unwrap_or(rest.len())];
+            let Some((login, _)) = authority.rsplit_once_str("@") else { continue };
+            let password = login.split_once_str(":").map(|(_, password)| password);
+            if let Some(password) = password.or((!could_be_a_word(login)).then_some(login)) {
+                self.add_secret(name, password);
+                self.add_secret(name, &percent_decoded(password));
             }
         }
     }
@@ -115,10 +132,24 @@ impl Identity {
         // Printed raw, a value of several lines reaches the file line by line.
         let lines = value.lines().map(<[u8]>::trim_ascii);
         let lines = lines.filter(|line| (MIN_SECRET_LINE_LEN..value.len()).contains(&line.len()));
-        for text in lines.chain([value]) {
-            self.secrets.push((name.to_str_lossy().into_owned(), text.to_vec()));
+        let as_in_a_form = value.replace(" ", "+");
+        for text in lines.chain([value, &as_in_a_form]) {
+            if !self.secrets.iter().any(|(_, known)| known == text) {
+                self.secrets.push((name.to_str_lossy().into_owned(), text.to_vec()));
+            }
         }
     }
+}
+
+fn percent_decoded(text: &[u8]) -> Vec<u8> {
+    let mut parts = text.split_str("%");
+    let mut decoded = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let byte = part.get(..2).and_then(hex_byte);
+        decoded.push(byte.unwrap_or(b'%'));
+        decoded.extend_from_slice(&part[if byte.is_some() { 2 } else { 0 }..]);
+    }
+    decoded
 }
 
 fn add(texts: &mut Vec<Vec<u8>>, text: &[u8]) {

@@ -4,15 +4,17 @@
 //! back to whole escapes of the line. A placeholder needs no escaping at any
 //! depth, so JSON stays JSON, and so does JSON text inside its strings.
 
+mod context;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 
+use self::context::Context;
 use super::finder::{Find, Finder, Place, Private};
 use super::identity::Identity;
-use super::vocabulary::{is_secret_key, is_tag_key};
+use super::pem::PrivateKey;
 use crate::conform::json::{self, Decoded, Token};
 
 const ESC: u8 = 0x1b;
@@ -29,7 +31,7 @@ pub(super) struct Redactor {
 /// What one direction of a stream carries from line to line.
 #[derive(Debug, Default)]
 pub(super) struct Carry {
-    is_in_private_key: bool,
+    private_key: PrivateKey,
 }
 
 impl Redactor {
@@ -74,7 +76,7 @@ impl Redactor {
 
     fn search(&self, text: &[u8], place: Place, layers: usize) -> Vec<Find> {
         let Some(deeper) = layers.checked_sub(1) else { return self.finder.find(text, place) };
-        if json::is_document(text) {
+        if json::is_document(text) || text.starts_with(b"\"") && json::check(text).is_ok() {
             // A secret that is itself a document, such as a key file, goes whole.
             let whole = self.finder.variable_holding(text.trim_ascii());
             return whole.map_or_else(
@@ -120,29 +122,49 @@ impl Redactor {
 
     fn search_document(&self, text: &[u8], layers: usize) -> Vec<Find> {
         let mut finds = Vec::new();
-        // The elements of an array go by the array's key.
-        let (mut key, mut outer_keys) = (KeyHint::default(), Vec::new());
+        let (mut context, mut outer) = (Context::default(), Vec::new());
         for token in json::tokens(text) {
             match token {
-                Token::Object | Token::Array => outer_keys.push(key),
-                Token::Close => key = outer_keys.pop().unwrap_or_default(),
+                Token::Object | Token::Array => {
+                    let inner =
+                        if token == Token::Array { context.array() } else { context.object() };
+                    outer.push(std::mem::replace(&mut context, inner));
+                }
+                Token::Close => {
+                    let closed = std::mem::replace(&mut context, outer.pop().unwrap_or_default());
+                    finds.extend(closed.close());
+                }
                 Token::Key(inside) => {
                     let name = Decoded::string(&text[inside.clone()]);
-                    key = KeyHint::of(name.text());
+                    context.set_key(name.text());
                     let place = if is_identifier(name.text()) { Place::Word } else { Place::Text };
                     finds.extend(self.search_decoded(&name, inside.start, place, layers));
                 }
                 Token::String(inside) if !inside.is_empty() => {
                     let value = Decoded::string(&text[inside.clone()]);
-                    let place =
-                        if key.is_tag && is_tag(value.text()) { Place::Word } else { Place::Text };
+                    let place = if context.has_tag_key() && is_tag(value.text()) {
+                        Place::Word
+                    } else {
+                        Place::Text
+                    };
                     finds.extend(self.search_decoded(&value, inside.start, place, layers));
-                    finds.extend(key.is_secret.then(|| Find::new(inside, Private::Secret)));
+                    let whole = Find::new(inside, Private::Secret);
+                    if context.takes_secret_string(value.text()) {
+                        finds.push(whole);
+                    } else {
+                        context.offer(whole);
+                    }
                 }
                 Token::Number(range) if range.len() >= MIN_SECRET_DIGITS => {
                     let what = self.finder.variable_holding(&text[range.clone()]);
-                    let what = what.or(key.is_secret.then_some(Private::Secret));
-                    finds.extend(what.map(|what| Find { range, what, is_number: true }));
+                    let what = what.or(context.holds_secret_number().then_some(Private::Secret));
+                    let whole =
+                        Find { range, what: what.unwrap_or(Private::Secret), is_number: true };
+                    if what.is_some() {
+                        finds.push(whole);
+                    } else {
+                        context.offer(whole);
+                    }
                 }
                 _ => {}
             }
@@ -151,28 +173,14 @@ impl Redactor {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct KeyHint {
-    is_secret: bool,
-    is_tag: bool,
-}
-
-impl KeyHint {
-    fn of(key: &[u8]) -> Self {
-        // A path that ends in `token` names no token.
-        let is_secret = !key.contains(&b'/') && is_secret_key(key);
-        Self { is_secret, is_tag: is_tag_key(key) }
-    }
-}
-
 impl Carry {
     /// Whether `line` continues a private key that was printed as plain lines.
     fn is_private(&mut self, line: &[u8]) -> bool {
-        let is_inside = self.is_in_private_key && !json::is_document(line);
-        let begins = line.contains_str("-----BEGIN ") && line.contains_str("PRIVATE KEY");
-        self.is_in_private_key =
-            (is_inside || begins && !json::is_document(line)) && !line.contains_str("-----END ");
-        is_inside
+        if json::is_document(line) {
+            *self = Self::default();
+            return false;
+        }
+        self.private_key.continues(&blanked(line))
     }
 }
 
@@ -184,19 +192,22 @@ fn is_tag(text: &[u8]) -> bool {
     text.iter().all(|byte| byte.is_ascii_lowercase() || matches!(byte, b'_' | b'.' | b'-'))
 }
 
-/// A JSON escape, or an ASCII character as a URL spells it.
+/// A JSON escape, or a character as a URL spells it.
 fn any_escape(text: &[u8]) -> Option<(usize, Option<char>)> {
-    match text.strip_prefix(b"%") {
-        Some(rest) => {
-            let byte = json::hex_byte(rest.get(..2)?).filter(u8::is_ascii)?;
-            Some((3, Some(char::from(byte))))
-        }
-        None => json::escape(text),
+    if !text.starts_with(b"%") {
+        return json::escape(text);
     }
+    let bytes = text.chunks(3).take(4).map_while(|it| json::hex_byte(it.strip_prefix(b"%")?));
+    let (meaning, len) = bstr::decode_utf8(bytes.collect::<Vec<_>>());
+    Some((3 * len, Some(meaning?)))
 }
 
 /// The length of the colour code, or other control sequence, that starts `text`.
 fn colour_code_len(text: &[u8]) -> Option<usize> {
+    // Part of what `tput sgr0` prints.
+    if text.starts_with(b"\x1b(B") {
+        return Some(3);
+    }
     let body = text.strip_prefix(b"\x1b[")?;
     let last = body.iter().position(|byte| !(0x30..0x40).contains(byte))?;
     (0x40..0x7f).contains(&body[last]).then_some(last + 3)

@@ -38,39 +38,83 @@ pub(super) fn is_tag_key(key: &[u8]) -> bool {
     words(key).last().is_some_and(|last| TAGS.split(' ').any(|tag| tag == last))
 }
 
-/// Whether the value of this key or assignment is a secret: `apiKey`, but not
-/// `apiKeySource`, `input_tokens` or a bare `key`.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// After a secret's name, these words name a fact about it.
+const FACTS: &str = "\
+    at budget changed command count counts created delta description details dir enabled endpoint \
+    env error expiration expired expires expiry field file files format helper hint id ids index \
+    kind label len length limit limits list manager max method min mode name names path pattern \
+    policy prefix prompt provider ref regex required scope scopes size sock source state status \
+    store time timeout title ttl type uri url usage used var version";
+
+/// Whether this key, inside a secret's object, only describes the secret.
+pub(super) fn is_about_a_secret(key: &[u8]) -> bool {
+    words(key).last().is_some_and(|last| is_among(last, FACTS))
+}
+
+/// Whether the value of this key or assignment is a secret: `apiKey` or `GH_TOKEN_2`,
+/// but not `apiKeySource`, `input_tokens` or a bare `key`.
 pub(super) fn is_secret_key(key: &[u8]) -> bool {
-    const ENDINGS: [&str; 10] = [
-        "token",
-        "secret",
-        "password",
-        "passwd",
-        "passphrase",
-        "apikey",
-        "authorization",
-        "cookie",
-        "credential",
-        "credentials",
-    ];
-    const KINDS_OF_KEY: [&str; 9] = [
-        "api",
-        "access",
-        "secret",
-        "private",
-        "signing",
-        "encryption",
-        "auth",
-        "license",
-        "master",
-    ];
-    match &words(key)[..] {
-        [.., kind, last] if last == "key" => {
-            KINDS_OF_KEY.contains(&kind.as_str()) || !key.iter().any(u8::is_ascii_lowercase)
+    const ENDINGS: &str = "secret password passwd passphrase apikey accesskey secretkey \
+        privatekey authorization cookie credential";
+    const KINDS_OF_KEY: &str = "api access secret private signing encryption auth license master \
+        account client app service ssh deploy subscription admin anthropic openai gemini google \
+        azure aws stripe";
+    const KINDS_OF_TOKEN: &str = "api access auth bearer refresh oauth secret";
+    const COPIES: &str = "value string str raw old new prod production dev test staging backup v";
+
+    let is_upper_case = !key.iter().any(u8::is_ascii_lowercase);
+    let words = words(key);
+    let words = words.iter().map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    // Agents count tokens and tests pass, so those words need more to go on.
+    let mut ends_name = true;
+    for (at, &word) in words.iter().enumerate().rev() {
+        let kind = words[..at].last();
+        let is_secret = match word {
+            "key" | "keys" => kind.is_some_and(|it| is_upper_case || is_among(it, KINDS_OF_KEY)),
+            "tokens" => ends_name && kind.is_some_and(|it| is_among(it, KINDS_OF_TOKEN)),
+            "pass" | "pw" | "pwd" => ends_name || is_upper_case && kind.is_some(),
+            _ if word.ends_with("token") => ends_name || is_upper_case || kind.is_some(),
+            _ => {
+                let singular = word.strip_suffix('s').unwrap_or(word);
+                ENDINGS.split(' ').any(|ending| singular.ends_with(ending))
+            }
+        };
+        if is_secret || is_among(word, FACTS) {
+            return is_secret;
         }
-        [.., last] => ENDINGS.iter().any(|ending| last.ends_with(ending)),
-        [] => false,
+        ends_name &= is_among(word, COPIES);
     }
+    false
+}
+
+/// Whether this names a header whose value has several words, all of them secret.
+pub(super) fn is_secret_header(name: &[u8]) -> bool {
+    words(name).last().is_some_and(|last| is_among(last, "authorization cookie"))
+}
+
+/// `PWD` is a password in a connection string, and a folder in a shell.
+pub(super) fn is_working_folder(name: &[u8], value: &[u8]) -> bool {
+    name.eq_ignore_ascii_case(b"pwd") && value.starts_with(b"/")
+}
+
+/// Whether `next`, which follows a secret's `name` in a list, is its value and not another name.
+pub(super) fn could_be_the_secret_of(name: &[u8], next: &[u8]) -> bool {
+    if name.starts_with(b"-") {
+        return !next.starts_with(b"--");
+    }
+    next.iter().any(|byte| !byte.is_ascii_alphabetic() && !b"_-.".contains(byte))
+}
+
+/// Whether a secret might also turn up by chance, inside a longer word or number.
+pub(super) fn could_be_a_word(value: &[u8]) -> bool {
+    value.len() < 12
+        && (value.iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'_')
+            || value.iter().all(u8::is_ascii_digit))
 }
 
 /// Whether an environment variable or an option looks as if it holds a secret.
@@ -80,7 +124,9 @@ pub(super) fn is_secret_variable(name: &[u8]) -> bool {
     const ABOUT: [&str; 10] =
         ["file", "path", "dir", "sock", "url", "type", "mode", "method", "source", "helper"];
     let words = words(name);
-    let is_hint = |word: &String| HINTS.contains(&word.as_str()) || is_secret_key(word.as_bytes());
+    let is_hint = |word: &String| {
+        HINTS.contains(&word.as_str()) || word != "pwd" && is_secret_key(word.as_bytes())
+    };
     let is_database_password = words.len() > 1 && name.ends_with(b"_PWD");
     is_database_password
         || words.iter().any(is_hint)
@@ -96,7 +142,19 @@ mod tests {
         for key in ["apiKey", "x-api-key", "Authorization", "refresh_token", "STRIPE_KEY"] {
             assert!(is_secret_key(key.as_bytes()), "{key}");
         }
-        for key in ["apiKeySource", "input_tokens", "key", "sort_key", "author", ""] {
+        for key in [
+            "apiKeySource",
+            "input_tokens",
+            "key",
+            "sort_key",
+            "author",
+            "",
+            "session_id",
+            "token_usage",
+            "total_token_usage",
+            "tokens",
+            "PASSWORD_FILE",
+        ] {
             assert!(!is_secret_key(key.as_bytes()), "{key}");
         }
     }

@@ -16,6 +16,7 @@ fn redactor(user: &str) -> Redactor {
         ("HOSTNAME", "lugger7.example.net"),
         ("DEMO_TOKEN", SECRET),
         ("DEMO_PASSWORD", "result"),
+        ("DATABASE_URL", "postgres://u:Db%21pass99x@db/x"),
         ("DEMO_PIN_SECRET", "481516"),
     ];
     for (name, value) in variables {
@@ -57,6 +58,7 @@ fn homes_names_and_addresses_go() {
             ("to\nzoë+x@mail.example.org.", "to\n<email>."),
             ("\x1b[32mmarisol\x1b[0m \x1b[1ma@b.org", "\x1b[32m<user>\x1b[0m \x1b[1m<email>"),
             ("mari\x1b[31msol", "<user>"),
+            ("bo@\x1b(B\x1b[mb.org", "<email>"),
             (r#"cut {"a":"x\nbo@b.org\nmarisol"#, r#"cut {"a":"x\n<email>\n<user>"#),
         ],
     );
@@ -74,7 +76,7 @@ fn keys_and_tokens_go() {
             (&format!("x{SECRET}x"), "x<secret>x"),
             (concat!("AKIA", "MADEUP0123456789"), "<secret>"),
             ("eyJtYWRlIjoidXAifQ.eyJtYWRlIjoidXAifQ.c2ln", "<secret>"),
-            ("-H 'Authorization: Basic bWFkZTp1cA==' x", "-H 'Authorization: Basic <secret>' x"),
+            ("-H 'Authorization: Basic bWFkZTp1cA==' x", "-H 'Authorization: <secret>' x"),
             ("Bearer made.up.1 x", "Bearer <secret> x"),
             ("pg://bo:p4ss@db/x", "pg://<secret>@db/x"),
             ("A_KEY=abc; db_password: 'a b'", "A_KEY=<secret>; db_password: '<secret>'"),
@@ -84,17 +86,110 @@ fn keys_and_tokens_go() {
             (r#"{"apiKey":"a","n":"b"}"#, r#"{"apiKey":"<secret>","n":"b"}"#),
             (
                 r#"{"cookie":["a",{"n":"b"},"c"]}"#,
-                r#"{"cookie":["<secret>",{"n":"b"},"<secret>"]}"#,
+                r#"{"cookie":["<secret>",{"n":"<secret>"},"<secret>"]}"#,
             ),
             (r#"{"pin":481516,"n":4815162}"#, r#"{"pin":0,"n":4815162}"#),
         ],
     );
 }
 
+/// Each case has what must go between `«` and `»`.
+#[track_caller]
+fn check_marked(placeholder: &str, cases: &[&str]) {
+    let marked = regex::Regex::new("«[^»]*»").unwrap();
+    for case in cases {
+        let expected = marked.replace_all(case, placeholder);
+        check("marisol", &[(&case.replace(['«', '»'], ""), &expected)]);
+    }
+}
+
+#[test]
+fn what_is_assigned_to_a_secret_name_goes_whole() {
+    check_marked(
+        "<secret>",
+        &[
+            r#"os.environ["API_KEY"] = "«Zq9»"; config['password'] = '«Zq9»'"#,
+            r#"const apiKey: string = "«Zq9»"; const TOKEN: &str = "«Zq9»";"#,
+            "password: str = '«Zq9»', secret: Optional[str] = b'«Zq9»'",
+            "SECRET_KEY_BASE=«Zq9» GH_TOKEN_2=«Zq9» DB_PASS=«Zq9» api_key_eu=«Zq9» password2=«Zq9»",
+            r#"pass: API_KEY=«Zq9» token:«x,password:"a b»""#,
+            "Server=x;Pwd=«Zq9»;Port=1",
+            r"password=«$ecret99» password=«-abc1» password=«ab&cd9» password=«ab;c,d'9\z» x",
+            "password=«{ab9» password=«(ab9)» password=`«a b»` x=password=«Zq9»",
+            r#"password: "«ab\"cd99»" x"#,
+            r#"password = """«Zq9»""" x"#,
+            "<password>«Zq9»</password> --token  «Zq9» x",
+            r#"run ['--api-key', '«abc»'] setenv("API_KEY", "«Zq9»")"#,
+            r#"api_keys = ["«a»", "«b»"], "c", log {"password":{"value":"«Zq9»"}} "d""#,
+            "- name: API_KEY\n  value: «Zq9»\n- name: A\n  value: b",
+            r#""a Cookie: «b=c»""#,
+        ],
+    );
+}
+
+#[test]
+fn a_json_value_goes_by_its_outer_keys_and_its_neighbours() {
+    check_marked(
+        "<secret>",
+        &[
+            r#"{"password":{"type":"plain","value":"«Zq9»","n":12345},"a":"b"}"#,
+            r#"{"api_keys":["«a»","«b»"],"secrets":{"a":["«b»"]}}"#,
+            r#"[{"name":"API_KEY","value":"«a»"},{"value":"«a»","name":"GH_TOKEN"},{"name":"A","value":"b"}]"#,
+            r#"["x","--api-key","«abc»","y"]"#,
+            r#"{"headers":[["Authorization","«Zq9»"]],"required":["password","user_name"]}"#,
+            r#"["«-----BEGIN PRIVATE KEY-----»","«AAAA»","«-----END PRIVATE KEY-----»","after"]"#,
+        ],
+    );
+}
+
+#[test]
+fn headers_and_logins_in_urls_go_whole() {
+    check_marked(
+        "<secret>",
+        &[
+            "Authorization: «ApiKey Zq9»\r\nProxy-Authorization: «Bot abc»\nAccept: x",
+            r#"> authorization: «Digest username="a", response="Zq9"»"#,
+            r#"-H "Authorization: «AWS4-HMAC-SHA256 Credential=x/y, Signature=Zq9»" x"#,
+            r#"Cookie: «a="Zq9"; b=Zq92»"#,
+            "https://«Zq9madeup»@localhost/x https://«u:Zq9/up»@h/x http://h:80/@scope",
+            "alone «Db!pass99x» and «Db%21pass99x»",
+            "q=«hush%20%22n%5Cow%22%2042%C3%A9» q=«hush+%22n%5Cow%22+42%C3%A9»",
+        ],
+    );
+}
+
+#[test]
+fn homes_go_in_every_spelling() {
+    check_marked(
+        "<home>",
+        &[
+            "-I«/home/bob»/x -isystem«/home/bob» «/var/home/bob»/x",
+            r"«c:\users\bob» or «C:\Users\Bob Smith»\x or «d:\users\bob van dam»\x",
+            r"«/Users/Bob Smith»/x, «C:\Users\Bob Smith», cp «/Users/bob» src/x",
+        ],
+    );
+}
+
+#[test]
+fn a_mention_of_a_private_key_costs_only_its_own_line() {
+    let (mut redactor, mut carry) = (redactor("marisol"), Carry::default());
+    let mut redact = |line: &str| redactor.line(line.as_bytes(), &mut carry);
+    for later in ["plain later line", "after"] {
+        redact("grep: -----BEGIN PRIVATE KEY----- found");
+        assert_eq!(redact(later), later.as_bytes());
+    }
+    redact("id.pem:1:-----BEGIN PRIVATE KEY-----");
+    for body in [&"A".repeat(64), "AA==", "-----END PRIVATE KEY-----"] {
+        assert_eq!(redact(&format!("id.pem:2:{body}")), b"<redacted-secret>");
+    }
+    check_marked("<secret>", &["see «-----BEGIN PRIVATE KEY----- here»\nlater line"]);
+}
+
 #[test]
 fn lookalikes_stay() {
     let texts = [
         "https://example.org/home/page src/root task-0123456789abcdefgh",
+        "PWD=/srv/x --- PASS: TestOne2 token::Kind token == x src/home/page token_count=12",
         "pkg@1.2.3 unexpected token: identifier, the bearer of news, TOKEN=$TOKEN",
         r#"{ "type" : "result", "apiKeySource":"none","input_tokens":12345,"x":1.0E3,"s":"\ud83d\/" }"#,
     ];
@@ -165,6 +260,10 @@ fn json_stays_json_and_no_secret_survives() {
         "@",
         "😀",
         "Bearer ",
+        "Cookie: ",
+        "'",
+        "--api-key",
+        "-----BEGIN PRIVATE KEY-----",
     ];
     let text = prop::collection::vec(prop::sample::select(parts.to_vec()), 0..10);
     let text = text.prop_map(|parts| parts.concat());

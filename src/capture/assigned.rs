@@ -1,0 +1,214 @@
+//! Finds what plain text assigns to a secret-looking name.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::vocabulary::{
+    could_be_a_word, could_be_the_secret_of, is_secret_header, is_secret_key, is_working_folder,
+};
+
+/// Only these names are worth a closer look.
+const NAME: &str = r"[\w-]*(?:token|secret|pass|pw|key|authorization|cookie|credential)[\w-]*";
+
+/// What joins a name to its value.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Joint {
+    Equals,
+    Colon,
+    /// `--name value`.
+    Space,
+    /// `"name", "value"`.
+    Comma,
+    /// `<name>value`.
+    Element,
+}
+
+enum Value {
+    Delimited(Range<usize>),
+    Bare,
+}
+
+/// The first that fits is taken.
+const JOINTS: [(Joint, &str); 8] = [
+    // A declaration with a type.
+    (Joint::Equals, r"(?:\??: *| )(?:&'static |&)?str(?:ing)? *= *"),
+    (Joint::Equals, r"\??: *&?[a-z_.:]{1,40}(?:[\[<][^=\n]{0,40}[\]>])?(?: ?\| ?\w{1,20})?\?? = +"),
+    // The name is itself a value, and the secret stands beside it.
+    (Joint::Equals, r#"["']?[,\s]{1,40}["']?value["']?[ \t]*[:=][ \t]*"#),
+    (Joint::Equals, r#"["'`]?(?:\]|\[\d*\])?[ \t]*(?:=>|(?::|\?\??|\|\|)?=)[ \t]*"#),
+    (Joint::Colon, r#"["'`]?\]?[ \t]*:[ \t]*"#),
+    (Joint::Comma, r#"["'],\s*"#),
+    (Joint::Space, r"[ \t]+"),
+    (Joint::Element, r">"),
+];
+
+pub(super) struct Assignments {
+    name: Regex,
+    joints: Vec<(Joint, Regex)>,
+    opening_quote: Regex,
+    bare_value_end: Regex,
+}
+
+impl Assignments {
+    pub(super) fn new() -> Result<Self> {
+        let anchored = |pattern: &str| Regex::new(&format!(r"(?i-u)\A(?:{pattern})"));
+        let joints = JOINTS.iter().map(|&(joint, pattern)| Ok((joint, anchored(pattern)?)));
+        Ok(Self {
+            name: Regex::new(&format!("(?i-u){NAME}"))?,
+            joints: joints.collect::<Result<_>>()?,
+            opening_quote: anchored(r#"(?:[bfru]{1,2}|[\w.:]{0,40}\()?(?:"{3}|'{3}|["'`])"#)?,
+            // Punctuation is part of a value, unless it plainly ends it or starts the next pair.
+            bare_value_end: Regex::new(
+                r#"(?-u)\s|\\*["'`](?:\W|\z)|[,;&]+(?:[\s"']|\z|[\w.-]{1,40}=)"#,
+            )?,
+        })
+    }
+
+    pub(super) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut secrets: Vec<Range<usize>> = Vec::new();
+        // No stretch is read twice as a value of one kind, or twice as a collection.
+        let (mut value_end, mut bare_end, mut collection_end) = (0, 0, 0);
+        for name in self.name.find_iter(text) {
+            if name.start() < value_end || !is_secret_key(name.as_bytes()) {
+                continue;
+            }
+            let Some((joint, start)) = self.joint(text, name.end()) else { continue };
+            let rest = &text[start..];
+            let placed = |range: Range<usize>| start + range.start..start + range.end;
+            if matches!(joint, Joint::Equals | Joint::Colon) && opens_collection(rest) {
+                if start >= collection_end {
+                    collection_end = start + collection(rest, |it| secrets.push(placed(it)));
+                }
+                continue;
+            }
+            let (value, is_bare) =
+                match self.value(&text[..name.start()], name.as_bytes(), joint, rest) {
+                    Some(Value::Delimited(value)) => (value, false),
+                    Some(Value::Bare) => {
+                        if start >= bare_end {
+                            let end = self.bare_value_end.find(rest);
+                            bare_end = start + end.map_or(rest.len(), |end| end.start());
+                        }
+                        (0..bare_end - start, true)
+                    }
+                    None => continue,
+                };
+            if is_secret(name.as_bytes(), joint, &rest[value.clone()], is_bare) {
+                // A bare value may run into a name whose own value reaches further.
+                value_end = if is_bare { value_end } else { start + value.end };
+                secrets.push(placed(value));
+            }
+        }
+        secrets.retain(|secret| !secret.is_empty());
+        secrets
+    }
+
+    /// The joint that starts at `at`, and where it ends.
+    fn joint(&self, text: &[u8], at: usize) -> Option<(Joint, usize)> {
+        let mut joints = self.joints.iter();
+        joints.find_map(|(joint, pattern)| Some((*joint, at + pattern.find(&text[at..])?.end())))
+    }
+
+    /// Where in `rest` the value stands.
+    fn value(&self, before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Value> {
+        match joint {
+            Joint::Element if before.ends_with(b"<") => {
+                return rest
+                    .find_byte(b'<')
+                    .filter(|&end| rest[end..].starts_with(b"</"))
+                    .map(|end| Value::Delimited(0..end));
+            }
+            Joint::Element => return None,
+            Joint::Space if !name.starts_with(b"--") || rest.starts_with(b"-") => return None,
+            _ => {}
+        }
+        if let Some(start) = self.opening_quote.find(rest).map(|opening| opening.end()) {
+            return Some(Value::Delimited(
+                start..start + quoted_len(&rest[start..], Some(rest[start - 1])),
+            ));
+        }
+        let is_operator = rest.starts_with(b"= ") || rest.starts_with(b"== ");
+        let is_path = joint == Joint::Colon && rest.starts_with(b":");
+        // An escaped quote is left to the search of the decoded text.
+        if joint == Joint::Comma || is_operator || is_path || rest.starts_with(b"\\\"") {
+            return None;
+        }
+        let scheme_len = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        if is_secret_header(name) && (joint == Joint::Colon || rest[scheme_len..].starts_with(b" "))
+        {
+            let quote = before.last().copied().filter(|byte| b"\"'`".contains(byte));
+            return Some(Value::Delimited(0..quoted_len(rest, quote)));
+        }
+        Some(Value::Bare)
+    }
+}
+
+fn is_secret(name: &[u8], joint: Joint, value: &[u8], is_bare: bool) -> bool {
+    match joint {
+        _ if is_working_folder(name, value) => false,
+        Joint::Comma => could_be_the_secret_of(name, value),
+        _ if !is_bare => true,
+        _ if is_reference(value) => false,
+        // As test runners print it.
+        Joint::Colon if name.eq_ignore_ascii_case(b"pass") => false,
+        // A bare word is likelier prose: "unexpected token: identifier".
+        Joint::Colon | Joint::Space => {
+            !could_be_a_word(value) || name.to_ascii_lowercase().contains_str("pass")
+        }
+        Joint::Equals | Joint::Element => true,
+    }
+}
+
+/// `$NAME`, `${…}` or `$(…)`.
+fn is_reference(value: &[u8]) -> bool {
+    match value {
+        [b'$', b'{' | b'(', ..] => true,
+        [b'$', name @ ..] => name.iter().all(|byte| byte.is_ascii_uppercase() || *byte == b'_'),
+        _ => false,
+    }
+}
+
+/// The length of `text` up to an unescaped `quote`, or to the end of its line.
+fn quoted_len(text: &[u8], quote: Option<u8>) -> usize {
+    let mut is_escaped = false;
+    let end = text.iter().position(|&byte| {
+        let ends = matches!(byte, b'\r' | b'\n') || !is_escaped && Some(byte) == quote;
+        is_escaped = !is_escaped && byte == b'\\';
+        ends
+    });
+    end.unwrap_or(text.len())
+}
+
+/// Whether `text` starts a list or a map, and not a password that starts with a bracket.
+fn opens_collection(text: &[u8]) -> bool {
+    let [b'[' | b'{', inside @ ..] = text else { return false };
+    let key_len = inside.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    inside[key_len..].starts_with(b":")
+        || inside.first().is_none_or(|byte| b"\"'\\[]{} \t\r\n".contains(byte))
+}
+
+/// Reports each quoted value of the collection that starts `text`, and returns its length.
+fn collection(text: &[u8], mut found: impl FnMut(Range<usize>)) -> usize {
+    let (mut at, mut depth) = (0, 0_usize);
+    while let Some(&byte) = text.get(at) {
+        at += 1;
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth == 1 => break,
+            b']' | b'}' => depth -= 1,
+            b'\\' => at += 1,
+            b'"' | b'\'' => {
+                let inside = at..at + quoted_len(&text[at..], Some(byte));
+                at = inside.end + 1;
+                if text.get(at) != Some(&b':') {
+                    found(inside);
+                }
+            }
+            _ => {}
+        }
+    }
+    at
+}
