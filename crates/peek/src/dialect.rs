@@ -117,7 +117,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether any program might log it, though it decoded as this dialect's `event`.
-    #[cold]
+    #[inline]
     fn is_weak(&self, dialect: Dialect, event: &str) -> bool {
         match dialect {
             Dialect::Claude => claude::is_weak(self, event),
@@ -128,6 +128,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether it only names itself, so that hiding it loses nothing.
+    #[cold]
     fn is_bare(&self) -> bool {
         let mut members = self.root.value().members();
         members.all(|(key, _)| matches!(key, b"type" | b"subtype" | b"session_id" | b"uuid"))

@@ -50,6 +50,14 @@ fn a_result_that_joins_the_last_answers_is_not() {
 }
 
 #[test]
+fn another_sessions_answer_is_no_part_of_a_result() {
+    let start = [whole(&["one"]), with(whole(&["six"]), "session_id", "z"), whole(&["two"])];
+    let ended = |text| shown(&[&start[..], &[result(text)]].concat());
+    assert_eq!(ended("onetwo"), "one\nsix\ntwo\n✓ done\n");
+    assert_eq!(ended("sixtwo"), "one\nsix\ntwo\nsixtwo\n✓ done\n");
+}
+
+#[test]
 fn a_copy_of_earlier_answers_and_the_last_fragments_is_not() {
     let fragment = |text| with(whole(&[text]), "timestamp_ms", "1");
     let start = [fragment("one."), with(fragment("one."), "model_call_id", "m"), fragment("two.")];

@@ -21,8 +21,13 @@ pub(super) fn claims(line: &Line<'_>) -> bool {
 
 /// Whether another program could log the line that decoded as `event`: that shows
 /// little or nothing of it, and it lacks the key that claude would give it.
-#[cold]
+#[inline]
 pub(super) fn is_weak(line: &Line<'_>, event: &str) -> bool {
+    !matches!(line.name, b"assistant" | b"user" | b"stream_event" | b"result")
+        && lacks_own_key(line, event)
+}
+
+fn lacks_own_key(line: &Line<'_>, event: &str) -> bool {
     let keys: &[&str] = match event.strip_prefix("system/").unwrap_or(event) {
         "status" => {
             let status = line.get("status");

@@ -20,6 +20,7 @@ pub(super) fn claims(line: &Line<'_>) -> bool {
 }
 
 /// Whether it is an event with no keys, and has some.
+#[inline]
 pub(super) fn is_weak(line: &Line<'_>) -> bool {
     line.kind.is("turn.started") && !line.is_bare()
 }

@@ -12,6 +12,8 @@ const SAID: usize = 32;
 const STREAMS: usize = 8;
 /// Answers that a result may repeat as one text.
 const ANSWERS: usize = 256;
+/// Entries of other agents that may come between two of them.
+const GAP: usize = 8;
 
 /// The last `N` values, each under a key that is not 0.
 #[derive(Clone, Debug)]
@@ -37,17 +39,25 @@ impl<T, const N: usize> Recent<T, N> {
         &mut self.values[slot]
     }
 
-    /// The values with this key, newest first.
-    fn all(&self, key: u64) -> impl Iterator<Item = &T> {
-        let slots = (1..=self.len).map(|age| (self.next + N - age) % N);
-        slots.filter(move |&slot| self.keys[slot] == key).map(|slot| &self.values[slot])
+    /// The slots in use, newest first.
+    #[inline]
+    fn slots(&self) -> impl Iterator<Item = usize> {
+        (1..=self.len).map(|age| (self.next + N - age) % N)
     }
 
     /// The newest slot with this key whose value passes `test`.
     #[inline]
     fn slot(&self, key: u64, mut test: impl FnMut(&T) -> bool) -> Option<usize> {
-        let mut slots = (1..=self.len).map(|age| (self.next + N - age) % N);
-        slots.find(|&slot| key != 0 && self.keys[slot] == key && test(&self.values[slot]))
+        if key == 0 || !self.may_hold(key) {
+            return None;
+        }
+        self.slots().find(|&slot| self.keys[slot] == key && test(&self.values[slot]))
+    }
+
+    /// Most searches fail, and in a short list this tells so without a branch.
+    #[inline]
+    fn may_hold(&self, key: u64) -> bool {
+        N > SAID || self.keys.iter().fold(false, |any, &held| any | (held as u32 == key as u32))
     }
 
     #[inline]
@@ -240,12 +250,19 @@ impl Turns {
     }
 
     /// Whether `text` is the last answers of the turn, in order, and only blanks besides.
-    #[cold]
     pub(super) fn ends_with(&self, agent: u64, text: &[u8]) -> bool {
         let mut rest = text.trim_ascii();
-        for answer in self.0.all(agent).take_while(|&&answer| answer != Self::END) {
+        let mut gap = 0;
+        for slot in self.0.slots() {
+            gap = if self.0.keys[slot] == agent { 0 } else { gap + 1 };
+            match gap {
+                0 => {}
+                1..=GAP => continue,
+                _ => break,
+            }
+            let answer = self.0.values[slot];
             let Some(at) = rest.len().checked_sub(answer.len) else { return false };
-            if fingerprint(&rest[at..]) != answer.hash {
+            if answer == Self::END || fingerprint(&rest[at..]) != answer.hash {
                 return false;
             }
             rest = rest[..at].trim_ascii_end();
