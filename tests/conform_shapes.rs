@@ -63,10 +63,10 @@ fn a_renamed_field_is_a_diff_until_the_record_is_updated() {
 
 #[test]
 fn only_what_breaks_the_record_is_a_difference() {
-    let event = |rest: &str| format!("{{\"type\":\"turn.started\"{rest}}}\n");
+    let event = |rest: &str| format!("{{\"type\":\"thread.started\",\"thread_id\":\"t\"{rest}}}\n");
     let record = Record::of(&(event(r#","a":1,"b":[{"c":1}]"#) + &event(r#","a":2"#)));
     let differences = |recording: String| record.remarks(&recording, "differences");
-    let one = |path: &str, what: &str| [json!(["turn.started", path, what])];
+    let one = |path: &str, what: &str| [json!(["thread.started", path, what])];
     assert_eq!(differences(event(r#","a":3,"b":[]"#)), [] as [Value; 0]);
     assert_eq!(record.remarks(&event(r#","a":3"#), "unseen").len(), 3);
     assert_eq!(differences(event("")), one("a", "removed"));
@@ -79,14 +79,14 @@ fn only_what_breaks_the_record_is_a_difference() {
 
 #[test]
 fn the_report_says_what_cannot_be_pinned() {
-    let events = r#"{"type":"turn.started","a":null,"b":[],"c":{},"d":null,"e":[],"e2":[]}
-{"type":"turn.started","a":null,"b":[],"c":{},"d":1,"e":[1],"e2":[1]}"#;
+    let events = r#"{"type":"thread.started","thread_id":"t","a":null,"b":[],"c":{},"d":null,"e":[],"e2":[]}
+{"type":"thread.started","thread_id":"t","a":null,"b":[],"c":{},"d":1,"e":[1],"e2":[1]}"#;
     let record = Record::of(events);
     let expected = [("a", "only_null"), ("b", "only_empty"), ("c", "only_empty")];
-    let expected = expected.map(|(path, what)| json!(["turn.started", path, what]));
+    let expected = expected.map(|(path, what)| json!(["thread.started", path, what]));
     assert_eq!(record.remarks(events, "unpinned"), expected);
     let printed = stdout(&record.conform(events, &[]));
-    assert!(printed.contains("seen only empty:\n  codex turn.started: b, c\n"), "{printed}");
+    assert!(printed.contains("seen only empty:\n  codex thread.started: b, c\n"), "{printed}");
 }
 
 #[test]
