@@ -13,8 +13,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use serde::Serialize;
-use signal_hook::consts::SIGINT;
-use signal_hook::low_level::emulate_default_handler;
 
 use crate::common::output::Closed;
 use crate::common::{duration, exit, inert, output};
@@ -87,8 +85,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         _ => Ok(outcome.explain(&args.until)),
     };
     if outcome.is_interrupted {
-        // A shell leaves its loop only if the signal itself ended us.
-        emulate_default_handler(SIGINT)?;
+        exit::die_of_interrupt();
     }
     status
 }

@@ -5,6 +5,8 @@ mod support;
 mod run {
     mod files;
     mod harness;
+    #[cfg(target_os = "linux")]
+    mod inherited;
     mod limits;
     mod relaying;
     mod signals;

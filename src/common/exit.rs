@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use signal_hook::consts::SIGINT;
+
 use super::inert;
 use super::output::Closed;
 
@@ -28,4 +30,18 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     }
     say(format_args!("{error:#}"));
     ExitCode::from(BAD_INPUT)
+}
+
+/// Dies of `SIGINT`, since a shell takes any exit to mean that its script should go on.
+pub(crate) fn die_of_interrupt() -> ! {
+    if can_die_of_signals() {
+        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+    }
+    std::process::exit(128 + SIGINT)
+}
+
+/// The kernel shields a container's first process from them, and the attempt would
+/// end in a crash.
+pub(crate) fn can_die_of_signals() -> bool {
+    std::process::id() != 1
 }

@@ -9,8 +9,7 @@ use std::process::{self, Command, ExitStatus, Stdio};
 use anyhow::{Context, Result, anyhow};
 use rustix::io::Errno;
 use rustix::process::{
-    Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, test_kill_process_group,
-    waitid,
+    Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, wait,
 };
 use rustix::stdio::{stderr, stdin, stdout};
 use rustix::termios::{
@@ -203,27 +202,24 @@ impl Child {
         }
     }
 
-    /// What has become of the command since the last call.
+    /// The next thing that has become of the command. It also reaps the orphans that
+    /// come to us as a container's first process.
     pub(super) fn change(&mut self) -> io::Result<Option<Change>> {
-        if self.status.is_some() {
-            return Ok(None);
+        loop {
+            let status = match wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
+                Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => status,
+                Ok(Some(_)) => continue,
+                Ok(None) | Err(Errno::CHILD) => return Ok(None),
+                Err(errno) => return Err(errno.into()),
+            };
+            if let Some(signal) = status.stopping_signal() {
+                return Ok(Signal::from_named_raw(signal).map(Change::Stopped));
+            }
+            self.take_terminal();
+            self.status = Some(ExitStatus::from_raw(status.as_raw()));
+            self.is_gone = self.is_group_gone();
+            return Ok(self.status.map(Change::Exited));
         }
-        let pid = self.group();
-        let ask = |options| match waitid(WaitId::Pid(pid), options | WaitIdOptions::NOHANG) {
-            // Linux says this of a dead child when asked only about stops.
-            Err(Errno::CHILD) => Ok(None),
-            answer => answer,
-        };
-        let exit = ask(WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)?;
-        if exit.is_none_or(|exit| exit.stopped()) {
-            let signal = ask(WaitIdOptions::STOPPED)?.and_then(|stop| stop.stopping_signal());
-            return Ok(signal.and_then(Signal::from_named_raw).map(Change::Stopped));
-        }
-        // Before the wait, while the group is sure to exist.
-        self.take_terminal();
-        self.status = Some(self.process.wait()?);
-        self.is_gone = self.is_group_gone();
-        Ok(self.status.map(Change::Exited))
     }
 
     /// Stops waiting for a command that the kernel has not let die.

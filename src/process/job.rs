@@ -1,24 +1,33 @@
 //! Job control: whose turn it is at our controlling terminal.
+//!
+//! Our own group and session have the id 0 if their leader is outside our PID
+//! namespace, or if they are the ones that the system booted with. rustix's `Pid`
+//! cannot hold that, so this module asks nix.
 
 use std::fs::File;
 use std::os::fd::AsFd;
 
-use rustix::process::{Pid, getpgrp, getsid, setpgid};
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr, tcsetpgrp};
+use nix::errno::Errno;
+use nix::sys::signal::{SigSet, SigmaskHow, Signal, killpg};
+use nix::unistd::{self, getpgrp, getsid, tcgetpgrp, tcsetpgrp};
+use rustix::process::Pid;
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
 /// Whether we can read `terminal` and set its modes without being stopped.
 pub(super) fn may_use(terminal: impl AsFd) -> bool {
-    // The call fails on a terminal that is not our controlling one.
-    tcgetpgrp(terminal).ok().is_none_or(|foreground| foreground == getpgrp())
+    // The call fails on a terminal that is not our controlling one, and gives 0 for
+    // a group that we cannot see. In doubt the answer is yes, or no key would arrive.
+    tcgetpgrp(terminal).ok().is_none_or(|group| group == getpgrp() || group.as_raw() == 0)
 }
 
-/// Whether a shell could resume us. The group of a session's leader has none.
+/// Whether a shell could resume us. The group of a session's leader has none, and
+/// a group whose id is 0 may be that one.
 pub(super) fn can_suspend() -> bool {
     getsid(None).is_ok_and(|session| session != getpgrp())
 }
 
 pub(super) fn is_foreground(group: Pid) -> bool {
-    held_by(group).is_some()
+    terminal_if(|foreground| foreground == id_of(group)).is_some()
 }
 
 /// Our terminal, as lent to a command on pipes. Each side keeps its own modes.
@@ -33,26 +42,29 @@ pub(super) struct Loan {
 impl Loan {
     /// Puts `group` in the foreground, if that is ours to give.
     pub(super) fn lend_to(&mut self, group: Pid) -> bool {
-        let Some(terminal) = held_by(getpgrp()) else { return false };
+        let Some(terminal) = terminal_if(|foreground| foreground == getpgrp()) else {
+            return false;
+        };
         self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok());
         set_modes(&terminal, self.theirs.take());
-        tcsetpgrp(terminal, group).is_ok()
+        tcsetpgrp(terminal, id_of(group)).is_ok()
     }
 
     /// Undoes [`lend_to`](Self::lend_to), and returns whether `group` had the terminal.
     ///
-    /// From the background that takes a blocked `SIGTTOU`, which safe code cannot
-    /// arrange, so we join `group` for the moment. That fails if we lead the session,
-    /// and the handover may if we are alone in our group. Then nobody else needs the
-    /// terminal, or a shell takes it back.
+    /// A group whose id is 0 cannot be put back in the foreground. The modes are
+    /// restored even so, and a shell takes the terminal when its job ends.
     pub(super) fn take_from(&mut self, group: Pid) -> bool {
-        let ours = getpgrp();
-        let Some(terminal) = held_by(group) else { return false };
-        if setpgid(None, Some(group)).is_ok() {
+        // POSIX lets a terminal name any unused id once its foreground group is gone.
+        let is_gone = |id: unistd::Pid| id.as_raw() > 1 && killpg(id, None) == Err(Errno::ESRCH);
+        let is_theirs = |id| id == id_of(group) || self.ours.is_some() && is_gone(id);
+        let Some(terminal) = terminal_if(is_theirs) else { return false };
+        // We are in the background, where these calls would stop us.
+        if let Ok(mask) = SigSet::from(Signal::SIGTTOU).thread_swap_mask(SigmaskHow::SIG_BLOCK) {
             self.theirs = tcgetattr(&terminal).ok();
             set_modes(&terminal, self.ours.take());
-            let _ = tcsetpgrp(terminal, ours);
-            let _ = setpgid(None, Some(ours)).or_else(|_| setpgid(None, None));
+            let _ = tcsetpgrp(terminal, getpgrp());
+            let _ = mask.thread_set_mask();
         }
         true
     }
@@ -66,6 +78,11 @@ fn set_modes(terminal: &File, modes: Option<Termios>) {
     }
 }
 
-fn held_by(group: Pid) -> Option<File> {
-    File::open("/dev/tty").ok().filter(|terminal| tcgetpgrp(terminal) == Ok(group))
+/// Our controlling terminal, if its foreground group passes `test`.
+fn terminal_if(test: impl FnOnce(unistd::Pid) -> bool) -> Option<File> {
+    File::open("/dev/tty").ok().filter(|terminal| tcgetpgrp(terminal).is_ok_and(test))
+}
+
+fn id_of(group: Pid) -> unistd::Pid {
+    unistd::Pid::from_raw(group.as_raw_nonzero().get())
 }

@@ -22,6 +22,7 @@ use super::outlet::{Outlet, Viewer};
 use super::signals::Signals;
 use super::stdio::READ_LEN;
 use super::tap::{Notice, Out, Stream, Tap, Timer};
+use crate::common::exit;
 
 const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
 
@@ -54,12 +55,10 @@ impl Ending {
         code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
     }
 
-    /// Dies of `SIGINT` if we and the command were interrupted, since a shell
-    /// takes any exit to mean that its script should go on. Finish all files first.
+    /// Does not return if we and the command were interrupted. Finish all files first.
     pub(crate) fn die_if_interrupted(&self) {
         if self.is_interrupted {
-            // If it fails, the exit status still tells.
-            let _ = signal_hook::low_level::emulate_default_handler(Signal::INT.as_raw());
+            exit::die_of_interrupt();
         }
     }
 

@@ -6,15 +6,20 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use nix::sys::signal::SigSet;
 use rustix::process::{Pid, Signal, getpid};
 use signal_hook::flag;
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
 use super::child::Wiring;
+use crate::common::exit;
 
 /// The signals that ask a program to end.
 pub(super) const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM];
+
+/// What stops a process that uses its terminal from the background.
+const STOPS: [Signal; 2] = [Signal::TTIN, Signal::TTOU];
 
 /// `XFSZ` is caught so that a file size limit is a failed write, not our death.
 const OTHERS: [Signal; 8] = [
@@ -42,15 +47,19 @@ impl Signals {
         // tmux leaves these ignored. A command on pipes must be stopped by them, to
         // be lent the terminal, and what we catch it inherits as the default.
         let is_on_pipes = matches!(wiring, Wiring::Pipes(_));
-        let stops =
-            [Signal::TTIN, Signal::TTOU].iter().filter(|&&stop| is_on_pipes && is_ignored(stop));
+        let stops = STOPS.iter().filter(|&&stop| is_on_pipes && is_ignored(stop));
         let caught = ending.clone().chain(stops).chain(&OTHERS).map(|signal| signal.as_raw());
         let (read, write) = UnixStream::pair()?;
         let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, caught)?;
         let dropped = Arc::new(AtomicBool::new(false));
-        for signal in ending {
-            flag::register_conditional_default(signal.as_raw(), Arc::clone(&dropped))?;
+        for signal in ending.clone().map(|signal| signal.as_raw()) {
+            if exit::can_die_of_signals() {
+                flag::register_conditional_default(signal, Arc::clone(&dropped))?;
+            } else {
+                flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&dropped))?;
+            }
         }
+        unblock(ending.chain(&STOPS).chain(&OTHERS))?;
         Ok(Self { delivery, dropped })
     }
 
@@ -70,6 +79,13 @@ impl Drop for Signals {
     fn drop(&mut self) {
         self.dropped.store(true, Ordering::SeqCst);
     }
+}
+
+/// What our parent left blocked would reach neither us nor the command, which
+/// inherits our mask.
+fn unblock<'s>(signals: impl Iterator<Item = &'s Signal>) -> nix::Result<()> {
+    let signals = signals.map(|signal| nix::sys::signal::Signal::try_from(signal.as_raw()));
+    signals.collect::<nix::Result<SigSet>>()?.thread_unblock()
 }
 
 fn is_ignored(signal: Signal) -> bool {

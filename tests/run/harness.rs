@@ -35,7 +35,17 @@ impl Run {
     }
 
     pub(super) fn start_in(folder: TempDir, flags: &[&str], script: &str) -> Self {
-        let mut command = command(folder.path(), flags, script);
+        Self::spawn(command(folder.path(), flags, script), folder)
+    }
+
+    /// Starts a program that leads to `ttysieve`.
+    #[cfg(target_os = "linux")]
+    pub(super) fn of(command: Command) -> Self {
+        Self::spawn(command, tempfile::tempdir().unwrap())
+    }
+
+    fn spawn(mut command: Command, folder: TempDir) -> Self {
+        command.current_dir(&folder);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self { child: command.process_group(0).spawn().unwrap(), folder }
     }

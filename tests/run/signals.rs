@@ -98,14 +98,6 @@ fn a_command_that_stops_itself_stops_nobody_else() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_exit_is_seen_with_sigchld_blocked() {
-    let mut command = Command::new("env");
-    command.args(["--block-signal=CHLD", BIN, "run", "--max", "1m", "--", "sh", "-c", "exit 3"]);
-    assert_eq!(command.output().unwrap().status.code(), Some(3));
-}
-
-#[cfg(target_os = "linux")]
-#[test]
 fn nohup_still_protects_the_command() {
     let folder = tempfile::tempdir().unwrap();
     let script = format!("trap 'exit 9' USR1; {SPIN}");

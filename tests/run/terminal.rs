@@ -22,22 +22,22 @@ fn pane(script: &str) -> Option<Tmux> {
 }
 
 /// A pane with an interactive shell, which has job control.
-fn shell() -> Option<Tmux> {
+pub(super) fn shell() -> Option<Tmux> {
     let tmux = pane("PS1='ready> ' ENV= exec sh -i")?;
     tmux.wait_for("ready>");
     Some(tmux)
 }
 
-fn press(tmux: &Tmux, key: &str) {
+pub(super) fn press(tmux: &Tmux, key: &str) {
     tmux.run(&["send-keys", "-t", "main", key]);
 }
 
-fn enter(tmux: &Tmux, line: &str) {
+pub(super) fn enter(tmux: &Tmux, line: &str) {
     tmux.run(&["send-keys", "-t", "main", "-l", line]);
     press(tmux, "Enter");
 }
 
-fn file(tmux: &Tmux, name: &str) -> String {
+pub(super) fn file(tmux: &Tmux, name: &str) -> String {
     lines_in(&tmux.folder().join(name))
 }
 

@@ -58,16 +58,18 @@ pub(crate) fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) ->
     }
 }
 
-/// Whether `program` is installed. If not, the test says that it is skipped; in
-/// CI it fails.
+/// Whether `program` is installed. If not, it is [`unavailable`].
 pub(crate) fn installed(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    if std::env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
-        return true;
-    }
-    assert!(std::env::var_os("CI").is_none(), "CI must have {program}");
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+        || unavailable(program)
+}
+
+/// Says that the test is skipped for want of `what`, and returns `false`. In CI it fails.
+pub(crate) fn unavailable(what: &str) -> bool {
+    assert!(std::env::var_os("CI").is_none(), "CI must have {what}");
     // Written directly, since the test harness hides `eprintln!`.
-    let notice = format!("SKIPPED: {program} is not installed\n");
+    let notice = format!("SKIPPED: {what} is not available\n");
     std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false
 }

@@ -24,9 +24,6 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// How often to look for what no descriptor or signal announces.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-/// How often to look otherwise, in case our parent left `SIGCHLD` blocked.
-const GLANCE_EVERY: Duration = Duration::from_secs(1);
-
 /// A command that stops or exits this soon after a key or a signal does so in
 /// answer to it.
 const ANSWER_TIME: Duration = Duration::from_secs(2);
@@ -116,10 +113,11 @@ impl<T: Tap> Relay<'_, T> {
     }
 
     fn check_child(&mut self) -> io::Result<()> {
-        match self.child.change()? {
-            Some(Change::Stopped(signal)) => self.on_stop(signal),
-            Some(Change::Exited(status)) => self.on_exit(status),
-            None => {}
+        while let Some(change) = self.child.change()? {
+            match change {
+                Change::Stopped(signal) => self.on_stop(signal),
+                Change::Exited(status) => self.on_exit(status),
+            }
         }
         Ok(())
     }
@@ -233,7 +231,7 @@ impl<T: Tap> Relay<'_, T> {
             || self.control.suspend_key.is_some()
             || self.feed.owes_end()
             || awaits_keyboard && self.child.status().is_none();
-        self.control.last_look + if is_waiting { LOOK_EVERY } else { GLANCE_EVERY }
+        if is_waiting { self.control.last_look + LOOK_EVERY } else { Duration::MAX }
     }
 
     pub(super) fn control_deadline(&self) -> Duration {
@@ -263,7 +261,6 @@ impl<T: Tap> Relay<'_, T> {
 
     fn look(&mut self, now: Duration) -> io::Result<()> {
         self.control.last_look = now;
-        self.check_child()?;
         self.take_keyboard()?;
         if self.control.wants_terminal {
             self.lend_terminal();

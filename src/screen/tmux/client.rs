@@ -7,11 +7,13 @@ use std::io::{ErrorKind, Read};
 use std::os::fd::OwnedFd;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use signal_hook::consts::SIGCHLD;
 
 /// The most that one run of tmux may print.
 const MAX_OUTPUT_LEN: usize = 256 * 1024 * 1024;
@@ -54,8 +56,10 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(socket: Option<&Path>, deadline: Option<Instant>) -> Self {
-        Self { socket: socket.map(Into::into), deadline }
+    pub(super) fn new(socket: Option<&Path>, deadline: Option<Instant>) -> Result<Self, Failure> {
+        // If our parent left it ignored, the kernel would discard tmux's exit status.
+        signal_hook::flag::register(SIGCHLD, Arc::default()).context("cannot catch SIGCHLD")?;
+        Ok(Self { socket: socket.map(Into::into), deadline })
     }
 
     /// Runs `commands` as one sequence and returns what they print. The server
