@@ -16,13 +16,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::{Stat, fstat, stat};
-use rustix::stdio;
+use rustix::fs::stat;
 
 use self::identity::Identity;
 use self::recorder::{Direction, Recorder};
 use self::redact::Redactor;
-use crate::common::{exit, private};
+use crate::common::{exit, file_id, private};
 use crate::process::{self, Notice, Out, Stdin, Stream, Tap, Wiring};
 
 /// Record a redacted baseline of a command's input and output
@@ -70,15 +69,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(ending?.exit_code())
 }
 
-/// Whether the output file is also a word of the command or one of its streams,
-/// so that emptying it would lose what was to be recorded, or raw output would reach it.
+/// Whether the output file is also a word of the command, so that emptying it would
+/// lose what was to be recorded, or raw output would reach it.
 fn is_in_use(args: &Args) -> bool {
-    let id = |about: Stat| (about.st_dev, about.st_ino);
-    let Some(out) = stat(&args.out).ok().filter(|_| args.out.is_file()).map(id) else {
-        return false;
-    };
-    let streams = [stdio::stdin(), stdio::stdout(), stdio::stderr()].map(fstat);
-    args.command.iter().map(stat).chain(streams).flatten().any(|about| id(about) == out)
+    let mut named = args.command.iter().flat_map(stat);
+    args.out.is_file()
+        && stat(&args.out).is_ok_and(|out| named.any(|file| file_id::describe_one(&file, &out)))
 }
 
 struct Capture<'f> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod duration;
 pub(crate) mod exit;
+pub(crate) mod file_id;
 pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod output;

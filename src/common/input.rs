@@ -70,7 +70,7 @@ impl Read for Input {
 }
 
 /// Whether `fd` became ready for `events` within `timeout`.
-pub(super) fn wait_for(
+pub(crate) fn wait_for(
     fd: BorrowedFd<'_>,
     events: PollFlags,
     timeout: Option<Duration>,

@@ -1,13 +1,13 @@
 //! Files that only their owner can read.
 
 use std::fs::{File, Metadata, OpenOptions, Permissions};
-use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use rustix::fs::fstat;
 use rustix::stdio::{stderr, stdin, stdout};
+
+use super::file_id;
 
 const PRIVATE: u32 = 0o600;
 
@@ -18,9 +18,8 @@ pub(crate) fn open(options: &mut OpenOptions, path: &Path) -> Result<(File, Meta
     let file = options.create(true).mode(PRIVATE).open(path)?;
     let about = file.metadata()?;
     if about.is_file() {
-        let identity = |fd| fstat(fd).ok().map(|about| (about.st_dev, about.st_ino));
         for (stream, name) in [(stdin(), "input"), (stdout(), "output"), (stderr(), "error")] {
-            ensure!(identity(stream) != identity(file.as_fd()), "it is also standard {name}");
+            ensure!(!file_id::is_same(stream, &file), "it is also standard {name}");
         }
         let is_ours = about.uid() == rustix::process::geteuid().as_raw();
         ensure!(is_ours, "it belongs to another user, who could read it");

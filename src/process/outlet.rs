@@ -12,8 +12,8 @@ use rustix::termios::{OutputModes, tcgetattr};
 
 use super::stdio::{self, Backlog, Copier};
 use super::tap::Stream;
-use crate::common::inert;
 use crate::common::output::Closed;
+use crate::common::{file_id, inert};
 
 /// Both outputs. Where they lead to one place they share an outlet, which keeps
 /// their order.
@@ -25,7 +25,7 @@ pub(super) struct Viewer {
 
 impl Viewer {
     pub(super) fn open() -> io::Result<Self> {
-        let is_shared = stdio::is_same_file(stdout(), stderr());
+        let is_shared = file_id::is_same(stdout(), stderr());
         let stderr = if is_shared { None } else { Some(Outlet::open(stderr())?) };
         Ok(Self { stdout: Outlet::open(stdout())?, stderr })
     }

@@ -9,10 +9,12 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::thread::{self, JoinHandle};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::PollFlags;
 use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::termios::ttyname;
+
+use crate::common::input::wait_for;
 
 /// The most that one read takes.
 pub(super) const READ_LEN: usize = 64 * 1024;
@@ -46,12 +48,6 @@ pub(super) fn writer(fd: BorrowedFd<'_>) -> io::Result<(OwnedFd, Option<Copier>)
     }
     let (near, far) = socket_pair()?;
     Ok((near, Some(thread::Builder::new().spawn(move || copy(far, sink))?)))
-}
-
-/// Whether both lead to one file, pipe or terminal.
-pub(super) fn is_same_file(a: BorrowedFd<'_>, b: BorrowedFd<'_>) -> bool {
-    let identity = |fd| fs::fstat(fd).ok().map(|about| (about.st_dev, about.st_ino));
-    identity(a).is_some() && identity(a) == identity(b)
 }
 
 /// For a descriptor that is ours alone.
@@ -103,7 +99,7 @@ fn patiently(
             Err(Errno::INTR) => {}
             Err(Errno::AGAIN) => {
                 // The next attempt reports whatever is wrong.
-                let _ = poll(&mut [PollFd::new(fd, events)], None);
+                let _ = wait_for(fd.as_fd(), events, None);
             }
             outcome => return outcome,
         }

@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 
-use crate::common::private;
+use crate::common::{file_id, private};
 
 /// How long a pipe in a file's place may hold up one write.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -35,8 +35,7 @@ impl PrivateFile {
     }
 
     pub(super) fn is_same_file(&self, other: &Self) -> bool {
-        let identity = |about: &Metadata| (about.dev(), about.ino());
-        self.about.is_file() && identity(&self.about) == identity(&other.about)
+        self.about.is_file() && file_id::is_same(&self.file, &other.file)
     }
 
     /// Whether the file, as it was found, lacked its last newline.
