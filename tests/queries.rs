@@ -10,15 +10,7 @@ use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{self, Config};
 use alacritty_terminal::vte::ansi::Processor;
 use serde_json::{Value, json};
-use support::{Live, fixture, stdout, ttysieve};
-
-/// The bytes under `key` in every row of a recording, joined.
-fn recorded(name: &str, key: &str) -> Vec<u8> {
-    let text = std::fs::read_to_string(fixture(name)).unwrap();
-    let rows = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let hex: String = rows.map(|row| row[key].as_str().unwrap().to_owned()).collect();
-    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
-}
+use support::{Live, recorded, stdout, ttysieve};
 
 struct Answers<'a>(&'a Cell<usize>);
 
@@ -62,13 +54,13 @@ fn a_replayed_tui_shows_the_same_screen_and_starts_no_storm() {
         "claude/2.1.358/tui-session-osc7501",
         "codex/0.177.3/tui-startup",
     ] {
-        assert_replays_in_silence(&recorded(&format!("pty/{name}.chunks.jsonl"), "hex"));
+        assert_replays_in_silence(&recorded(&format!("pty/{name}.chunks.jsonl"), "hex").concat());
     }
 }
 
 #[test]
 fn no_recorded_query_is_left_to_answer() {
-    assert_replays_in_silence(&recorded("terminals/replies.jsonl", "query_hex"));
+    assert_replays_in_silence(&recorded("terminals/replies.jsonl", "query_hex").concat());
 }
 
 #[test]

@@ -4,19 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 use support::tmux::Tmux;
-use support::{BIN, Live, eventually, fixture, stdout, ttysieve};
-
-fn recorded(name: &str) -> Vec<Vec<u8>> {
-    let unhex = |line| {
-        let row: Value = serde_json::from_str(line).unwrap();
-        let hex = row["hex"].as_str().unwrap();
-        (0..hex.len())
-            .step_by(2)
-            .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap())
-            .collect()
-    };
-    std::fs::read_to_string(fixture(name)).unwrap().lines().map(unhex).collect()
-}
+use support::{BIN, Live, eventually, recorded, stdout, ttysieve};
 
 #[test]
 fn prints_keys_clicks_and_pasted_text_at_any_chunk_size() {
@@ -29,7 +17,7 @@ fn prints_keys_clicks_and_pasted_text_at_any_chunk_size() {
 
 #[test]
 fn of_all_recorded_replies_only_the_answerback_is_left() {
-    let replies = recorded("terminals/replies.jsonl").concat();
+    let replies = recorded("terminals/replies.jsonl", "hex").concat();
     let output = ttysieve(&["replies", "--cursor-report", "reply", "--eight-bit"], replies);
     assert_eq!(stdout(&output), "PuTTY");
 }

@@ -3,7 +3,7 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::{Live, fixture, stdout, ttysieve};
+use support::{Live, fixture, stdout, ttysieve, unhex};
 
 /// Made up: a line that starts in history, and one that wraps at a space.
 fn sample() -> Value {
@@ -157,9 +157,7 @@ fn raw_output_gives_the_recorded_screens() {
         if screen["source"] != "alacritty" && !same_in.contains(&json!("alacritty")) {
             continue;
         }
-        let hex = screen["input_hex"].as_str().unwrap();
-        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
-        let raw: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
+        let raw = unhex(&screen["input_hex"]);
         let (cols, rows) = (screen["cols"].to_string(), screen["rows"].to_string());
         let args = ["--cols", &cols, "--rows", &rows, "--scrollback"];
         let painted = as_json(&args, &raw);

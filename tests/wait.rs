@@ -8,7 +8,7 @@ use std::process::{Child, Command, Output, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use support::{command, eventually, fixture, installed, stdout, ttysieve};
+use support::{command, eventually, fixture, installed, recorded, stdout, ttysieve};
 
 const SMALL: [&str; 2] = ["--cols=12", "--rows=4"];
 
@@ -259,14 +259,7 @@ fn recorded_streams_show_their_text() {
 
 #[test]
 fn an_agents_dialog_is_found_after_it_was_erased() {
-    let path = fixture("pty/claude/2.1.358/tui-session-osc7501.chunks.jsonl");
-    let mut raw = Vec::new();
-    for chunk in std::fs::read_to_string(path).unwrap().lines() {
-        let chunk: Value = serde_json::from_str(chunk).unwrap();
-        let hex = chunk["hex"].as_str().unwrap();
-        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
-        raw.extend((0..hex.len()).step_by(2).map(byte));
-    }
+    let raw = recorded("pty/claude/2.1.358/tui-session-osc7501.chunks.jsonl", "hex").concat();
     let (size, text) = (["--cols=100", "--rows=30"], "Yes, I trust this folder");
     let last = stdout(&ttysieve(&["snapshot", "--scrollback", size[0], size[1]], &raw));
     assert!(!last.trim().is_empty() && !last.contains(text), "{last}");

@@ -25,11 +25,7 @@ pub fn json_lines(name: &str) -> Vec<serde_json::Value> {
 
 /// The bytes in the `hex` key of a recording's row.
 pub fn unhex(row: &serde_json::Value) -> Vec<u8> {
-    let hex = row["hex"].as_str().expect("a row has a `hex` key");
-    (0..hex.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).expect("hex digits"))
-        .collect()
+    hex::decode(row["hex"].as_str().expect("a row has a `hex` key")).expect("hex digits")
 }
 
 /// Deals all of `parts` in a new seeded order, again and again, until there are

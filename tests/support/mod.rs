@@ -11,6 +11,8 @@ use std::process::{Child, ChildStdin, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 /// The command under test.
 pub(crate) const BIN: &str = env!("CARGO_BIN_EXE_ttysieve");
 
@@ -21,6 +23,17 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 /// The path of `name` under `fixtures/`.
 pub(crate) fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// The bytes that a recording spells in hex.
+pub(crate) fn unhex(digits: &Value) -> Vec<u8> {
+    hex::decode(digits.as_str().unwrap()).unwrap()
+}
+
+/// The bytes under `key` in each row of a recording under `fixtures/`.
+pub(crate) fn recorded(name: &str, key: &str) -> Vec<Vec<u8>> {
+    let text = std::fs::read_to_string(fixture(name)).unwrap();
+    text.lines().map(|row| unhex(&serde_json::from_str::<Value>(row).unwrap()[key])).collect()
 }
 
 /// `ttysieve` with these arguments, deaf to the caller's colour settings.

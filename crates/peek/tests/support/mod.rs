@@ -31,12 +31,7 @@ pub(crate) fn recordings(part: &str) -> Vec<String> {
 
 /// The reads of a PTY recording.
 pub(crate) fn reads(name: &str) -> Vec<Vec<u8>> {
-    let unhex = |hex: &str| {
-        (0..hex.len())
-            .step_by(2)
-            .map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap())
-            .collect()
-    };
+    let unhex = |digits| hex::decode(digits).unwrap();
     json_rows(name).iter().filter_map(|row| row["hex"].as_str()).map(unhex).collect()
 }
 

@@ -21,8 +21,7 @@ pub(crate) fn rows(name: &str) -> Vec<Value> {
 }
 
 pub(crate) fn unhex(hex: &Value) -> Vec<u8> {
-    let hex = hex.as_str().unwrap();
-    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
+    hex::decode(hex.as_str().unwrap()).unwrap()
 }
 
 /// Each item as `kind(bytes)`, with `^` for ESC, and `…` after one that is cut off.
