@@ -421,11 +421,8 @@ fn a_command_that_ends_unmatched_is_exit_1() {
 
 #[test]
 fn an_interrupted_wait_reports_and_then_dies_by_the_signal() {
-    // A shell that runs the tests in the background leaves SIGINT ignored, and so it stays.
-    let probe = Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap();
-    let timeout = if probe.success() { "--timeout=1" } else { "--timeout=60" };
-    let output = on_script("never", &[timeout], "kill -INT $PPID; read _");
-    assert_eq!(output.status.signal(), probe.signal());
+    let output = on_script("never", &["--timeout=60"], "kill -INT $PPID; read _");
+    assert_eq!(output.status.signal(), Some(Signal::INT.as_raw()));
     assert_eq!(report(&output), unmatched(None));
 }
 
