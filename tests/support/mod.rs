@@ -36,10 +36,13 @@ pub(crate) fn recorded(name: &str, key: &str) -> Vec<Vec<u8>> {
     text.lines().map(|row| unhex(&serde_json::from_str::<Value>(row).unwrap()[key])).collect()
 }
 
-/// `ttysieve` with these arguments, deaf to the caller's colour settings.
+/// `ttysieve` with these arguments, deaf to the caller's colour and size settings.
 pub(crate) fn command(args: &[&str]) -> Command {
     let mut command = Command::new(BIN);
-    command.args(args).env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE");
+    command.args(args);
+    for setting in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLUMNS", "LINES"] {
+        command.env_remove(setting);
+    }
     command
 }
 

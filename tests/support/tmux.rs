@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use nix::sys::signal::SigSet;
 use tempfile::TempDir;
 
 use super::{eventually, installed, stdout};
@@ -19,6 +20,8 @@ impl Tmux {
         if !installed("tmux") {
             return None;
         }
+        // A server inherits our mask, and ends itself with a signal.
+        SigSet::all().thread_unblock().unwrap();
         let tmux = Self { home: tempfile::tempdir().unwrap() };
         std::fs::write(tmux.folder().join("conf"), "set -g status off\nset -s escape-time 0\n")
             .unwrap();
@@ -58,6 +61,7 @@ impl Tmux {
         let mut client = Command::new("tmux");
         client.arg("-u").arg("-S").arg(self.socket()).current_dir(self.folder());
         client.env_remove("TMUX").env("SHELL", "/bin/sh").env("LC_ALL", "C.UTF-8");
+        client.env_remove("COLUMNS").env_remove("LINES");
         client
     }
 }
