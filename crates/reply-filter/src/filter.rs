@@ -3,11 +3,11 @@
 mod cut;
 mod head;
 mod keys;
+mod lanes;
 mod open;
 mod settings;
 mod storm;
 mod tail;
-mod word;
 
 use core::time::Duration;
 
@@ -49,6 +49,8 @@ pub struct ReplyFilter {
     last_key: LastKey,
     /// The last piece was of a storm's kinds, and another would change no state.
     in_storm: bool,
+    /// The last piece stopped at an ESC, which the short cut past keys need not see again.
+    at_sequence: bool,
     /// Followed only while C1 openers count.
     utf8: Utf8,
     /// When the last byte came, and how long a silence ends the wait. Both are
@@ -89,6 +91,7 @@ impl ReplyFilter {
             in_paste: false,
             last_key: LastKey::Finished,
             in_storm: false,
+            at_sequence: false,
             utf8: Utf8::default(),
             last_byte: Duration::ZERO,
             patience: Duration::ZERO,
@@ -115,7 +118,7 @@ impl ReplyFilter {
     #[inline]
     fn cut_plain(&mut self, bytes: &[u8], sequence: usize) -> Cut {
         self.last_key = match (bytes, self.last_key) {
-            ([ESC], _) => LastKey::Escape,
+            ([.., ESC], _) => LastKey::Escape,
             ([.., ESC, b'O'], _) | ([b'O'], LastKey::Escape) => LastKey::Unfinished,
             _ if sequence == bytes.len() => LastKey::Unfinished,
             _ => LastKey::Finished,
@@ -220,7 +223,9 @@ impl ReplyFilter {
     /// Takes a piece from `input` while nothing is under way.
     #[inline]
     fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
-        let cut = match self.plain_len(input) {
+        let is_at_sequence = core::mem::take(&mut self.at_sequence) && input[0] == ESC;
+        let plain = if is_at_sequence { 0 } else { self.plain_len(input) };
+        let cut = match plain {
             0 => match head::judge(input, self.wanted()) {
                 (Verdict::Undecided, _) => {
                     self.hold(input);
@@ -228,7 +233,10 @@ impl ReplyFilter {
                 }
                 (verdict, len) => self.cut_judged(verdict, input, len),
             },
-            len => self.cut_plain(&input[..len], 0),
+            len => {
+                self.at_sequence = len < input.len() && !self.settings.eight_bit;
+                self.cut_plain(&input[..len], 0)
+            }
         };
         Some(cut.piece(take(input, cut.len), Origin::Input))
     }

@@ -65,7 +65,6 @@
 //! - `serde`: [`InputRecord`] can be stored.
 
 #![no_std]
-#![forbid(unsafe_code)]
 
 mod automaton;
 mod carry;

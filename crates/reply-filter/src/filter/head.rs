@@ -1,5 +1,6 @@
 //! Judges a sequence by its first bytes.
 
+use super::lanes::{LANES, run_len};
 use crate::automaton::{Automaton, State};
 use crate::catalogue::{REPLIES, Then};
 use crate::kind::{Kind, Kinds};
@@ -34,8 +35,7 @@ pub(super) fn is_c1_opener(byte: u8) -> bool {
 #[inline]
 pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
     let bytes = &bytes[..bytes.len().min(MAX_CARRY)];
-    let mut state = opened_by(bytes[0]);
-    let mut len = 1;
+    let (mut state, mut len) = whole_csi(bytes, wanted).unwrap_or((opened_by(bytes[0]), 1));
     while !AUTOMATON.ahead(state).and(wanted).is_empty() {
         let Some(&byte) = bytes.get(len) else { return (unfinished(state, len, wanted), len) };
         state = AUTOMATON.step(state, byte);
@@ -46,6 +46,17 @@ pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
         Some((kind, then)) if wanted.has(kind) => (Verdict::Match(kind, then), len),
         _ => (Verdict::Miss, (len - 1).max(1)),
     }
+}
+
+/// The state after the short CSI sequence that starts `bytes`, and its length, if it
+/// is wanted. Finding its end first tells the processor early when the steps stop.
+#[inline(always)]
+fn whole_csi(bytes: &[u8], wanted: Kinds) -> Option<(State, usize)> {
+    let [ESC, b'[', body @ ..] = bytes.first_chunk::<{ 2 + LANES + 1 }>()? else { return None };
+    let body = &body[..=run_len(body, b' ', b'?')];
+    let csi = AUTOMATON.step(State::ESCAPE, b'[');
+    let state = body.iter().fold(csi, |state, &byte| AUTOMATON.step(state, byte));
+    wanted.has(AUTOMATON.matched(state)?.0).then_some((state, 2 + body.len()))
 }
 
 #[inline]

@@ -37,6 +37,9 @@ impl OpenQueries {
 
     #[inline]
     pub(super) fn answer(&mut self, kind: Kind) {
+        if self.is_empty() {
+            return;
+        }
         let is_plain_for_dec = kind == Kind::CursorPosition && !self.kinds.has(kind);
         let kind = if is_plain_for_dec { Kind::DecCursorPosition } else { kind };
         if self.kinds.has(kind) {

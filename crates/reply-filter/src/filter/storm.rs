@@ -6,13 +6,16 @@
 
 use core::hint::select_unpredictable;
 
-use super::word::{TOPS, outside};
+use super::lanes::{LANES, within};
 use crate::ESC;
 use crate::kind::{Kind, Kinds};
 
 pub(super) const KINDS: Kinds =
     Kinds::NONE.with(Kind::CursorPosition, true).with(Kind::PrimaryAttributes, true);
 
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+/// A mask flags a byte of a word by its top bit.
+const TOPS: u64 = ONES << 7;
 /// Flags the first byte of a word.
 const FIRST: u64 = 0x80;
 
@@ -22,7 +25,7 @@ const FIRST: u64 = 0x80;
 pub(super) fn recognise(input: &[u8], f3_is_key: bool) -> Option<(Kind, usize)> {
     let word =
         u64::from_le_bytes(*input.first_chunk::<10>()?.strip_prefix(&[ESC, b'['])?.first_chunk()?);
-    let strangers = outside(word, b'0', 12);
+    let strangers = strangers(word);
     let ends = strangers & !FIRST;
     if ends == 0 {
         return long_attributes(input).map(|len| (Kind::PrimaryAttributes, len));
@@ -49,6 +52,13 @@ pub(super) fn recognise(input: &[u8], f3_is_key: bool) -> Option<(Kind, usize)> 
     (flaws == 0).then_some((kind, len))
 }
 
+/// Flags the bytes of `word` that are not from `0` to `;`.
+#[inline]
+fn strangers(word: u64) -> u64 {
+    let offsets = word ^ (ONES * u64::from(b'0'));
+    (((offsets & !TOPS) + ONES * u64::from(0x7f - (b';' - b'0'))) | offsets) & TOPS
+}
+
 /// Whether `word` starts with one of `1;2R` to `1;16R`.
 #[inline]
 fn is_f3(word: u64) -> bool {
@@ -64,16 +74,10 @@ fn is_f3(word: u64) -> bool {
 #[inline]
 fn long_attributes(input: &[u8]) -> Option<usize> {
     let [_, _, b'?', b'0'..=b'9', ..] = input else { return None };
-    let mut at = 4;
-    loop {
-        let word = u64::from_le_bytes(*input[at..].first_chunk()?);
-        let ends = outside(word, b'0', 10) & outside(word, b';', 1);
-        if ends != 0 {
-            at += ends.trailing_zeros() as usize / 8;
-            return (input[at] == b'c').then_some(at + 1);
-        }
-        at += 8;
-    }
+    let parameters = input.get(4..4 + 2 * LANES + 1)?;
+    let fitting = within::<2>(parameters, b'0', b'9') | within::<2>(parameters, b';', b';');
+    let len = fitting.trailing_ones() as usize;
+    (parameters[len] == b'c').then_some(4 + len + 1)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Follows a recognised reply to its end, in constant memory.
 
 use super::head::AUTOMATON;
+use super::lanes::{LANES, run_len};
 use crate::automaton::State;
 use crate::catalogue::Body;
 use crate::kind::{Kind, Kinds};
@@ -53,11 +54,8 @@ impl Tail {
         let len = match self {
             Self::Parameters(state) => return parameters(state, bytes, kind, wanted),
             Self::Backslash => return backslash(bytes, 0),
-            Self::Text(utf8) | Self::FontName(utf8) => span(bytes, |byte| {
-                let continues = utf8.push(byte);
-                !byte.is_ascii_control() && (byte != ST || continues)
-            }),
-            Self::Color(spec) => span(bytes, |byte| spec.push(byte)),
+            Self::Text(utf8) | Self::FontName(utf8) => text_len(bytes, utf8),
+            Self::Color(spec) => spec.scan(bytes),
             Self::Base64 => span_in_blocks(bytes, |byte| {
                 is_within(byte | 0x20, b'a', b'z')
                     | is_within(byte, b'/', b'9')
@@ -88,6 +86,23 @@ impl Tail {
             _ => false,
         }
     }
+}
+
+/// How many of `bytes` come before a control. Most text is printable ASCII.
+#[inline]
+fn text_len(bytes: &[u8], utf8: &mut Utf8) -> usize {
+    let mut len = 0;
+    while bytes.len() - len >= LANES {
+        let printable = run_len(&bytes[len..], b' ', b'~');
+        len += printable;
+        if printable < LANES {
+            break;
+        }
+    }
+    if len > 0 {
+        *utf8 = Utf8::default();
+    }
+    len + span(&bytes[len..], |byte| !byte.is_ascii_control() && (utf8.push(byte) || byte != ST))
 }
 
 #[inline]
@@ -148,10 +163,28 @@ pub(super) struct ColorSpec {
     last: u8,
 }
 
+/// The bytes that a colour can hold.
+static IN_COLOR: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b"0123456789abcdefABCDEF/:rgi;#-.".as_slice());
+    while let [byte, others @ ..] = rest {
+        (table[*byte as usize], rest) = (true, others);
+    }
+    table
+};
+
 impl ColorSpec {
-    /// Takes `byte` if a colour can hold it.
+    /// How many of `bytes` the colour holds. Its form matters only if no whole
+    /// terminator follows them.
     #[inline]
-    fn push(&mut self, byte: u8) -> bool {
+    fn scan(&mut self, bytes: &[u8]) -> usize {
+        let len = span(bytes, |byte| IN_COLOR[usize::from(byte)]);
+        if !matches!(bytes[len..], [BEL | ST, ..] | [ESC, b'\\', ..]) {
+            bytes[..len].iter().for_each(|&byte| self.push(byte));
+        }
+        len
+    }
+
+    fn push(&mut self, byte: u8) {
         match byte {
             _ if is_hex(byte) => self.widths.1 = self.widths.1.saturating_add(1),
             b'/' => {
@@ -159,11 +192,9 @@ impl ColorSpec {
                 self.widths = (self.widths.1, 0);
             }
             b':' => *self = Self { has_alpha: self.last == b'a', ..Self::default() },
-            b'r' | b'g' | b'i' | b';' | b'#' | b'-' | b'.' => *self = Self::default(),
-            _ => return false,
+            _ => *self = Self::default(),
         }
         self.last = byte;
-        true
     }
 
     fn is_complete(&self) -> bool {
