@@ -107,8 +107,6 @@ impl Carry {
         self.colons |= colons;
 
         let tokens = Tokens { strings: quotes & inside, scalars, openers, closers, commas, colons };
-        let digits = kernel.within(block, b'0', b'9');
-        let zero_first = (scalars & kernel.equal(block, b'0')) << 1 & digits;
         let Some(Nests { in_object, in_root, close }) =
             self.nesting.follow(place.bytes, openers | closers)
         else {
@@ -116,13 +114,13 @@ impl Carry {
         };
         // What follows the object is not this check's to judge.
         let ours = close.map_or(u64::MAX, |bit| u64::MAX >> (63 - bit));
-        let faults = self.misplaced(&tokens, in_object, blanks & outside & ours != 0)
-            | controls & inside
-            | zero_first;
+        let faults =
+            self.misplaced(&tokens, in_object, blanks & outside & ours != 0) | controls & inside;
         if faults & ours != 0
             || controls & ours != 0 && !are_blanks(controls & ours, place.bytes)
             || !escapes_are_sound(rare_escapes & ours, place.rest)
-            || !place.scalars_are_sound(scalars & ours, scalar & ours, digits)
+            || scalars & ours != 0
+                && !place.scalars_are_sound(kernel, block, scalars & ours, scalar & ours)
         {
             return Step::Impossible;
         }
@@ -230,7 +228,17 @@ fn are_blanks(controls: u64, bytes: &[u8; BLOCK]) -> bool {
 impl Place<'_> {
     /// Reads each scalar that starts here, unless it is just digits that end here.
     #[inline(always)]
-    fn scalars_are_sound(&mut self, starts: u64, scalar: u64, digits: u64) -> bool {
+    fn scalars_are_sound<K: Kernel>(
+        &mut self,
+        kernel: K,
+        block: K::Block,
+        starts: u64,
+        scalar: u64,
+    ) -> bool {
+        let digits = kernel.within(block, b'0', b'9');
+        if (starts & kernel.equal(block, b'0')) << 1 & digits != 0 {
+            return false;
+        }
         let past_digits = digits.wrapping_add(starts & digits) & !digits;
         for bit in bits(starts & !digits | scalar & (past_digits | LAST_BIT)) {
             // Without a start, it began in an earlier block and was read then.

@@ -37,35 +37,41 @@ impl Nesting {
     /// Follows the brackets of a block, unless one is wrong or too deep.
     #[inline(always)]
     pub(super) fn follow(&mut self, bytes: &[u8; BLOCK], mut brackets: u64) -> Option<Nests> {
-        let (mut in_object, mut in_root) = (all_if(self.inner & 1 != 0), all_if(self.depth == 1));
+        // A copy stays in registers.
+        let mut stack = *self;
+        let (mut in_object, mut in_root) = (all_if(stack.inner & 1 != 0), all_if(stack.depth == 1));
         while brackets != 0 {
             let bit = brackets.trailing_zeros() as usize;
-            let from_here = u64::MAX << bit;
-            let (curly, before) = (u64::from(bytes[bit] >> 5 & 1), self.inner);
-            let outside = if opens(bytes[bit]) { self.push(curly)? } else { self.pop(curly)? };
-            if self.depth == 0 {
-                return Some(Nests { in_object, in_root, close: Some(bit) });
+            let from_here = brackets | brackets.wrapping_neg();
+            let (curly, before) = (u64::from(bytes[bit] >> 5 & 1), stack.inner);
+            let is_shallow =
+                if opens(bytes[bit]) { stack.push(curly)? } else { stack.pop(curly)? };
+            if is_shallow {
+                if stack.depth == 0 {
+                    return Some(Nests { in_object, in_root, close: Some(bit) });
+                }
+                in_root ^= from_here;
             }
-            in_object ^= all_if((before ^ self.inner) & 1 != 0) & from_here;
-            in_root ^= all_if(outside <= 1) & from_here;
+            in_object ^= all_if((before ^ stack.inner) & 1 != 0) & from_here;
             brackets &= brackets - 1;
         }
+        *self = stack;
         Some(Nests { in_object, in_root, close: None })
     }
 
-    /// Gives the depth outside the bracket.
+    /// Tells whether the bracket is the root's, or a member's of it.
     #[inline(always)]
-    fn push(&mut self, curly: u64) -> Option<usize> {
+    fn push(&mut self, curly: u64) -> Option<bool> {
         if self.depth >= INNER {
             self.spill()?;
         }
         (self.inner, self.depth) = (self.inner << 1 | curly, self.depth + 1);
-        Some(self.depth - 1)
+        Some(self.depth <= 2)
     }
 
-    /// Gives the depth outside the bracket.
+    /// Tells the same as [`push`](Self::push).
     #[inline(always)]
-    fn pop(&mut self, curly: u64) -> Option<usize> {
+    fn pop(&mut self, curly: u64) -> Option<bool> {
         if self.inner & 1 != curly {
             return None;
         }
@@ -73,7 +79,7 @@ impl Nesting {
         if self.depth >= INNER {
             (self.inner, self.outer) = (self.inner | self.outer << 63, self.outer >> 1);
         }
-        Some(self.depth)
+        Some(self.depth <= 1)
     }
 
     #[inline(always)]

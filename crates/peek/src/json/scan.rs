@@ -133,16 +133,19 @@ impl Scanner {
 
     #[inline(always)]
     fn mark(&mut self, at: usize, marks: Marks) {
-        if at / BLOCK >= self.marks.len() {
-            self.grow(at / BLOCK + 1);
-        }
-        self.marks[at / BLOCK] = marks;
+        let slot = match self.marks.get_mut(at / BLOCK) {
+            Some(slot) => slot,
+            None => self.grow(at / BLOCK + 1),
+        };
+        *slot = marks;
     }
 
+    /// Gives the last of `len` marks.
     #[cold]
-    fn grow(&mut self, len: usize) {
+    fn grow(&mut self, len: usize) -> &mut Marks {
         self.marks.reserve_exact(len.next_power_of_two() - self.marks.len());
         self.marks.resize(len, Marks::default());
+        &mut self.marks[len - 1]
     }
 
     /// Reads the blanks between the object and its LF.

@@ -8,13 +8,14 @@ const LANES: usize = 16;
 /// How many bytes come before the first quote, backslash, DEL or non-ASCII byte.
 #[inline(always)]
 pub(crate) fn plain_len(bytes: &[u8]) -> usize {
-    let (vectors, tail) = bytes.as_chunks();
-    for (n, vector) in vectors.iter().enumerate() {
-        if let Some(at) = first_special(vector) {
-            return n * LANES + at;
+    let mut len = 0;
+    while let Some(vector) = bytes[len..].first_chunk() {
+        match first_special(vector) {
+            Some(at) => return len + at,
+            None => len += LANES,
         }
     }
-    vectors.len() * LANES + tail.iter().take_while(|&&byte| is_plain(byte)).count()
+    len + bytes[len..].iter().take_while(|&&byte| is_plain(byte)).count()
 }
 
 #[inline(always)]
