@@ -109,9 +109,14 @@ impl<V> Sink<V> {
         V: View<F>,
     {
         self.view.observe(piece);
-        if !self.explain {
-            return self.out.write_all(piece.output());
-        }
+        if self.explain { self.describe::<F>(piece) } else { self.out.write_all(piece.output()) }
+    }
+
+    #[cold]
+    fn describe<F: Filter>(&mut self, piece: &PieceOf<'_, F>) -> io::Result<()>
+    where
+        V: View<F>,
+    {
         let mut more = Map::new();
         for (key, bytes) in [("source_hex", piece.source()), ("output_hex", piece.output())] {
             if str::from_utf8(bytes).is_err() {
