@@ -68,6 +68,18 @@ fn a_failed_result_shows_its_text_and_its_errors() {
 }
 
 #[test]
+fn a_successful_result_shows_its_errors_too() {
+    let result = |errors| {
+        let keys = format!(r#""is_error":false,"result":"All set","errors":{errors}"#);
+        show(lines(&[&format!(
+            r#"{{"type":"result","subtype":"success",{keys},"session_id":"s"}}"#
+        )]))
+    };
+    assert_eq!(result(r#"["boom"]"#), "All set\n! boom\n✓ done\n");
+    assert_eq!(result("[]"), "All set\n✓ done\n");
+}
+
+#[test]
 fn a_notice_at_the_level_of_an_error_is_one() {
     let line = r#"{"type":"system","subtype":"informational","level":"error","content":"boom","session_id":"s"}"#;
     assert_eq!(show_at(Verbosity::Quiet, lines(&[line])), "✗ error: boom\n");

@@ -160,8 +160,14 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         // The subtype alone says no more than that something went wrong.
         let is_vague = !is_aborted && name == "result/error_during_execution";
         reason = why_it_failed(line.root, text, is_vague.then_some(terminal), out);
-    } else if text.has_text() {
-        out.push(Entry::new(Answer, text).repeats());
+    } else {
+        if text.has_text() {
+            out.push(Entry::new(Answer, text).repeats());
+        }
+        let errors = line.get("errors");
+        if errors.is_telling() {
+            out.push(Entry::new(Warning, Span::reason(errors)));
+        }
     }
     out.push(Entry::new(End, reason).note(note));
     Ok((name, Signal::End))
