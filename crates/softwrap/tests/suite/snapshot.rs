@@ -79,6 +79,13 @@ fn unknown_keys_and_nulls_are_kept_at_every_level() {
 }
 
 #[test]
+fn a_float_under_an_unknown_key_keeps_every_bit() {
+    let times: Vec<_> = (0..1000).map(|n| 1_798_188_317.0 + f64::from(n) / 997.0).collect();
+    let written = read(&with(json!({"times": times}))).unwrap().to_json();
+    assert!(written.contains(&json!(times).to_string()), "{written}");
+}
+
+#[test]
 fn unknown_wraps_are_not_the_same_as_none() {
     let wanted = Matcher::literal("push refused");
     for (keys, knows, end) in [
