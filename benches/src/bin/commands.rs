@@ -94,13 +94,14 @@ fn race(mut commands: [Command; 2], file: &Path) -> Result<[f64; 2]> {
     let megabytes = File::open(file)?.metadata()?.len() as f64 / 1e6;
     let (start, mut best, mut rounds) = (Instant::now(), [0.0_f64; 2], 0);
     for command in &mut commands {
-        command.arg(file).stdout(Stdio::null());
+        command.arg(file).stdout(Stdio::null()).stderr(Stdio::piped());
     }
     while rounds < 3 || start.elapsed() < Duration::from_secs(2) {
         for (command, best) in commands.iter_mut().zip(&mut best) {
             let start = Instant::now();
-            let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
-            ensure!(status.success(), "{command:?} failed: {status}");
+            let ran = command.output().with_context(|| format!("cannot start {command:?}"))?;
+            let complaint = String::from_utf8_lossy(&ran.stderr);
+            ensure!(ran.status.success(), "{command:?} failed: {}: {complaint}", ran.status);
             *best = best.max(megabytes / start.elapsed().as_secs_f64());
         }
         rounds += 1;
