@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::ColorChoice;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
-use ttysieve_peek::{Dialect, Event, ItemKind, Peek, PieceOf, Reason, Signal, Verbosity};
+use ttysieve_peek::{Dialect, Event, Item, ItemKind, Peek, PieceOf, Reason, Signal, Verbosity};
 
 use crate::common::exit;
 use crate::common::pump::{PumpArgs, View, pump};
@@ -81,7 +81,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
-/// Follows whether a turn has started and not ended.
+/// Follows whether there has been work since the last end event.
 #[derive(Default)]
 struct Turn {
     is_open: bool,
@@ -91,8 +91,13 @@ impl View<Peek> for &mut Turn {
     #[inline]
     fn observe(&mut self, piece: &PieceOf<'_, Peek>) {
         if let Some(event) = piece.detail().event() {
-            self.is_open |= event.items().any(|item| item.kind() == ItemKind::Start);
-            self.is_open &= event.signal() != Signal::End;
+            let is_work =
+                |item: Item<'_>| matches!(item.kind(), ItemKind::Start | ItemKind::ToolFailure);
+            self.is_open = match event.signal() {
+                Signal::End => false,
+                Signal::Progress => true,
+                _ => self.is_open || event.items().any(is_work),
+            };
         }
     }
 

@@ -102,6 +102,16 @@ fn a_turn_that_never_ends_is_reported_on_standard_error() {
 }
 
 #[test]
+fn work_with_no_result_after_it_is_reported_wherever_the_stream_was_joined() {
+    let whole = std::fs::read_to_string(fixture("claude/2.1.358/plain.jsonl")).unwrap();
+    let made_up = r#"{"type":"assistant","message":{"content":"more"},"session_id":"s"}"#;
+    for input in [made_up.to_owned(), whole + made_up] {
+        let said = String::from_utf8(ttysieve(&["peek"], input).stderr).unwrap();
+        assert_eq!(said, "ttysieve: the stream ended without a result\n");
+    }
+}
+
+#[test]
 fn explain_tells_of_events_and_of_lines_that_pass() {
     let input = concat!(
         "log\n",
