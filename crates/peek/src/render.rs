@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use crate::model::{Echo, Edge, Entry, Span, Totals, View, fingerprint};
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
-use memory::{Memory, NAME_LEN};
+use memory::{LASTING, Memory, NAME_LEN};
 use page::{Page, Style};
 use prose::{Flow, Voice};
 
@@ -114,17 +114,15 @@ impl Renderer {
         let decoded = view.decoded;
         self.page.out.clear();
         self.page.follow(line);
-        if decoded.is_new_session {
-            match decoded.dialect {
-                // Each of its threads numbers its calls from 0.
-                Some(Dialect::Codex) => self.memory.calls.clear(),
-                // Its deltas name no session, so the last one's must not run on.
-                Some(Dialect::Gemini) => {
-                    self.close();
-                    self.end_turn(view);
-                }
-                _ => {}
+        match decoded.dialect {
+            // Each of its runs numbers its calls from 0, also one that resumes a thread.
+            Some(Dialect::Codex) if decoded.session != Span::Empty => self.memory.calls.clear(),
+            // Its deltas name no session, so the last one's must not run on.
+            Some(Dialect::Gemini) if decoded.is_new_session => {
+                self.close();
+                self.end_turn(view);
             }
+            _ => {}
         }
         if decoded.totals.per_step {
             self.steps.add(&decoded.totals);
@@ -282,7 +280,8 @@ impl Renderer {
             ItemKind::Warning => self.marked(view, Style::YELLOW, "! ", entry),
             _ => self.marked(view, Style::RED, "✗ error: ", entry),
         }
-        self.memory.said.insert(self.key(&self.scratch), ());
+        let owner = if entry.echo == Echo::Repeats { LASTING } else { self.agent(view) };
+        self.memory.said.insert(self.key(&self.scratch), owner);
         self.after_error = view.decoded.dialect == Some(Dialect::Gemini);
     }
 

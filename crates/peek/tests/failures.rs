@@ -75,8 +75,40 @@ fn a_successful_result_shows_its_errors_too() {
             r#"{{"type":"result","subtype":"success",{keys},"session_id":"s"}}"#
         )]))
     };
-    assert_eq!(result(r#"["boom"]"#), "All set\n! boom\n✓ done\n");
-    assert_eq!(result("[]"), "All set\n✓ done\n");
+    for errors in [r#"["boom"]"#, r#""boom""#] {
+        assert_eq!(result(errors), "All set\n! boom\n✓ done\n");
+    }
+    for nothing_new in ["[]", r#"["",null]"#, r#"["All set"]"#] {
+        assert_eq!(result(nothing_new), "All set\n✓ done\n");
+    }
+}
+
+const THREAD: &str = r#"{"type":"thread.started","thread_id":"t"}"#;
+const DONE: &str = r#"{"type":"turn.completed","usage":{}}"#;
+
+#[test]
+fn a_failure_gives_a_reason_that_only_an_earlier_turn_gave() {
+    let warning =
+        r#"{"type":"item.completed","item":{"id":"w","type":"error","message":"no quota"}}"#;
+    let failure = r#"{"type":"turn.failed","error":{"message":"no quota"}}"#;
+    assert_eq!(show(lines(&[warning, failure])), "! no quota\n✗ failed\n");
+    assert_eq!(show(lines(&[warning, DONE, failure])), "! no quota\n✓ done\n✗ failed: no quota\n");
+}
+
+#[test]
+fn a_resumed_thread_may_use_a_call_id_again() {
+    let search =
+        r#"{"type":"item.completed","item":{"id":"item_0","type":"web_search","query":"tides"}}"#;
+    let shown = show(lines(&[THREAD, search, DONE, THREAD, search, DONE]));
+    assert_eq!(shown.matches("● web_search tides").count(), 2, "{shown}");
+}
+
+#[test]
+fn an_exit_code_of_zero_is_no_failure_in_any_spelling() {
+    let call = r#"{"type":"item.completed","item":{"id":"a","type":"command_execution","command":"ls","exit_code":@}}"#;
+    for (code, failed) in [("0", false), ("0.0", false), ("-0", false), ("1.0", true)] {
+        assert_eq!(show(lines(&[&call.replace('@', code)])).contains("failed"), failed, "{code}");
+    }
 }
 
 #[test]

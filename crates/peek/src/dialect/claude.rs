@@ -165,7 +165,8 @@ fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             out.push(Entry::new(Answer, text).repeats());
         }
         let errors = line.get("errors");
-        if errors.is_telling() {
+        let is_new = |error: Value<'_>| error.is_telling() && !says(error, text);
+        if errors.elements().any(is_new) || !errors.has_type(Type::Array) && is_new(errors) {
             out.push(Entry::new(Warning, Span::reason(errors)));
         }
     }
@@ -182,13 +183,16 @@ fn why_it_failed<'a>(
 ) -> Span {
     let [errors, error, startup] = root.pick(["errors", "error", "startup_failure_reason"]);
     let errors = errors.either(error);
-    if errors.is_telling() && text.has_text() {
-        let is_text = |error: Value<'_>| error.or(error.get("message")).raw() == text.raw();
-        if !is_text(errors) && !errors.elements().any(is_text) {
-            out.push(Entry::new(Answer, text).repeats());
-        }
+    let is_text = || says(errors, text) || errors.elements().any(|error| says(error, text));
+    if errors.is_telling() && text.has_text() && !is_text() {
+        out.push(Entry::new(Answer, text).repeats());
     }
     Span::reason(errors.either(text).either(startup).either(last_resort.unwrap_or(startup)))
+}
+
+/// Whether `error`, or its message, is `text`.
+fn says(error: Value<'_>, text: Value<'_>) -> bool {
+    text.has_text() && error.or(error.get("message")).raw() == text.raw()
 }
 
 /// With or without `heartbeat`, it comes from a timer and tells of nothing gained.

@@ -48,7 +48,7 @@ fn tool_use(part: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     // A command that exits badly or times out (`exit` is then null) is `completed`, and
     // so is a call to no known tool.
     let exit = metadata.get("exit");
-    if status.is("error") || tool.is("invalid") || exit.exists() && exit.digits() != Some(b"0") {
+    if status.is("error") || tool.is("invalid") || exit.exists() && !exit.is_zero() {
         let why = Span::reason(error.either(output));
         let note = out.phrase(&[Around("exit ", exit, "")]);
         out.push(Entry::new(ToolFailure, why).id(id).name(tool).note(note));

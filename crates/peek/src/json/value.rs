@@ -296,6 +296,12 @@ impl<'a> Value<'a> {
         onward.split(|byte| !is_part(byte)).next()
     }
 
+    /// Whether it is the number 0, however that is spelled.
+    #[inline]
+    pub(crate) fn is_zero(self) -> bool {
+        self.digits() == Some(b"0") || self.number() == Some(0.0)
+    }
+
     pub(crate) fn number(self) -> Option<f64> {
         str::from_utf8(self.digits()?).ok()?.parse().ok()
     }

@@ -53,6 +53,13 @@ fn write_dollars(dollars: f64, out: &mut Vec<u8>) {
 
 impl Renderer {
     pub(super) fn end(&mut self, view: &View<'_>, entry: &Entry) {
+        self.closing_line(view, entry);
+        // A later turn that fails for the same reason must give it.
+        let agent = self.agent(view);
+        self.memory.said.forget(|&owner| owner == agent);
+    }
+
+    fn closing_line(&mut self, view: &View<'_>, entry: &Entry) {
         let steps = core::mem::take(&mut self.steps);
         let totals = if view.decoded.totals.per_step { steps } else { view.decoded.totals };
         let (style, outcome, least) = match view.decoded.success {
@@ -75,7 +82,7 @@ impl Renderer {
         self.load(view, entry.text, Unescaper::uncolouring());
         let reason = self.scratch.trim_ascii();
         // The reason is often the error just above.
-        let is_new = !reason.is_empty() && !self.memory.said.take(self.key(reason), |()| true);
+        let is_new = !reason.is_empty() && !self.memory.said.take(self.key(reason), |_| true);
         let is_short = reason.len() <= GIST_LEN && !reason.contains(&b'\n');
         if is_new && is_short {
             self.page.words(style, ": ");

@@ -8,6 +8,8 @@ use crate::text::{Sink, Unescaper, floor_boundary};
 pub(super) const NAME_LEN: usize = 60;
 /// Answers and errors that a later event may repeat.
 const SAID: usize = 32;
+/// Stands for no agent: what was said outlasts the turn.
+pub(super) const LASTING: u64 = 0;
 /// Blocks whose deltas a whole copy may repeat.
 const STREAMS: usize = 8;
 /// Answers that a result may repeat as one text.
@@ -69,6 +71,14 @@ impl<T, const N: usize> Recent<T, N> {
     #[inline]
     pub(super) fn take(&mut self, key: u64, test: impl FnMut(&T) -> bool) -> bool {
         self.slot(key, test).map(|slot| self.keys[slot] = 0).is_some()
+    }
+
+    /// Forgets every value that passes `test`.
+    #[inline]
+    pub(super) fn forget(&mut self, test: impl Fn(&T) -> bool) {
+        for (key, value) in self.keys.iter_mut().zip(&self.values) {
+            *key = if test(value) { 0 } else { *key };
+        }
     }
 
     #[inline]
@@ -277,7 +287,8 @@ impl Turns {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
     pub(super) calls: Recent<Call, MAX_TOOL_CALLS>,
-    pub(super) said: Recent<(), SAID>,
+    /// Each with the agent at the end of whose turn it is forgotten, or [`LASTING`].
+    pub(super) said: Recent<u64, SAID>,
     pub(super) streams: Recent<Trace, STREAMS>,
     pub(super) turns: Turns,
 }

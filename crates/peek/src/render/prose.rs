@@ -1,6 +1,6 @@
 //! Answers and thinking: shown as they arrive, and never twice.
 
-use super::memory::{Answer, Trace, Unseen};
+use super::memory::{Answer, LASTING, Trace, Unseen};
 use super::page::Style;
 use super::{Open, Renderer};
 use crate::model::{Echo, Edge, Entry, Span, View};
@@ -41,7 +41,7 @@ impl Flow {
 impl Renderer {
     /// Stands for the run that an event is from, since several may share a stream.
     #[inline]
-    fn agent(&self, view: &View<'_>) -> u64 {
+    pub(super) fn agent(&self, view: &View<'_>) -> u64 {
         match view.decoded.dialect {
             // Only their first event names its session.
             Some(Dialect::Codex) => 1,
@@ -141,9 +141,9 @@ impl Renderer {
         let key = self.key_of(answer.hash);
         if entry.echo == Echo::None {
             self.show_unseen(voice, text);
-            self.memory.said.insert(key, ());
+            self.memory.said.insert(key, LASTING);
             self.memory.turns.add(voice.agent, answer);
-        } else if !self.memory.said.take(key, |()| true)
+        } else if !self.memory.said.take(key, |_| true)
             && !self.memory.turns.ends_with(voice.agent, text)
         {
             self.show_unseen(voice, text);

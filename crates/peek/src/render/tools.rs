@@ -1,6 +1,6 @@
 //! Tool calls and their results.
 
-use super::memory::{Call, NAME_LEN};
+use super::memory::{Call, LASTING, NAME_LEN};
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
@@ -53,9 +53,9 @@ impl Renderer {
         // A refusal comes twice: by itself, and as the call's result.
         let key = (self.key(&self.scratch) ^ id).max(1);
         match entry.echo {
-            Echo::Repeats if self.memory.said.take(key, |()| true) => return,
+            Echo::Repeats if self.memory.said.take(key, |_| true) => return,
             Echo::Repeats => {}
-            Echo::None => *self.memory.said.insert(key, ()),
+            Echo::None => _ = self.memory.said.insert(key, LASTING),
         }
         let known = self.memory.calls.get(id).copied();
         if let Some(call) = known {
