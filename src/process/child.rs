@@ -77,6 +77,7 @@ pub(super) struct Child {
     process: process::Child,
     pty: Option<Pty>,
     status: Option<ExitStatus>,
+    is_stopped: bool,
     /// Once a group is gone, its number may become another's.
     is_gone: bool,
     /// The job that a shell on the PTY was running when we came to end it.
@@ -87,6 +88,9 @@ pub(super) struct Child {
 impl Child {
     pub(super) fn start(argv: &[OsString], wiring: Wiring) -> Result<(Self, Ends)> {
         let (program, args) = argv.split_first().context("no command was given")?;
+        // A container's first process may reap nobody, and a zombie keeps a group alive.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
         let mut command = Command::new(program);
         command.args(args);
         if matches!(wiring, Wiring::Headless { .. }) {
@@ -110,7 +114,15 @@ impl Child {
             _ => anyhow!("cannot run {}: {error}", program.display()),
         })?;
         let loan = job::Loan::default();
-        let mut child = Self { process, pty, status: None, is_gone: false, inner_job: None, loan };
+        let mut child = Self {
+            process,
+            pty,
+            status: None,
+            is_stopped: false,
+            is_gone: false,
+            inner_job: None,
+            loan,
+        };
         let ends = child.ends()?;
         Ok((child, ends))
     }
@@ -172,6 +184,10 @@ impl Child {
         [self.group()].into_iter().chain(self.inner_job).filter(|_| !self.is_gone)
     }
 
+    pub(super) fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
     /// Whether, after Ctrl-Z, the command would be stopped if the kernel let a
     /// session's leader be. It is then in line mode, and is no shell with jobs of
     /// its own.
@@ -202,20 +218,28 @@ impl Child {
         }
     }
 
-    /// The next thing that has become of the command. It also reaps the orphans that
-    /// come to us as a container's first process.
+    /// The next thing that has become of the command. It also reaps its orphans.
     pub(super) fn change(&mut self) -> io::Result<Option<Change>> {
         loop {
-            let status = match wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
-                Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => status,
-                Ok(Some(_)) => continue,
-                Ok(None) | Err(Errno::CHILD) => return Ok(None),
-                Err(errno) => return Err(errno.into()),
-            };
+            let status =
+                match wait(WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED) {
+                    Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => {
+                        status
+                    }
+                    Ok(Some(_)) => continue,
+                    Ok(None) | Err(Errno::CHILD) => return Ok(None),
+                    Err(errno) => return Err(errno.into()),
+                };
+            self.is_stopped = status.stopped();
+            if status.continued() {
+                continue;
+            }
             if let Some(signal) = status.stopping_signal() {
                 return Ok(Signal::from_named_raw(signal).map(Change::Stopped));
             }
-            self.take_terminal();
+            if self.take_terminal() {
+                job::resume_if_foreground();
+            }
             self.status = Some(ExitStatus::from_raw(status.as_raw()));
             self.is_gone = self.is_group_gone();
             return Ok(self.status.map(Change::Exited));

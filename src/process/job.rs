@@ -8,16 +8,47 @@ use std::fs::File;
 use std::os::fd::AsFd;
 
 use nix::errno::Errno;
-use nix::sys::signal::{SigSet, SigmaskHow, Signal, killpg};
+use nix::sys::signal::{SigmaskHow, Signal, killpg};
 use nix::unistd::{self, getpgrp, getsid, tcgetpgrp, tcsetpgrp};
+use rustix::fs::{Mode, OFlags};
 use rustix::process::Pid;
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
+const TERMINAL: &str = "/dev/tty";
+
 /// Whether we can read `terminal` and set its modes without being stopped.
 pub(super) fn may_use(terminal: impl AsFd) -> bool {
-    // The call fails on a terminal that is not our controlling one, and gives 0 for
-    // a group that we cannot see. In doubt the answer is yes, or no key would arrive.
-    tcgetpgrp(terminal).ok().is_none_or(|group| group == getpgrp() || group.as_raw() == 0)
+    // The call fails on a terminal that is not our controlling one.
+    tcgetpgrp(terminal).ok().is_none_or(is_ours)
+}
+
+/// Whether we are in our terminal's `foreground` group.
+fn is_ours(foreground: unistd::Pid) -> bool {
+    if foreground.as_raw() != 0 {
+        return foreground == getpgrp();
+    }
+    // Every group that we cannot see is 0, but a read tells: it fails in the background.
+    let read_nothing = || {
+        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        rustix::io::read(rustix::fs::open(TERMINAL, flags, Mode::empty())?, &mut [0; 0])
+    };
+    unstopped(read_nothing) != Err(rustix::io::Errno::IO)
+}
+
+/// Runs `act` shielded from what stops a process in the background.
+fn unstopped<T>(act: impl FnOnce() -> T) -> T {
+    let mask = (Signal::SIGTTIN | Signal::SIGTTOU).thread_swap_mask(SigmaskHow::SIG_BLOCK);
+    let outcome = act();
+    // Neither call can fail on these arguments.
+    let _ = mask.and_then(|mask| mask.thread_set_mask());
+    outcome
+}
+
+/// Resumes the rest of our job, such as a pager that used the terminal while it was lent.
+pub(super) fn resume_if_foreground() {
+    if terminal_if(is_ours).is_some() {
+        let _ = rustix::process::kill_current_process_group(rustix::process::Signal::CONT);
+    }
 }
 
 /// Whether a shell could resume us. The group of a session's leader has none, and
@@ -42,9 +73,7 @@ pub(super) struct Loan {
 impl Loan {
     /// Puts `group` in the foreground, if that is ours to give.
     pub(super) fn lend_to(&mut self, group: Pid) -> bool {
-        let Some(terminal) = terminal_if(|foreground| foreground == getpgrp()) else {
-            return false;
-        };
+        let Some(terminal) = terminal_if(is_ours) else { return false };
         self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok());
         set_modes(&terminal, self.theirs.take());
         tcsetpgrp(terminal, id_of(group)).is_ok()
@@ -59,13 +88,11 @@ impl Loan {
         let is_gone = |id: unistd::Pid| id.as_raw() > 1 && killpg(id, None) == Err(Errno::ESRCH);
         let is_theirs = |id| id == id_of(group) || self.ours.is_some() && is_gone(id);
         let Some(terminal) = terminal_if(is_theirs) else { return false };
-        // We are in the background, where these calls would stop us.
-        if let Ok(mask) = SigSet::from(Signal::SIGTTOU).thread_swap_mask(SigmaskHow::SIG_BLOCK) {
-            self.theirs = tcgetattr(&terminal).ok();
+        self.theirs = tcgetattr(&terminal).ok();
+        unstopped(|| {
             set_modes(&terminal, self.ours.take());
             let _ = tcsetpgrp(terminal, getpgrp());
-            let _ = mask.thread_set_mask();
-        }
+        });
         true
     }
 }
@@ -80,7 +107,7 @@ fn set_modes(terminal: &File, modes: Option<Termios>) {
 
 /// Our controlling terminal, if its foreground group passes `test`.
 fn terminal_if(test: impl FnOnce(unistd::Pid) -> bool) -> Option<File> {
-    File::open("/dev/tty").ok().filter(|terminal| tcgetpgrp(terminal).is_ok_and(test))
+    File::open(TERMINAL).ok().filter(|terminal| tcgetpgrp(terminal).is_ok_and(test))
 }
 
 fn id_of(group: Pid) -> unistd::Pid {

@@ -38,17 +38,23 @@ pub(super) struct Signals {
     delivery: SignalDelivery<UnixStream, SignalOnly>,
     /// A handler cannot be removed, so once this is set it acts as the default.
     dropped: Arc<AtomicBool>,
+    may_stop: Arc<AtomicBool>,
 }
 
 impl Signals {
     pub(super) fn catch(wiring: Wiring) -> io::Result<Self> {
         // Under `nohup` a handler would undo the protection, for the command too.
         let ending = ENDING.iter().filter(|&&signal| signal != Signal::HUP || !is_ignored(signal));
-        // tmux leaves these ignored. A command on pipes must be stopped by them, to
-        // be lent the terminal, and what we catch it inherits as the default.
-        let is_on_pipes = matches!(wiring, Wiring::Pipes(_));
-        let stops = STOPS.iter().filter(|&&stop| is_on_pipes && is_ignored(stop));
-        let caught = ending.clone().chain(stops).chain(&OTHERS).map(|signal| signal.as_raw());
+        // These tell us that the rest of our job wants a lent terminal back. And what we
+        // catch the command inherits as the default, though tmux leaves them ignored.
+        let stops = STOPS.iter().filter(|_| matches!(wiring, Wiring::Pipes(_)));
+        let caught =
+            ending.clone().chain(stops.clone()).chain(&OTHERS).map(|signal| signal.as_raw());
+        // Before the delivery, which has the relay take the terminal back and set this.
+        let may_stop = Arc::new(AtomicBool::new(true));
+        for stop in stops.clone() {
+            flag::register_conditional_default(stop.as_raw(), Arc::clone(&may_stop))?;
+        }
         let (read, write) = UnixStream::pair()?;
         let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, caught)?;
         let dropped = Arc::new(AtomicBool::new(false));
@@ -60,7 +66,17 @@ impl Signals {
             }
         }
         unblock(ending.chain(&STOPS).chain(&OTHERS))?;
-        Ok(Self { delivery, dropped })
+        Ok(Self { delivery, dropped, may_stop })
+    }
+
+    /// While our terminal is lent, [`STOPS`] are only reported, and this thread may
+    /// write to it even under `stty tostop`. In a pipeline, the thread that feeds the
+    /// pipe still takes `SIGTTOU`.
+    pub(super) fn set_lent(&self, is_lent: bool) {
+        self.may_stop.store(!is_lent, Ordering::SeqCst);
+        let output_stop = SigSet::from(nix::sys::signal::SIGTTOU);
+        // Neither call can fail on these arguments.
+        let _ = if is_lent { output_stop.thread_block() } else { output_stop.thread_unblock() };
     }
 
     /// The signals that have come since the last call.

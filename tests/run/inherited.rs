@@ -117,13 +117,17 @@ fn an_interrupted_first_process_exits_130() {
 }
 
 #[test]
-fn a_first_process_reaps_orphans() {
+fn orphans_are_reaped_though_no_other_process_would() {
     if !can_contain() {
         return;
     }
     let script = "(sleep 0.1 & echo $! > orphan); read -r orphan < orphan
         while test -d /proc/$orphan; do sleep 0.02; done; exit 3";
-    contained(&[BIN, "run", "--max", "30s", "--", "sh", "-c", script]).assert(3, "");
+    // `timeout` waits for its own child alone.
+    for start in [&[BIN][..], &["timeout", "60", BIN]] {
+        contained(&[start, &["run", "--max", "30s", "--", "sh", "-c", script]].concat())
+            .assert(3, "");
+    }
 }
 
 #[test]
@@ -142,5 +146,18 @@ fn a_contained_command_has_the_keyboard_and_leaves_the_modes_as_they_were() {
         enter(&tmux, "typed");
         assert_eq!(file(&tmux, "out"), "typed\n", "{wiring}");
         assert_eq!(file(&tmux, "after"), file(&tmux, "before"), "{wiring}");
+    }
+}
+
+#[test]
+fn a_first_process_in_the_background_keeps_its_limit() {
+    if !can_contain() {
+        return;
+    }
+    for wiring in ["--pty", "--no-pty"] {
+        let Some(tmux) = shell() else { return };
+        let run = format!("{} $T run {wiring} --max 300ms -- cat", CONTAIN.join(" "));
+        enter(&tmux, &format!("({run}; echo $? > status) &"));
+        assert_eq!(file(&tmux, "status"), "124\n", "{wiring}");
     }
 }

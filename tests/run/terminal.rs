@@ -312,3 +312,57 @@ fn a_suspended_command_on_pipes_and_the_shell_each_keep_their_modes() {
     assert_eq!(file(&tmux, "resumed"), file(&tmux, "set"));
     assert_ne!(file(&tmux, "set"), file(&tmux, "before"));
 }
+
+#[test]
+fn a_script_that_is_suspended_in_a_run_leaves_the_modes_as_they_were() {
+    let Some(tmux) = shell() else { return };
+    enter(&tmux, "stty -g > before");
+    // The script stops before `run` does, unless `run` sees to the order.
+    for (n, flag) in ["--pty", "--no-pty"].repeat(3).into_iter().enumerate() {
+        let program = format!("stty -echo; echo $PPID > ours{n}; read -r a");
+        let script = format!("$T run {flag} -- sh -c '{program}'; stty -g > after{n}");
+        fs::write(tmux.folder().join("script"), script).unwrap();
+        enter(&tmux, "sh script");
+        let ours = pid_in(&tmux.folder().join(format!("ours{n}")));
+        press(&tmux, "C-z");
+        wait_for_stop(ours, true);
+        enter(&tmux, &format!("stty -g > stopped{n}; fg"));
+        assert_eq!(file(&tmux, &format!("stopped{n}")), file(&tmux, "before"), "{flag}");
+        wait_for_stop(ours, false);
+        enter(&tmux, "go");
+        assert_eq!(file(&tmux, &format!("after{n}")), file(&tmux, "before"), "{flag}");
+    }
+}
+
+#[test]
+fn ctrl_z_gets_out_of_a_command_that_stopped_in_raw_mode() {
+    let Some(tmux) = shell() else { return };
+    enter(&tmux, "$T run -- sh -c 'stty raw; echo $PPID > ours; echo $$ > pid; exec sleep 600'");
+    let [ours, pid] = ["ours", "pid"].map(|name| pid_in(&tmux.folder().join(name)));
+    kill_process(pid, Signal::STOP).unwrap();
+    wait_for_stop(pid, true);
+    press(&tmux, "C-z");
+    wait_for_stop(ours, true);
+}
+
+#[test]
+fn a_pager_after_a_run_gets_a_lent_terminal_back() {
+    // A pager reads keys, and may set modes first.
+    for first in ["", "stty echo < /dev/tty;"] {
+        let Some(tmux) = shell() else { return };
+        let program = "stty -echo; echo lent; until test -s key; do sleep 0.05; done";
+        let pager = format!("read -r a; echo > ready; {first} read -r b < /dev/tty; echo $b > key");
+        enter(&tmux, &format!("$T run -- sh -c '{program}' | sh -c '{pager}'; echo $? > status"));
+        file(&tmux, "ready");
+        enter(&tmux, "quit");
+        assert_eq!((file(&tmux, "key"), file(&tmux, "status")), ("quit\n".into(), "0\n".into()));
+    }
+}
+
+#[test]
+fn output_does_not_stop_a_run_that_has_lent_its_terminal() {
+    let Some(tmux) = shell() else { return };
+    let program = "stty -echo; echo output; sleep 0.2; exit 3";
+    enter(&tmux, &format!("stty tostop; $T run --no-pty -- sh -c '{program}'; echo $? > status"));
+    assert_eq!(file(&tmux, "status"), "3\n");
+}

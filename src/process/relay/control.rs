@@ -41,6 +41,8 @@ pub(super) struct Control {
     last_key: Option<Duration>,
     /// A Ctrl-Z that has had no effect yet.
     suspend_key: Option<Duration>,
+    /// The next `SIGTSTP` is the one that we sent to our own job.
+    sent_stop: bool,
     last_look: Duration,
     /// The command is stopped until it is given our terminal.
     wants_terminal: bool,
@@ -54,6 +56,13 @@ enum Group {
         kill_at: Duration,
     },
     Ended,
+}
+
+/// Who is to stop with the command.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Scope {
+    Ourselves,
+    OurJob,
 }
 
 impl Control {
@@ -102,8 +111,13 @@ impl<T: Tap> Relay<'_, T> {
     pub(super) fn on_signals(&mut self) -> io::Result<()> {
         for signal in self.signals.take() {
             match signal {
-                Signal::CHILD | Signal::TTIN | Signal::TTOU | Signal::XFSZ => {}
-                Signal::TSTP => self.suspend()?,
+                Signal::CHILD | Signal::XFSZ => {}
+                Signal::TTIN | Signal::TTOU => {
+                    self.take_terminal();
+                    job::resume_if_foreground();
+                }
+                Signal::TSTP if std::mem::take(&mut self.control.sent_stop) => {}
+                Signal::TSTP => self.suspend(Scope::Ourselves)?,
                 Signal::CONT => self.resume()?,
                 Signal::WINCH => self.follow_size(),
                 _ => self.pass_on(signal),
@@ -115,7 +129,7 @@ impl<T: Tap> Relay<'_, T> {
     fn check_child(&mut self) -> io::Result<()> {
         while let Some(change) = self.child.change()? {
             match change {
-                Change::Stopped(signal) => self.on_stop(signal),
+                Change::Stopped(signal) => self.on_stop(signal)?,
                 Change::Exited(status) => self.on_exit(status),
             }
         }
@@ -157,6 +171,7 @@ impl<T: Tap> Relay<'_, T> {
         self.linger_until = Some(now + LINGER);
         self.feed.close();
         self.control.wants_terminal = false;
+        self.signals.set_lent(false);
         if self.control.signal.is_some_and(|(_, at)| now < at + ANSWER_TIME) {
             self.control.give_up_at = Some(now + PATIENCE);
         }
@@ -167,7 +182,7 @@ impl<T: Tap> Relay<'_, T> {
         self.notify(Notice::Exited(status));
     }
 
-    fn on_stop(&mut self, signal: Signal) {
+    fn on_stop(&mut self, signal: Signal) -> io::Result<()> {
         let follows_key = self.control.last_key.is_some_and(|at| self.now() < at + ANSWER_TIME);
         if matches!(signal, Signal::TTIN | Signal::TTOU) && self.child.pty().is_none() {
             self.lend_terminal();
@@ -175,42 +190,58 @@ impl<T: Tap> Relay<'_, T> {
                 self.viewer.say("the command wants the terminal, and waits for the foreground");
             }
         } else if follows_key || job::is_foreground(self.child.group()) {
-            self.suspend_job();
+            self.suspend_job()?;
         }
+        Ok(())
     }
 
     /// Ctrl-Z has reached only the command, and the shell waits for our whole job.
-    fn suspend_job(&mut self) {
+    fn suspend_job(&mut self) -> io::Result<()> {
         self.control.suspend_key = None;
-        if !job::can_suspend() || kill_current_process_group(Signal::TSTP).is_err() {
+        if !job::can_suspend() {
             self.child.signal(Signal::CONT);
         }
+        self.suspend(Scope::OurJob)
     }
 
     fn lend_terminal(&mut self) {
-        self.control.wants_terminal = !self.child.lend_terminal();
-        if !self.control.wants_terminal {
+        // First, since the rest of our job is in the background from the handover on.
+        self.signals.set_lent(true);
+        let is_lent = self.child.lend_terminal();
+        self.signals.set_lent(is_lent);
+        self.control.wants_terminal = !is_lent;
+        if is_lent {
             self.child.signal(Signal::CONT);
         }
     }
 
-    /// Stops the command and ourselves, and returns once we are resumed.
-    fn suspend(&mut self) -> io::Result<()> {
+    /// Returns whether it was lent.
+    fn take_terminal(&mut self) -> bool {
+        let was_lent = self.child.take_terminal();
+        self.signals.set_lent(false);
+        was_lent
+    }
+
+    /// Stops the command and `scope`, and returns once we are resumed.
+    fn suspend(&mut self, scope: Scope) -> io::Result<()> {
         if !job::can_suspend() {
             return Ok(());
         }
         // The kernel drops `SIGTSTP` for a group that leads its own session.
         self.child.signal(if self.child.pty().is_some() { Signal::STOP } else { Signal::TSTP });
-        let had_terminal = self.child.take_terminal();
+        let had_terminal = self.take_terminal();
         if let Some(keyboard) = &mut self.keyboard {
             keyboard.restore();
         }
         self.set_held(true);
         self.notify(Notice::Suspended);
+        // Only now: once a script that runs us has stopped, the shell takes the terminal.
+        self.control.sent_stop =
+            scope == Scope::OurJob && kill_current_process_group(Signal::TSTP).is_ok();
         kill_process(getpid(), Signal::STOP)?;
         self.resume()?;
         if had_terminal {
-            self.control.wants_terminal = !self.child.lend_terminal();
+            self.lend_terminal();
         }
         self.child.signal(Signal::CONT);
         Ok(())
@@ -268,9 +299,9 @@ impl<T: Tap> Relay<'_, T> {
         self.control.suspend_key.take_if(|at| now >= *at + ANSWER_TIME);
         // The wait lets a program that has left raw mode say its last words.
         if self.control.suspend_key.is_some_and(|at| now >= at + 2 * LOOK_EVERY)
-            && self.child.would_stop()
+            && (self.child.is_stopped() || self.child.would_stop())
         {
-            self.suspend_job();
+            self.suspend_job()?;
         }
         if let Some(pty) = self.child.pty().filter(|_| self.feed.owes_end()) {
             self.feed.type_end(pty);
