@@ -53,6 +53,18 @@ fn blocked_signals_still_reach_us_and_the_command() {
 }
 
 #[test]
+fn nohup_still_protects_the_command() {
+    let script = "trap 'exit 9' USR1; echo $$ > pid; while :; do sleep 0.05; done";
+    let mut command = Command::new("nohup");
+    command.args([BIN, "run", "--", "sh", "-c", script]);
+    let mut run = Run::of(command);
+    run.pid_in("pid");
+    run.signal(Signal::HUP);
+    run.signal(Signal::USR1);
+    assert_eq!(run.code(), Some(9));
+}
+
+#[test]
 fn the_exit_is_seen_with_sigchld_blocked_or_ignored() {
     for state in ["--block-signal=CHLD", "--ignore-signal=CHLD"] {
         let mut command = Command::new("env");

@@ -1,13 +1,13 @@
 //! Signals reach the command, whatever else is stuck.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
-use super::harness::{Run, is_alive, lines_in, pid_in, run, wait_for_death, wait_for_stop};
-use crate::support::{BIN, eventually};
+use super::harness::{Run, is_alive, lines_in, run, wait_for_death, wait_for_stop};
+use crate::support::BIN;
 
 const SPIN: &str = "echo $$ > pid; while :; do sleep 0.05; done";
 
@@ -94,21 +94,6 @@ fn suspending_stops_the_command_and_the_idle_window() {
 #[test]
 fn a_command_that_stops_itself_stops_nobody_else() {
     run(&["--idle", "500ms"], "kill -TSTP $$").assert(124, "--idle");
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn nohup_still_protects_the_command() {
-    let folder = tempfile::tempdir().unwrap();
-    let script = format!("trap 'exit 9' USR1; {SPIN}");
-    let mut command = Command::new("nohup");
-    command.args([BIN, "run", "--", "sh", "-c", &script]).current_dir(&folder);
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    pid_in(&folder.path().join("pid"));
-    for signal in [Signal::HUP, Signal::USR1] {
-        kill_process(Pid::from_child(&child), signal).unwrap();
-    }
-    assert_eq!(eventually("the exit", || child.try_wait().unwrap()).code(), Some(9));
 }
 
 #[test]
