@@ -275,3 +275,21 @@ fn reset_forgets_held_bytes_a_reply_a_paste_and_queries() {
         assert_eq!(show(&Driver::new(filter).feed("67R\x1b[1;2R").finish()), "typed(67R^[1;2R)");
     }
 }
+
+#[test]
+fn a_gap_just_before_a_sequence_changes_no_later_label() {
+    let mut filter = ReplyFilter::new();
+    let first = filter.next(&mut &b"ls\x1b[0n"[..], Duration::ZERO).unwrap();
+    assert_eq!(first.source(), b"ls");
+    filter.reset();
+    // The filter had seen an ESC come next, and must not take this for it.
+    let after_gap = Driver::new(filter).feed(b"\x9b0n 1").finish();
+    assert!(after_gap.items().iter().all(|item| item.kind == Kind::Typed));
+}
+
+#[test]
+fn ascii_in_a_title_ends_a_character_that_a_read_cut() {
+    let mut driver = Driver::new(ReplyFilter::new());
+    let seen = driver.feed(b"\x1b]l\xc3").feed(b"a long enough title\x9ctyped afterwards").finish();
+    assert_eq!(seen.output(), b"typed afterwards");
+}
