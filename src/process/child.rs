@@ -220,25 +220,20 @@ impl Child {
 
     /// The next thing that has become of the command. It also reaps its orphans.
     pub(super) fn change(&mut self) -> io::Result<Option<Change>> {
+        let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
         loop {
-            let status =
-                match wait(WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED) {
-                    Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => {
-                        status
-                    }
-                    Ok(Some(_)) => continue,
-                    Ok(None) | Err(Errno::CHILD) => return Ok(None),
-                    Err(errno) => return Err(errno.into()),
-                };
+            let status = match wait(options) {
+                Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => status,
+                Ok(Some(_)) => continue,
+                Ok(None) | Err(Errno::CHILD) => return Ok(None),
+                Err(errno) => return Err(errno.into()),
+            };
             self.is_stopped = status.stopped();
             if status.continued() {
                 continue;
             }
             if let Some(signal) = status.stopping_signal() {
                 return Ok(Signal::from_named_raw(signal).map(Change::Stopped));
-            }
-            if self.take_terminal() {
-                job::resume_if_foreground();
             }
             self.status = Some(ExitStatus::from_raw(status.as_raw()));
             self.is_gone = self.is_group_gone();
@@ -248,7 +243,6 @@ impl Child {
 
     /// Stops waiting for a command that the kernel has not let die.
     pub(super) fn abandon(&mut self) -> ExitStatus {
-        self.take_terminal();
         *self.status.get_or_insert(ExitStatus::from_raw(Signal::KILL.as_raw()))
     }
 

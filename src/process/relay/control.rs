@@ -117,6 +117,7 @@ impl<T: Tap> Relay<'_, T> {
                     job::resume_if_foreground();
                 }
                 Signal::TSTP if std::mem::take(&mut self.control.sent_stop) => {}
+                Signal::TSTP if !job::can_suspend() => {}
                 Signal::TSTP => self.suspend(Scope::Ourselves)?,
                 Signal::CONT => self.resume()?,
                 Signal::WINCH => self.follow_size(),
@@ -171,7 +172,9 @@ impl<T: Tap> Relay<'_, T> {
         self.linger_until = Some(now + LINGER);
         self.feed.close();
         self.control.wants_terminal = false;
-        self.signals.set_lent(false);
+        if self.take_terminal() {
+            job::resume_if_foreground();
+        }
         if self.control.signal.is_some_and(|(_, at)| now < at + ANSWER_TIME) {
             self.control.give_up_at = Some(now + PATIENCE);
         }
@@ -200,6 +203,7 @@ impl<T: Tap> Relay<'_, T> {
         self.control.suspend_key = None;
         if !job::can_suspend() {
             self.child.signal(Signal::CONT);
+            return Ok(());
         }
         self.suspend(Scope::OurJob)
     }
@@ -224,9 +228,6 @@ impl<T: Tap> Relay<'_, T> {
 
     /// Stops the command and `scope`, and returns once we are resumed.
     fn suspend(&mut self, scope: Scope) -> io::Result<()> {
-        if !job::can_suspend() {
-            return Ok(());
-        }
         // The kernel drops `SIGTSTP` for a group that leads its own session.
         self.child.signal(if self.child.pty().is_some() { Signal::STOP } else { Signal::TSTP });
         let had_terminal = self.take_terminal();
