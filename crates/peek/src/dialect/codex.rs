@@ -180,7 +180,7 @@ fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
     let mut agents = agents.members().map(|(_, agent)| agent);
     let broken_agent = agents.find(|agent| agent.get("status").is("errored"));
     let text = output.or(result.get("content"));
-    let exited_badly = code.has_type(Type::Number) && !code.is_zero();
+    let exited_badly = code.is_nonzero();
     let went_wrong = exited_badly || error.is_set() || broken_agent.is_some();
     if !(went_wrong || status.is("failed") || status.is("declined")) {
         out.push(Entry::new(ToolResult, text).id(id));

@@ -302,6 +302,12 @@ impl<'a> Value<'a> {
         self.digits() == Some(b"0") || self.number() == Some(0.0)
     }
 
+    /// Whether it is any other number.
+    #[inline]
+    pub(crate) fn is_nonzero(self) -> bool {
+        self.has_type(Type::Number) && !self.is_zero()
+    }
+
     pub(crate) fn number(self) -> Option<f64> {
         str::from_utf8(self.digits()?).ok()?.parse().ok()
     }

@@ -73,7 +73,7 @@ fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
     let failed = is_error.is_true()
         || code.is_set()
         || inner.raw().ends_with(b"_error")
-        || exit.has_type(Type::Number) && !exit.is_zero();
+        || exit.is_nonzero();
     if !(failed && kind.raw().ends_with(b"tool_result")) {
         return unknown(kind, "message.content[].type");
     }

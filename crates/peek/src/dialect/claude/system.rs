@@ -182,7 +182,7 @@ fn hook_response(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [name, outcome, code, stderr, output] =
         root.pick(["hook_name", "outcome", "exit_code", "stderr", "output"]);
     need(name, "hook_name", Type::String)?;
-    let exited_badly = code.has_type(Type::Number) && !code.is_zero();
+    let exited_badly = code.is_nonzero();
     if !(outcome.is("error") || !outcome.exists() && exited_badly) {
         return Ok(Bookkeeping);
     }
