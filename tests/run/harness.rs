@@ -15,6 +15,8 @@ use crate::support::{self, eventually, fixture};
 pub(super) const WHOLE_RUN: &str = r#"cat "$PLAIN""#;
 /// Prints its first event, which names the dialect and the session.
 pub(super) const INIT: &str = r#"head -n 1 "$PLAIN""#;
+/// Writes its process id to `pid`, and runs on in steps short enough for a trap.
+pub(super) const SPIN: &str = "echo $$ > pid; while :; do sleep 0.05; done";
 
 /// `ttysieve run FLAGS -- sh -c SCRIPT`, to run in `folder`.
 pub(super) fn command(folder: &Path, flags: &[&str], script: &str) -> Command {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
-use super::harness::{Finished, Run, wait_for_stop};
+use super::harness::{Finished, Run, SPIN, wait_for_stop};
 use super::terminal::{enter, file, shell};
 use crate::support::{BIN, installed, stdout, unavailable};
 
@@ -15,10 +15,15 @@ use crate::support::{BIN, installed, stdout, unavailable};
 const CONTAIN: [&str; 6] =
     ["unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc", "--"];
 
+/// `argv` in a PID namespace, with `ttysieve` as `$T`.
+fn container(argv: &[&str]) -> Command {
+    let mut command = Command::new(CONTAIN[0]);
+    command.args(&CONTAIN[1..]).args(argv).env("T", BIN);
+    command
+}
+
 fn can_contain() -> bool {
-    let ids =
-        Command::new(CONTAIN[0]).args(&CONTAIN[1..]).args(["ps", "-o", "pgid=,sid=", "1"]).output();
-    match ids {
+    match container(&["ps", "-o", "pgid=,sid=", "1"]).output() {
         Ok(ids) if ids.status.success() => {
             assert_eq!(stdout(&ids).split_whitespace().collect::<Vec<_>>(), ["0", "0"]);
             true
@@ -27,11 +32,8 @@ fn can_contain() -> bool {
     }
 }
 
-/// `argv` in a PID namespace, with `ttysieve` as `$T`.
 fn contained(argv: &[&str]) -> Finished {
-    let mut command = Command::new(CONTAIN[0]);
-    command.args(&CONTAIN[1..]).args(argv).env("T", BIN);
-    Run::of(command).finish()
+    Run::of(container(argv)).finish()
 }
 
 #[test]
@@ -54,9 +56,9 @@ fn blocked_signals_still_reach_us_and_the_command() {
 
 #[test]
 fn nohup_still_protects_the_command() {
-    let script = "trap 'exit 9' USR1; echo $$ > pid; while :; do sleep 0.05; done";
+    let script = format!("trap 'exit 9' USR1; {SPIN}");
     let mut command = Command::new("nohup");
-    command.args([BIN, "run", "--", "sh", "-c", script]);
+    command.args([BIN, "run", "--", "sh", "-c", &script]);
     let mut run = Run::of(command);
     run.pid_in("pid");
     run.signal(Signal::HUP);

@@ -6,10 +6,8 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use super::harness::{Run, is_alive, lines_in, run, wait_for_death, wait_for_stop};
+use super::harness::{Run, SPIN, is_alive, lines_in, run, wait_for_death, wait_for_stop};
 use crate::support::BIN;
-
-const SPIN: &str = "echo $$ > pid; while :; do sleep 0.05; done";
 
 #[test]
 fn each_signal_is_passed_on() {

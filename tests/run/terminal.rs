@@ -28,7 +28,7 @@ pub(super) fn shell() -> Option<Tmux> {
     Some(tmux)
 }
 
-pub(super) fn press(tmux: &Tmux, key: &str) {
+fn press(tmux: &Tmux, key: &str) {
     tmux.run(&["send-keys", "-t", "main", key]);
 }
 
