@@ -4,7 +4,8 @@ mod build;
 mod pattern;
 
 use crate::catalogue::Then;
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 
 /// Patterns are printable ASCII, so DEL's column serves every byte above it.
 const COLUMNS: usize = 128;

@@ -22,7 +22,8 @@ use self::settings::Settings;
 use self::tail::{Stop, Tail};
 use crate::carry::Carry;
 use crate::catalogue::Then;
-use crate::kind::{Class, Kind, Kinds};
+use crate::kind::{Class, Kind};
+use crate::kinds::Kinds;
 use crate::utf8::Utf8;
 use crate::{ESC, MAX_CARRY, take};
 
@@ -64,6 +65,7 @@ struct Reply {
     kind: Kind,
     tail: Tail,
     output: bool,
+    answers_query: bool,
 }
 
 /// Whether the next typed byte could change the meaning of the last ones.
@@ -111,7 +113,8 @@ impl ReplyFilter {
 
     #[inline]
     fn cut(&self, kind: Kind, part: Part, len: usize) -> Cut {
-        Cut { kind, part, len, output: self.settings.output.has(kind), seam: None }
+        let output = self.settings.output.has(kind);
+        Cut { kind, part, len, output, answers_query: false, seam: None }
     }
 
     /// Cuts the person's bytes, of which the first `sequence` began like a reply.
@@ -175,10 +178,13 @@ impl ReplyFilter {
         let mut cut = self.cut(kind, Part::Whole, len);
         match tail {
             Some(tail) => {
-                cut = self.cut_reply(Reply { kind, tail, output: cut.output }, bytes, len)
+                let answers_query = self.open.answers().has(kind);
+                let reply = Reply { kind, tail, output: cut.output, answers_query };
+                cut = self.cut_reply(reply, bytes, len)
             }
             None if kind.class() == Class::Framing => self.in_paste = kind == Kind::PasteStart,
             None => {
+                cut.answers_query = self.open.answers().has(kind);
                 self.open.answer(kind);
                 self.in_storm = storm::KINDS.has(kind) && self.is_calm();
             }
@@ -189,7 +195,11 @@ impl ReplyFilter {
     /// Cuts what `bytes` hold of a reply. `header` is 0 after its first fragment.
     #[inline]
     fn cut_reply(&mut self, mut reply: Reply, bytes: &[u8], header: usize) -> Cut {
+        let likeliest = reply.kind;
         let (len, stop) = reply.tail.scan(&bytes[header..], &mut reply.kind, self.wanted());
+        if reply.kind != likeliest {
+            reply.answers_query = self.open.answers().has(reply.kind);
+        }
         let part = match (stop, header) {
             (Stop::Starved | Stop::Escape, 0) => Part::Middle,
             (Stop::Starved | Stop::Escape, _) => Part::First,
@@ -207,7 +217,8 @@ impl ReplyFilter {
             self.reply = None;
             self.open.answer(reply.kind);
         }
-        Cut { output: reply.output, ..self.cut(reply.kind, part, len) }
+        let Reply { kind, output, answers_query, .. } = reply;
+        Cut { kind, part, len, output, answers_query, seam: None }
     }
 
     /// Holds all of `input`, which the carry has room for.

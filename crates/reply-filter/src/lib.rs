@@ -72,6 +72,8 @@ mod catalogue;
 mod coalescer;
 mod filter;
 mod kind;
+mod kinds;
+mod parameters;
 mod queries;
 mod utf8;
 
@@ -79,7 +81,8 @@ use core::time::Duration;
 
 pub use coalescer::{Coalescer, InputRecord};
 pub use filter::{CursorReport, Detail, ReplyFilter};
-pub use kind::{Class, Kind};
+pub use kind::{Class, Kind, UnknownName};
+pub use parameters::Parameters;
 pub use queries::{QueryKind, QueryScanner};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 

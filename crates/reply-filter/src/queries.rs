@@ -1,12 +1,14 @@
 //! The scanner for a program's output.
 
 mod context;
+mod kind;
 
 use core::time::Duration;
 
-use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
 
 use self::context::Context;
+pub use self::kind::QueryKind;
 use crate::automaton::{Automaton, State};
 use crate::carry::Carry;
 use crate::catalogue::{QUERIES, Then};
@@ -16,25 +18,6 @@ use crate::{
 
 #[allow(long_running_const_eval)]
 static AUTOMATON: Automaton<448> = Automaton::new(QUERIES);
-
-/// What a piece of a program's output is.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum QueryKind {
-    /// Anything but a query.
-    Passed,
-    /// A whole query, with the kind of reply that it asks for.
-    Query(Kind),
-}
-
-impl Label for QueryKind {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Query(_) => "query",
-        }
-    }
-}
 
 /// Finds the queries in a program's output. Its own output is the stream
 /// without them, which can be replayed to a terminal and get no answers.

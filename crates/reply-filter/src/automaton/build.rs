@@ -3,7 +3,7 @@
 
 use super::{Automaton, COLUMNS, State, pattern};
 use crate::catalogue::{Row, Then};
-use crate::kind::Kinds;
+use crate::kinds::Kinds;
 
 const MOST_ROWS: usize = 128;
 const MOST_THREADS: usize = 4096;

@@ -8,10 +8,20 @@ use crate::kind::Kind;
 /// What a [`ReplyFilter`]'s piece tells beyond its kind.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct Detail {
+    answers_query: bool,
     parts_keys: bool,
 }
 
 impl Detail {
+    /// Whether this piece is, or is part of, the answer to an
+    /// [open query](ReplyFilter::expect). Any other reply came unasked: it is a
+    /// notice such as a focus report, a second or late answer, or the answer to
+    /// a query that the filter was not told of.
+    #[inline]
+    pub const fn answers_query(self) -> bool {
+        self.answers_query
+    }
+
     /// Whether this piece starts a reply that came straight after Esc, or after
     /// other typed bytes that an escape sequence starts with.
     ///
@@ -32,6 +42,7 @@ pub(super) struct Cut {
     pub(super) part: Part,
     pub(super) len: usize,
     pub(super) output: bool,
+    pub(super) answers_query: bool,
     /// `Some` if it parts two keys, with what to write if it is not output.
     pub(super) seam: Option<&'static [u8]>,
 }
@@ -45,6 +56,9 @@ impl Cut {
         };
         Piece::unchanged(self.kind, self.part, source, origin)
             .with_output(output, output_origin)
-            .with_detail(Detail { parts_keys: self.seam.is_some() })
+            .with_detail(Detail {
+                answers_query: self.answers_query,
+                parts_keys: self.seam.is_some(),
+            })
     }
 }

@@ -3,7 +3,8 @@
 use super::lanes::{LANES, run_len};
 use crate::automaton::{Automaton, State};
 use crate::catalogue::{REPLIES, Then};
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 use crate::{ESC, MAX_CARRY};
 
 pub(super) const STATES: usize = 320;

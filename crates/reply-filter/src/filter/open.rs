@@ -2,7 +2,8 @@
 
 use core::time::Duration;
 
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 
 /// For each kind of answer, how many are owed, and until when.
 #[derive(Clone)]

@@ -5,7 +5,8 @@ use core::time::Duration;
 use ttysieve_core::Piece;
 
 use super::ReplyFilter;
-use crate::kind::{Class, Kind, Kinds};
+use crate::kind::{Class, Kind};
+use crate::kinds::Kinds;
 use crate::{DEFAULT_LONG_DEADLINE, DEFAULT_QUERY_TIMEOUT, DEFAULT_SHORT_DEADLINE, QueryKind};
 
 /// How to read `CSI 1;2R` to `CSI 1;16R`, which are both modified F3 and a
@@ -194,15 +195,10 @@ impl ReplyFilter {
     }
 
     /// Opens a query for each reply that a [`QueryScanner`](crate::QueryScanner)'s
-    /// piece asks for. Other pieces change nothing.
+    /// piece asks for. Other pieces open none. For a `BytesPiece`, pass its
+    /// `as_piece()`.
     pub fn note_query(&mut self, piece: &Piece<'_, QueryKind>, now: Duration) {
         let QueryKind::Query(reply) = piece.kind() else { return };
-        let replies = match reply {
-            Kind::PaletteColor | Kind::DynamicColor => {
-                memchr::memchr_iter(b'?', piece.source()).count()
-            }
-            _ => 1,
-        };
-        (0..replies).for_each(|_| self.expect(reply, now));
+        (0..piece.kind().reply_count(piece.source())).for_each(|_| self.expect(reply, now));
     }
 }

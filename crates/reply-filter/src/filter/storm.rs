@@ -8,7 +8,8 @@ use core::hint::select_unpredictable;
 
 use super::lanes::{LANES, within};
 use crate::ESC;
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 
 pub(super) const KINDS: Kinds =
     Kinds::NONE.with(Kind::CursorPosition, true).with(Kind::PrimaryAttributes, true);

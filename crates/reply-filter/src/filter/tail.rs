@@ -4,7 +4,8 @@ use super::head::AUTOMATON;
 use super::lanes::{LANES, run_len};
 use crate::automaton::State;
 use crate::catalogue::Body;
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kind;
+use crate::kinds::Kinds;
 use crate::utf8::Utf8;
 use crate::{BEL, ESC, ST};
 

@@ -115,6 +115,8 @@ fn each_query_asks_for_its_kind() {
         let transcript = check_filter(bytes(query), QueryScanner::new);
         assert_eq!(transcript.kinds(), [QueryKind::Query(kind)], "{transcript:?}");
         assert_eq!(transcript.output(), b"");
+        assert_eq!(QueryKind::of(&bytes(query)), QueryKind::Query(kind));
+        assert_eq!(QueryKind::of(&bytes(&format!("{query}a"))), QueryKind::Passed);
     }
 }
 

@@ -4,6 +4,8 @@ mod bounds;
 mod catalogue;
 mod coalescing;
 mod deadlines;
+mod details;
+mod kinds;
 #[path = "../laws/mod.rs"]
 mod laws;
 mod properties;
