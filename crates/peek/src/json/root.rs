@@ -6,8 +6,8 @@ use crate::vector::{BLOCK, bits};
 const BUCKETS: usize = 64;
 /// An object with more members is searched from its start.
 const MEMBERS: usize = 255;
-/// The hash reads this many bytes of a key, which no key that is asked for is short of.
-const HASHED: usize = 4;
+/// The hash loads this many bytes, and uses all but the last.
+const LOADED: usize = 4;
 
 /// A chained hash table of where keys start. Members count from 1, and 0 ends a chain.
 #[derive(Clone, Debug)]
@@ -18,10 +18,11 @@ pub(crate) struct Keys {
     is_complete: bool,
 }
 
+/// Hashes the first three bytes of a key as a line has it, closing quote included.
 #[inline(always)]
 fn bucket(key: &[u8]) -> usize {
-    let start = key.first_chunk::<HASHED>().map_or(0, |&start| u32::from_le_bytes(start));
-    (start.wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
+    let start = key.first_chunk::<LOADED>().map_or(0, |&start| u32::from_le_bytes(start));
+    ((start << 8).wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
 /// The start and the bucket of a key that blanks precede, or that ends the line.
@@ -50,7 +51,7 @@ impl Keys {
         let mut member = 0u8;
         let mut add = |before: usize| {
             member = member.checked_add(1)?;
-            let (start, bucket) = match document.line.get(before + 1..before + 2 + HASHED) {
+            let (start, bucket) = match document.line.get(before + 1..before + 2 + LOADED) {
                 Some([b'"', key @ ..]) => (before + 2, bucket(key)),
                 _ => spaced_key(document, before),
             };
@@ -85,11 +86,13 @@ impl<'a> Root<'a> {
     /// The last value of `key`.
     #[inline(always)]
     pub(crate) fn get(self, key: &str) -> Value<'a> {
-        debug_assert!(key.len() >= HASHED);
-        if !self.keys.is_complete {
-            return self.search(key);
-        }
-        let mut member = usize::from(self.keys.newest[bucket(key.as_bytes())]);
+        let bucket = match *key.as_bytes() {
+            [a, b, c, ..] if self.keys.is_complete => bucket(&[a, b, c, 0]),
+            [a, b] if self.keys.is_complete => bucket(&[a, b, b'"', 0]),
+            // The hash of a shorter key takes in what follows its quote.
+            _ => return self.search(key),
+        };
+        let mut member = usize::from(self.keys.newest[bucket]);
         while member != 0 {
             let start = self.keys.starts[member] as usize;
             if super::value::spells(&self.document.line[start..], key) {
@@ -113,5 +116,37 @@ impl<'a> Root<'a> {
             found[n] = self.get(keys[n]);
         }
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::format;
+
+    use super::*;
+    use crate::json::{Scan, Scanner};
+    use crate::vector::Vectors;
+
+    #[test]
+    fn keys_of_every_length_are_found() {
+        let names = ["", "a", "id", "ids", "idea", "ideas"];
+        for colon in [":", ": ", " :", "\t:\t"] {
+            for (first, absent) in names.into_iter().enumerate() {
+                let present = || (1..names.len()).map(|n| (first + n) % names.len());
+                let members = present().map(|n| format!(r#""{}"{colon}{n}"#, names[n]));
+                let line = format!("{{{}}}\n", members.collect::<alloc::vec::Vec<_>>().join(","));
+                let (mut scanner, mut keys) = (Scanner::new(), Keys::new());
+                assert_eq!(
+                    scanner.scan(Vectors::detect(), line.as_bytes()),
+                    Scan::Line(line.len())
+                );
+                let document = scanner.document(line.as_bytes());
+                let root = keys.index(&document);
+                for n in present() {
+                    assert_eq!(root.get(names[n]).count(), Some(n as u64), "{line}");
+                }
+                assert!(!root.get(absent).exists(), "{line}");
+            }
+        }
     }
 }
