@@ -1,0 +1,4 @@
+//! The relay crate's tests.
+
+mod keys;
+mod support;
