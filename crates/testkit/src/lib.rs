@@ -23,8 +23,8 @@
 //! assert_eq!(output.0, b"one\ntwo\r");
 //! ```
 //!
-//! For a [`Filter`](ttysieve_core::Filter), [`check_filter`] compares labels too,
-//! and [`Driver`] runs it on a fake clock.
+//! [`check_laws`] goes further: it checks every [`Law`], on a [`Filter`] or a
+//! closure, and shrinks a failure. [`Driver`] runs a filter on a fake clock.
 //!
 //! # Features
 //!
@@ -43,16 +43,23 @@ mod chunking;
 mod driver;
 #[cfg(any(feature = "arbitrary", feature = "proptest"))]
 mod generate;
+mod laws;
 mod legible;
+mod report;
+mod shrink;
 mod splits;
 #[cfg(feature = "proptest")]
 pub mod strategy;
 mod transcript;
+mod violation;
 
 pub use chunking::Chunking;
 pub use driver::Driver;
 #[cfg(any(feature = "arbitrary", feature = "proptest"))]
 pub use generate::{AgentEvent, EscapeSequence, Key, Reply};
+pub use laws::{Laws, Subject, check_laws};
 pub use legible::Legible;
 pub use splits::{SplitFault, check_filter, check_splits, try_splits};
 pub use transcript::{Item, Transcript};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
+pub use violation::{Law, Violation};

@@ -2,6 +2,7 @@ use std::fmt::{self, Debug};
 
 use ttysieve_core::Filter;
 
+use crate::report::{brief, contrast, split_at};
 use crate::{Driver, Legible, Transcript};
 
 /// Inputs up to this long are split at every offset.
@@ -9,8 +10,6 @@ const EXHAUSTIVE_LEN: usize = 2048;
 /// Longer ones get about this many bytes of filtering in all.
 const SAMPLING_BUDGET: usize = 1 << 20;
 const FEWEST_SAMPLES: usize = 16;
-/// Bytes shown on each side of a split or a difference.
-const CONTEXT: usize = 80;
 
 /// A chunking that changed a filter's result.
 #[derive(Clone, Debug)]
@@ -27,18 +26,13 @@ impl SplitFault {
 
     fn new(input: &[u8], offset: Option<usize>, whole: &dyn Debug, split: &dyn Debug) -> Self {
         let how = match offset {
-            Some(at) => format!(
-                "split at byte {at} of {}, between {:?} and {:?}",
-                input.len(),
-                Legible(&input[at.saturating_sub(CONTEXT)..at]),
-                Legible(&input[at..input.len().min(at + CONTEXT)]),
-            ),
-            None => format!("fed byte by byte: {}", excerpt(&format!("{:?}", Legible(input)), 0)),
+            Some(at) => split_at(input, at),
+            None => format!("fed byte by byte: {}", brief(&Legible(input))),
         };
-        let (whole, split) = (format!("{whole:?}"), format!("{split:?}"));
-        let same = whole.chars().zip(split.chars()).take_while(|(a, b)| a == b).count();
-        let (whole, split) = (excerpt(&whole, same), excerpt(&split, same));
-        let report = format!("the result changes when {how}\n  whole: {whole}\n  split: {split}");
+        let report = format!(
+            "the result changes when {how}{}",
+            contrast(("whole", whole), ("split", split))
+        );
         Self { offset, report }
     }
 }
@@ -51,18 +45,9 @@ impl fmt::Display for SplitFault {
 
 impl std::error::Error for SplitFault {}
 
-/// The stretch of `text` around its character number `at`.
-fn excerpt(text: &str, at: usize) -> String {
-    let skipped = at.saturating_sub(2 * CONTEXT);
-    let mut rest = text.chars().skip(skipped);
-    let shown: String = rest.by_ref().take(4 * CONTEXT).collect();
-    let dots = |cut| if cut { "…" } else { "" };
-    format!("{}{shown}{}", dots(skipped > 0), dots(rest.next().is_some()))
-}
-
 /// Every offset of a short input. For a long one, offsets spread over all of
 /// it, every other one moved to just after a control byte, where state changes.
-fn offsets(input: &[u8]) -> Vec<usize> {
+pub(crate) fn offsets(input: &[u8]) -> Vec<usize> {
     let len = input.len();
     if len <= EXHAUSTIVE_LEN {
         return (0..=len).collect();

@@ -55,6 +55,10 @@ impl<K: Label> Transcript<K> {
     /// If fragments come out of order: a middle or last one without a first,
     /// or anything else between a first one and its end.
     pub fn push<D: Copy>(&mut self, piece: &Piece<'_, K, D>) {
+        self.try_push(piece).unwrap_or_else(|why| panic!("{why}"));
+    }
+
+    pub(crate) fn try_push<D: Copy>(&mut self, piece: &Piece<'_, K, D>) -> Result<(), String> {
         let (kind, part) = (piece.kind(), piece.part());
         let last = self.items.last();
         let open = last.is_some_and(|item| item.part == Part::First);
@@ -66,7 +70,7 @@ impl<K: Label> Transcript<K> {
                 (last.is_some_and(|item| (item.kind, item.part) == (kind, part)), part)
             }
             (false, Part::Whole | Part::First) => (false, part),
-            _ => panic!("{kind:?}/{} cannot follow {last:?}", part.name()),
+            _ => return Err(format!("{kind:?}/{} cannot follow {last:?}", part.name())),
         };
         match self.items.last_mut() {
             Some(item) if merges => {
@@ -81,6 +85,7 @@ impl<K: Label> Transcript<K> {
                 output: piece.output().to_vec(),
             }),
         }
+        Ok(())
     }
 
     /// The merged pieces, in order.

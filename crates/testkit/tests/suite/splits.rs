@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use ttysieve_core::{Filter, Label, Origin, Part, Piece};
-use ttysieve_testkit::{Chunking, Driver, Legible, Transcript, check_filter, try_splits};
+use ttysieve_testkit::{
+    Chunking, Driver, Filter, Label, Legible, Origin, Part, Piece, Transcript, check_filter,
+    try_splits,
+};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 struct Tag(&'static str);

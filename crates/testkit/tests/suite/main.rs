@@ -1,0 +1,6 @@
+//! The kit's tests. Each checker must catch the faults that it claims to.
+
+mod closures;
+mod laws;
+mod ours;
+mod splits;
