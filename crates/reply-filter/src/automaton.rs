@@ -7,7 +7,7 @@ use crate::catalogue::Then;
 use crate::kind::Kind;
 use crate::kinds::Kinds;
 
-/// Patterns are printable ASCII, so DEL's column serves every byte above it.
+/// Patterns are ASCII and hold no DEL, so DEL's column serves every byte above it.
 const COLUMNS: usize = 128;
 
 /// How far into a sequence the automaton is.

@@ -21,7 +21,7 @@ pub use self::settings::CursorReport;
 use self::settings::Settings;
 use self::tail::{Stop, Tail};
 use crate::carry::Carry;
-use crate::catalogue::Then;
+use crate::catalogue::{SharedKey, Then};
 use crate::kind::{Class, Kind};
 use crate::kinds::Kinds;
 use crate::utf8::Utf8;
@@ -143,18 +143,24 @@ impl ReplyFilter {
     }
 
     #[inline]
-    fn is_f3(&self) -> bool {
-        match self.settings.cursor_report {
-            CursorReport::KeyUnlessAsked => !self.open.answers().has(Kind::CursorPosition),
-            CursorReport::Key => true,
-            CursorReport::Reply => false,
+    fn is_key(&self, key: SharedKey, reply: Kind) -> bool {
+        let is_unasked = !self.open.answers().has(reply);
+        match (key, self.settings.cursor_report) {
+            (SharedKey::ScoFunction, _) => is_unasked,
+            (_, CursorReport::Reply) => false,
+            (SharedKey::ModifiedF3, CursorReport::Key) => true,
+            (SharedKey::ModifiedF3, CursorReport::KeyUnlessAsked) => is_unasked,
+            (SharedKey::LockedF3, _) => is_unasked && self.settings.is_told_of_queries,
         }
     }
 
     /// Whether a storm's replies are all recognised, and answer nothing.
     #[inline]
     fn is_calm(&self) -> bool {
-        self.wanted().and(storm::KINDS) == storm::KINDS && self.open.is_empty() && !self.in_paste
+        self.wanted().and(storm::KINDS) == storm::KINDS
+            && self.open.is_empty()
+            && !self.in_paste
+            && !self.settings.is_told_of_queries
     }
 
     /// Acts on a verdict that covers `len` of `bytes`. A reply that goes on
@@ -162,7 +168,7 @@ impl ReplyFilter {
     #[inline]
     fn cut_judged(&mut self, verdict: Verdict, bytes: &[u8], len: usize) -> Cut {
         let (kind, tail) = match verdict {
-            Verdict::Match(_, Then::DoneUnlessF3) if self.is_f3() => {
+            Verdict::Match(kind, Then::DoneUnless(key)) if self.is_key(key, kind) => {
                 return self.cut_plain(&bytes[..len], 0);
             }
             Verdict::Match(kind, Then::String(body)) => (kind, Some(Tail::of(body))),
@@ -262,9 +268,10 @@ impl ReplyFilter {
                 self.hold(input);
                 return None;
             }
-            // A slow link's wait is long enough to type Alt+] and then `l`.
-            Verdict::Match(kind @ (Kind::Title | Kind::IconLabel), _)
+            // A slow link's wait is long enough to type Alt+] and then `l`, or Alt+/ and `Z`.
+            Verdict::Match(kind, _)
                 if self.settings.slow_link
+                    && matches!(self.carry.bytes(), [ESC, b']' | b'/'] | [0x9d])
                     && len == self.carry.len() + 1
                     && silence > self.settings.short_deadline
                     && !self.open.answers().has(kind) =>

@@ -68,7 +68,8 @@
 
 mod automaton;
 mod carry;
-mod catalogue;
+#[doc(hidden)]
+pub mod catalogue;
 mod coalescer;
 mod filter;
 mod kind;
@@ -111,6 +112,8 @@ const CAN: u8 = 0x18;
 const ESC: u8 = 0x1b;
 /// The 8-bit string terminator.
 const ST: u8 = 0x9c;
+/// The first byte of a C1 control in UTF-8.
+const C1_LEAD: u8 = 0xc2;
 
 /// Splits the first `len` bytes off `input`.
 #[inline]

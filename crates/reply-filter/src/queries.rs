@@ -1,5 +1,6 @@
 //! The scanner for a program's output.
 
+mod candidate;
 mod context;
 mod kind;
 
@@ -7,17 +8,11 @@ use core::time::Duration;
 
 use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
 
+use self::candidate::{Candidate, Outcome};
 use self::context::Context;
 pub use self::kind::QueryKind;
-use crate::automaton::{Automaton, State};
 use crate::carry::Carry;
-use crate::catalogue::{QUERIES, Then};
-use crate::{
-    BEL, CAN, DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, ST, take,
-};
-
-#[allow(long_running_const_eval)]
-static AUTOMATON: Automaton<448> = Automaton::new(QUERIES);
+use crate::{CAN, DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take};
 
 /// Finds the queries in a program's output. Its own output is the stream
 /// without them, which can be replayed to a terminal and get no answers.
@@ -30,6 +25,8 @@ static AUTOMATON: Automaton<448> = Automaton::new(QUERIES);
 /// - A query has no output, unless it cuts an unfinished sequence short. Its
 ///   output is then CAN, which does the same, so that the bytes on both sides
 ///   cannot join into a new sequence.
+/// - A query inside tmux's passthrough wrapper is found too. The wrapper stays,
+///   around CAN, and does nothing.
 ///
 /// ```
 /// use core::time::Duration;
@@ -51,77 +48,6 @@ pub struct QueryScanner {
     /// As of the bytes before the held ones.
     context: Context,
     last_byte: Duration,
-}
-
-/// A sequence that may be a query.
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    state: State,
-    is_osc: bool,
-    /// The string is whole, and the ESC of its terminator has come.
-    closing: Option<Kind>,
-}
-
-enum Outcome {
-    Query(Kind),
-    Miss,
-    Undecided,
-}
-
-impl Candidate {
-    /// Just after ESC.
-    const NEW: Self = Self { state: State::ESCAPE, is_osc: false, closing: None };
-
-    /// Takes up to `room` of `bytes`, and counts them. The byte that rules a
-    /// query out is not taken.
-    #[inline]
-    fn advance(&mut self, bytes: &[u8], room: usize) -> (Outcome, usize) {
-        let bytes = &bytes[..bytes.len().min(room)];
-        for (at, &byte) in bytes.iter().enumerate() {
-            match self.push(byte) {
-                Outcome::Undecided => {}
-                Outcome::Miss => return (Outcome::Miss, at),
-                query => return (query, at + 1),
-            }
-        }
-        (if bytes.len() == room { Outcome::Miss } else { Outcome::Undecided }, bytes.len())
-    }
-
-    #[inline]
-    fn push(&mut self, byte: u8) -> Outcome {
-        if let Some(kind) = self.closing {
-            return if byte == b'\\' { Outcome::Query(kind) } else { Outcome::Miss };
-        }
-        let next = AUTOMATON.step(self.state, byte);
-        if next == State::DEAD {
-            return self.terminate(byte);
-        }
-        self.is_osc |= self.state == State::ESCAPE && byte == b']';
-        self.state = next;
-        match AUTOMATON.matched(next) {
-            Some((kind, Then::Done)) => Outcome::Query(kind),
-            _ => Outcome::Undecided,
-        }
-    }
-
-    #[inline]
-    fn terminate(&mut self, byte: u8) -> Outcome {
-        match (AUTOMATON.matched(self.state), byte) {
-            (Some((kind, _)), ST) => Outcome::Query(kind),
-            (Some((kind, _)), BEL) if self.is_osc => Outcome::Query(kind),
-            (Some((kind, _)), ESC) => {
-                self.closing = Some(kind);
-                Outcome::Undecided
-            }
-            _ => Outcome::Miss,
-        }
-    }
-
-    /// After a miss: whether the last byte taken is an ESC that may start the
-    /// next query.
-    fn ends_with_escape(&self) -> bool {
-        self.closing.is_some()
-    }
 }
 
 impl Default for QueryScanner {
@@ -170,6 +96,7 @@ impl QueryScanner {
     /// assert_eq!(typed, b"\x1b[1;2R");
     /// ```
     pub fn watch(&mut self, mut chunk: &[u8], now: Duration, filter: &mut ReplyFilter) {
+        filter.tell_of_queries();
         while let Some(piece) = self.next(&mut chunk, now) {
             filter.note_query(&piece, now);
         }
@@ -241,7 +168,12 @@ fn query<'a>(
     origin: Origin,
     context: &mut Context,
 ) -> Piece<'a, QueryKind> {
-    let stand_in: &[u8] = if *context == Context::Ground { &[] } else { &[CAN] };
+    let stand_in: &[u8] = match (*context, source) {
+        (Context::Ground, _) => &[],
+        // Its opener is doubled and its terminator is not, so that ends tmux's wrapper too.
+        (Context::Escape, [.., last, ESC, b'\\']) if *last != ESC => &[CAN, ESC, b'\\'],
+        _ => &[CAN],
+    };
     *context = Context::Ground;
     Piece::new(QueryKind::Query(kind), Part::Whole)
         .with_source(source, origin)

@@ -6,7 +6,7 @@ use crate::catalogue::{Row, Then};
 use crate::kinds::Kinds;
 
 const MOST_ROWS: usize = 128;
-const MOST_THREADS: usize = 4096;
+const MOST_THREADS: usize = 8192;
 
 /// Where one row's pattern stands.
 #[derive(Clone, Copy)]
@@ -95,7 +95,10 @@ impl<const STATES: usize> Builder<STATES> {
             let Thread { row, atoms } = self.threads[at];
             let Row { kind, then, pattern, .. } = self.rows[row];
             let end = 1 << pattern.len();
-            if at == self.starts[state] && atoms & end != 0 {
+            // A terminator rules out the earlier rows that are still under way.
+            let is_first = at == self.starts[state]
+                || matches!((then, self.automaton.matched[state]), (Then::Terminator, None));
+            if is_first && atoms & end != 0 && !matches!(then, Then::RestOfKey) {
                 self.automaton.matched[state] = Some((kind, then));
             }
             if atoms != end {

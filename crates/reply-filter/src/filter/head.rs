@@ -7,7 +7,7 @@ use crate::kind::Kind;
 use crate::kinds::Kinds;
 use crate::{ESC, MAX_CARRY};
 
-pub(super) const STATES: usize = 320;
+pub(super) const STATES: usize = 544;
 
 #[allow(long_running_const_eval)]
 pub(super) static AUTOMATON: Automaton<STATES> = Automaton::new(REPLIES);

@@ -11,6 +11,10 @@ use crate::{DEFAULT_LONG_DEADLINE, DEFAULT_QUERY_TIMEOUT, DEFAULT_SHORT_DEADLINE
 
 /// How to read `CSI 1;2R` to `CSI 1;16R`, which are both modified F3 and a
 /// cursor report for the first row.
+///
+/// `CSI 1;65R` to `CSI 1;256R` may be F3 with Caps Lock or Num Lock. Those are
+/// keys only if the filter has been [told of queries](ReplyFilter::note_query),
+/// no cursor query is open, and the choice is not [`Reply`](Self::Reply).
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum CursorReport {
@@ -34,6 +38,8 @@ pub(super) struct Settings {
     pub(super) replies_in_paste: bool,
     pub(super) short_deadline: Duration,
     pub(super) long_deadline: Duration,
+    /// Something feeds the filter the program's queries, so it knows when none is open.
+    pub(super) is_told_of_queries: bool,
     query_timeout: Duration,
 }
 
@@ -49,6 +55,7 @@ impl Default for Settings {
             replies_in_paste: false,
             short_deadline: DEFAULT_SHORT_DEADLINE,
             long_deadline: DEFAULT_LONG_DEADLINE,
+            is_told_of_queries: false,
             query_timeout: DEFAULT_QUERY_TIMEOUT,
         }
     }
@@ -150,7 +157,7 @@ impl ReplyFilter {
     }
 
     /// Sets how long to hold what is also a whole key: Esc, and Alt with `[`,
-    /// `]`, `P` or `_`. The default is [`DEFAULT_SHORT_DEADLINE`].
+    /// `]`, `P`, `_` or `/`. The default is [`DEFAULT_SHORT_DEADLINE`].
     #[must_use]
     pub fn with_short_deadline(mut self, wait: Duration) -> Self {
         self.settings.short_deadline = wait;
@@ -179,7 +186,8 @@ impl ReplyFilter {
 }
 
 /// Open queries. [`QueryScanner::watch`](crate::QueryScanner::watch) makes these
-/// calls for you.
+/// calls for you. From the first of them on, the filter counts on being told of
+/// every query: see [`CursorReport`].
 impl ReplyFilter {
     /// Opens a query: the program has asked for one reply of this kind.
     ///
@@ -187,8 +195,8 @@ impl ReplyFilter {
     /// past the [timeout](Self::with_query_timeout). That needs no wake-up, so
     /// this call never changes [`deadline`](crate::Filter::deadline).
     pub fn expect(&mut self, reply: Kind, now: Duration) {
+        self.tell_of_queries();
         if reply.class() == Class::Reply {
-            self.in_storm = false;
             self.open.lapse(now);
             self.open.ask(reply, now.saturating_add(self.settings.query_timeout));
         }
@@ -198,7 +206,14 @@ impl ReplyFilter {
     /// piece asks for. Other pieces open none. For a `BytesPiece`, pass its
     /// `as_piece()`.
     pub fn note_query(&mut self, piece: &Piece<'_, QueryKind>, now: Duration) {
+        self.tell_of_queries();
         let QueryKind::Query(reply) = piece.kind() else { return };
         (0..piece.kind().reply_count(piece.source())).for_each(|_| self.expect(reply, now));
+    }
+
+    #[inline]
+    pub(crate) fn tell_of_queries(&mut self) {
+        self.settings.is_told_of_queries = true;
+        self.in_storm = false;
     }
 }

@@ -5,7 +5,7 @@ use core::str::FromStr;
 
 use ttysieve_core::Label;
 
-use super::{Candidate, Outcome};
+use super::candidate::{Candidate, Outcome};
 use crate::{ENQ, ESC, Kind, MAX_QUERY_LEN, UnknownName};
 
 /// What a piece of a program's output is.

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use regex::bytes::Regex;
 use ttysieve_reply_filter::Kind::{self, *};
+use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Row, Then};
 use ttysieve_reply_filter::{Class, Label, Part, QueryKind, QueryScanner, ReplyFilter};
 use ttysieve_testkit::check_filter;
 
-use crate::laws::catalogue::{QUERIES, REPLIES, Row, Then};
 use crate::support::{asked, repository};
 
 /// A kind, a query for it if there is one, and the sequence itself. `^` is ESC.
@@ -22,10 +22,12 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (PasteEnd, "", "^[201~"),
     (CursorPosition, "^[6n", "^[17;67R"),
     (CursorPosition, "^[06;0n", "^[1;16R"),
+    (CursorPosition, "", "^[1;129R"),
     (DecCursorPosition, "^[?6n", "^[?17;67;1R"),
     (DecCursorPosition, "", "^[17;67;1R"),
     (PrimaryAttributes, "^[0c", "^[?61;4;6;7;14;21;22;23;24;28;32;42;52c"),
     (PrimaryAttributes, "^Z", "^[?62;c"),
+    (PrimaryAttributes, "", "^/Z"),
     (SecondaryAttributes, "^[>c", "^[>41;379;0c"),
     (TertiaryAttributes, "^[=c", r"^P!|00000000^\"),
     (Status, "^[5n", "^[3n"),
@@ -56,6 +58,8 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (KeyOptions, "^[?4g", "^[>4;1f"),
     (GraphicsAttribute, "^[?2;4;0S", "^[?2;0;1000;1000S"),
     (Rendition, "^[1;1;2;2#|", "^[0;1;4;3;38:2::10:20:30;48:2::40:50:60m"),
+    (Rendition, "", "^[m"),
+    (Rendition, "", "^[;1m"),
     (TerminalParameters, "^[1x", "^[3;1;1;128;128;1;0x"),
     (MacroSpace, "^[?62n", "^[0000*{"),
     (Checksum, "^[?63;7n", r"^P7!~0000^\"),
@@ -73,6 +77,7 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (ColorStack, "^[#R", "^[?0;0#Q"),
     (ColorScheme, "^[?996n", "^[?997;1n"),
     (Font, "^]50;?\x07", "^]50;xft:DejaVu Sans Mono\x07"),
+    (Font, "", "^[1W"),
     (Clipboard, "^]52;pc;?\x07", "^]52;c;aGk+/w==\x07"),
     (Clipboard, r"^]5522;id=1:type=read;Lg==^\", r"^]5522;type=read:status=DONE^\"),
     (PointerShape, r"^]22;?__current__^\", r"^]22;crosshair^\"),
@@ -89,6 +94,10 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (ProgramStatus, r"^]7501;?^\", r"^]7501;?^\"),
     (Glyph, r"^_25a1;q;cp=e0a0^\", r"^_25a1;q;cp=e0a0;status=system^\"),
     (OtherOsc, "^]702;?\x07", "^]702;rxvt-unicode;urxvt;9;3\x07"),
+    (OtherOsc, r"^]666;vte.cwd?^\", r"^]666^\"),
+    (OtherOsc, r"^]72;i=1:t=q^\", r"^]72;t=q:i=1;^\"),
+    (OtherOsc, "^]3;?WM_NAME\x07", "^]3;vim\x07"),
+    (Answerback, "^Ptmux;\x05^\\", ""),
 ];
 
 pub(crate) fn bytes(example: &str) -> Vec<u8> {
@@ -97,8 +106,8 @@ pub(crate) fn bytes(example: &str) -> Vec<u8> {
 
 #[test]
 fn each_example_has_its_own_kind_and_only_while_that_is_recognised() {
-    for &(kind, _, example) in EXAMPLES {
-        let filter = asked(ReplyFilter::new(), &[CursorPosition]);
+    for &(kind, _, example) in EXAMPLES.iter().filter(|example| !example.2.is_empty()) {
+        let filter = asked(ReplyFilter::new(), &[CursorPosition, Rendition]);
         let transcript = check_filter(bytes(example), || filter.clone());
         assert_eq!(transcript.kinds(), [kind], "{transcript:?}");
         assert_eq!(transcript.items()[0].part, Part::Whole, "{transcript:?}");
@@ -125,7 +134,7 @@ fn every_row_has_an_example() {
     let replies: Vec<_> = EXAMPLES.iter().map(|&(kind, _, reply)| (kind, bytes(reply))).collect();
     let queries: Vec<_> = EXAMPLES.iter().map(|&(kind, query, _)| (kind, bytes(query))).collect();
     for (rows, examples) in [(REPLIES, replies), (QUERIES, queries)] {
-        for row in rows {
+        for row in rows.iter().filter(|row| row.kind != Typed) {
             let start =
                 Regex::new(&format!(r"(?-u)\A\x1b\x{:02x}{}", row.opener, row.pattern)).unwrap();
             assert!(
@@ -143,7 +152,7 @@ fn every_kind_has_a_name_of_its_own_and_a_row() {
         Kind::all().count()
     );
     let rowless = Kind::all().filter(|&kind| REPLIES.iter().all(|row| row.kind != kind));
-    assert_eq!(rowless.collect::<Vec<_>>(), [Typed, Pasted, Answerback]);
+    assert_eq!(rowless.collect::<Vec<_>>(), [Pasted, Answerback]);
 }
 
 /// The rows of `kind`, as one cell of a Markdown table.
@@ -154,15 +163,16 @@ fn cell(rows: &[Row], kind: Kind) -> String {
             b']' => "OSC ".to_owned(),
             b'P' => "DCS ".to_owned(),
             b'_' => "APC ".to_owned(),
-            other => format!("ESC {}", char::from(other)),
+            other => format!("ESC {} ", char::from(other)),
         };
         let rest = match row.then {
-            Then::Coordinates => " …",
+            Then::Coordinates | Then::RestOfKey => " …",
             Then::String(_) => " … ST",
             Then::Terminator => " ST",
             _ => "",
         };
-        format!("`{opener}{}{rest}`", row.pattern.replace('|', r"\|"))
+        let pattern = row.pattern.replace('|', r"\|").replace('\x05', r"\x05");
+        format!("`{}`", format!("{opener}{pattern}{rest}").trim_end())
     };
     rows.iter().filter(|row| row.kind == kind).map(shape).collect::<Vec<_>>().join("<br>")
 }
@@ -170,7 +180,7 @@ fn cell(rows: &[Row], kind: Kind) -> String {
 #[test]
 fn the_manual_lists_the_catalogue() {
     let mut table = "| Kind | Class | Sequence | Query |\n|---|---|---|---|\n".to_owned();
-    for kind in Kind::all().filter(|&kind| REPLIES.iter().any(|row| row.kind == kind)) {
+    for kind in Kind::all().filter(|&kind| kind != Pasted) {
         let (name, class) = (kind.name(), kind.class().name());
         writeln!(
             table,

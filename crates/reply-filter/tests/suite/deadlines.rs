@@ -24,7 +24,7 @@ fn assert_lapses(filter: ReplyFilter, input: impl AsRef<[u8]>, millis: u64, expe
 
 #[test]
 fn what_is_also_a_whole_key_leaves_at_the_short_deadline() {
-    for second in ["", "[", "]", "P", "_"] {
+    for second in ["", "[", "]", "P", "_", "/"] {
         assert_lapses(
             ReplyFilter::new(),
             format!("\x1b{second}"),
@@ -147,4 +147,28 @@ fn the_end_of_time_overflows_nothing() {
     filter.filter_into(b"\x1b", Duration::MAX, &mut typed);
     filter.expire_into(Duration::MAX, &mut typed);
     assert_eq!(typed, b"\x1b");
+}
+
+#[test]
+fn a_key_that_pauses_leaves_whole() {
+    for key in [
+        "\x1b[97;1:3u",
+        "\x1b[97:65:97;2;65u",
+        "\x1b[1;1:3A",
+        "\x1b[27;5;13~",
+        "\x1b[65;30;97;1;0;1_",
+    ] {
+        for at in 3..key.len() {
+            let mut driver = Driver::new(ReplyFilter::new());
+            assert_eq!(driver.feed(&key[..at]).wait(ms(999)).held(), at, "{key:?}");
+            assert_eq!(driver.feed(&key[at..]).held(), 0, "{key:?}");
+            assert_eq!(driver.finish().output(), key.as_bytes());
+        }
+    }
+}
+
+#[test]
+fn on_a_slow_link_alt_slash_and_then_z_is_typed() {
+    let mut driver = Driver::new(asked(ReplyFilter::new().with_slow_link(true), &[Kind::Status]));
+    assert_eq!(show(&driver.feed("\x1b/").wait(ms(51)).feed("Z").finish()), "typed(^/Z)");
 }

@@ -6,13 +6,12 @@ mod coalescing;
 mod deadlines;
 mod details;
 mod kinds;
-#[path = "../laws/mod.rs"]
-mod laws;
 mod properties;
 mod queries;
 mod recordings;
 mod replies;
 mod reports;
 mod short_cuts;
+mod sources;
 mod support;
 mod terminfo;

@@ -7,7 +7,7 @@ use ttysieve_testkit::strategy::{chunking, seeded, soup, timed_chunking};
 use ttysieve_testkit::{Chunking, Legible};
 
 use crate::catalogue::{EXAMPLES, bytes};
-use crate::laws::{Setup, check_queries, check_replies};
+use ttysieve_reply_filter_laws::{Setup, check_queries, check_replies};
 
 #[rustfmt::skip]
 const INPUT: &[&[u8]] = &[
@@ -17,6 +17,7 @@ const INPUT: &[&[u8]] = &[
     b"I", b"O", b"A", b"~", b"$y", b"l", b"a", b"\x1b[200~", b"\x1b[201~", b"\x1b[M", b"\x1b[17;67R", b"\x1b[1;2R",
     b"\x1b[?1;2;4c", b"\x1b[>1:", b"\x1b]11;", b"rgb:", b"rgba:", b"00/", b"00", b"\x1b]4;1;rgb:00/00/00", b"\x1b]50;",
     b"\x1b]52;c;", b"QUFBQUFBQUFB+/9z", b"\x1b]l", b"\x1b]1337;", b"\x1bP1+R", b"\x1bP>|",
+    b"\x1b[1;65R", b"\x1b/", b"Z", b"\x1b_G", b"OK", b"\x1b]666", b"38:2:1:", b"\x1b[97;1:",
 ];
 
 #[rustfmt::skip]
@@ -24,6 +25,7 @@ const OUTPUT: &[&[u8]] = &[
     b"\x1b", b"\x1b", b"\x1b[", b"\x1b[", b"\x1b[?", b"\x1b]", b"\x1bP", b"\x1b_", b"\x1b(", b"\x1b\\", b"\\", b"\x07", b"\x9c",
     b"\x05", b"\x05", b"\x18", b"\x1a", b"\xc2", b"\r\n", b"text", b"6", b"6n", b"c", b"m", b"Z", b";", b"?", b"$p", b"$q", b"[",
     b"\x1b[6n", b"\x1b[c", b"\x1b]11;?", b"\x1b]4", b";1;?", b";2;red", b"\x1bP+q", b"\x1b_Ga=q", b"\x1b]0;title",
+    b"\x1bPtmux;", b"\x1b\x1b\\", b"\x1b[0m", b"\x1b[?25l", b"\x1b(B", b"\x1b[?4m", b"\x1b[38;2;255;255;255;48;2;100;100;100m",
 ];
 
 /// What a storm's short cut might mistake for a cursor report or DA1.
@@ -70,7 +72,7 @@ proptest! {
 
     #[test]
     fn the_reply_filter_keeps_the_laws(
-        stream in prop_oneof![3 => soup(INPUT, 24), 1 => damaged(EXAMPLES.iter().map(|example| example.2).collect())],
+        stream in prop_oneof![3 => soup(INPUT, 24), 1 => damaged(EXAMPLES.iter().map(|example| example.2).filter(|reply| !reply.is_empty()).collect())],
         options in options(),
         chunking in chunking(),
         timed in timed_chunking(),

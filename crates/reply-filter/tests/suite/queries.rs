@@ -6,8 +6,8 @@ use ttysieve_reply_filter::{Filter, Kind, MAX_QUERY_LEN, QueryKind, QueryScanner
 use ttysieve_testkit::{Chunking, Driver, Legible, check_filter};
 
 use crate::catalogue::bytes;
-use crate::laws::check_queries;
 use crate::support::{labels_by, ms, show};
+use ttysieve_reply_filter_laws::check_queries;
 
 #[track_caller]
 fn assert_output(input: &str, output: &str) {
@@ -62,6 +62,21 @@ fn removing_a_query_joins_nothing_around_it() {
     assert_output(r"^Ptmux;^^[c^\", "^Ptmux;^\x18^\\");
     assert_output("^[6\x05n", "^[6\x05n");
     assert_eq!(check_filter(b"\xc2\x1b[c\x9b6n", QueryScanner::new).output(), b"\xc2\x18\x9b6n");
+}
+
+#[test]
+fn a_query_leaves_tmuxs_wrapper_whatever_ends_it() {
+    let wrap = |inner: &str| format!(r"^Ptmux;{}^\", inner.replace('^', "^^"));
+    for query in ["^[c", "^]11;?\x07", r"^]11;?^\", "^]11;?\u{9c}", r"^P+q544e^\", r"^_Ga=q;AA^\"] {
+        assert_output(&format!("a{}b", wrap(query)), "a^Ptmux;^\x18^\\b");
+        assert_output(&wrap(&wrap(query)), "^Ptmux;^^Ptmux;^^^\x18^^\\^\\");
+        assert_output(&wrap(&format!("{query}^[1m{query}")), "^Ptmux;^\x18^^[1m^\x18^\\");
+    }
+    assert_output(&wrap("\x05"), "");
+    // One terminator serves both, and the wrapper still needs it.
+    assert_output(r"^Ptmux;^^]11;?^\text", "^Ptmux;^\x18^\\text");
+    let image = wrap(r"^_Ga=T,i=1;AAAA^\");
+    assert_output(&image, &image);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn mouse_reports_and_pastes_have_their_labels_and_only_openers_wait() {
         let (key, mode) = (unhex(&row["hex"]), row["mode"].as_str().unwrap());
         let mut driver = Driver::new(ReplyFilter::new());
         let waits = driver.feed(&key).filter().deadline().is_some();
-        let is_opener = matches!(key[..], [0x1b] | [0x1b, 0x1b | b'[' | b']' | b'P' | b'_']);
+        let is_opener = matches!(key[..], [0x1b] | [0x1b, 0x1b | b'[' | b']' | b'P' | b'_' | b'/']);
         assert_eq!(waits, is_opener, "{row}");
         let kinds = driver.finish().kinds();
         if mode == "bracketed-paste" {

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use ttysieve_reply_filter::{Class, CursorReport, Filter, Kind, Origin, Part, ReplyFilter};
+use ttysieve_reply_filter::{
+    Class, CursorReport, Filter, Kind, Origin, Part, QueryScanner, ReplyFilter,
+};
 use ttysieve_testkit::{Chunking, Driver, check_filter, check_splits};
 
 use crate::support::{asked, labels, labels_by, show};
@@ -120,6 +122,31 @@ fn modified_f3_is_a_key_unless_asked_or_told() {
         assert_eq!(kind(asked(ReplyFilter::new(), &twice)), Kind::CursorPosition);
         assert_eq!(kind(reading(CursorReport::Reply)), Kind::CursorPosition);
     }
+}
+
+#[test]
+fn f3_with_a_lock_is_a_key_once_the_filter_knows_that_no_query_is_open() {
+    let told = |mut filter: ReplyFilter, output: &str| {
+        QueryScanner::new().watch(output.as_bytes(), Duration::ZERO, &mut filter);
+        filter
+    };
+    for column in 17..=260 {
+        let input = format!("\x1b[1;{column}R");
+        let kind = |filter: ReplyFilter| check_filter(&input, || filter.clone()).kinds()[0];
+        let unasked = if (65..=256).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
+        assert_eq!(kind(told(ReplyFilter::new(), "$ ")), unasked);
+        assert_eq!(kind(told(ReplyFilter::new(), "\x1b[c")), unasked);
+        assert_eq!(kind(told(ReplyFilter::new(), "\x1b[6n")), Kind::CursorPosition);
+        assert_eq!(kind(ReplyFilter::new()), Kind::CursorPosition);
+        let always = ReplyFilter::new().with_cursor_report(CursorReport::Reply);
+        assert_eq!(kind(told(always, "$ ")), Kind::CursorPosition);
+    }
+}
+
+#[test]
+fn an_empty_rendition_is_a_key_unless_asked() {
+    let filter = asked(ReplyFilter::new(), &[Kind::Rendition]);
+    assert_eq!(labels_by(&filter, "\x1b[m\x1b[m"), "rendition(^[m) typed(^[m)");
 }
 
 #[test]

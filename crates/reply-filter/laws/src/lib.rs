@@ -1,7 +1,5 @@
 //! The laws of both filters, for the property tests and the fuzz targets.
 
-#[path = "../../src/catalogue.rs"]
-pub(crate) mod catalogue;
 mod patterns;
 mod query_twin;
 mod reply_twin;
@@ -19,7 +17,7 @@ use self::reply_twin::ReplyTwin;
 
 /// A filter's settings, and what the program does meanwhile.
 #[derive(Clone, Debug)]
-pub(crate) struct Setup {
+pub struct Setup {
     eight_bit: bool,
     slow_link: bool,
     replies_in_paste: bool,
@@ -33,9 +31,7 @@ pub(crate) struct Setup {
 
 impl Setup {
     /// Zeros are the defaults.
-    pub(crate) fn new(
-        [flags, ignored, more_ignored, asked, more_asked, ask_every]: [u8; 6],
-    ) -> Self {
+    pub fn new([flags, ignored, more_ignored, asked, more_asked, ask_every]: [u8; 6]) -> Self {
         // Kinds whose rows overlap with keys or with each other come up most.
         let usual = [
             Kind::CursorPosition,
@@ -50,7 +46,7 @@ impl Setup {
         let kind = |choice: u8| match choice {
             0..128 => None,
             128..192 => Some(usual[usize::from(choice) % usual.len()]),
-            _ => Kind::all().nth(usize::from(choice - 192)),
+            _ => Kind::from_number(u16::from(choice - 192)),
         };
         let readings = [CursorReport::KeyUnlessAsked, CursorReport::Key, CursorReport::Reply];
         Self {
@@ -104,7 +100,7 @@ fn seams(mut filter: ReplyFilter, stream: &[u8], chunking: &Chunking) -> Vec<usi
 }
 
 /// Checks the reply filter. `chunking` has no pauses, and `timed` may have.
-pub(crate) fn check_replies(stream: &[u8], setup: &Setup, chunking: &Chunking, timed: &Chunking) {
+pub fn check_replies(stream: &[u8], setup: &Setup, chunking: &Chunking, timed: &Chunking) {
     let whole = Chunking::default();
     assert_eq!(
         transcript(setup.asked_filter(), stream, chunking),
@@ -142,12 +138,15 @@ pub(crate) fn check_replies(stream: &[u8], setup: &Setup, chunking: &Chunking, t
     assert_eq!(Legible(result.source()), Legible(stream.to_vec()), "bytes were lost");
     assert_eq!(result, twin.finish(), "the twin disagrees");
 
-    let fresh = transcript(setup.filter(), stream, &whole);
+    // That a filter is told of queries is a setting, which `finish` keeps.
+    let mut fresh = if stream.is_empty() { setup.filter() } else { setup.asked_filter() };
+    fresh.reset();
+    let fresh = transcript(fresh, stream, &whole);
     assert_eq!(driver.feed(stream).finish(), fresh, "`finish` left state behind");
 }
 
 /// Checks the query scanner, likewise.
-pub(crate) fn check_queries(stream: &[u8], chunking: &Chunking, timed: &Chunking) {
+pub fn check_queries(stream: &[u8], chunking: &Chunking, timed: &Chunking) {
     let whole = transcript(QueryScanner::new(), stream, &Chunking::default());
     assert_eq!(
         transcript(QueryScanner::new(), stream, chunking),

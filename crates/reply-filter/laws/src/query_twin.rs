@@ -97,8 +97,20 @@ impl QueryTwin {
     fn remove(&mut self, kind: Kind) {
         let (query, before) = (take(&mut self.held), take(&mut self.passed));
         let could_join = UNFINISHED.is_match(&before) || before.ends_with(b"\xc2");
+        let ends_wrapper = is_bare_escape(&before)
+            && query.ends_with(b"\x1b\\")
+            && !query.ends_with(b"\x1b\x1b\\");
+        let output: &[u8] = match (could_join, ends_wrapper) {
+            (false, _) => b"",
+            (true, false) => b"\x18",
+            (true, true) => b"\x18\x1b\\",
+        };
         let piece = Piece::unchanged(QueryKind::Query(kind), Part::Whole, &query, Origin::Filter);
-        self.transcript
-            .push(&piece.with_output(if could_join { b"\x18" } else { b"" }, Origin::Filter));
+        self.transcript.push(&piece.with_output(output, Origin::Filter));
     }
+}
+
+/// Whether a terminal has seen an ESC, and nothing yet that says what it starts.
+fn is_bare_escape(passed: &[u8]) -> bool {
+    UNFINISHED.is_match(passed) && !passed.iter().any(|byte| (b' '..=b'~').contains(byte))
 }

@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::bytes::RegexSet;
-
-use super::catalogue::{QUERIES, REPLIES, Row, Then};
+use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Row, Then};
 
 pub(super) static REPLY_ROWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(REPLIES));
 pub(super) static QUERY_ROWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(QUERIES));
@@ -22,8 +21,8 @@ impl Patterns {
     fn new(rows: &'static [Row]) -> Self {
         let spell = |row: &Row| {
             let terminator = match (row.then, row.opener) {
-                (Then::Terminator, b']') => r"(\x07|\x9c|\x1b\\)",
-                (Then::Terminator, _) => r"(\x9c|\x1b\\)",
+                (Then::Terminator, b']') => r"(\x07|\xc2?\x9c|\x1b+\\)",
+                (Then::Terminator, _) => r"(\xc2?\x9c|\x1b+\\)",
                 _ => "",
             };
             format!(r"\x1b\x{:02x}{}{terminator}", row.opener, row.pattern)
@@ -41,7 +40,8 @@ impl Patterns {
 
     /// The first row that is exactly `bytes`.
     pub(super) fn matching(&self, bytes: &[u8]) -> Option<Row> {
-        self.whole.matches(bytes).iter().next().map(|at| self.rows[at])
+        let mut rows = self.whole.matches(bytes).into_iter().map(|at| self.rows[at]);
+        rows.find(|row| row.then != Then::RestOfKey)
     }
 
     /// The rows that more bytes after `bytes` could match.

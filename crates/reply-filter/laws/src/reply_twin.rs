@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::time::Duration;
 
+use ttysieve_reply_filter::catalogue::{Body, Row, SharedKey, Then};
 use ttysieve_reply_filter::{
     Class, CursorReport, DEFAULT_LONG_DEADLINE, DEFAULT_QUERY_TIMEOUT, DEFAULT_SHORT_DEADLINE,
     Kind, MAX_CARRY, Origin, Part, Piece,
@@ -10,7 +11,6 @@ use ttysieve_reply_filter::{
 use ttysieve_testkit::Transcript;
 
 use super::Setup;
-use super::catalogue::{Body, Row, Then};
 use super::patterns::REPLY_ROWS;
 
 const ESC: u8 = 0x1b;
@@ -40,6 +40,7 @@ pub(super) struct ReplyTwin {
     /// What was typed since the last sequence began.
     text: Vec<u8>,
     in_paste: bool,
+    is_told: bool,
     open: Vec<(Kind, Duration)>,
     last_byte: Duration,
     deadline: Option<Duration>,
@@ -54,6 +55,7 @@ impl ReplyTwin {
             bytes: Vec::new(),
             text: Vec::new(),
             in_paste: false,
+            is_told: false,
             open: Vec::new(),
             last_byte: Duration::ZERO,
             deadline: None,
@@ -62,6 +64,7 @@ impl ReplyTwin {
     }
 
     pub(super) fn ask(&mut self, kind: Kind, now: Duration) {
+        self.is_told = true;
         self.open.retain(|&(_, until)| now < until);
         if kind.class() == Class::Reply {
             self.open.push((kind, now));
@@ -245,10 +248,16 @@ impl ReplyTwin {
 
     fn is_key(&self, row: Row, silence: Duration) -> bool {
         let is_asked = self.query_for(row.kind).is_some();
-        match (row.then, row.kind, self.setup.cursor_report) {
-            (Then::DoneUnlessF3, _, CursorReport::Key) => true,
-            (Then::DoneUnlessF3, _, CursorReport::KeyUnlessAsked) => !is_asked,
-            (_, Kind::Title | Kind::IconLabel, _) => {
+        let reading = self.setup.cursor_report;
+        match row.then {
+            Then::DoneUnless(SharedKey::ModifiedF3) => {
+                reading == CursorReport::Key || reading == CursorReport::KeyUnlessAsked && !is_asked
+            }
+            Then::DoneUnless(SharedKey::LockedF3) => {
+                reading != CursorReport::Reply && self.is_told && !is_asked
+            }
+            Then::DoneUnless(SharedKey::ScoFunction) => !is_asked,
+            _ if matches!(row.kind, Kind::Title | Kind::IconLabel) || row.opener == b'/' => {
                 self.setup.slow_link && silence > DEFAULT_SHORT_DEADLINE && !is_asked
             }
             _ => false,
