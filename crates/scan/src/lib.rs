@@ -1,1 +1,39 @@
-//! The vector kernels, escape tokenizer and UTF-8 decoder inside the ttysieve crates.
+//! The scanning that the ttysieve crates share.
+//!
+//! **This crate is internal.** Its interface changes in any release, its siblings
+//! pin its exact version, and none of them exposes its types.
+//!
+//! - A [`Kernel`] turns 64 bytes into a bit mask for each class of byte. A [`Task`]
+//!   is written once over it, and [`Vectors`] runs it with the best instructions.
+//! - The [`Tokenizer`] cuts a program's output into text, controls and sequences,
+//!   and skips in bulk the sequences that its caller has no [`Interest`] in.
+//! - [`utf8`] decodes characters, whole or a byte at a time.
+
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+mod csi;
+mod kernel;
+mod lanes;
+mod set;
+mod tokenizer;
+pub mod utf8;
+mod vectors;
+
+pub use csi::{Csi, MAX_PARAMS, Params, style_len};
+pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, bits, short};
+pub use lanes::Lanes;
+pub use set::AsciiSet;
+pub use tokenizer::{Interest, Token, Tokenizer, Tokens};
+pub use vectors::{Task, Vectors};
+
+/// The bell, which also ends an OSC string.
+pub const BEL: u8 = 0x07;
+/// Cancels an unfinished sequence.
+pub const CAN: u8 = 0x18;
+/// Cancels an unfinished sequence, as [`CAN`] does.
+pub const SUB: u8 = 0x1a;
+/// Starts a sequence, and ends any that is unfinished.
+pub const ESC: u8 = 0x1b;

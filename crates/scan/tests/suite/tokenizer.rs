@@ -1,0 +1,76 @@
+use ttysieve_scan::{Csi, Interest, Tokenizer, Vectors, style_len};
+use ttysieve_scan_laws::{Seen, check_against_vte, check_skipping, check_splits, read};
+
+use crate::STRIDE;
+
+const WHOLE: &str = "\x1b[m|\x1b[38;2;10;200;30m|\x1b[4:3m|\x1b[12;40H|\x1b[?25l|\x1b[?1049h|\x1b(B|\
+    \x1b[>4;2m|\x1b[6n|\x1b[?7$p|\x1b[2 q|\x1b7|\x1bM|\x1b]0;title\x07|\x1bP+q54\x1b\\|text|é港|\r\n| |12";
+const PARTS: &str = "\x1b|\x1b[|\x1b[?|\x1b]|\x1bk|\x1b_|\x1b(|[|;|:|?|$|0|000000|99999999|m|n|h|\
+    \x05|\x07|\x18|\x1a|\x7f|\n|;;;;;;;;;;;;;;;|123456;123456;123456;123456;123456;123456;123456;123456;";
+
+fn streams() -> impl Iterator<Item = (Vec<u8>, usize)> {
+    let [whole, parts] = [WHOLE, PARTS].map(|list| Vec::from_iter(list.split('|')));
+    (0..1500).step_by(STRIDE * STRIDE.min(4)).map(move |seed| {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (damage, mut stream) = (rng.choice([0, 5, 50, 100]).unwrap(), Vec::new());
+        for _ in 0..rng.usize(..60) {
+            let list = if rng.u8(..100) < damage { &parts } else { &whole };
+            let part = rng.choice(list).unwrap();
+            let is_long = part.len() <= 4 && rng.u8(..20) == 0;
+            stream.extend(part.repeat(if is_long { rng.usize(..200) } else { 1 }).bytes());
+        }
+        let len = rng.choice([3, 40, 64, 65, 66, 130, 4096]).unwrap();
+        (stream, len)
+    })
+}
+
+#[test]
+fn every_kernel_gives_the_same_tokens_at_any_split() {
+    for (stream, len) in streams() {
+        Vectors::all().for_each(|vectors| check_splits(vectors, &stream, len));
+    }
+}
+
+#[test]
+fn skipping_passes_nothing_of_interest() {
+    for (stream, len) in streams() {
+        Vectors::all().for_each(|vectors| check_skipping(vectors, &stream, len));
+    }
+}
+
+#[test]
+fn vte_finds_the_same_sequences() {
+    streams().for_each(|(stream, _)| check_against_vte(Vectors::detect(), &stream));
+}
+
+#[test]
+fn sequences_of_no_interest_are_skipped_in_one_call() {
+    let screen = "\x1b[?25l\x1b[3;4H\x1b(B\x1b[38;2;1;2;3mwords\r\n\x1b[2 q\x1bM".repeat(40);
+    let stream = format!("{screen}\x1b[6n{screen}");
+    for vectors in Vectors::all() {
+        let skipped =
+            Tokenizer::with_vectors(vectors).skip(stream.as_bytes(), &Interest::NONE.csi(b"n"));
+        assert_eq!(skipped, screen.len());
+    }
+}
+
+#[test]
+fn a_title_cannot_swallow_the_next_line() {
+    for end in ["\x07", "\x1b\\", "\r\n", "\n"] {
+        let stream = format!("\x1bktitle{end}x");
+        let seen = read(Vectors::detect(), &Interest::ALL, stream.as_bytes(), 64);
+        let text = seen.into_iter().filter(|(seen, _)| matches!(seen, Seen::Text(_)));
+        assert_eq!(Vec::from_iter(text), [(Seen::Text(b'x'), stream.len())], "{end:?}");
+    }
+}
+
+#[test]
+fn a_sequence_is_read_where_it_lies() {
+    let csi = Csi::at_start(b"\x1b[?1;2:3;;70000$pmore").unwrap();
+    let params = csi.parse().unwrap();
+    assert_eq!((params.marker, params.intermediate, csi.final_byte), (b'?', b'$', b'p'));
+    assert_eq!([0, 1, 2, 3, 4].map(|index| params.get(index)), [1, 2, 0, u16::MAX, 0]);
+    assert_eq!(Csi::at_start(b"\x1b[1\nm"), None);
+    let lens = ["\x1b[1;4:3mx", "\x1b[m", "\x1b[>4m", "\x1b[1", "\x1b[K"].map(str::as_bytes);
+    assert_eq!(lens.map(style_len), [Some(8), Some(3), None, None, None]);
+}
