@@ -8,3 +8,5 @@ pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod private;
 pub(crate) mod pump;
+
+pub(crate) use ttysieve::common::saved;

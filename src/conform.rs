@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     };
     let mut replay = Replay::new(args.shapes.is_some());
     for (path, expect) in files(&args.paths)? {
-        replay.file(Input::open(Some(&path))?, expect)?;
+        replay.file(Input::open_recording(&path)?, expect)?;
     }
     let (mut report, seen) = replay.finish();
     if let Some(path) = &args.shapes {

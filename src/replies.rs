@@ -6,7 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
 use ttysieve_reply_filter::{Class, CursorReport, Kind, Label, PieceOf, ReplyFilter};
 
-use crate::common::pump::{PumpArgs, View, pump};
+use crate::common::pump::{PumpArgs, View, pump_input};
+use crate::common::saved::Side;
 
 /// Print only what a person typed, clicked or pasted, without the terminal's replies
 #[derive(Debug, clap::Args)]
@@ -62,5 +63,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     for kind in args.keep {
         filter.set_kind(kind, false);
     }
-    pump(&args.pump, filter, Classes)
+    pump_input(&args.pump.options, args.pump.open(Side::Input)?, &mut filter, Classes)
 }

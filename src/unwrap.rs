@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use ttysieve_softwrap::{
     Cause, DEFAULT_LINE_CAP, End, Kind, MAX_LINE_CAP, PieceOf, Snapshot, Unwrapper,
 };
 
-use crate::common::pump::{PumpArgs, View, pump};
+use crate::common::pump::{PumpArgs, View, pump_input};
+use crate::common::saved::{Side, Size};
 
 /// Print raw terminal output as logical lines
 ///
@@ -20,10 +22,10 @@ use crate::common::pump::{PumpArgs, View, pump};
     after_help = "Example:\n  ttysieve unwrap --cols 40 fixtures/screens/streams/bash-typed.bin"
 )]
 pub(crate) struct Args {
-    /// The width of the terminal that the output was written for
+    /// The width of the terminal that the output was written for [default: an asciicast's own]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(Snapshot::MAX_COLS)))]
-    cols: u16,
+    cols: Option<u16>,
 
     /// Also join a line that fills its last row to the next, as a broken URL needs
     #[arg(long)]
@@ -42,33 +44,51 @@ pub(crate) struct Args {
     pump: PumpArgs,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let filter = Unwrapper::new(args.cols)
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let mut input = args.pump.open(Side::Output)?;
+    let cols = match args.cols {
+        Some(cols) => cols,
+        None => recorded_cols(input.size()?.context(
+            "give --cols, the width that the output was written for; only a .cast file has its own",
+        )?)?,
+    };
+    let mut filter = Unwrapper::new(cols)
         .with_guessing(args.guess)
         .with_strict_line_feed(args.strict_lf)
         .with_line_cap(args.line_cap as usize);
-    let warnings = Warnings { line_cap: args.line_cap, ..Warnings::default() };
-    pump(&args.pump, filter, warnings)
+    let lines =
+        Lines { line_cap: args.line_cap, follows_size: args.cols.is_none(), ..Lines::default() };
+    pump_input(&args.pump.options, input, &mut filter, lines)
 }
 
-/// Warns once of each thing that makes the output less than exact.
+fn recorded_cols(Size { cols, .. }: Size) -> Result<u16> {
+    let most = Snapshot::MAX_COLS;
+    ensure!(
+        (1..=most).contains(&cols),
+        "the recorded width {cols} is not 1 to {most}; give --cols"
+    );
+    Ok(cols)
+}
+
+/// Counts the lines, and warns once of each thing that makes them less than exact.
 #[derive(Default)]
-struct Warnings {
+struct Lines {
     line_cap: u32,
-    lines: u64,
+    follows_size: bool,
+    count: u64,
     told_of_emulator: bool,
     told_of_cap: bool,
 }
 
-impl Warnings {
+impl Lines {
     #[cold]
     fn warn(&self, message: &str) {
         // A closed standard error is no reason to stop filtering.
-        let _ = writeln!(io::stderr(), "ttysieve: warning: line {}: {message}", self.lines + 1);
+        let _ = writeln!(io::stderr(), "ttysieve: warning: line {}: {message}", self.count + 1);
     }
 }
 
-impl View<Unwrapper> for Warnings {
+impl View<Unwrapper> for Lines {
     #[inline]
     fn observe(&mut self, piece: &PieceOf<'_, Unwrapper>) {
         if let Some(line) = piece.detail() {
@@ -76,7 +96,7 @@ impl View<Unwrapper> for Warnings {
                 let cap = self.line_cap;
                 self.warn(&format!("broken at the cap of {cap} bytes, which --line-cap sets"));
             }
-            self.lines += 1;
+            self.count += 1;
         } else if let Kind::NeedsEmulator(cause) = piece.kind()
             && !std::mem::replace(&mut self.told_of_emulator, true)
         {
@@ -100,6 +120,13 @@ impl View<Unwrapper> for Warnings {
             add("seams", seams.collect());
             add("end", line.end().name().into());
         }
+    }
+
+    fn resize(&self, filter: &mut Unwrapper, size: Size) -> Result<()> {
+        if self.follows_size {
+            filter.set_cols(recorded_cols(size)?);
+        }
+        Ok(())
     }
 }
 

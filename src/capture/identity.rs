@@ -5,9 +5,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use nix::unistd::{Uid, User};
+use percent_encoding::percent_decode;
 
 use super::vocabulary::{could_be_a_word, is_secret_variable};
-use crate::conform::json::hex_byte;
 
 /// A shorter value would match all over the text, and guards nothing.
 const MIN_SECRET_LEN: usize = 4;
@@ -33,9 +34,9 @@ impl Identity {
         }
         identity.add_command(command);
         identity.add_host(rustix::system::uname().nodename().to_bytes());
-        // Where accounts are kept elsewhere, as on macOS, the environment must do.
-        let accounts = std::fs::read("/etc/passwd").unwrap_or_default();
-        identity.add_account(&accounts, rustix::process::getuid().as_raw());
+        if let Ok(Some(User { name, gecos, dir, .. })) = User::from_uid(Uid::current()) {
+            identity.add_account(name.as_bytes(), gecos.as_bytes(), dir.as_os_str().as_bytes());
+        }
         identity
     }
 
@@ -77,23 +78,16 @@ impl Identity {
             let password = login.split_once_str(":").map(|(_, password)| password);
             if let Some(password) = password.or((!could_be_a_word(login)).then_some(login)) {
                 self.add_secret(name, password);
-                self.add_secret(name, &percent_decoded(password));
+                self.add_secret(name, &Vec::from_iter(percent_decode(password)));
             }
         }
     }
 
-    fn add_account(&mut self, accounts: &[u8], uid: u32) {
-        for account in accounts.lines() {
-            let fields: Vec<_> = account.split_str(":").collect();
-            if let [name, _, id, _, about, home, ..] = fields[..]
-                && id == uid.to_string().as_bytes()
-            {
-                add(&mut self.users, name);
-                let full_name = about.split_str(",").next().filter(|name| name.contains(&b' '));
-                add(&mut self.users, full_name.unwrap_or_default());
-                self.add_home(home);
-            }
-        }
+    fn add_account(&mut self, name: &[u8], about: &[u8], home: &[u8]) {
+        add(&mut self.users, name);
+        let full_name = about.split_str(",").next().filter(|name| name.contains(&b' '));
+        add(&mut self.users, full_name.unwrap_or_default());
+        self.add_home(home);
     }
 
     fn add_home(&mut self, home: &[u8]) {
@@ -141,17 +135,6 @@ impl Identity {
     }
 }
 
-fn percent_decoded(text: &[u8]) -> Vec<u8> {
-    let mut parts = text.split_str("%");
-    let mut decoded = parts.next().unwrap_or_default().to_vec();
-    for part in parts {
-        let byte = part.get(..2).and_then(hex_byte);
-        decoded.push(byte.unwrap_or(b'%'));
-        decoded.extend_from_slice(&part[if byte.is_some() { 2 } else { 0 }..]);
-    }
-    decoded
-}
-
 fn add(texts: &mut Vec<Vec<u8>>, text: &[u8]) {
     if !text.is_empty() && !texts.iter().any(|known| known == text) {
         texts.push(text.to_vec());
@@ -165,8 +148,7 @@ mod tests {
     #[test]
     fn an_account_gives_its_name_full_name_and_home() {
         let mut identity = Identity::default();
-        let accounts = b"bin:x:2:2:bin:/bin:/bin/false\nzq:x:7:7:Zed Quill,,,:/no/such/:/bin/sh\n";
-        identity.add_account(accounts, 7);
+        identity.add_account(b"zq", b"Zed Quill,,,", b"/no/such/");
         assert_eq!(identity.users, [&b"zq"[..], b"Zed Quill"]);
         assert_eq!(identity.homes, [b"/no/such"]);
     }

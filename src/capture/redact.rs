@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use percent_encoding::percent_decode;
 
 use self::context::Context;
 use super::finder::{Find, Finder, Place, Private};
@@ -197,9 +198,9 @@ fn any_escape(text: &[u8]) -> Option<(usize, Option<char>)> {
     if !text.starts_with(b"%") {
         return json::escape(text);
     }
-    let bytes = text.chunks(3).take(4).map_while(|it| json::hex_byte(it.strip_prefix(b"%")?));
-    let (meaning, len) = bstr::decode_utf8(bytes.collect::<Vec<_>>());
-    Some((3 * len, Some(meaning?)))
+    let (meaning, len) = bstr::decode_utf8(Vec::from_iter(percent_decode(text).take(4)));
+    let spelling = text.get(..3 * len)?;
+    (percent_decode(spelling).count() == len).then_some((3 * len, Some(meaning?)))
 }
 
 /// The length of the colour code, or other control sequence, that starts `text`.

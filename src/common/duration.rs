@@ -2,27 +2,29 @@
 
 use std::time::Duration;
 
+use fundu::DurationParser;
+use fundu::TimeUnit::{Hour, MilliSecond, Minute, Second};
+
 /// Longer than any run, and short enough to add to any clock.
 const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 
-/// Reads `500ms`, `30s`, `1.5m` or `2h`. A bare number is seconds.
+const PARSER: DurationParser<'_> = DurationParser::builder()
+    .time_units(&[MilliSecond, Second, Minute, Hour])
+    .allow_time_unit_delimiter()
+    .parse_multiple(None)
+    .disable_exponent()
+    .disable_infinity()
+    .build();
+
+/// Reads `500ms`, `30s`, `1.5m`, `1m30s` or `2h`. A bare number is seconds.
 pub(crate) fn parse(text: &str) -> Result<Duration, String> {
-    let text = text.trim();
-    let unit_at = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
-    let (number, unit) = text.split_at(unit_at);
-    let malformed = || "expected a duration such as 500ms, 30s, 2m or 1h".to_owned();
-    let number: f64 = number.parse().map_err(|_| malformed())?;
-    let seconds = match unit.trim_start() {
-        "ms" => number / 1000.0,
-        "" | "s" => number,
-        "m" => number * 60.0,
-        "h" => number * 3600.0,
-        _ => return Err(malformed()),
-    };
-    Duration::try_from_secs_f64(seconds)
-        .ok()
-        .filter(|&duration| duration <= LONGEST)
-        .ok_or_else(|| "the longest duration is ten years".to_owned())
+    // The parser would add up `1.2.3` and `1 000`, as it does `1m30s`.
+    let is_number = |part: &str| part.is_empty() || part.trim().parse::<f64>().is_ok();
+    let duration = (PARSER.parse(text.trim()).ok())
+        .filter(|_| text.trim().split(char::is_alphabetic).all(is_number))
+        .ok_or("expected a duration such as 500ms, 30s, 1m30s or 2h")?;
+    let duration = Duration::try_from(duration).ok().filter(|&duration| duration <= LONGEST);
+    Ok(duration.ok_or("the longest duration is ten years")?)
 }
 
 #[cfg(test)]
@@ -31,9 +33,10 @@ mod tests {
 
     #[test]
     fn reads_each_unit() {
-        for (text, millis) in
-            [("500ms", 500), ("30s", 30_000), ("2m", 120_000), ("1h", 3_600_000), ("0.25", 250)]
-        {
+        let units = [("500ms", 500), ("30s", 30_000), ("2m", 120_000), ("1h", 3_600_000)];
+        let numbers = [("0.25", 250), (".5", 500), ("5.", 5000), ("0.001h", 3600), (" 2 s ", 2000)];
+        let sums = [("1m30s", 90_000), ("1h 1.5m", 3_690_000)];
+        for (text, millis) in [&units[..], &numbers, &sums].concat() {
             assert_eq!(parse(text), Ok(Duration::from_millis(millis)), "{text}");
         }
     }

@@ -4,23 +4,62 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-/// Unbuffered, so that readiness of the descriptor tells the whole truth.
-#[derive(Debug)]
+use super::saved::{Format, Saved, Side, Size};
+
+/// macOS refuses a timeout of 25 days or more.
+const LONGEST_POLL: Duration = Duration::from_secs(3600);
+
+/// A regular file gives the text that was [saved](Saved) in it. Anything else gives its exact
+/// bytes, unbuffered, so that readiness of the descriptor tells the whole truth.
 pub(crate) struct Input {
-    file: File,
+    file: Blocking,
+    decoder: Decoder,
     name: String,
     live: bool,
+}
+
+enum Decoder {
+    None,
+    Saved(Saved),
+    /// A subcommand's own, over another `Input`.
+    Own(Box<dyn Read + Send>),
 }
 
 impl Input {
     /// Opens `path`; no path, or `-`, is standard input.
     pub(crate) fn open(path: Option<&Path>) -> Result<Self> {
+        Self::open_side(path, Side::Output)
+    }
+
+    /// As [`open`](Self::open), with the choice of what to read from an asciicast.
+    pub(crate) fn open_side(path: Option<&Path>, side: Side) -> Result<Self> {
+        let mut input = Self::open_exact(path)?;
+        if !input.live {
+            let format = path.map(Format::from_name).unwrap_or_default();
+            input.decoder = Decoder::Saved(Saved::new(input.file.clone(), format, side));
+        }
+        Ok(input)
+    }
+
+    /// Opens a recording for `conform`, which takes gzip under any name, and on a pipe too.
+    pub(crate) fn open_recording(path: &Path) -> Result<Self> {
+        let mut input = Self::open_exact(Some(path))?;
+        let mut start = Vec::new();
+        input.by_ref().take(2).read_to_end(&mut start)?;
+        let format = Format { is_gzip: start == b"\x1f\x8b", ..Format::from_name(path) };
+        let whole = io::Cursor::new(start).chain(input.file.clone());
+        input.decoder = Decoder::Saved(Saved::new(whole, format, Side::Output));
+        Ok(input)
+    }
+
+    fn open_exact(path: Option<&Path>) -> Result<Self> {
         let (file, name) = match path.filter(|&path| path != Path::new("-")) {
             Some(path) => (File::open(path), path.display().to_string()),
             None => {
@@ -30,7 +69,17 @@ impl Input {
         };
         let file = file.with_context(|| format!("cannot open {name}"))?;
         let live = !file.metadata().is_ok_and(|about| about.is_file());
-        Ok(Self { file, name, live })
+        Ok(Self { file: Blocking(Arc::new(file)), decoder: Decoder::None, name, live })
+    }
+
+    /// Puts a reader in front of this input. On a live input it must keep back nothing that it
+    /// could give out, since only the descriptor is polled.
+    pub(crate) fn through<R>(self, reader: impl FnOnce(Self) -> io::Result<R>) -> io::Result<Self>
+    where
+        R: Read + Send + 'static,
+    {
+        let (file, name, live) = (self.file.clone(), self.name.clone(), self.live);
+        Ok(Self { file, decoder: Decoder::Own(Box::new(reader(self)?)), name, live })
     }
 
     /// What to call the input in a message.
@@ -43,39 +92,65 @@ impl Input {
         self.live
     }
 
+    /// The size of an asciicast's terminal, for the bytes that were read last. Before any read,
+    /// it is the size in the header.
+    pub(crate) fn size(&mut self) -> io::Result<Option<Size>> {
+        let Decoder::Saved(saved) = &mut self.decoder else { return Ok(None) };
+        saved.size().map_err(|error| self.unreadable(error))
+    }
+
     /// Waits up to `timeout` until a read would not block. A signal cuts the
     /// wait short.
     pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
-        wait_for(self.file.as_fd(), PollFlags::IN, Some(timeout))
+        wait_for(self.file.0.as_fd(), PollFlags::IN, Some(timeout))
+    }
+
+    /// `cause` with the input's name before it. It stays the error's source.
+    fn unreadable(&self, cause: io::Error) -> io::Error {
+        let kind = cause.kind();
+        io::Error::new(
+            kind,
+            anyhow::Error::new(cause).context(format!("cannot read {}", self.name)),
+        )
     }
 }
 
 impl Read for Input {
-    /// Blocks even on a descriptor that another process made non-blocking.
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = match &mut self.decoder {
+            Decoder::None => self.file.read(buffer),
+            Decoder::Saved(saved) => saved.read(buffer),
+            Decoder::Own(reader) => return reader.read(buffer),
+        };
+        read.map_err(|error| self.unreadable(error))
+    }
+}
+
+/// Blocks even on a descriptor that another process made non-blocking.
+#[derive(Clone)]
+struct Blocking(Arc<File>);
+
+impl Read for Blocking {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            match self.file.read(buffer) {
-                Ok(len) => return Ok(len),
+            match self.0.read(buffer) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    wait_for(self.file.as_fd(), PollFlags::IN, None)?;
+                    wait_for(self.0.as_fd(), PollFlags::IN, None)?;
                 }
-                Err(error) => {
-                    let message = format!("cannot read {}: {error}", self.name);
-                    return Err(io::Error::new(error.kind(), message));
-                }
+                read => return read,
             }
         }
     }
 }
 
-/// Whether `fd` became ready for `events` within `timeout`.
+/// Whether `fd` became ready for `events` within `timeout`, or [`LONGEST_POLL`] if that is less.
 pub(crate) fn wait_for(
     fd: BorrowedFd<'_>,
     events: PollFlags,
     timeout: Option<Duration>,
 ) -> io::Result<bool> {
-    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout.min(LONGEST_POLL)).ok());
     match poll(&mut [PollFd::from_borrowed_fd(fd, events)], timeout.as_ref()) {
         Ok(ready) => Ok(ready > 0),
         Err(Errno::INTR) => Ok(false),

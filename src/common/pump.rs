@@ -14,6 +14,7 @@ use ttysieve_core::{Filter, Label, PieceOf};
 use super::inert;
 use super::input::Input;
 use super::output::{self, Stdout};
+use super::saved::{Side, Size};
 
 /// Large enough to make system calls rare, small enough to stay in cache.
 const READ_LEN: usize = 128 * 1024;
@@ -23,9 +24,17 @@ const CACHE_LINE: usize = 64;
 /// The arguments that all filter subcommands take.
 #[derive(Debug, clap::Args)]
 pub(crate) struct PumpArgs {
-    /// The stream to read [default: standard input]
+    /// The stream to read; it may be named *.gz, or be an asciicast named *.cast
+    /// [default: standard input]
     file: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub(crate) options: PumpOptions,
+}
+
+/// Those besides FILE.
+#[derive(Debug, clap::Args)]
+pub(crate) struct PumpOptions {
     /// Feed the filter at most N bytes at a time
     #[arg(long, value_name = "N")]
     chunk: Option<NonZeroUsize>,
@@ -35,6 +44,13 @@ pub(crate) struct PumpArgs {
     explain: bool,
 }
 
+impl PumpArgs {
+    /// Opens FILE, for [`pump_input`].
+    pub(crate) fn open(&self, side: Side) -> Result<Input> {
+        Input::open_side(self.file.as_deref(), side)
+    }
+}
+
 /// What a subcommand adds to the loop. `()` adds nothing.
 pub(crate) trait View<F: Filter> {
     /// Sees every piece, also under `--explain`.
@@ -42,6 +58,11 @@ pub(crate) trait View<F: Filter> {
 
     /// Adds this filter's own keys to a piece's `--explain` line.
     fn explain(&self, _piece: &PieceOf<'_, F>, _keys: &mut Map<String, Value>) {}
+
+    /// An asciicast's terminal has a new size from here on.
+    fn resize(&self, _filter: &mut F, _size: Size) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl<F: Filter> View<F> for () {}
@@ -52,7 +73,17 @@ pub(crate) fn pump<F: Filter>(
     mut filter: F,
     view: impl View<F>,
 ) -> Result<ExitCode> {
-    let mut input = Input::open(args.file.as_deref())?;
+    pump_input(&args.options, args.open(Side::Output)?, &mut filter, view)
+}
+
+/// As [`pump`], for a subcommand that opens its input itself.
+pub(crate) fn pump_input<F: Filter>(
+    args: &PumpOptions,
+    mut input: Input,
+    filter: &mut F,
+    view: impl View<F>,
+) -> Result<ExitCode> {
+    let mut size = input.size()?;
     let mut sink = Sink { out: output::stdout(), view, explain: args.explain, offset: 0 };
     let chunk_len = args.chunk.map_or(READ_LEN, NonZeroUsize::get).min(READ_LEN);
     let mut storage = vec![0; READ_LEN + CACHE_LINE];
@@ -80,6 +111,11 @@ pub(crate) fn pump<F: Filter>(
             Ok(len) => len,
             Err(error) => break Err(error.into()),
         };
+        if let Some(new) = input.size()?.filter(|&new| size.replace(new) != Some(new))
+            && let Err(error) = sink.view.resize(filter, new)
+        {
+            break Err(error);
+        }
         let now = clock();
         for mut chunk in buffer[..len].chunks(chunk_len) {
             while let Some(piece) = filter.next(&mut chunk, now) {
@@ -120,8 +156,7 @@ impl<V> Sink<V> {
         let mut more = Map::new();
         for (key, bytes) in [("source_hex", piece.source()), ("output_hex", piece.output())] {
             if str::from_utf8(bytes).is_err() {
-                let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-                more.insert(key.to_owned(), hex.into());
+                more.insert(key.to_owned(), hex::encode(bytes).into());
             }
         }
         self.view.explain(piece, &mut more);

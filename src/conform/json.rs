@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use hex::FromHex;
 use serde::de::IgnoredAny;
 
 /// Whether `text` is one JSON value, of any depth.
@@ -159,7 +160,7 @@ impl<'a> Decoded<'a> {
 pub(crate) fn escape(text: &[u8]) -> Option<(usize, Option<char>)> {
     let unit = |at: usize| {
         let digits = text.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        Some(u16::from_be_bytes([hex_byte(&digits[..2])?, hex_byte(&digits[2..])?]))
+        FromHex::from_hex(digits).ok().map(u16::from_be_bytes)
     };
     let meaning = match *text.strip_prefix(b"\\")?.first()? {
         b'b' => '\x08',
@@ -175,12 +176,6 @@ pub(crate) fn escape(text: &[u8]) -> Option<(usize, Option<char>)> {
         }
     };
     Some((2, Some(meaning)))
-}
-
-/// The byte that two hex digits spell.
-pub(crate) fn hex_byte(digits: &[u8]) -> Option<u8> {
-    let &[high, low] = digits else { return None };
-    u8::try_from(char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?).ok()
 }
 
 /// The lower-case words of a key or variable name, in any usual spelling.

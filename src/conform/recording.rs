@@ -1,8 +1,8 @@
 //! Reads what a CLI printed out of a recording, whatever its form.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::error::Error;
+use std::io::{self, BufRead, BufReader, Read};
 
-use flate2::bufread::MultiGzDecoder;
 use serde::Serialize;
 
 use super::json::{self, Decoded, Token};
@@ -29,15 +29,14 @@ pub(super) type Line<'a> = Result<&'a [u8], String>;
 
 /// Calls `each` with every line of output, and the line of the file where it
 /// starts.
-pub(super) fn read(
-    source: impl Read + 'static,
-    mut each: impl FnMut(u64, Line<'_>),
-) -> io::Result<Form> {
-    let mut source = unpacked(source)?;
+pub(super) fn read(source: impl Read, mut each: impl FnMut(u64, Line<'_>)) -> io::Result<Form> {
+    let mut source = BufReader::new(source);
     let (mut form, mut chunks, mut buffer) = (Form::Plain, Chunks::default(), Vec::new());
     for number in 1.. {
         buffer.clear();
-        let at_line = |error: io::Error| io::Error::other(format!("line {number}: {error}"));
+        let at_line = |error: io::Error| {
+            io::Error::other(format!("line {number}: {}", error.source().unwrap_or(&error)))
+        };
         let mut bounded = source.by_ref().take(MAX_LINE_LEN as u64 + 1);
         if bounded.read_until(b'\n', &mut buffer).map_err(at_line)? == 0 {
             break;
@@ -93,30 +92,6 @@ fn without_line_end(mut line: &[u8]) -> &[u8] {
     line
 }
 
-/// Undoes gzip, and the UTF-16 of a PowerShell redirect, by their first bytes.
-fn unpacked(source: impl Read + 'static) -> io::Result<Box<dyn BufRead>> {
-    let (mut magic, mut source) = with_magic(source)?;
-    if magic == b"\x1f\x8b" {
-        (magic, source) = with_magic(MultiGzDecoder::new(source))?;
-    }
-    let unit = match &magic[..] {
-        b"\xff\xfe" => u16::from_le_bytes,
-        b"\xfe\xff" => u16::from_be_bytes,
-        _ => return Ok(source),
-    };
-    let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes)?;
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
-}
-
-/// The first two bytes of `source`, and all of it.
-fn with_magic(mut source: impl Read + 'static) -> io::Result<(Vec<u8>, Box<dyn BufRead>)> {
-    let mut magic = Vec::new();
-    source.by_ref().take(2).read_to_end(&mut magic)?;
-    Ok((magic.clone(), Box::new(BufReader::new(Cursor::new(magic).chain(source)))))
-}
-
 /// A line that wraps output, as opposed to being it.
 enum Record<'a> {
     Printed(Decoded<'a>),
@@ -141,7 +116,7 @@ impl<'a> Record<'a> {
             return None;
         }
         if get("t").is_some() && get("hex").is_some() {
-            let bytes = string("hex").and_then(|hex| hex.chunks(2).map(json::hex_byte).collect());
+            let bytes = string("hex").and_then(|hex| hex::decode(hex).ok());
             return bytes.map(Self::Chunk).or_else(|| bad("has a `hex` that is not hex"));
         }
         get("dir").and(get("line"))?;

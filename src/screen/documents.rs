@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use ttysieve_softwrap::Snapshot;
@@ -11,10 +11,9 @@ use super::reader::{READ_LEN, Reader};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-const IF_NOT_JSON: &str = "for raw output or plain text, give --cols and --rows, \
-    and end the lines of plain text with CRLF";
+const IF_NOT_JSON: &str = "a snapshot is JSON in UTF-8, or in a UTF-16 file with a byte order \
+    mark; for raw output or plain text, give --cols and --rows";
 
-#[derive(Debug)]
 pub(crate) struct Documents {
     reader: BufReader<Reader>,
     /// The bytes of the document being read.
@@ -65,20 +64,15 @@ impl Documents {
     }
 
     fn read(&mut self, first: u8) -> Result<Snapshot> {
-        match first {
-            b'{' => {}
-            0xfe | 0xff => bail!("the text is in UTF-16; save it as UTF-8"),
-            _ => bail!("expected a JSON object, found `{}`; {IF_NOT_JSON}", first.escape_ascii()),
-        }
+        let found = first.escape_ascii();
+        ensure!(first == b'{', "expected a JSON object, found `{found}`; {IF_NOT_JSON}");
         self.json.clear();
         // Parsing finds the document's end, and on a live pipe an error as it arrives.
         let copying = Copying { from: &mut self.reader, copy: &mut self.json };
         match IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(copying)) {
             Ok(_) => Ok(Snapshot::from_json(&self.json)?),
             Err(error) if error.is_io() => Err(io::Error::from(error).into()),
-            Err(error) if self.count == 1 && error.is_syntax() => {
-                Err(anyhow!("malformed JSON: {error}; {IF_NOT_JSON}"))
-            }
+            Err(error) if self.count == 1 => Err(anyhow!("malformed JSON: {error}; {IF_NOT_JSON}")),
             Err(error) => Err(anyhow!("malformed JSON: {error}")),
         }
     }

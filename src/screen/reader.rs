@@ -19,12 +19,8 @@ const OVERDUE_READS: u8 = 2;
 
 const LEAST_TIME_TO_OPEN: Duration = Duration::from_millis(200);
 
-/// macOS refuses a timeout of 25 days or more.
-const LONGEST_POLL: Duration = Duration::from_secs(3600);
-
 /// Opening and reading fail with [`ErrorKind::TimedOut`] once the deadline has passed, even
 /// if the input never pauses. A regular file has no deadline.
-#[derive(Debug)]
 pub(crate) struct Reader {
     input: Input,
     deadline: Option<Instant>,
@@ -47,7 +43,7 @@ impl Reader {
 
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            if self.input.is_ready_within(left.min(LONGEST_POLL))? {
+            if self.input.is_ready_within(left)? {
                 return Ok(true);
             }
         }
