@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
+use ttysieve_benches::inputs::Input;
 use ttysieve_benches::rows::{self, TARGET_CHUNK};
 
 fn main() {
@@ -12,15 +13,16 @@ fn main() {
         .sample_size(20)
         .configure_from_args();
     for row in rows::all() {
-        let input = (row.input)();
-        let mut group = criterion.benchmark_group(row.name);
-        group.throughput(Throughput::Bytes(input.len() as u64));
-        let peers = row.targets.iter().flat_map(|target| target.peers).copied();
-        for (name, setup) in [("ttysieve", row.ours)].into_iter().chain(peers) {
-            let mut job = setup(&input, TARGET_CHUNK);
-            group.bench_function(name, |bencher| bencher.iter(&mut job));
+        for Input { kind, bytes: input } in (row.inputs)() {
+            let mut group = criterion.benchmark_group(format!("{}/{kind}", row.name));
+            group.throughput(Throughput::Bytes(input.len() as u64));
+            let peers = row.targets.iter().flat_map(|target| target.peers).copied();
+            for (name, setup) in [("ttysieve", row.ours)].into_iter().chain(peers) {
+                let mut job = setup(&input, TARGET_CHUNK);
+                group.bench_function(name, |bencher| bencher.iter(&mut job));
+            }
+            group.finish();
         }
-        group.finish();
     }
     criterion.final_summary();
 }

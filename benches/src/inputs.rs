@@ -5,6 +5,43 @@ use std::path::{Path, PathBuf};
 /// The least size of a row's input.
 pub const INPUT_LEN: usize = 1 << 20;
 
+/// The columns of the terminal on which [`output`] was recorded.
+pub const OUTPUT_COLS: u16 = 120;
+/// Its rows.
+pub const OUTPUT_ROWS: u16 = 40;
+
+/// One kind of input for a row.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Names it in the table.
+    pub kind: String,
+    /// The stream.
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    /// Names a stream.
+    pub fn new(kind: &str, bytes: Vec<u8>) -> Self {
+        Self { kind: kind.to_owned(), bytes }
+    }
+}
+
+/// Each kind of output in `fixtures/output`. A recording is repeated whole, since a
+/// screen's updates mean something only in their order.
+pub fn output() -> Vec<Input> {
+    let entries = std::fs::read_dir(fixture("output")).expect("fixtures/output");
+    let mut names: Vec<_> =
+        entries.flatten().flat_map(|entry| entry.file_name().into_string()).collect();
+    names.sort();
+    let input = |name: &String| {
+        Some(Input::new(
+            name.strip_suffix(".bin")?,
+            shuffled(vec![read(&format!("output/{name}"))]),
+        ))
+    };
+    names.iter().filter_map(input).collect()
+}
+
 /// The path of `name` under `fixtures/`.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures").join(name)

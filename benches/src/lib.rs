@@ -1,7 +1,7 @@
 //! Benchmarks of the filters, each beside its peers.
 
-#![forbid(unsafe_code)]
-
 pub mod inputs;
 pub mod measure;
+pub mod peers;
 pub mod rows;
+pub mod stream;

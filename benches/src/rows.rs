@@ -1,13 +1,18 @@
 //! The rows of the speed table: a job of ours, its input, its peers and targets.
 
 mod peek;
+mod relay;
 mod reply_filter;
 mod softwrap;
 
+use std::any::Any;
 use std::hint::black_box;
 use std::time::Duration;
 
 use ttysieve_core::Filter;
+
+use crate::inputs::Input;
+use crate::stream::Stream;
 
 /// The chunk size at which targets apply.
 pub const TARGET_CHUNK: usize = 4096;
@@ -18,13 +23,15 @@ pub type Job<'a> = Box<dyn FnMut() -> usize + 'a>;
 /// Prepares a job, untimed, from the input and the chunk size.
 pub type Setup = for<'a> fn(&'a [u8], usize) -> Job<'a>;
 
-/// One path through a filter, on one kind of input.
+/// One path through a filter.
 #[derive(Debug)]
 pub struct Row {
     /// Names the row on the command line and in the table.
     pub name: &'static str,
-    /// Makes the input from the recordings.
-    pub input: fn() -> Vec<u8>,
+    /// Makes each kind of input. The table shows the worst beside the best.
+    pub inputs: fn() -> Vec<Input>,
+    /// What a user's own recording must be, for this row to say anything about it.
+    pub fits: &'static [Stream],
     /// Our job.
     pub ours: Setup,
     /// What it has to beat.
@@ -40,9 +47,27 @@ pub struct Target {
     pub peers: &'static [(&'static str, Setup)],
 }
 
-/// Every row, in the table's order.
+/// The heap that each one of many things takes.
+#[derive(Debug)]
+pub struct Size {
+    /// Names one of the things.
+    pub name: &'static str,
+    /// How many to make.
+    pub count: usize,
+    /// Makes what holds that many. What it takes with none is subtracted.
+    pub make: fn(usize) -> Box<dyn Any>,
+    /// The bytes that each must stay under.
+    pub target: usize,
+}
+
+/// Every size that has a target.
+pub const SIZES: &[Size] = relay::SIZES;
+
+/// Every row. The jobs that a relay pays for on every byte of output come first.
 pub fn all() -> impl Iterator<Item = &'static Row> {
-    [peek::ROWS, reply_filter::ROWS, softwrap::ROWS].into_iter().flatten()
+    [reply_filter::QUERY_ROWS, relay::ROWS, softwrap::ROWS, peek::ROWS, reply_filter::ROWS]
+        .into_iter()
+        .flatten()
 }
 
 /// A job that runs `filter` over `input` and hands every piece's kind and output
@@ -60,14 +85,5 @@ pub fn filter_job<'a>(mut filter: impl Filter + 'a, input: &'a [u8], chunk: usiz
             written += black_box(piece.output()).len();
         }
         written
-    })
-}
-
-/// The peer for bytes that only pass: one `memchr` per chunk, for a byte that
-/// the input lacks, if there is one.
-pub fn memchr_pass(input: &[u8], chunk: usize) -> Job<'_> {
-    let absent = (0..=u8::MAX).find(|&byte| memchr::memchr(byte, input).is_none()).unwrap_or(0xff);
-    Box::new(move || {
-        input.chunks(chunk).map(|chunk| memchr::memchr(absent, chunk).unwrap_or(chunk.len())).sum()
     })
 }

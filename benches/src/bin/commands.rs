@@ -41,16 +41,16 @@ fn main() -> Result<()> {
     let Args { ttysieve, gigabytes } = Args::parse();
     let (jq, cat) = (&["jq", "-r", JQ_FILTER][..], &["cat"][..]);
 
-    println!("| Command | Input of the row | MB/s | Peer | Peer MB/s | Ratio | Target |");
+    println!("| Command | Input | MB/s | Peer | Peer MB/s | Ratio | Target |");
     println!("|---|---|--:|---|--:|--:|--:|");
-    for (subcommand, row, peer, target) in [
-        ("peek", "peek, decode and render", jq, 20.0),
-        ("peek", "peek, decode and render, with large", jq, 20.0),
-        ("peek", "peek, passing", cat, 0.5),
-        ("replies", "reply-filter, no ESC", cat, 0.5),
+    for (subcommand, kind, peer, target) in [
+        ("peek", "events", jq, 20.0),
+        ("peek", "with large events", jq, 20.0),
+        ("peek", "agents and shells", cat, 0.5),
+        ("replies", "pasted text", cat, 0.5),
     ] {
         // jq 1.6 stops at half a surrogate pair.
-        let input = input_of(row)?;
+        let input = input_of(kind)?;
         let lines = input.split_inclusive(|&byte| byte == b'\n');
         let whole = lines.filter(|line| memchr::memmem::find(line, br"\ud83d").is_none());
         let input = whole.collect::<Vec<_>>().concat();
@@ -63,29 +63,29 @@ fn main() -> Result<()> {
         let ratio = ours / theirs;
         let verdict = if ratio < target { " missed" } else { "" };
         println!(
-            "| `{subcommand}` | {row} | {ours:.0} | {} | {theirs:.0} | {ratio:.2}× | {target}×{verdict} |",
+            "| `{subcommand}` | {kind} | {ours:.0} | {} | {theirs:.0} | {ratio:.2}× | {target}×{verdict} |",
             peer[0]
         );
     }
 
-    println!("\n| Command | Input of the row | Peak KiB after a tenth | After {gigabytes} GB |");
+    println!("\n| Command | Input | Peak KiB after a tenth | After {gigabytes} GB |");
     println!("|---|---|--:|--:|");
-    for (args, row) in [
-        (&["peek"][..], "peek, decode and render, with large"),
-        (&["replies"], "reply-filter, mixed"),
-        (&["queries"], "peek, passing"),
-        (&["unwrap", "--cols", "80"], "softwrap, bytes"),
+    for (args, kind) in [
+        (&["peek"][..], "with large events"),
+        (&["replies"], "keys and replies"),
+        (&["queries"], "htop-in-tmux"),
+        (&["unwrap", "--cols", "80"], "git-log"),
     ] {
-        let [early, late] = stream(Command::new(&ttysieve).args(args), row, gigabytes * GB)?;
-        println!("| `{}` | {row} | {early} | {late} |", args.join(" "));
+        let [early, late] = stream(Command::new(&ttysieve).args(args), kind, gigabytes * GB)?;
+        println!("| `{}` | {kind} | {early} | {late} |", args.join(" "));
         ensure!(late < MOST_RESIDENT_KIB, "that is more than {MOST_RESIDENT_KIB} KiB");
     }
     Ok(())
 }
 
-fn input_of(row: &str) -> Result<Vec<u8>> {
-    let found = rows::all().find(|candidate| candidate.name == row);
-    Ok((found.with_context(|| format!("no row is called {row:?}"))?.input)())
+fn input_of(kind: &str) -> Result<Vec<u8>> {
+    let found = rows::all().flat_map(|row| (row.inputs)()).find(|input| input.kind == kind);
+    Ok(found.with_context(|| format!("no input is called {kind:?}"))?.bytes)
 }
 
 /// Each command's best speed on `file` in MB/s, by the wall clock. They take
@@ -111,8 +111,8 @@ fn race(mut commands: [Command; 2], file: &Path) -> Result<[f64; 2]> {
 
 /// Pipes `len` bytes into the command. Returns its peak resident KiB after a
 /// tenth of them, and after all.
-fn stream(command: &mut Command, row: &str, len: usize) -> Result<[u64; 2]> {
-    let input = input_of(row)?;
+fn stream(command: &mut Command, kind: &str, len: usize) -> Result<[u64; 2]> {
+    let input = input_of(kind)?;
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
     let mut pipe = child.stdin.take().context("no pipe")?;
     let mut peaks = [0; 2];

@@ -5,8 +5,10 @@ use std::hint::black_box;
 use serde::de::IgnoredAny;
 use ttysieve_peek::{Dialect, Peek};
 
-use super::{Job, Row, Target, filter_job, memchr_pass};
-use crate::inputs::{json_lines, read, shuffled, unhex};
+use super::{Job, Row, Target, filter_job};
+use crate::inputs::{Input, json_lines, output, read, shuffled, unhex};
+use crate::peers::memchr_pass;
+use crate::stream::Stream;
 
 const CHECKERS: &[Target] = &[Target {
     ratio: 1.1,
@@ -19,29 +21,40 @@ const CHECKERS: &[Target] = &[Target {
     ],
 }];
 
-const VALUE: &[Target] =
-    &[Target { ratio: 6.0, peers: &[("serde_json::Value", serde_json_value)] }];
+const PARSERS: &[Target] = &[
+    #[cfg(simdjson)]
+    Target { ratio: 0.8, peers: &[("simdjson", crate::peers::simdjson_parse)] },
+    Target { ratio: 6.0, peers: &[("serde_json::Value", serde_json_value)] },
+];
 
 pub(super) const ROWS: &[Row] = &[
     Row {
         name: "peek, passing",
-        input: passing,
+        inputs: passing,
+        fits: Stream::PRINTED,
         ours: render,
         targets: &[Target { ratio: 0.4, peers: &[("memchr", memchr_pass)] }],
     },
-    Row { name: "peek, frame and check", input: events, ours: check, targets: CHECKERS },
     Row {
-        name: "peek, frame and check, with large",
-        input: events_with_large,
+        name: "peek, passing JSON",
+        inputs: || vec![Input::new("made-up log", json_log())],
+        fits: &[Stream::Json],
+        ours: render,
+        targets: CHECKERS,
+    },
+    Row {
+        name: "peek, frame and check",
+        inputs: events,
+        fits: &[Stream::Events, Stream::Json],
         ours: check,
         targets: CHECKERS,
     },
-    Row { name: "peek, decode and render", input: events, ours: render, targets: VALUE },
     Row {
-        name: "peek, decode and render, with large",
-        input: events_with_large,
+        name: "peek, decode and render",
+        inputs: events,
+        fits: &[Stream::Events],
         ours: render,
-        targets: VALUE,
+        targets: PARSERS,
     },
 ];
 
@@ -56,9 +69,43 @@ fn recordings(wanted: impl Fn(&str) -> bool) -> Vec<String> {
     names.filter(|name| wanted(name)).map(str::to_owned).collect()
 }
 
+fn passing() -> Vec<Input> {
+    // An indented document is full of braces and line ends, but no line is an object.
+    let events = json_lines("index.jsonl");
+    let indented = serde_json::to_vec_pretty(&events).expect("JSON values");
+    let braces =
+        ["{", "}", "{}", "\n", " {\n", "\n}", "\n {"].map(|part| format!(" {part}").into_bytes());
+    let mut inputs = output();
+    inputs.extend([
+        Input::new("agents and shells", agents_and_shells()),
+        Input::new("indented JSON", shuffled(vec![indented])),
+        Input::new("made-up braces", shuffled(braces.to_vec())),
+    ]);
+    inputs
+}
+
+/// Lines such as a server logs, each of which must be checked and is no event.
+fn json_log() -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let line = |n: u64| {
+        let mut record = serde_json::json!({
+            "level": rng.choice(["debug", "info", "warn"]),
+            "time": 1_700_000_000_000 + n * 37,
+            "msg": "request completed ".repeat(rng.usize(1..5)),
+            "req": { "method": "GET", "url": format!("/items/{}", rng.u32(..) >> rng.u32(..32)) },
+        });
+        if rng.bool() {
+            record["type"] = "access".into();
+            record["seconds"] = (f64::from(rng.u16(..)) / 1e3).into();
+        }
+        format!("{record}\n").into_bytes()
+    };
+    shuffled((0..1000).map(line).collect())
+}
+
 /// The reads of the agents' TUIs, the lines that they logged between events,
 /// and the output of shells, pagers and multiplexers.
-fn passing() -> Vec<u8> {
+fn agents_and_shells() -> Vec<u8> {
     let mut parts = Vec::new();
     for name in recordings(|name| name.starts_with("pty/")) {
         let rows = json_lines(&name);
@@ -86,12 +133,8 @@ fn baselines(with_large: bool) -> Vec<u8> {
     shuffled(names.iter().flat_map(|name| lines(&read(name)).collect::<Vec<_>>()).collect())
 }
 
-fn events() -> Vec<u8> {
-    baselines(false)
-}
-
-fn events_with_large() -> Vec<u8> {
-    baselines(true)
+fn events() -> Vec<Input> {
+    vec![Input::new("events", baselines(false)), Input::new("with large events", baselines(true))]
 }
 
 fn check(input: &[u8], chunk: usize) -> Job<'_> {

@@ -5,19 +5,26 @@ use std::hint::black_box;
 use regex::bytes::Regex;
 use ttysieve_reply_filter::{CursorReport, ReplyFilter};
 
-use super::{Job, Row, Target, filter_job, memchr_pass};
-use crate::inputs::{json_lines, read, shuffled, unhex};
+use super::{Job, Row, Target, filter_job};
+use crate::inputs::{Input, json_lines, read, shuffled, unhex};
+use crate::peers::{memchr_pass, vte_parse};
+use crate::stream::Stream;
+
+/// The query scanner's rows, which lead the table.
+pub(super) const QUERY_ROWS: &[Row] = &[];
 
 pub(super) const ROWS: &[Row] = &[
     Row {
         name: "reply-filter, no ESC",
-        input: text,
+        inputs: || vec![Input::new("pasted text", text())],
+        fits: &[Stream::Text],
         ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
         targets: &[Target { ratio: 0.8, peers: &[("memchr", memchr_pass)] }],
     },
     Row {
         name: "reply-filter, storm",
-        input: storm,
+        inputs: || vec![Input::new("cursor and DA1 replies", storm())],
+        fits: &[Stream::Storm],
         // The regex takes every cursor report for a reply, so ours does too.
         ours: |input, chunk| {
             filter_job(ReplyFilter::new().with_cursor_report(CursorReport::Reply), input, chunk)
@@ -29,7 +36,8 @@ pub(super) const ROWS: &[Row] = &[
     },
     Row {
         name: "reply-filter, mixed",
-        input: keys_and_replies,
+        inputs: || vec![Input::new("keys and replies", keys_and_replies())],
+        fits: &[Stream::Keyboard],
         ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
         targets: &[Target { ratio: 2.5, peers: &[("vte", vte_parse)] }],
     },
@@ -64,43 +72,5 @@ fn regex_removal(input: &[u8], chunk: usize) -> Job<'_> {
     let replies = Regex::new(r"(?-u)\x1b\[(?:\d+;\d+R|\?[\d;]*c)").expect("a valid pattern");
     Box::new(move || {
         input.chunks(chunk).map(|chunk| black_box(replies.replace_all(chunk, b"")).len()).sum()
-    })
-}
-
-/// Counts what vte dispatches.
-struct Count(usize);
-
-impl vte::Perform for Count {
-    fn print(&mut self, _: char) {
-        self.0 += 1;
-    }
-
-    fn execute(&mut self, _: u8) {
-        self.0 += 1;
-    }
-
-    fn hook(&mut self, params: &vte::Params, _: &[u8], _: bool, _: char) {
-        self.0 += params.len();
-    }
-
-    fn osc_dispatch(&mut self, params: &[&[u8]], _: bool) {
-        self.0 += params.len();
-    }
-
-    fn csi_dispatch(&mut self, params: &vte::Params, _: &[u8], _: bool, _: char) {
-        self.0 += params.len();
-    }
-
-    fn esc_dispatch(&mut self, _: &[u8], _: bool, _: u8) {
-        self.0 += 1;
-    }
-}
-
-fn vte_parse(input: &[u8], chunk: usize) -> Job<'_> {
-    let mut parser = vte::Parser::new();
-    Box::new(move || {
-        let mut count = Count(0);
-        input.chunks(chunk).for_each(|chunk| parser.advance(&mut count, chunk));
-        count.0
     })
 }

@@ -13,7 +13,8 @@ use alacritty_terminal::vte::ansi::Processor;
 use ttysieve_softwrap::{Joiner, Unwrapper};
 
 use super::{Job, Row, Target, filter_job};
-use crate::inputs::{json_lines, read, shuffled};
+use crate::inputs::{Input, json_lines, read, shuffled};
+use crate::stream::Stream;
 
 /// The size of the terminal on which the programs were recorded.
 const COLS: u16 = 80;
@@ -22,13 +23,15 @@ const SCREEN_ROWS: usize = 24;
 pub(super) const ROWS: &[Row] = &[
     Row {
         name: "softwrap, bytes",
-        input: program_output,
+        inputs: || vec![Input::new("line output", program_output())],
+        fits: Stream::PRINTED,
         ours: |input, chunk| filter_job(Unwrapper::new(COLS), input, chunk),
         targets: &[Target { ratio: 12.0, peers: &[("alacritty_terminal", emulate)] }],
     },
     Row {
         name: "softwrap, rows",
-        input: program_output,
+        inputs: || vec![Input::new("line output", program_output())],
+        fits: Stream::PRINTED,
         ours: join_padded,
         targets: &[Target { ratio: 1.5, peers: &[("String per line", concatenate)] }],
     },
