@@ -108,7 +108,13 @@ impl Params {
 /// The length of the sequence at the start of `bytes`, if it only sets colours and styles.
 #[inline]
 pub fn style_len(bytes: &[u8]) -> Option<usize> {
-    let rest = bytes.strip_prefix(b"\x1b[")?;
+    Some(1 + style_len_after_esc(bytes.strip_prefix(b"\x1b")?)?)
+}
+
+/// As [`style_len`], where the ESC was written some other way, as it is in JSON.
+#[inline]
+pub fn style_len_after_esc(bytes: &[u8]) -> Option<usize> {
+    let rest = bytes.strip_prefix(b"[")?;
     let len = rest.iter().position(|byte| !matches!(byte, b'0'..=b';'))?;
-    (rest[len] == b'm').then_some(len + 3)
+    (rest[len] == b'm').then_some(len + 2)
 }

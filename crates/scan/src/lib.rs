@@ -22,7 +22,7 @@ mod tokenizer;
 pub mod utf8;
 mod vectors;
 
-pub use csi::{Csi, MAX_PARAMS, Params, style_len};
+pub use csi::{Csi, MAX_PARAMS, Params, style_len, style_len_after_esc};
 pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, bits, short};
 pub use lanes::Lanes;
 pub use set::AsciiSet;

@@ -1,7 +1,5 @@
 use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, SHORT, Task, Vectors, bits, short};
 
-use crate::STRIDE;
-
 const RANGES: [(u8, u8); 7] =
     [(0, 0x1f), (5, 5), (b'0', b';'), (b' ', 0x80), (0x7f, 0xff), (0xc2, 0xdf), (0, 0xfe)];
 
@@ -55,7 +53,7 @@ impl Task for CheckBlock {
 #[test]
 fn every_kernel_classifies_every_byte_in_every_place() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for first in (0..=u8::MAX).step_by(STRIDE) {
+    for first in 0..=u8::MAX {
         let rising = std::array::from_fn(|at| first.wrapping_add(at as u8));
         for bytes in [rising, std::array::from_fn(|_| rng.u8(..))] {
             check_lanes(short(bytes.first_chunk().unwrap()), &bytes[..SHORT]);

@@ -3,6 +3,3 @@
 mod kernels;
 mod tokenizer;
 mod utf8;
-
-/// Thins out a long loop under Miri, which is a thousand times slower.
-const STRIDE: usize = if cfg!(miri) { 61 } else { 1 };

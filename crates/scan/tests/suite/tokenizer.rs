@@ -1,8 +1,6 @@
 use ttysieve_scan::{Csi, Interest, Tokenizer, Vectors, style_len};
 use ttysieve_scan_laws::{Seen, check_against_vte, check_skipping, check_splits, read};
 
-use crate::STRIDE;
-
 const WHOLE: &str = "\x1b[m|\x1b[38;2;10;200;30m|\x1b[4:3m|\x1b[12;40H|\x1b[?25l|\x1b[?1049h|\x1b(B|\
     \x1b[>4;2m|\x1b[6n|\x1b[?7$p|\x1b[2 q|\x1b7|\x1bM|\x1b]0;title\x07|\x1bP+q54\x1b\\|text|é港|\r\n| |12";
 const PARTS: &str = "\x1b|\x1b[|\x1b[?|\x1b]|\x1bk|\x1b_|\x1b(|[|;|:|?|$|0|000000|99999999|m|n|h|\
@@ -10,7 +8,7 @@ const PARTS: &str = "\x1b|\x1b[|\x1b[?|\x1b]|\x1bk|\x1b_|\x1b(|[|;|:|?|$|0|00000
 
 fn streams() -> impl Iterator<Item = (Vec<u8>, usize)> {
     let [whole, parts] = [WHOLE, PARTS].map(|list| Vec::from_iter(list.split('|')));
-    (0..1500).step_by(STRIDE * STRIDE.min(4)).map(move |seed| {
+    (0..1500).map(move |seed| {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (damage, mut stream) = (rng.choice([0, 5, 50, 100]).unwrap(), Vec::new());
         for _ in 0..rng.usize(..60) {

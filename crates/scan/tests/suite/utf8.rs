@@ -1,7 +1,5 @@
 use ttysieve_scan::utf8::{Decoder, Step, decode, unfinished_len};
 
-use crate::STRIDE;
-
 /// The bytes on each side of every bound in UTF-8's table.
 const EDGES: [u8; 20] = [
     b'a', 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0,
@@ -10,7 +8,7 @@ const EDGES: [u8; 20] = [
 
 #[test]
 fn both_decoders_agree_with_the_standard_library() {
-    for number in (0..EDGES.len().pow(4)).step_by(STRIDE * STRIDE) {
+    for number in 0..EDGES.len().pow(4) {
         let bytes = [0, 1, 2, 3].map(|at| EDGES[number / EDGES.len().pow(at) % EDGES.len()]);
         let first = bytes.utf8_chunks().next().unwrap().valid().chars().next();
         assert_eq!(decode(&bytes), first.map(|c| (c, c.len_utf8())));
