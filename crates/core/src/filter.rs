@@ -15,7 +15,7 @@ pub type PieceOf<'a, F> = Piece<'a, <F as Filter>::Kind, <F as Filter>::Detail<'
 /// A state machine that cuts a byte stream into labelled pieces.
 ///
 /// It does no I/O and reads no clock: the caller brings both the bytes and the
-/// time.
+/// time. A `&mut` or a `Box` of a filter is a filter too.
 ///
 /// # The streaming contract
 ///
@@ -99,3 +99,45 @@ pub trait Filter {
         }
     }
 }
+
+/// Lets a pointer to a filter stand in for it.
+macro_rules! forward {
+    ($pointer:ty) => {
+        impl<F: Filter + ?Sized> Filter for $pointer {
+            type Kind = F::Kind;
+            type Detail<'a>
+                = F::Detail<'a>
+            where
+                Self: 'a;
+
+            #[inline]
+            fn next<'a, 'i: 'a>(
+                &'a mut self,
+                input: &mut &'i [u8],
+                now: Duration,
+            ) -> Option<PieceOf<'a, Self>> {
+                F::next(self, input, now)
+            }
+
+            fn deadline(&self) -> Option<Duration> {
+                F::deadline(self)
+            }
+
+            fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {
+                F::expire(self, now)
+            }
+
+            fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
+                F::finish(self)
+            }
+
+            fn reset(&mut self) {
+                F::reset(self);
+            }
+        }
+    };
+}
+
+forward!(&mut F);
+#[cfg(feature = "std")]
+forward!(std::boxed::Box<F>);

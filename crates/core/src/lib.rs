@@ -50,7 +50,7 @@
 //!
 //! | Feature | Adds to [`adapter`] |
 //! |---|---|
-//! | `std` (default) | `Writer`, a `std::io::Write` |
+//! | `std` (default) | `Reader` and `Writer` for `std::io`, `Chain` to join two filters, and `AnyFilter` to choose one at run time |
 //! | `tokio` | `AsyncReader`, a tokio `AsyncRead` that owns the deadline timer |
 //! | `bytes` | `BytesFilter`, which takes and gives `Bytes`; needs an allocator |
 //!

@@ -1,8 +1,11 @@
 use core::fmt;
 use std::vec::Vec;
 
+/// Room past this is given back once it is empty, so one huge event costs nothing for good.
+const KEPT_CAPACITY: usize = 256 * 1024;
+
 /// Output that a filter has made and its consumer has not yet taken.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Backlog {
     /// Appended to directly.
     pub(super) bytes: Vec<u8>,
@@ -17,9 +20,14 @@ impl Backlog {
     pub(super) fn consume(&mut self, len: usize) {
         self.taken += len;
         if self.taken >= self.bytes.len() {
-            self.bytes.clear();
-            self.taken = 0;
+            self.clear();
         }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.bytes.clear();
+        self.bytes.shrink_to(KEPT_CAPACITY);
+        self.taken = 0;
     }
 }
 

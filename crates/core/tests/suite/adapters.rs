@@ -1,6 +1,4 @@
-//! The adapters, around the real filters, on made-up streams.
-
-mod laws;
+//! The adapters for I/O.
 
 use std::io::{self, ErrorKind, Write};
 use std::pin::Pin;
@@ -11,14 +9,12 @@ use bytes::Bytes;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, ReadBuf};
-use ttysieve_core::adapter::{AsyncReader, BytesFilter, BytesPiece, Inspect, Writer};
+use ttysieve_core::adapter::{AsyncReader, BytesFilter, BytesPiece, Inspect, Reader, Writer};
 use ttysieve_core::{Filter, PieceOf};
+use ttysieve_core_laws::{self as laws, paused_runtime};
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::ReplyFilter;
 use ttysieve_testkit::{Chunking, Legible, strategy};
-
-use laws::flaky::{Faults, FlakyWriter};
-use laws::paused_runtime;
 
 const MIXED: &[u8] = b"ls\x1b[17;67R\x1b[A\x1b\x1b[?1;2;4c\r\x1b[";
 
@@ -34,6 +30,7 @@ fn streams() -> impl Strategy<Value = Legible> {
 
 fn every_adapter<F: Filter>(make: fn() -> F, stream: &[u8], reads: &Chunking, faults: &[u8]) {
     laws::writer(make, stream, reads, faults);
+    laws::reader(make, stream, reads, faults);
     laws::async_reader(make, stream, reads, faults);
     laws::bytes(make, stream, reads);
 }
@@ -83,9 +80,41 @@ fn dropping_a_writer_releases_what_it_held() {
     assert_eq!(out, b"a\x1b[");
 }
 
+/// Always fails with `WouldBlock`.
+struct Blocked;
+
+impl io::Read for Blocked {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(ErrorKind::WouldBlock.into())
+    }
+}
+
+impl Write for Blocked {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        Err(ErrorKind::WouldBlock.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_reader_whose_source_times_out_releases_only_what_is_due() {
+    use io::Read;
+    let source = Read::chain(&b"\x1b"[..], Blocked);
+    let frozen = Instant::now() + Duration::from_secs(3600);
+    let mut keys = Reader::new(source, ReplyFilter::new()).with_origin(frozen);
+    assert_eq!(keys.read(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock);
+
+    let wait = keys.timeout().unwrap();
+    let (mut keys, mut key) = (keys.with_origin(Instant::now() - wait), [0]);
+    assert_eq!((keys.read(&mut key).unwrap(), key), (1, [0x1b]));
+}
+
 #[test]
 fn a_blocked_writer_takes_no_more_input() {
-    let mut writer = Writer::new(FlakyWriter::new(Faults::new(&[1; 9])), ReplyFilter::new());
+    let mut writer = Writer::new(Blocked, ReplyFilter::new());
     let flood = vec![b'x'; 1 << 20];
     let taken = writer.write(&flood).unwrap();
     assert_eq!(writer.write(&flood).unwrap_err().kind(), ErrorKind::WouldBlock);

@@ -1,15 +1,14 @@
 //! An adapter gives exactly what the bare filter gives, whatever its I/O does.
-//! The fuzz target includes this folder too.
 
-pub(crate) mod flaky;
+mod flaky;
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tokio::io::AsyncReadExt;
 use tokio::runtime::{Builder, Runtime};
-use ttysieve_core::adapter::{AsyncReader, BytesFilter, BytesPiece, Writer};
+use ttysieve_core::adapter::{AsyncReader, BytesFilter, BytesPiece, Reader, Writer};
 use ttysieve_core::{Filter, Origin, Part};
 use ttysieve_testkit::{Chunking, Driver, Legible};
 
@@ -19,17 +18,12 @@ use flaky::{Faults, FlakyReader, FlakyWriter};
 const AGES: Duration = Duration::from_secs(3600);
 
 /// A runtime whose clock jumps ahead whenever every task waits.
-pub(crate) fn paused_runtime() -> Runtime {
+pub fn paused_runtime() -> Runtime {
     Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
 }
 
 /// A writer runs on the real clock, so here a pause lets everything lapse.
-pub(crate) fn writer<F: Filter>(
-    make: impl Fn() -> F,
-    stream: &[u8],
-    reads: &Chunking,
-    faults: &[u8],
-) {
+pub fn writer<F: Filter>(make: impl Fn() -> F, stream: &[u8], reads: &Chunking, faults: &[u8]) {
     let (mut bare, mut expected) = (make(), Vec::new());
     let mut writer = Writer::new(FlakyWriter::new(Faults::new(faults)), make());
     let mut errors_reported = 0;
@@ -59,9 +53,29 @@ pub(crate) fn writer<F: Filter>(
     assert_eq!(errors_reported, sink.errors_given, "an error was swallowed or doubled");
 }
 
+/// Nothing waits on time here, since a blocking reader runs on the real clock.
+pub fn reader<F: Filter>(make: impl Fn() -> F, stream: &[u8], reads: &Chunking, faults: &[u8]) {
+    let reads: Vec<_> = reads.timed(stream).filter(|(chunk, _)| !chunk.is_empty()).collect();
+    let mut bare = Driver::new(make());
+    reads.iter().for_each(|(chunk, _)| _ = bare.feed(chunk));
+    let source = FlakyReader::new(&reads, Faults::new(faults));
+    let mut reader = Reader::new(source, make()).with_origin(Instant::now() + AGES);
+    let (mut output, mut buffer, mut choices) = (Vec::new(), [0; 256], Faults::new(faults));
+    loop {
+        match reader.read(&mut buffer[..256 - usize::from(choices.next())]) {
+            Ok(0) => break,
+            Ok(len) => output.extend(&buffer[..len]),
+            Err(error) => {
+                assert!(matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted))
+            }
+        }
+    }
+    assert_eq!(Legible(output), Legible(bare.finish().output()));
+}
+
 /// The consumer reads into buffers of many sizes, and gives up on each read
 /// after a time that `faults` chooses.
-pub(crate) fn async_reader<F: Filter>(
+pub fn async_reader<F: Filter>(
     make: impl Fn() -> F,
     stream: &[u8],
     reads: &Chunking,
@@ -96,7 +110,7 @@ pub(crate) fn async_reader<F: Filter>(
 }
 
 /// Every piece equals the bare filter's, and those from the input are slices of it.
-pub(crate) fn bytes<F: Filter>(make: impl Fn() -> F, stream: &[u8], reads: &Chunking) {
+pub fn bytes<F: Filter>(make: impl Fn() -> F, stream: &[u8], reads: &Chunking) {
     let stream = Bytes::copy_from_slice(stream);
     let (mut bare, mut filter, mut now) = (make(), BytesFilter::new(make()), Duration::ZERO);
     // Compared at the end, to show that later calls leave earlier pieces alone.

@@ -1,7 +1,7 @@
 //! I/O that misbehaves in every way that its traits allow.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -71,6 +71,21 @@ pub(crate) struct FlakyReader<'a> {
 impl<'a> FlakyReader<'a> {
     pub(crate) fn new(reads: &[(&'a [u8], Duration)], faults: Faults) -> Self {
         Self { reads: reads.iter().copied().collect(), silence: None, faults }
+    }
+}
+
+impl Read for FlakyReader<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        match (self.faults.next() % 5, self.reads.front_mut()) {
+            (1, _) => Err(ErrorKind::WouldBlock.into()),
+            (2, _) => Err(ErrorKind::Interrupted.into()),
+            (_, None) => Ok(0),
+            (_, Some((chunk, _))) => {
+                let len = chunk.read(out);
+                self.reads.retain(|(chunk, _)| !chunk.is_empty());
+                len
+            }
+        }
     }
 }
 

@@ -1,0 +1,4 @@
+//! The adapters, around the real filters, on made-up streams.
+
+mod adapters;
+mod composing;
