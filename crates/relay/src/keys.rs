@@ -13,9 +13,11 @@ use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
 use ttysieve_reply_filter::{
     Class, DEFAULT_LONG_DEADLINE, DEFAULT_SHORT_DEADLINE, Kind, ReplyFilter,
 };
+use ttysieve_scan::utf8;
 
 pub use self::chord::{Chord, DEFAULT_CHORD_TIMEOUT};
 use self::chord::{Matcher, Verdict};
+pub(crate) use self::frame::is_open_ended;
 pub use self::key::{Action, Key, KeyCode, Modifiers};
 pub use self::names::UnknownKey;
 
@@ -183,7 +185,7 @@ impl Keys {
             return None;
         }
         if self.text == Kind::Pasted {
-            let len = rest.unwrap_or(text.len() - crate::unfinished_char_len(text));
+            let len = rest.unwrap_or(text.len() - utf8::unfinished_len(text));
             let kind = KeyKind::Other(Kind::Pasted);
             return (len > 0).then_some(Cut::Buffered { kind, part: Part::Run, key: None, len });
         }

@@ -2,7 +2,7 @@
 
 use super::KeyCode::{self, *};
 use super::{Action, Key, Modifiers};
-use crate::ESC;
+use ttysieve_scan::ESC;
 
 /// The first three parts of each parameter. An empty one is `None`.
 type Fields = [[Option<u32>; 3]; 6];

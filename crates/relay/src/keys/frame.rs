@@ -2,7 +2,7 @@
 //! any key means Alt, and rxvt and the Linux console have endings of their own.
 
 use super::MAX_KEY_LEN;
-use crate::ESC;
+use ttysieve_scan::ESC;
 
 /// The length of the key that starts `typed`, or `None` if it may go on.
 pub(super) fn len(typed: &[u8]) -> Option<usize> {
@@ -40,4 +40,9 @@ fn char_len(text: &[u8]) -> Option<usize> {
 /// Whether these bytes are a key already, though a sequence starts with them.
 pub(super) fn is_whole_key(typed: &[u8]) -> bool {
     matches!(typed, [ESC] | [ESC, ESC] | [ESC, b'[' | b'O'] | [ESC, ESC, b'[' | b'O'])
+}
+
+/// Whether a program could take the next bytes for more of this key.
+pub(crate) fn is_open_ended(key: &[u8]) -> bool {
+    matches!(key, [ESC, b']' | b'P' | b'_' | b'^' | b'X']) || len(key).is_none()
 }

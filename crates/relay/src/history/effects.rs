@@ -1,0 +1,56 @@
+//! Which sequences do more than draw.
+
+use ttysieve_reply_filter::Parameters;
+use ttysieve_scan::{Csi, ESC};
+
+/// Rules out the sequences that make up most output.
+#[inline(always)]
+pub(super) fn may_have_any(csi: Csi<'_>) -> bool {
+    match csi.final_byte {
+        b'm' => csi.marker() == b'?',
+        b'h' | b'l' | b'r' | b'A'..=b'M' => false,
+        _ => true,
+    }
+}
+
+/// Whether a sequence or string that is no query may be shown again.
+///
+/// Strings are listed by what is harmless, since each terminal has its own ways
+/// to notify, copy, download and run things.
+pub(super) fn only_draws(sequence: &[u8]) -> bool {
+    let parameters = Parameters::of(sequence);
+    let (number, text) = (parameters.number(0), parameters.text());
+    match sequence {
+        [ESC, b'[', .., b't'] => matches!(number, Some(22 | 23)) || sequence.ends_with(b"$t"),
+        // Printing, reports that the catalogue lacks, and DEC's tones.
+        [ESC, b'[', .., b'i' | b'c'] | [ESC, b'[', .., b',', b'~'] => false,
+        [ESC, b'[', marker, .., b'n'] => *marker == b'>',
+        [ESC, b'[', ..] => true,
+        [ESC, b']', ..] => match number {
+            Some(0..=2 | 7 | 8 | 66 | 104 | 105 | 110..=119 | 133 | 633) => true,
+            Some(4 | 5 | 10..=19 | 21 | 22) => !text.contains(&b'?'),
+            Some(1337) => is_inline_image(text),
+            _ => false,
+        },
+        [ESC, b'P', rest @ ..] => {
+            let is_sixel = |byte: &u8| *byte == b'q';
+            rest.iter().find(|byte| !matches!(byte, b'0'..=b';')).is_some_and(is_sixel)
+        }
+        [ESC, b'_', b'G', ..] => true,
+        _ => false,
+    }
+}
+
+/// Without `inline=1`, iTerm2 saves the file.
+fn is_inline_image(text: &[u8]) -> bool {
+    let options = text.strip_prefix(b"File=").and_then(|rest| rest.split(|&b| b == b':').next());
+    options.is_some_and(|options| options.split(|&b| b == b';').any(|option| option == b"inline=1"))
+}
+
+/// kitty acknowledges a graphics command that names an image, unless its last
+/// `q` is 2. This is where to add that, in a command without its terminator.
+pub(super) fn place_to_quieten(command: &[u8]) -> Option<usize> {
+    let keys = command.strip_prefix(b"\x1b_G")?.split(|&byte| byte == b';').next()?;
+    let mut each = keys.split(|&byte| byte == b',');
+    each.any(|key| matches!(key, [b'i' | b'I', b'=', ..])).then_some(3 + keys.len())
+}
