@@ -1,10 +1,16 @@
 //! Cuts a stream into JSON lines and everything else.
 
+mod opening;
+
 use alloc::vec::Vec;
 use core::time::Duration;
 
+use ttysieve_scan::Vectors;
+
 use crate::json::{Scan, Scanner};
-use crate::vector::Vectors;
+
+/// Buffers that grew for a line of more than about half this are freed after it.
+const KEPT_LEN: usize = 2 << 20;
 
 /// What the stream has next. It stays there until [`Framer::take`] takes it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -59,21 +65,45 @@ impl Framer {
     pub(crate) fn look(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
         match (self.state, input.first()) {
             (State::Judged(frame), _) => Some(frame),
-            (_, None) => None,
+            (_, None) => self.rest(),
             (State::Holding, _) => self.hold_more(input, now),
-            (State::LineStart, Some(b'{')) => self.start_line(input, now),
+            (State::LineStart, Some(b'{')) if opening::could_open(input) => {
+                self.start_line(input, now)
+            }
             _ => Some(self.plain(input)),
         }
     }
 
+    /// There is no frame, so nobody reads the last line any more.
+    #[inline]
+    fn rest(&mut self) -> Option<Frame> {
+        if self.state != State::Holding {
+            self.trim();
+        }
+        None
+    }
+
+    #[inline]
+    fn trim(&mut self) {
+        if self.held.capacity().max(self.scanner.capacity()) > KEPT_LEN {
+            self.free();
+        }
+    }
+
+    #[cold]
+    fn free(&mut self) {
+        (self.held, self.scanner) = (Vec::new(), Scanner::new());
+    }
+
     #[inline]
     fn plain(&self, input: &[u8]) -> Frame {
-        Frame::Plain(self.vectors.brace_after_lf(input).unwrap_or(input.len()))
+        Frame::Plain(opening::find(self.vectors, input).unwrap_or(input.len()))
     }
 
     #[inline]
     fn start_line(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
         let window = &input[..input.len().min(self.line_cap)];
+        self.trim();
         self.scanner.restart();
         match self.scanner.scan(self.vectors, window) {
             Scan::Line(len) => Some(Frame::Line(len)),
@@ -89,6 +119,10 @@ impl Framer {
     fn hold_more(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
         let room = self.line_cap.saturating_sub(self.held.len());
         let window = &input[..input.len().min(room)];
+        if window.len() < room && self.scanner.extends_string(window) {
+            self.hold(input, window.len(), now);
+            return None;
+        }
         let len = memchr::memchr(b'\n', window).map_or(window.len(), |at| at + 1);
         self.hold(input, len, now);
         let frame = match self.scanner.scan(self.vectors, &self.held) {
@@ -99,6 +133,7 @@ impl Framer {
         self.judge(frame)
     }
 
+    #[inline]
     fn hold(&mut self, input: &mut &[u8], len: usize, now: Duration) {
         let needed = self.held.len() + len;
         if needed > self.held.capacity() {
@@ -144,8 +179,8 @@ impl Framer {
     pub(crate) fn expire(&mut self, now: Duration) -> Option<Frame> {
         match self.state {
             State::Judged(frame) => Some(frame),
-            _ if self.deadline()? <= now => self.judge(Frame::HeldPlain),
-            _ => None,
+            _ if self.deadline().is_some_and(|due| due <= now) => self.judge(Frame::HeldPlain),
+            _ => self.rest(),
         }
     }
 
@@ -162,5 +197,6 @@ impl Framer {
     /// Drops what is held. After a gap, a line starts only at the next LF.
     pub(crate) fn restart(&mut self, after_gap: bool) {
         self.state = if after_gap { State::MidLine } else { State::LineStart };
+        self.trim();
     }
 }

@@ -4,11 +4,13 @@ mod block;
 mod nesting;
 mod root;
 mod scan;
+mod string;
 mod token;
 mod value;
 
 pub(crate) use root::{Keys, Root};
 pub(crate) use scan::{Scan, Scanner};
+pub(crate) use string::plain_len;
 pub(crate) use value::{Document, Type, Value};
 
 /// Where one block has commas and brackets outside its strings.

@@ -55,7 +55,6 @@ mod model;
 pub mod progress;
 mod render;
 mod text;
-mod vector;
 
 use core::time::Duration;
 

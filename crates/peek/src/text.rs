@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use crate::json::{Type, Value};
-use crate::vector::plain_len;
+use ttysieve_scan::utf8;
+
+use crate::json::{Type, Value, plain_len};
 
 const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
 
@@ -40,7 +41,7 @@ pub(crate) trait Sink {
         let (large, small, units) = match seconds {
             0..60 => {
                 self.put_count(seconds);
-                if !tenths.is_multiple_of(10) {
+                if tenths % 10 != 0 {
                     self.put(&[b'.', b'0' + (tenths % 10) as u8]);
                 }
                 return self.put(b"s");
@@ -294,8 +295,8 @@ fn colour_len(bytes: &[u8]) -> Option<usize> {
 fn harmless_len(bytes: &[u8]) -> usize {
     let mut len = plain_len(bytes);
     while bytes.get(len).is_some_and(|byte| !byte.is_ascii()) {
-        match first_char(&bytes[len..]) {
-            (Some(c), width) if inert(c) == c => len += width,
+        match utf8::decode(&bytes[len..]) {
+            Some((c, width)) if inert(c) == c => len += width,
             _ => break,
         }
         if bytes.get(len).is_some_and(u8::is_ascii) {
@@ -308,9 +309,13 @@ fn harmless_len(bytes: &[u8]) -> usize {
 /// The first character and its length, or the length of one invalid sequence.
 #[inline]
 fn first_char(bytes: &[u8]) -> (Option<char>, usize) {
-    let width = (bytes[0].leading_ones() as usize).clamp(1, bytes.len().min(4));
-    match str::from_utf8(&bytes[..width]) {
-        Ok(text) => (text.chars().next(), width),
-        Err(error) => (None, error.error_len().unwrap_or(width)),
+    match utf8::decode(bytes) {
+        Some((c, len)) => (Some(c), len),
+        None => (None, broken_len(bytes)),
     }
+}
+
+#[cold]
+fn broken_len(bytes: &[u8]) -> usize {
+    bytes[..bytes.len().min(4)].utf8_chunks().next().map_or(1, |chunk| chunk.invalid().len())
 }

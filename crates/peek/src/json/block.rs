@@ -4,10 +4,11 @@
 //! bracket is curly. So only brackets are visited one by one. For the rest, an
 //! addition carries a bit from each token to the next.
 
+use ttysieve_scan::{BLOCK, Kernel, Lanes, bits};
+
 use super::Marks;
 use super::nesting::{Nesting, Nests};
 use super::token::{self, Number, Reading};
-use crate::vector::{BLOCK, Kernel, bits};
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LAST_BIT: u64 = 1 << 63;
@@ -76,15 +77,19 @@ impl Carry {
         self.colons != 0
     }
 
+    pub(super) fn is_in_string(&self) -> bool {
+        self.in_string != 0
+    }
+
     #[inline(always)]
     pub(super) fn step(&mut self, kernel: impl Kernel, mut place: Place<'_>) -> Step {
         let block = kernel.load(place.bytes);
-        let mut quotes = kernel.equal(block, b'"');
-        let controls = kernel.within(block, 0, 0x1f);
+        let mut quotes = block.equal(b'"').mask();
+        let controls = block.within(0, 0x1f).mask();
         let mut rare_escapes = 0;
-        if kernel.equal(block, b'\\') | self.escaped != 0 {
+        if block.equal(b'\\').mask() | self.escaped != 0 {
             Escapes { quotes, rare: rare_escapes, carry: self.escaped } =
-                escapes(kernel, block, self.escaped);
+                escapes(block, self.escaped);
         }
         if quotes | !self.in_string == 0 {
             let sound = controls == 0 && escapes_are_sound(rare_escapes, place.rest);
@@ -95,12 +100,12 @@ impl Carry {
         let inside = kernel.parity(quotes) ^ self.in_string;
         self.in_string = (inside >> 63).wrapping_neg();
         let outside = !(inside | quotes);
-        let folded = kernel.fold(block);
-        let openers = kernel.equal(folded, b'{') & outside;
-        let closers = kernel.equal(folded, b'}') & outside;
-        let commas = kernel.equal(block, b',') & outside;
-        let colons = kernel.equal(block, b':') & outside;
-        let blanks = kernel.equal(block, b' ') | controls;
+        let folded = block.with_bits(0x20);
+        let openers = folded.equal(b'{').mask() & outside;
+        let closers = folded.equal(b'}').mask() & outside;
+        let commas = block.equal(b',').mask() & outside;
+        let colons = block.equal(b':').mask() & outside;
+        let blanks = block.equal(b' ').mask() | controls;
         let scalar = outside & !(openers | closers | commas | colons | blanks);
         let scalars = scalar & !(scalar << 1 | self.in_scalar);
         self.in_scalar = scalar >> 63;
@@ -119,8 +124,7 @@ impl Carry {
         if faults & ours != 0
             || controls & ours != 0 && !are_blanks(controls & ours, place.bytes)
             || !escapes_are_sound(rare_escapes & ours, place.rest)
-            || scalars & ours != 0
-                && !place.scalars_are_sound(kernel, block, scalars & ours, scalar & ours)
+            || scalars & ours != 0 && !place.scalars_are_sound(block, scalars & ours, scalar & ours)
         {
             return Step::Impossible;
         }
@@ -145,11 +149,11 @@ impl Carry {
                 break;
             };
             let block = kernel.load(bytes);
-            if kernel.is_prose(kernel.load(before), block) {
+            if is_prose(kernel.load(before), block) {
                 self.escaped = u64::from(bytes[BLOCK - 1] == b'\\');
             } else {
-                let Escapes { quotes, rare, carry } = escapes(kernel, block, self.escaped);
-                if quotes | kernel.within(block, 0, 0x1f) != 0
+                let Escapes { quotes, rare, carry } = escapes(block, self.escaped);
+                if quotes | block.within(0, 0x1f).mask() != 0
                     || !escapes_are_sound(rare, &rest[1..])
                 {
                     break;
@@ -186,6 +190,14 @@ impl Carry {
     }
 }
 
+/// Whether `block` has no quote or control, and only `n` or `t` after a backslash.
+/// `before` starts one byte earlier.
+#[inline(always)]
+fn is_prose<L: Lanes>(before: L, block: L) -> bool {
+    let rare_escapes = before.equal(b'\\').and_not(block.equal(b'n').or(block.equal(b't')));
+    !rare_escapes.or(block.equal(b'"')).or(block.within(0, 0x1f)).any()
+}
+
 /// What a block's backslashes do.
 struct Escapes {
     /// The quotes that are not escaped.
@@ -197,15 +209,15 @@ struct Escapes {
 }
 
 #[inline(always)]
-fn escapes<K: Kernel>(kernel: K, block: K::Block, carry: u64) -> Escapes {
-    let (quotes, backslashes) = (kernel.equal(block, b'"'), kernel.equal(block, b'\\'));
+fn escapes(block: impl Lanes, carry: u64) -> Escapes {
+    let (quotes, backslashes) = (block.equal(b'"').mask(), block.equal(b'\\').mask());
     let runs = backslashes & !carry;
     let starts = runs & !(runs << 1);
     // Adding a run's first bit to it clears the run.
     let odd_runs = runs & runs.wrapping_add(starts & EVEN_BITS);
     let escapers = runs & (odd_runs ^ EVEN_BITS);
     let escaped = escapers << 1 | carry;
-    let common = quotes | backslashes | kernel.equal(block, b'n');
+    let common = quotes | backslashes | block.equal(b'n').mask();
     Escapes { quotes: quotes & !escaped, rare: escaped & !common, carry: escapers >> 63 }
 }
 
@@ -228,15 +240,9 @@ fn are_blanks(controls: u64, bytes: &[u8; BLOCK]) -> bool {
 impl Place<'_> {
     /// Reads each scalar that starts here, unless it is just digits that end here.
     #[inline(always)]
-    fn scalars_are_sound<K: Kernel>(
-        &mut self,
-        kernel: K,
-        block: K::Block,
-        starts: u64,
-        scalar: u64,
-    ) -> bool {
-        let digits = kernel.within(block, b'0', b'9');
-        if (starts & kernel.equal(block, b'0')) << 1 & digits != 0 {
+    fn scalars_are_sound(&mut self, block: impl Lanes, starts: u64, scalar: u64) -> bool {
+        let digits = block.within(b'0', b'9').mask();
+        if (starts & block.equal(b'0').mask()) << 1 & digits != 0 {
             return false;
         }
         let past_digits = digits.wrapping_add(starts & digits) & !digits;

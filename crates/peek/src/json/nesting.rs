@@ -1,8 +1,9 @@
 //! Pairs the brackets of a JSON line.
 
+use ttysieve_scan::BLOCK;
+
 use super::opens;
 use crate::MAX_DEPTH;
-use crate::vector::BLOCK;
 
 /// The open brackets, as a stack of bits: set for a curly one, innermost lowest.
 #[derive(Clone, Copy, Debug)]

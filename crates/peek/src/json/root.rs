@@ -1,7 +1,8 @@
 //! Finds the keys of a line's own object by hash, since most are asked for in vain.
 
+use ttysieve_scan::{BLOCK, bits};
+
 use super::{Document, Value};
-use crate::vector::{BLOCK, bits};
 
 const BUCKETS: usize = 64;
 /// An object with more members is searched from its start.
@@ -123,9 +124,10 @@ impl<'a> Root<'a> {
 mod tests {
     use alloc::format;
 
+    use ttysieve_scan::Vectors;
+
     use super::*;
     use crate::json::{Scan, Scanner};
-    use crate::vector::Vectors;
 
     #[test]
     fn keys_of_every_length_are_found() {

@@ -3,10 +3,11 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Break, Continue};
 
+use ttysieve_scan::{BLOCK, Kernel, Task, Vectors};
+
 use super::block::{Carry, Place, Step};
 use super::token::{LOOKAHEAD, Number, Reading};
 use super::{Document, Marks};
-use crate::vector::{BLOCK, Kernel, Task, Vectors};
 
 /// The verdict on a line so far.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -29,6 +30,8 @@ pub(crate) struct Scanner {
     number: Option<Number>,
     seen: usize,
     has_key: bool,
+    /// The partial line stops inside a string, and not inside an escape.
+    in_text: bool,
     closed: bool,
     /// The blocks up to where the object closed.
     blocks: usize,
@@ -43,6 +46,7 @@ impl Scanner {
             number: None,
             seen: 0,
             has_key: false,
+            in_text: false,
             closed: false,
             blocks: 0,
             marks: Vec::new(),
@@ -59,7 +63,21 @@ impl Scanner {
     // One copy of the loop shares what the branch predictor learns.
     #[inline(never)]
     pub(crate) fn scan(&mut self, vectors: Vectors, line: &[u8]) -> Scan {
-        vectors.run((self, line))
+        vectors.run(Judging(self, line))
+    }
+
+    /// Whether `more` only lengthens the string in which the partial line stops. Then
+    /// the verdict stands, and the next [`scan`](Self::scan) catches up.
+    #[inline]
+    pub(crate) fn extends_string(&self, more: &[u8]) -> bool {
+        let is_text = |byte: &u8| !matches!(byte, b'"' | b'\\' | ..b' ');
+        self.in_text && more.len() < BLOCK && more.iter().all(is_text)
+    }
+
+    /// The longest line that the index has room for.
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.marks.capacity() * BLOCK
     }
 
     /// Whether the partial line has a key and its colon.
@@ -97,6 +115,8 @@ impl Scanner {
             }
         }
         (self.seen, self.has_key) = (line.len(), self.carry.has_key());
+        let lately = &line[line.len().saturating_sub(LOOKAHEAD)..];
+        self.in_text = self.carry.is_in_string() && !lately.contains(&b'\\');
         self.carry = settled_carry;
         Scan::Partial
     }
@@ -123,7 +143,7 @@ impl Scanner {
             }
             Step::Closed(marks, bit) => {
                 self.mark(at, marks);
-                (self.seen, self.closed) = (at + bit + 1, true);
+                (self.seen, self.closed, self.in_text) = (at + bit + 1, true, false);
                 (self.blocks, self.has_key) = (at / BLOCK + 1, self.carry.has_key());
                 Break(self.trailer(line))
             }
@@ -164,12 +184,14 @@ impl Scanner {
     }
 }
 
-impl Task for (&mut Scanner, &[u8]) {
+struct Judging<'a>(&'a mut Scanner, &'a [u8]);
+
+impl Task for Judging<'_> {
     type Output = Scan;
 
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> Scan {
-        let (scanner, line) = self;
+        let Self(scanner, line) = self;
         if scanner.closed {
             return scanner.trailer(line);
         }

@@ -1,7 +1,8 @@
 //! Reads values in a checked line, in place.
 
-use super::{Marks, opens};
-use crate::vector::{BLOCK, plain_len};
+use ttysieve_scan::BLOCK;
+
+use super::{Marks, opens, plain_len};
 
 /// A line that holds one valid JSON object, and its index.
 #[derive(Clone, Copy)]
@@ -269,10 +270,8 @@ impl<'a> Value<'a> {
         for at in self.entries(b'{') {
             let onward = &self.document.line[at + 1..];
             let initial = onward[0];
-            if let Some(n) =
-                (0..N).find(|&n| initial == keys[n].as_bytes()[0] && spells(onward, keys[n]))
-                && found[n] == MISSING
-            {
+            let key = (0..N).find(|&n| initial == keys[n].as_bytes()[0] && spells(onward, keys[n]));
+            if let Some(n) = key.filter(|&n| found[n] == MISSING) {
                 found[n] = self.document.after_key(at + 1 + keys[n].len()).at;
                 wanted -= 1;
                 if wanted == 0 {
@@ -309,7 +308,7 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn number(self) -> Option<f64> {
-        str::from_utf8(self.digits()?).ok()?.parse().ok()
+        core::str::from_utf8(self.digits()?).ok()?.parse().ok()
     }
 
     /// A number's whole part, held to the range of the type.
