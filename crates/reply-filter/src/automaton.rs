@@ -2,7 +2,10 @@
 
 mod build;
 mod pattern;
+mod reach;
 
+pub(crate) use self::pattern::range;
+pub(crate) use self::reach::{ascii_set, listed};
 use crate::catalogue::Then;
 use crate::kind::Kind;
 use crate::kinds::Kinds;
@@ -19,25 +22,30 @@ impl State {
     pub(crate) const DEAD: Self = Self(0);
     /// Just after ESC.
     pub(crate) const ESCAPE: Self = Self(1);
-
-    pub(crate) const fn index(self) -> usize {
-        self.0 as usize
-    }
 }
 
 /// `STATES` is a capacity. The build fails if the table needs more.
 pub(crate) struct Automaton<const STATES: usize> {
     /// By byte first, which keeps a multiplication off the path from state to state.
     next: [[State; STATES]; COLUMNS],
+    is_final: [bool; STATES],
     ahead: [Kinds; STATES],
     ahead_at_any_length: [Kinds; STATES],
     matched: [Option<(Kind, Then)>; STATES],
+    /// The bytes that lead on from each state, a bit for each.
+    exits: [u128; STATES],
 }
 
 impl<const STATES: usize> Automaton<STATES> {
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn step(&self, state: State, byte: u8) -> State {
         self.next[if byte < 0x7f { byte } else { 0x7f } as usize][state.0 as usize]
+    }
+
+    /// Whether no more bytes could match a pattern.
+    #[inline(always)]
+    pub(crate) const fn is_final(&self, state: State) -> bool {
+        self.is_final[state.0 as usize]
     }
 
     /// The kinds whose patterns more bytes could still match.

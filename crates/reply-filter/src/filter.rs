@@ -1,17 +1,20 @@
 //! The filter for a terminal's input.
 
+mod calm;
+mod color;
 mod cut;
 mod head;
 mod keys;
-mod lanes;
 mod open;
 mod settings;
-mod storm;
+mod shape;
 mod tail;
 
 use core::time::Duration;
 
 use ttysieve_core::{Filter, Origin, Part, PieceOf};
+use ttysieve_scan::Vectors;
+use ttysieve_scan::utf8::Decoder;
 
 use self::cut::Cut;
 pub use self::cut::Detail;
@@ -21,10 +24,9 @@ pub use self::settings::CursorReport;
 use self::settings::Settings;
 use self::tail::{Stop, Tail};
 use crate::carry::Carry;
-use crate::catalogue::{SharedKey, Then};
+use crate::catalogue::Then;
 use crate::kind::{Class, Kind};
 use crate::kinds::Kinds;
-use crate::utf8::Utf8;
 use crate::{ESC, MAX_CARRY, take};
 
 /// Labels what a terminal sends: a person's input, or the terminal's replies.
@@ -41,6 +43,7 @@ use crate::{ESC, MAX_CARRY, take};
 #[derive(Clone, Debug)]
 pub struct ReplyFilter {
     settings: Settings,
+    vectors: Vectors,
     open: OpenQueries,
     /// An undecided sequence, or an ESC that interrupts `reply`.
     carry: Carry<MAX_CARRY>,
@@ -48,12 +51,10 @@ pub struct ReplyFilter {
     reply: Option<Reply>,
     in_paste: bool,
     last_key: LastKey,
-    /// The last piece was of a storm's kinds, and another would change no state.
-    in_storm: bool,
-    /// The last piece stopped at an ESC, which the short cut past keys need not see again.
-    at_sequence: bool,
+    /// Nothing is held, under way, pasted or asked for, and C1 openers do not count.
+    is_calm: bool,
     /// Followed only while C1 openers count.
-    utf8: Utf8,
+    utf8: Decoder,
     /// When the last byte came, and how long a silence ends the wait. Both are
     /// stale unless something waits.
     last_byte: Duration,
@@ -86,15 +87,15 @@ impl ReplyFilter {
     /// A filter that recognises every 7-bit kind, and outputs all but replies.
     pub fn new() -> Self {
         Self {
-            settings: Settings::default(),
+            settings: Settings::new(),
+            vectors: Vectors::detect(),
             open: OpenQueries::new(),
             carry: Carry::new(),
             reply: None,
             in_paste: false,
             last_key: LastKey::Finished,
-            in_storm: false,
-            at_sequence: false,
-            utf8: Utf8::default(),
+            is_calm: false,
+            utf8: Decoder::new(),
             last_byte: Duration::ZERO,
             patience: Duration::ZERO,
         }
@@ -133,34 +134,13 @@ impl ReplyFilter {
     #[inline(always)]
     fn plain_len(&mut self, bytes: &[u8]) -> usize {
         if !self.settings.eight_bit {
-            return keys::len(bytes);
+            return keys::len(self.vectors, bytes);
         }
         let utf8 = &mut self.utf8;
         let opener = bytes
             .iter()
-            .position(|&byte| !utf8.push(byte) && (byte == ESC || head::is_c1_opener(byte)));
+            .position(|&byte| !utf8.follow(byte) && (byte == ESC || head::is_c1_opener(byte)));
         opener.unwrap_or(bytes.len())
-    }
-
-    #[inline]
-    fn is_key(&self, key: SharedKey, reply: Kind) -> bool {
-        let is_unasked = !self.open.answers().has(reply);
-        match (key, self.settings.cursor_report) {
-            (SharedKey::ScoFunction, _) => is_unasked,
-            (_, CursorReport::Reply) => false,
-            (SharedKey::ModifiedF3, CursorReport::Key) => true,
-            (SharedKey::ModifiedF3, CursorReport::KeyUnlessAsked) => is_unasked,
-            (SharedKey::LockedF3, _) => is_unasked && self.settings.is_told_of_queries,
-        }
-    }
-
-    /// Whether a storm's replies are all recognised, and answer nothing.
-    #[inline]
-    fn is_calm(&self) -> bool {
-        self.wanted().and(storm::KINDS) == storm::KINDS
-            && self.open.is_empty()
-            && !self.in_paste
-            && !self.settings.is_told_of_queries
     }
 
     /// Acts on a verdict that covers `len` of `bytes`. A reply that goes on
@@ -168,7 +148,9 @@ impl ReplyFilter {
     #[inline]
     fn cut_judged(&mut self, verdict: Verdict, bytes: &[u8], len: usize) -> Cut {
         let (kind, tail) = match verdict {
-            Verdict::Match(kind, Then::DoneUnless(key)) if self.is_key(key, kind) => {
+            Verdict::Match(kind, Then::DoneUnless(key))
+                if self.settings.is_key(key, self.open.answers().has(kind)) =>
+            {
                 return self.cut_plain(&bytes[..len], 0);
             }
             Verdict::Match(kind, Then::String(body)) => (kind, Some(Tail::of(body))),
@@ -192,7 +174,6 @@ impl ReplyFilter {
             None => {
                 cut.answers_query = self.open.answers().has(kind);
                 self.open.answer(kind);
-                self.in_storm = storm::KINDS.has(kind) && self.is_calm();
             }
         }
         Cut { seam: parts_keys.then_some(self.settings.stand_in), ..cut }
@@ -202,7 +183,8 @@ impl ReplyFilter {
     #[inline]
     fn cut_reply(&mut self, mut reply: Reply, bytes: &[u8], header: usize) -> Cut {
         let likeliest = reply.kind;
-        let (len, stop) = reply.tail.scan(&bytes[header..], &mut reply.kind, self.wanted());
+        let (len, stop) =
+            reply.tail.scan(self.vectors, &bytes[header..], &mut reply.kind, self.wanted());
         if reply.kind != likeliest {
             reply.answers_query = self.open.answers().has(reply.kind);
         }
@@ -240,8 +222,8 @@ impl ReplyFilter {
     /// Takes a piece from `input` while nothing is under way.
     #[inline]
     fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
-        let is_at_sequence = core::mem::take(&mut self.at_sequence) && input[0] == ESC;
-        let plain = if is_at_sequence { 0 } else { self.plain_len(input) };
+        let plain =
+            if input[0] == ESC && !self.settings.eight_bit { 0 } else { self.plain_len(input) };
         let cut = match plain {
             0 => match head::judge(input, self.wanted()) {
                 (Verdict::Undecided, _) => {
@@ -250,11 +232,10 @@ impl ReplyFilter {
                 }
                 (verdict, len) => self.cut_judged(verdict, input, len),
             },
-            len => {
-                self.at_sequence = len < input.len() && !self.settings.eight_bit;
-                self.cut_plain(&input[..len], 0)
-            }
+            len => self.cut_plain(&input[..len], 0),
         };
+        self.is_calm =
+            self.reply.is_none() & !self.in_paste & self.open.is_empty() & !self.settings.eight_bit;
         Some(cut.piece(take(input, cut.len), Origin::Input))
     }
 
@@ -318,7 +299,7 @@ impl ReplyFilter {
     ) -> Option<PieceOf<'a, Self>> {
         let before = core::mem::replace(&mut self.last_byte, now);
         self.patience = self.settings.long_deadline;
-        self.in_storm = false;
+        self.is_calm = false;
         if !self.open.is_empty() {
             self.open.lapse(now);
         }
@@ -354,12 +335,10 @@ impl Filter for ReplyFilter {
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        let f3_is_key = self.settings.cursor_report != CursorReport::Reply;
-        if self.in_storm
-            && let Some((kind, len)) = storm::recognise(input, f3_is_key)
-        {
-            let part = if kind == Kind::Typed { Part::Run } else { Part::Whole };
-            return Some(self.cut(kind, part, len).piece(take(input, len), Origin::Input));
+        if self.is_calm {
+            if let Some(cut) = self.cut_calmly(input) {
+                return Some(cut.piece(take(input, cut.len), Origin::Input));
+            }
         }
         if input.is_empty() {
             return None;
@@ -382,7 +361,7 @@ impl Filter for ReplyFilter {
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
         self.open.clear();
-        self.utf8 = Utf8::default();
+        self.utf8 = Decoder::new();
         self.give_up()
     }
 

@@ -33,7 +33,9 @@ impl Kinds {
 
     #[inline]
     pub(crate) const fn has(self, kind: Kind) -> bool {
-        self.0 >> kind as u32 & 1 != 0
+        // A half is shifted in fewer instructions than the whole.
+        let half = if (kind as u32) < u64::BITS { self.0 } else { self.0 >> u64::BITS } as u64;
+        half.wrapping_shr(kind as u32) & 1 != 0
     }
 
     #[inline]

@@ -59,12 +59,13 @@
 //!
 //! The crate never allocates, and without `std` it needs no allocator.
 //!
-//! - `std` (default): memchr chooses its vector width at run time, and the
+//! - `std` (default): the vector width is chosen at run time, and the
 //!   adapters for `std::io` are there.
 //! - `bytes`, `tokio`: the adapters for those crates.
 //! - `serde`: [`InputRecord`] can be stored.
 
 #![no_std]
+#![forbid(unsafe_code)]
 
 mod automaton;
 mod carry;
@@ -76,9 +77,10 @@ mod kind;
 mod kinds;
 mod parameters;
 mod queries;
-mod utf8;
 
 use core::time::Duration;
+
+use ttysieve_scan::{BEL, CAN, ESC};
 
 pub use coalescer::{Coalescer, InputRecord};
 pub use filter::{CursorReport, Detail, ReplyFilter};
@@ -107,9 +109,6 @@ pub const DEFAULT_QUERY_TIMEOUT: Duration = Duration::from_secs(2);
 pub const DEFAULT_WINDOWS_PER_RECORD: u32 = 5;
 
 const ENQ: u8 = 0x05;
-const BEL: u8 = 0x07;
-const CAN: u8 = 0x18;
-const ESC: u8 = 0x1b;
 /// The 8-bit string terminator.
 const ST: u8 = 0x9c;
 /// The first byte of a C1 control in UTF-8.

@@ -1,18 +1,20 @@
 //! The scanner for a program's output.
 
 mod candidate;
-mod context;
 mod kind;
 
+use core::fmt;
 use core::time::Duration;
 
 use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
+use ttysieve_scan::Tokenizer;
 
-use self::candidate::{Candidate, Outcome};
-use self::context::Context;
+use self::candidate::{Candidate, INTEREST, Outcome};
 pub use self::kind::QueryKind;
 use crate::carry::Carry;
-use crate::{CAN, DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take};
+use crate::{
+    C1_LEAD, CAN, DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take,
+};
 
 /// Finds the queries in a program's output. Its own output is the stream
 /// without them, which can be replayed to a terminal and get no answers.
@@ -50,6 +52,53 @@ pub struct QueryScanner {
     last_byte: Duration,
 }
 
+/// Where a terminal's parser stands after the bytes that have passed.
+#[derive(Clone, Default)]
+struct Context {
+    tokenizer: Tokenizer,
+    last: u8,
+}
+
+impl Context {
+    /// Follows `bytes` up to the first that may start a query, and counts them.
+    /// Inside a sequence ENQ does not: it would not end the sequence, so nothing
+    /// could stand in for it.
+    #[inline]
+    fn skip(&mut self, bytes: &[u8]) -> usize {
+        let len = self.tokenizer.skip(bytes, &INTEREST);
+        self.last = bytes[..len].last().copied().unwrap_or(self.last);
+        len
+    }
+
+    #[inline]
+    fn pass(&mut self, bytes: &[u8]) {
+        self.tokenizer.pass(bytes);
+        self.last = bytes.last().copied().unwrap_or(self.last);
+    }
+
+    /// What must take the place of `query`, so that its neighbours cannot join.
+    fn stand_in(&self, query: &[u8]) -> &'static [u8] {
+        match (self.last, query) {
+            // Its opener is doubled and its terminator is not, so that ends tmux's wrapper too.
+            (ESC, [.., last, ESC, b'\\']) if *last != ESC => &[CAN, ESC, b'\\'],
+            _ if self.last == C1_LEAD || !self.tokenizer.is_idle() => &[CAN],
+            _ => &[],
+        }
+    }
+
+    fn reset(&mut self) {
+        self.tokenizer.reset();
+        self.last = 0;
+    }
+}
+
+/// Shows no bytes, as the carry does not.
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.tokenizer.is_idle() { "between sequences" } else { "in a sequence" })
+    }
+}
+
 impl Default for QueryScanner {
     fn default() -> Self {
         Self::new()
@@ -63,7 +112,7 @@ impl QueryScanner {
             patience: DEFAULT_LONG_DEADLINE,
             carry: Carry::new(),
             candidate: Candidate::NEW,
-            context: Context::Ground,
+            context: Context::default(),
             last_byte: Duration::ZERO,
         }
     }
@@ -105,7 +154,7 @@ impl QueryScanner {
     /// Takes a piece from `input` while nothing is held. Sequences that are no
     /// queries join the run before them.
     fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
-        let mut run = self.context.pass_until_query(input);
+        let mut run = self.context.skip(input);
         while let Some((&first, rest)) = input[run..].split_first() {
             let mut candidate = Candidate::NEW;
             let (outcome, taken) = match first {
@@ -115,7 +164,7 @@ impl QueryScanner {
             match outcome {
                 Outcome::Miss => {
                     self.context.pass(&[ESC]);
-                    run += 1 + self.context.pass_until_query(rest);
+                    run += 1 + self.context.skip(rest);
                 }
                 _ if run > 0 => break,
                 Outcome::Query(kind) => {
@@ -168,13 +217,8 @@ fn query<'a>(
     origin: Origin,
     context: &mut Context,
 ) -> Piece<'a, QueryKind> {
-    let stand_in: &[u8] = match (*context, source) {
-        (Context::Ground, _) => &[],
-        // Its opener is doubled and its terminator is not, so that ends tmux's wrapper too.
-        (Context::Escape, [.., last, ESC, b'\\']) if *last != ESC => &[CAN, ESC, b'\\'],
-        _ => &[CAN],
-    };
-    *context = Context::Ground;
+    let stand_in = context.stand_in(source);
+    context.reset();
     Piece::new(QueryKind::Query(kind), Part::Whole)
         .with_source(source, origin)
         .with_output(stand_in, Origin::Filter)
@@ -206,13 +250,13 @@ impl Filter for QueryScanner {
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
         if self.carry.is_empty() {
-            self.context = Context::Ground;
+            self.context.reset();
         }
         self.release()
     }
 
     fn reset(&mut self) {
         self.carry.clear();
-        self.context = Context::Ground;
+        self.context.reset();
     }
 }

@@ -20,6 +20,7 @@ static UNFINISHED: LazyLock<Regex> = LazyLock::new(|| {
         | [\x20-/] [^0-~\x18\x1a]*
         | \[ [^@-~\x18\x1a]*
         | \] [^\x07\x18\x1a]*
+        | k [^\x07\r\n\x18\x1a]*
         | [PX^_] [^\x18\x1a]*
     ) \z";
     Regex::new(pattern).unwrap()
@@ -97,7 +98,7 @@ impl QueryTwin {
     fn remove(&mut self, kind: Kind) {
         let (query, before) = (take(&mut self.held), take(&mut self.passed));
         let could_join = UNFINISHED.is_match(&before) || before.ends_with(b"\xc2");
-        let ends_wrapper = is_bare_escape(&before)
+        let ends_wrapper = before.ends_with(&[ESC])
             && query.ends_with(b"\x1b\\")
             && !query.ends_with(b"\x1b\x1b\\");
         let output: &[u8] = match (could_join, ends_wrapper) {
@@ -108,9 +109,4 @@ impl QueryTwin {
         let piece = Piece::unchanged(QueryKind::Query(kind), Part::Whole, &query, Origin::Filter);
         self.transcript.push(&piece.with_output(output, Origin::Filter));
     }
-}
-
-/// Whether a terminal has seen an ESC, and nothing yet that says what it starts.
-fn is_bare_escape(passed: &[u8]) -> bool {
-    UNFINISHED.is_match(passed) && !passed.iter().any(|byte| (b' '..=b'~').contains(byte))
 }

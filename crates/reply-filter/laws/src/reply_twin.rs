@@ -203,7 +203,7 @@ impl ReplyTwin {
     fn push_first(&mut self, byte: u8) {
         let is_c1 = self.setup.eight_bit
             && b"\x90\x9b\x9d\x9f".contains(&byte)
-            && !is_mid_character(&self.text);
+            && !continues_character(&self.text, byte);
         self.bytes.push(byte);
         if byte == ESC || is_c1 {
             self.text.clear();
@@ -300,7 +300,7 @@ impl ReplyTwin {
         let so_far = &self.bytes[header..];
         let belongs = match body {
             Body::Text | Body::FontName => {
-                !byte.is_ascii_control() && (byte != 0x9c || is_mid_character(so_far))
+                !byte.is_ascii_control() && (byte != 0x9c || continues_character(so_far, byte))
             }
             Body::Color => byte.is_ascii_hexdigit() || b"rgi:/;#-.".contains(&byte),
             Body::Base64 => byte.is_ascii_alphanumeric() || b"+/=;".contains(&byte),
@@ -326,13 +326,14 @@ impl ReplyTwin {
     }
 }
 
-fn is_mid_character(text: &[u8]) -> bool {
-    matches!(
-        text,
-        [.., 0xc2..=0xf4]
-            | [.., 0xe0..=0xf4, 0x80..=0xbf]
-            | [.., 0xf0..=0xf4, 0x80..=0xbf, 0x80..=0xbf]
-    )
+fn continues_character(text: &[u8], byte: u8) -> bool {
+    (1..=text.len().min(3)).any(|len| {
+        let start = [&text[text.len() - len..], &[byte]].concat();
+        match std::str::from_utf8(&start) {
+            Ok(whole) => whole.chars().count() == 1,
+            Err(error) => (error.valid_up_to(), error.error_len()) == (0, None),
+        }
+    })
 }
 
 fn is_whole_color(body: &[u8]) -> bool {

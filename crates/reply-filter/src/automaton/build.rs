@@ -1,5 +1,20 @@
-//! The subset construction, in `const` Rust: each state is a set of places in
-//! the table's patterns.
+//! Builds an automaton from a table of patterns, in `const` Rust.
+//!
+//! A state is a list of threads, one for each row that the bytes so far fit. A
+//! thread says which atoms of its row's pattern may come next. To find where a
+//! byte leads, the builder drafts the threads that survive it, and reuses an
+//! equal state if there is one. It goes on until no state is new.
+//!
+//! With the rows `6n` and `\d+c`, and a dot before each atom that may come next:
+//!
+//! ```text
+//! state  reached by   threads             matched
+//! 2      ESC [        .6n    .\d+c
+//! 3      6            6.n    .\d+.c
+//! 4      5, or 66            .\d+.c
+//! 5      6n           6n.                 the first row
+//! 6      5c, or 6c           \d+c.        the second row
+//! ```
 
 use super::{Automaton, COLUMNS, State, pattern};
 use crate::catalogue::{Row, Then};
@@ -27,31 +42,34 @@ struct Builder<const STATES: usize> {
     starts: [usize; STATES],
     /// Chains of the states whose first thread has the same row, to find one
     /// again quickly: the compiler runs this code slowly.
-    newest: [usize; MOST_ROWS],
+    newest_by_row: [usize; MOST_ROWS],
     older: [usize; STATES],
 }
 
 impl<const STATES: usize> Automaton<STATES> {
     pub(crate) const fn new(rows: &'static [Row]) -> Self {
+        assert!(rows.len() < MOST_ROWS, "the table has too many rows: raise `MOST_ROWS`");
         let mut builder = Builder {
             rows,
             automaton: Self {
                 next: [[State::DEAD; STATES]; COLUMNS],
+                is_final: [true; STATES],
                 ahead: [Kinds::NONE; STATES],
                 ahead_at_any_length: [Kinds::NONE; STATES],
                 matched: [None; STATES],
+                exits: [0; STATES],
             },
             states: State::ESCAPE.0 as usize + 1,
             threads: [Thread { row: 0, atoms: 0 }; MOST_THREADS],
             threads_len: 0,
             starts: [0; STATES],
-            newest: [0; MOST_ROWS],
+            newest_by_row: [0; MOST_ROWS],
             older: [0; STATES],
         };
         let mut state = builder.states;
         builder.add_openers();
         while state < builder.states {
-            builder.describe(state);
+            builder.note_matches(state);
             builder.connect(state);
             state += 1;
         }
@@ -62,12 +80,14 @@ impl<const STATES: usize> Automaton<STATES> {
 impl<const STATES: usize> Builder<STATES> {
     const fn add_openers(&mut self) {
         let escape = State::ESCAPE.0 as usize;
+        self.automaton.is_final[escape] = false;
         let mut row = 0;
         while row < self.rows.len() {
             let Row { kind, opener, .. } = self.rows[row];
             self.automaton.ahead[escape] = self.automaton.ahead[escape].with(kind, true);
             if self.automaton.next[opener as usize][escape].0 == State::DEAD.0 {
                 self.automaton.next[opener as usize][escape] = self.opened_by(opener);
+                self.automaton.exits[escape] |= 1 << opener;
             }
             row += 1;
         }
@@ -81,7 +101,7 @@ impl<const STATES: usize> Builder<STATES> {
             }
             row += 1;
         }
-        self.intern()
+        self.keep_draft()
     }
 
     const fn pattern(&self, row: usize) -> &'static [u8] {
@@ -89,7 +109,7 @@ impl<const STATES: usize> Builder<STATES> {
     }
 
     /// Notes what `state` has matched, and what it still may.
-    const fn describe(&mut self, state: usize) {
+    const fn note_matches(&mut self, state: usize) {
         let mut at = self.starts[state];
         while at < self.starts[state + 1] {
             let Thread { row, atoms } = self.threads[at];
@@ -102,6 +122,7 @@ impl<const STATES: usize> Builder<STATES> {
                 self.automaton.matched[state] = Some((kind, then));
             }
             if atoms != end {
+                self.automaton.is_final[state] = false;
                 self.automaton.ahead[state] = self.automaton.ahead[state].with(kind, true);
                 if matches!(then, Then::DoneAtAnyLength) {
                     let kinds = &mut self.automaton.ahead_at_any_length[state];
@@ -118,7 +139,10 @@ impl<const STATES: usize> Builder<STATES> {
         while left != 0 {
             let mut alike = left & self.draft_step(state, left.trailing_zeros());
             left &= !alike;
-            let target = self.intern();
+            let target = self.keep_draft();
+            if target.0 != State::DEAD.0 {
+                self.automaton.exits[state] |= alike;
+            }
             while alike != 0 && target.0 != State::DEAD.0 {
                 self.automaton.next[alike.trailing_zeros() as usize][state] = target;
                 alike &= alike - 1;
@@ -160,29 +184,29 @@ impl<const STATES: usize> Builder<STATES> {
     }
 
     /// Makes the draft a state, unless an equal one exists.
-    const fn intern(&mut self) -> State {
+    const fn keep_draft(&mut self) -> State {
         let (draft, start) = (self.states, self.starts[self.states]);
         if self.threads_len == start {
             return State::DEAD;
         }
         let row = self.threads[start].row;
-        let mut known = self.newest[row];
+        let mut known = self.newest_by_row[row];
         while known != 0 {
-            if self.is_drafted(known) {
+            if self.equals_draft(known) {
                 self.threads_len = start;
                 return State(known as u16);
             }
             known = self.older[known];
         }
         assert!(draft + 1 < STATES, "the table has outgrown its automaton: raise its capacity");
-        self.older[draft] = self.newest[row];
-        self.newest[row] = draft;
+        self.older[draft] = self.newest_by_row[row];
+        self.newest_by_row[row] = draft;
         self.states += 1;
         self.starts[self.states] = self.threads_len;
         State(draft as u16)
     }
 
-    const fn is_drafted(&self, state: usize) -> bool {
+    const fn equals_draft(&self, state: usize) -> bool {
         let (mut at, mut drafted) = (self.starts[state], self.starts[self.states]);
         if self.starts[state + 1] - at != self.threads_len - drafted {
             return false;

@@ -6,7 +6,8 @@
 
 const DIGITS: u128 = range(b'0', b'9');
 
-const fn range(first: u8, last: u8) -> u128 {
+/// The set of the bytes from `first` to `last`.
+pub(crate) const fn range(first: u8, last: u8) -> u128 {
     (1 << (last + 1)) - (1 << first)
 }
 

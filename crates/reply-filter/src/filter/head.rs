@@ -1,16 +1,13 @@
 //! Judges a sequence by its first bytes.
 
-use super::lanes::{LANES, run_len};
 use crate::automaton::{Automaton, State};
 use crate::catalogue::{REPLIES, Then};
 use crate::kind::Kind;
 use crate::kinds::Kinds;
 use crate::{ESC, MAX_CARRY};
 
-pub(super) const STATES: usize = 544;
-
 #[allow(long_running_const_eval)]
-pub(super) static AUTOMATON: Automaton<STATES> = Automaton::new(REPLIES);
+pub(super) static AUTOMATON: Automaton<544> = Automaton::new(REPLIES);
 
 /// What the first bytes of a sequence say about it.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +33,7 @@ pub(super) fn is_c1_opener(byte: u8) -> bool {
 #[inline]
 pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
     let bytes = &bytes[..bytes.len().min(MAX_CARRY)];
-    let (mut state, mut len) = whole_csi(bytes, wanted).unwrap_or((opened_by(bytes[0]), 1));
+    let (mut state, mut len) = (opened_by(bytes[0]), 1);
     while !AUTOMATON.ahead(state).and(wanted).is_empty() {
         let Some(&byte) = bytes.get(len) else { return (unfinished(state, len, wanted), len) };
         state = AUTOMATON.step(state, byte);
@@ -49,15 +46,17 @@ pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
     }
 }
 
-/// The state after the short CSI sequence that starts `bytes`, and its length, if it
-/// is wanted. Finding its end first tells the processor early when the steps stop.
+/// The row that `bytes` match, whatever is wanted, and how many of them it takes.
 #[inline(always)]
-fn whole_csi(bytes: &[u8], wanted: Kinds) -> Option<(State, usize)> {
-    let [ESC, b'[', body @ ..] = bytes.first_chunk::<{ 2 + LANES + 1 }>()? else { return None };
-    let body = &body[..=run_len(body, b' ', b'?')];
-    let csi = AUTOMATON.step(State::ESCAPE, b'[');
-    let state = body.iter().fold(csi, |state, &byte| AUTOMATON.step(state, byte));
-    wanted.has(AUTOMATON.matched(state)?.0).then_some((state, 2 + body.len()))
+pub(super) fn whole_row(bytes: &[u8; MAX_CARRY]) -> Option<(Kind, Then, usize)> {
+    let mut state = State::ESCAPE;
+    for (at, &byte) in bytes.iter().enumerate().skip(1) {
+        state = AUTOMATON.step(state, byte);
+        if AUTOMATON.is_final(state) {
+            return AUTOMATON.matched(state).map(|(kind, then)| (kind, then, at + 1));
+        }
+    }
+    None
 }
 
 #[inline]
@@ -82,8 +81,11 @@ fn unfinished(state: State, len: usize, wanted: Kinds) -> Verdict {
 
 /// Reads the three values after `CSI M`. Nothing says whether they are bytes or
 /// UTF-8, but raw values that look like UTF-8 need a window 96 rows high.
-#[inline]
-fn coordinates(bytes: &[u8], mut len: usize) -> (Verdict, usize) {
+#[inline(always)]
+pub(super) fn coordinates(bytes: &[u8], mut len: usize) -> (Verdict, usize) {
+    if let [b' '..=0x7f, b' '..=0x7f, b' '..=0x7f, ..] = bytes[len..] {
+        return (Verdict::Match(Kind::Mouse, Then::Done), len + 3);
+    }
     for _ in 0..3 {
         len += match bytes[len..] {
             [] | [0xc2..=0xdf] => return (Verdict::Undecided, bytes.len()),

@@ -1,108 +1,118 @@
-//! A short cut past keys, which spares them the automaton.
+//! Finds the end of a run of keys, a block at a time, without the automaton.
+//!
+//! Adding the mask of each `ESC [` to the mask of parameter bytes sends a carry
+//! to each sequence's final byte. In `a ESC[1;5C ESC[3;4R`, the carries land on
+//! `C` and `R`. No row ends in `C`, so the run ends at the second ESC.
 
-use super::head::{AUTOMATON, STATES};
-use super::lanes::{LANES, run_len, within};
+use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, SHORT, Task, Vectors};
+
+use super::head::AUTOMATON;
 use crate::ESC;
-use crate::automaton::State;
+use crate::automaton::{ascii_set, range};
 
-/// CSI, the bytes that one look takes in, and the byte after them.
-const WINDOW: usize = 2 + LANES + 1;
+/// A block, and the rest of a paste marker that starts at its last byte.
+const WINDOW: usize = BLOCK + 5;
 
-/// For each final byte, bit `n` says that no row starts with CSI, any `n` of
-/// `0-9:;` and that byte. Read off the automaton, so that new rows count.
+/// The bytes that make a key after ESC. Like the next set, it is read off the
+/// automaton, so that new rows count.
+static KEY_OPENERS: AsciiSet = ascii_set(!AUTOMATON.reach().exits());
+
+/// The bytes that make a key after CSI and any parameters. Only the paste markers
+/// end in `~`, and they are looked for apart.
 #[allow(long_running_const_eval)]
-static ENDS_KEY: [u32; 256] = {
-    let mut ends_key = [0; 256];
-    let mut live = [None; STATES];
-    let csi = AUTOMATON.step(State::ESCAPE, b'[');
-    live[csi.index()] = Some(csi);
-    let mut n = 0;
-    while n < LANES {
-        let (mut finals, mut after) = (0_u128, [None; STATES]);
-        let mut at = 0;
-        while at < STATES {
-            let mut byte = b'0';
-            while let (Some(state), ..=b'~') = (live[at], byte) {
-                let next = AUTOMATON.step(state, byte);
-                if next.index() != State::DEAD.index() {
-                    finals |= 1 << byte;
-                    if byte <= b';' {
-                        after[next.index()] = Some(next);
-                    }
-                }
-                byte += 1;
-            }
-            at += 1;
-        }
-        let mut byte = b'@' as usize;
-        while byte <= b'~' as usize {
-            ends_key[byte] |= ((finals >> byte & 1 == 0) as u32) << n;
-            byte += 1;
-        }
-        live = after;
-        n += 1;
-    }
-    ends_key
+static KEY_FINALS: AsciiSet = {
+    let in_rows = AUTOMATON.reach().one(1 << b'[').any(range(b'0', b';')).exits();
+    ascii_set((range(b'@', b'~') & !in_rows) | (1 << b'~'))
 };
 
-/// For each byte after ESC, all ones if no row starts so; and all ones if it makes
-/// CSI, where the final byte tells.
-static OPENS_KEY: [(u32, u32); 256] = {
-    let mut opens_key = [(0, 0); 256];
-    let mut byte = 0;
-    while byte < opens_key.len() {
-        if AUTOMATON.step(State::ESCAPE, byte as u8).index() == State::DEAD.index() {
-            opens_key[byte].0 = u32::MAX;
-        }
-        byte += 1;
-    }
-    opens_key[b'[' as usize].1 = u32::MAX;
-    opens_key
-};
-
-/// How many of `bytes` come before the first ESC that is not plainly a key's.
-///
-/// Keys of all shapes take the same path, so only the end of a run is guessed.
+/// Whether ESC and `opener` are a key.
 #[inline(always)]
-pub(super) fn len(bytes: &[u8]) -> usize {
-    let mut rest = bytes;
-    while rest.len() >= WINDOW {
-        let (mut escapes, seen) = match rest.len() >= 3 * LANES {
-            true => (within::<3>(rest, ESC, ESC), 3 * LANES),
-            false => (within::<1>(rest, ESC, ESC), LANES),
-        };
-        while escapes != 0 {
-            let sequence = &rest[escapes.trailing_zeros() as usize..];
-            if !sequence.first_chunk().is_some_and(is_key) {
-                return bytes.len() - sequence.len();
-            }
-            escapes &= escapes - 1;
-        }
-        rest = &rest[seen..];
-        rest = &rest[memchr::memchr(ESC, rest).unwrap_or(rest.len())..];
-    }
-    bytes.len() - rest.len() + rest.iter().take_while(|&&byte| byte != ESC).count()
+pub(super) fn is_opener(opener: u8) -> bool {
+    KEY_OPENERS.contains(opener)
 }
 
-/// Whether the sequence whose ESC starts `window` is plainly in no row.
+/// Whether CSI, parameters and `final_byte` are a key or a paste marker.
 #[inline(always)]
-fn is_key(window: &[u8; WINDOW]) -> bool {
-    let parameters = run_len(&window[2..], b'0', b';');
-    let (any, by_end) = OPENS_KEY[usize::from(window[1])];
-    (any | by_end & ENDS_KEY[usize::from(window[2 + parameters])]) >> parameters & 1 == 1
+pub(super) const fn is_final(final_byte: u8) -> bool {
+    KEY_FINALS.contains(final_byte)
+}
+
+/// How many of `bytes` come before an ESC that may not be a key's. It may stop
+/// at an earlier ESC.
+#[inline(always)]
+pub(super) fn len(vectors: Vectors, bytes: &[u8]) -> usize {
+    match bytes.first_chunk().map(|window| vectors.run(FirstStop(window))) {
+        Some(BLOCK) => long_len(vectors, bytes),
+        Some(stop) => stop,
+        None => before_escape(bytes),
+    }
+}
+
+/// [`len`] where the first block has no stop. Long runs are mostly pasted text.
+fn long_len(vectors: Vectors, bytes: &[u8]) -> usize {
+    let mut len = 0;
+    loop {
+        len += BLOCK;
+        len += before_escape(&bytes[len..]);
+        match bytes[len..].first_chunk().map(|window| vectors.run(FirstStop(window))) {
+            Some(BLOCK) => {}
+            stop => return len + stop.unwrap_or(0),
+        }
+    }
+}
+
+#[inline(always)]
+fn before_escape(bytes: &[u8]) -> usize {
+    match bytes.len() {
+        // A keystroke is over before a call to memchr has begun.
+        ..SHORT => bytes.iter().take_while(|&&byte| byte != ESC).count(),
+        len => memchr::memchr(ESC, bytes).unwrap_or(len),
+    }
+}
+
+/// Finds where the first sequence starts that may not be a key, or gives [`BLOCK`].
+struct FirstStop<'a>(&'a [u8; WINDOW]);
+
+impl Task for FirstStop<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> usize {
+        let from = |offset: usize| self.0[offset..].first_chunk().expect("a block at each offset");
+        let (escapes, third) = (kernel.load(from(0)).equal(ESC), kernel.load(from(2)));
+        let openers = escapes.and(kernel.load(from(1)).equal(b'['));
+        let pastes = kernel.load(from(3)).equal(b'0').and(kernel.load(from(5)).equal(b'~'));
+        let pastes = pastes.and(openers).mask();
+        let (escapes, openers) = (escapes.mask(), openers.mask());
+        let starts = kernel.outside(&KEY_OPENERS, from(1), escapes & !openers) | pastes;
+
+        // A sequence that outruns the block seems to end in a parameter, and so is a stop.
+        let parameters = third.within(b'0', b';').mask() & (u64::MAX >> 1);
+        let ends = parameters.wrapping_add(openers) & !parameters;
+        let ends = kernel.outside(&KEY_FINALS, from(2), ends);
+        let its_opener = (openers & (ends ^ ends.wrapping_sub(1)) | 1).ilog2();
+        (its_opener | u32::from(ends == 0) * u64::BITS).min(starts.trailing_zeros()) as usize
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Giving up would change no label, only the speed.
+    /// Stopping early would change no label, only the speed.
     #[test]
     fn takes_common_keys() {
-        for key in ["\x1ba", "\x1b\x1b", "\x1b[A", "\x1b[15~", "\x1b[1;5C", "\x1b[57441;2:3u"] {
-            let mut input = [ESC; WINDOW];
-            input[..key.len()].copy_from_slice(key.as_bytes());
-            assert!(is_key(&input), "{key:?}");
-        }
+        let keys = b"a\x1ba\x1bOA\x1b[A\x1b[15~\x1b[20~\x1b[1;5C\x1b[57441;2:3u";
+        let mut input = [ESC; 2 * WINDOW];
+        input[..keys.len()].copy_from_slice(keys);
+        input[keys.len()..][..6].copy_from_slice(b"\x1b[3;4R");
+        assert!(Vectors::all().all(|vectors| len(vectors, &input) == keys.len()));
+    }
+
+    #[test]
+    fn only_the_paste_markers_end_in_a_tilde() {
+        let rows = crate::catalogue::REPLIES.iter();
+        let with_tilde = rows.filter(|row| row.opener == b'[' && row.pattern.contains('~'));
+        assert!(with_tilde.map(|row| row.pattern).eq(["200~", "201~"]));
     }
 }

@@ -5,6 +5,7 @@ use core::time::Duration;
 use ttysieve_core::Piece;
 
 use super::ReplyFilter;
+use crate::catalogue::SharedKey;
 use crate::kind::{Class, Kind};
 use crate::kinds::Kinds;
 use crate::{DEFAULT_LONG_DEADLINE, DEFAULT_QUERY_TIMEOUT, DEFAULT_SHORT_DEADLINE, QueryKind};
@@ -43,8 +44,8 @@ pub(super) struct Settings {
     query_timeout: Duration,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
+impl Settings {
+    pub(super) fn new() -> Self {
         Self {
             recognised: Kinds::ALL,
             output: Kinds::ALL.with_class(Class::Reply, false),
@@ -57,6 +58,18 @@ impl Default for Settings {
             long_deadline: DEFAULT_LONG_DEADLINE,
             is_told_of_queries: false,
             query_timeout: DEFAULT_QUERY_TIMEOUT,
+        }
+    }
+
+    /// Whether the bytes that a reply shares with `key` are the key.
+    #[inline]
+    pub(super) fn is_key(&self, key: SharedKey, is_asked: bool) -> bool {
+        match (key, self.cursor_report) {
+            (SharedKey::ScoFunction, _) => !is_asked,
+            (_, CursorReport::Reply) => false,
+            (SharedKey::ModifiedF3, CursorReport::Key) => true,
+            (SharedKey::ModifiedF3, CursorReport::KeyUnlessAsked) => !is_asked,
+            (SharedKey::LockedF3, _) => !is_asked && self.is_told_of_queries,
         }
     }
 }
@@ -108,7 +121,6 @@ impl ReplyFilter {
     /// reports on.
     pub fn set_kind(&mut self, kind: Kind, recognised: bool) {
         self.settings.recognised = self.settings.recognised.with(kind, recognised);
-        self.in_storm = false;
     }
 
     /// Recognises these kinds of reply and no others. Mouse reports and paste
@@ -116,7 +128,6 @@ impl ReplyFilter {
     #[must_use]
     pub fn with_replies(mut self, kinds: impl IntoIterator<Item = Kind>) -> Self {
         self.settings.recognised = self.settings.recognised.with_class(Class::Reply, false);
-        self.in_storm = false;
         kinds.into_iter().fold(self, |filter, kind| filter.with_kind(kind, true))
     }
 
@@ -138,6 +149,7 @@ impl ReplyFilter {
     /// [`with_eight_bit`](Self::with_eight_bit) mid-stream.
     pub fn set_eight_bit(&mut self, eight_bit: bool) {
         self.settings.eight_bit = eight_bit;
+        self.is_calm = false;
     }
 
     /// Uses the long deadline for everything while a query is open, so that an
@@ -197,6 +209,7 @@ impl ReplyFilter {
     pub fn expect(&mut self, reply: Kind, now: Duration) {
         self.tell_of_queries();
         if reply.class() == Class::Reply {
+            self.is_calm = false;
             self.open.lapse(now);
             self.open.ask(reply, now.saturating_add(self.settings.query_timeout));
         }
@@ -214,6 +227,5 @@ impl ReplyFilter {
     #[inline]
     pub(crate) fn tell_of_queries(&mut self) {
         self.settings.is_told_of_queries = true;
-        self.in_storm = false;
     }
 }

@@ -1,12 +1,14 @@
 //! Follows a recognised reply to its end, in constant memory.
 
+use ttysieve_scan::utf8::Decoder;
+use ttysieve_scan::{BLOCK, Kernel, Lanes, Task, Vectors};
+
+use super::color::ColorSpec;
 use super::head::AUTOMATON;
-use super::lanes::{LANES, run_len};
 use crate::automaton::State;
 use crate::catalogue::Body;
 use crate::kind::Kind;
 use crate::kinds::Kinds;
-use crate::utf8::Utf8;
 use crate::{BEL, ESC, ST};
 
 /// The part of a reply that is still to come.
@@ -14,8 +16,8 @@ use crate::{BEL, ESC, ST};
 pub(super) enum Tail {
     /// Parameters and a final byte.
     Parameters(State),
-    Text(Utf8),
-    FontName(Utf8),
+    Text(Decoder),
+    FontName(Decoder),
     Color(ColorSpec),
     Base64,
     Hex,
@@ -40,8 +42,8 @@ impl Tail {
     #[inline]
     pub(super) fn of(body: Body) -> Self {
         match body {
-            Body::Text => Self::Text(Utf8::default()),
-            Body::FontName => Self::FontName(Utf8::default()),
+            Body::Text => Self::Text(Decoder::new()),
+            Body::FontName => Self::FontName(Decoder::new()),
             Body::Color => Self::Color(ColorSpec::default()),
             Body::Base64 => Self::Base64,
             Body::Hex => Self::Hex,
@@ -51,25 +53,31 @@ impl Tail {
     /// How many of `bytes` belong to the reply, and why no more do. Corrects
     /// `kind` where the end tells it.
     #[inline]
-    pub(super) fn scan(&mut self, bytes: &[u8], kind: &mut Kind, wanted: Kinds) -> (usize, Stop) {
+    pub(super) fn scan(
+        &mut self,
+        vectors: Vectors,
+        bytes: &[u8],
+        kind: &mut Kind,
+        wanted: Kinds,
+    ) -> (usize, Stop) {
         let len = match self {
             Self::Parameters(state) => return parameters(state, bytes, kind, wanted),
             Self::Backslash => return backslash(bytes, 0),
-            Self::Text(utf8) | Self::FontName(utf8) => text_len(bytes, utf8),
-            Self::Color(spec) => spec.scan(bytes),
-            Self::Base64 => span_in_blocks(bytes, |byte| {
-                is_within(byte | 0x20, b'a', b'z')
-                    | is_within(byte, b'/', b'9')
-                    | (byte == b'+')
-                    | (byte == b'=')
-                    | (byte == b';')
-            }),
-            Self::Hex => span(bytes, |byte| is_hex(byte) | (byte == b'=') | (byte == b';')),
+            Self::Text(utf8) | Self::FontName(utf8) => text_len(vectors, bytes, utf8),
+            Self::Color(_) => vectors.run(Span(bytes, Body::Color)),
+            Self::Base64 => vectors.run(Span(bytes, Body::Base64)),
+            Self::Hex => vectors.run(Span(bytes, Body::Hex)),
         };
+        if let Some(terminator) = terminator_len(&bytes[len..]) {
+            return (len + terminator, Stop::End);
+        }
+        // A colour's form matters only if no whole terminator follows it.
+        if let Self::Color(spec) = self {
+            bytes[..len].iter().for_each(|&byte| spec.push(byte));
+        }
         match bytes[len..] {
             [] => (len, Stop::Starved),
             [BEL | ST, ..] => (len + 1, Stop::End),
-            [ESC, b'\\', ..] => (len + 2, Stop::End),
             [ESC, ..] if self.may_end_with_bare_escape() => {
                 *self = Self::Backslash;
                 backslash(bytes, len + 1)
@@ -89,46 +97,68 @@ impl Tail {
     }
 }
 
+/// The length of the ASCII body that starts `bytes`, with its terminator, if that is there.
+#[inline(always)]
+pub(super) fn whole_len(vectors: Vectors, body: Body, bytes: &[u8]) -> Option<usize> {
+    let len = vectors.run(Span(bytes, body));
+    Some(len + terminator_len(&bytes[len..])?)
+}
+
+/// Reads BEL or `ESC \` with no branch between them.
+#[inline(always)]
+fn terminator_len(bytes: &[u8]) -> Option<usize> {
+    let &[first, second] = bytes.first_chunk()?;
+    let is_two_bytes = (first == ESC) & (second == b'\\');
+    (is_two_bytes | (first == BEL)).then_some(1 + usize::from(is_two_bytes))
+}
+
 /// How many of `bytes` come before a control. Most text is printable ASCII.
 #[inline]
-fn text_len(bytes: &[u8], utf8: &mut Utf8) -> usize {
-    let mut len = 0;
-    while bytes.len() - len >= LANES {
-        let printable = run_len(&bytes[len..], b' ', b'~');
-        len += printable;
-        if printable < LANES {
-            break;
+fn text_len(vectors: Vectors, bytes: &[u8], utf8: &mut Decoder) -> usize {
+    let ascii = vectors.run(Span(bytes, Body::Text));
+    if ascii > 0 {
+        *utf8 = Decoder::new();
+    }
+    let is_text = |&&byte: &&u8| !byte.is_ascii_control() && (utf8.follow(byte) || byte != ST);
+    ascii + bytes[ascii..].iter().take_while(is_text).count()
+}
+
+/// Counts the ASCII bytes at the start of a slice that a body can hold.
+struct Span<'a>(&'a [u8], Body);
+
+impl Task for Span<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> usize {
+        let (Self(bytes, body), mut len) = (self, 0);
+        while let Some(block) = bytes[len..].first_chunk() {
+            match held_by(body, kernel.load(block)).mask() {
+                u64::MAX => len += BLOCK,
+                held => return len + held.trailing_ones() as usize,
+            }
         }
+        // No body holds NUL.
+        let mut last = [0; BLOCK];
+        last[..bytes.len() - len].copy_from_slice(&bytes[len..]);
+        len + held_by(body, kernel.load(&last)).mask().trailing_ones() as usize
     }
-    if len > 0 {
-        *utf8 = Utf8::default();
+}
+
+#[inline(always)]
+fn held_by<L: Lanes>(body: Body, bytes: L) -> L {
+    let lower_case = bytes.with_bits(0x20);
+    let separators = bytes.equal(b'=').or(bytes.equal(b';'));
+    match body {
+        Body::Text | Body::FontName => bytes.within(b' ', b'~'),
+        // The first range is `-./`, digits and `:;`.
+        Body::Color => (bytes.within(b'-', b';').or(lower_case.within(b'a', b'f')))
+            .or(bytes.equal(b'r').or(bytes.equal(b'g')))
+            .or(bytes.equal(b'i').or(bytes.equal(b'#'))),
+        Body::Base64 => (bytes.within(b'/', b'9').or(lower_case.within(b'a', b'z')))
+            .or(bytes.equal(b'+').or(separators)),
+        Body::Hex => bytes.within(b'0', b'9').or(lower_case.within(b'a', b'f')).or(separators),
     }
-    len + span(&bytes[len..], |byte| !byte.is_ascii_control() && (utf8.push(byte) || byte != ST))
-}
-
-#[inline]
-fn span(bytes: &[u8], mut belongs: impl FnMut(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
-}
-
-/// [`span`] for a test that the compiler can apply to a whole block at once.
-#[inline]
-fn span_in_blocks(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
-    let (blocks, _) = bytes.as_chunks::<16>();
-    let is_whole = |block: &&[u8; 16]| block.iter().fold(true, |all, &byte| all & belongs(byte));
-    let len = 16 * blocks.iter().take_while(is_whole).count();
-    len + span(&bytes[len..], belongs)
-}
-
-/// Has no branch to mispredict, unlike a range pattern.
-#[inline]
-fn is_within(byte: u8, first: u8, last: u8) -> bool {
-    byte.wrapping_sub(first) <= last - first
-}
-
-#[inline]
-fn is_hex(byte: u8) -> bool {
-    is_within(byte, b'0', b'9') | is_within(byte | 0x20, b'a', b'f')
 }
 
 fn backslash(bytes: &[u8], at: usize) -> (usize, Stop) {
@@ -152,56 +182,4 @@ fn parameters(state: &mut State, bytes: &[u8], kind: &mut Kind, wanted: Kinds) -
         }
     }
     (bytes.len(), Stop::Starved)
-}
-
-/// How far a colour such as `1;rgb:cdcd/0000/0000` has got.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ColorSpec {
-    has_alpha: bool,
-    slashes: u8,
-    /// The lengths of the last whole channel and of the current one.
-    widths: (u8, u8),
-    last: u8,
-}
-
-/// The bytes that a colour can hold.
-static IN_COLOR: [bool; 256] = {
-    let (mut table, mut rest) = ([false; 256], b"0123456789abcdefABCDEF/:rgi;#-.".as_slice());
-    while let [byte, others @ ..] = rest {
-        (table[*byte as usize], rest) = (true, others);
-    }
-    table
-};
-
-impl ColorSpec {
-    /// How many of `bytes` the colour holds. Its form matters only if no whole
-    /// terminator follows them.
-    #[inline]
-    fn scan(&mut self, bytes: &[u8]) -> usize {
-        let len = span(bytes, |byte| IN_COLOR[usize::from(byte)]);
-        if !matches!(bytes[len..], [BEL | ST, ..] | [ESC, b'\\', ..]) {
-            bytes[..len].iter().for_each(|&byte| self.push(byte));
-        }
-        len
-    }
-
-    fn push(&mut self, byte: u8) {
-        match byte {
-            _ if is_hex(byte) => self.widths.1 = self.widths.1.saturating_add(1),
-            b'/' => {
-                self.slashes = self.slashes.saturating_add(1);
-                self.widths = (self.widths.1, 0);
-            }
-            b':' => *self = Self { has_alpha: self.last == b'a', ..Self::default() },
-            _ => *self = Self::default(),
-        }
-        self.last = byte;
-    }
-
-    fn is_complete(&self) -> bool {
-        let (previous, current) = self.widths;
-        self.slashes == 2 + u8::from(self.has_alpha)
-            && current == previous
-            && matches!(current, 1..=4)
-    }
 }

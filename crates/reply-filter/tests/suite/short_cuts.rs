@@ -6,7 +6,7 @@ use ttysieve_testkit::{Chunking, Driver};
 /// Whole and in a storm, `body` meets the short cuts. Byte by byte it cannot.
 #[track_caller]
 fn assert_paths_agree(body: &[u8]) {
-    let stream = [b"\x1b[9;9R\x1b[", body, b"................"].concat();
+    let stream = [b"\x1b[9;9R\x1b[", body, &[b'.'; 80]].concat();
     let run = |len| Driver::new(ReplyFilter::new()).play(&stream, &Chunking::new([len])).finish();
     assert_eq!(run(usize::MAX), run(1));
 }
