@@ -1,44 +1,22 @@
-//! Made-up terminal traffic, written once for both proptest and `arbitrary`.
+//! Made-up terminal traffic, written once for seeded streams, proptest and `arbitrary`.
 
+mod dice;
 mod event;
 mod key;
+mod output;
+mod query;
 mod reply;
-mod sequence;
+mod stream;
 
 use std::fmt;
 use std::time::Duration;
 
+pub(crate) use self::dice::Dice;
+pub use self::stream::{Generator, StreamKind};
 use crate::{Chunking, Legible};
 
-/// A source of choices. Zeros give the simplest value, so that shrinking the
-/// bytes behind it shrinks the value.
-pub(crate) struct Dice<'a>(pub(crate) &'a mut dyn FnMut() -> u8);
-
-impl Dice<'_> {
-    fn below(&mut self, bound: usize) -> usize {
-        usize::from((self.0)()) % bound
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    /// Mostly small, sometimes of several digits, never 0.
-    fn number(&mut self) -> usize {
-        1 + self.below(100) * self.pick(&[1, 1, 1, 37])
-    }
-
-    /// From 1 to `most` values, with `separator` between them.
-    fn list(&mut self, most: usize, separator: &str, item: fn(&mut Self) -> String) -> String {
-        (0..=self.below(most)).map(|_| item(self)).collect::<Vec<_>>().join(separator)
-    }
-
-    fn string_end(&mut self) -> &'static str {
-        self.pick(&["\x1b\\", "\x07"])
-    }
-}
-
 /// A value that can be rolled.
+#[cfg_attr(not(any(feature = "arbitrary", feature = "proptest")), allow(dead_code))]
 pub(crate) trait Generate {
     fn generate(dice: &mut Dice<'_>) -> Self;
 }
@@ -48,7 +26,7 @@ macro_rules! arbitrary_by_dice {
         #[cfg(feature = "arbitrary")]
         impl<'a> arbitrary::Arbitrary<'a> for $name {
             fn arbitrary(data: &mut arbitrary::Unstructured<'a>) -> arbitrary::Result<Self> {
-                Ok(Self::generate(&mut Dice(&mut || data.arbitrary().unwrap_or(0))))
+                Ok(Self::generate(&mut Dice::new(|| data.arbitrary().unwrap_or(0))))
             }
         }
     };
@@ -90,26 +68,37 @@ macro_rules! made_up_bytes {
 }
 
 made_up_bytes! {
-    /// One made-up key press or mouse report, in the legacy, xterm, rxvt or
-    /// kitty encoding. It may be a lone Esc, or a modified F3, which has the
-    /// bytes of a cursor report.
+    /// One made-up key press or mouse report, in the legacy, rxvt,
+    /// modifyOtherKeys, kitty or win32-input encoding. It may be a lone Esc, or a
+    /// modified F3, which has the bytes of a cursor report.
     Key, key::roll
 }
 made_up_bytes! {
-    /// One made-up 7-bit answer of a terminal to a query. Some are longer than
-    /// 32 bytes. None has the bytes of a key.
+    /// One made-up 7-bit answer or report of a terminal, of any kind that the
+    /// reply filter knows. Some are longer than 32 bytes. None has the bytes of a
+    /// key.
     Reply, reply::roll
+}
+made_up_bytes! {
+    /// One made-up query of a program, of any kind that the query scanner knows.
+    Query, query::roll
 }
 made_up_bytes! {
     /// One whole made-up escape sequence that a program might print: styling, a
     /// move, an erase, a mode, a title, a link or a query.
-    EscapeSequence, sequence::roll
+    EscapeSequence, output::sequence
 }
 made_up_bytes! {
     /// One made-up JSON event line, with its LF, shaped as claude, codex, gemini
-    /// or opencode print them. Its strings may decode to escape sequences,
-    /// bidirectional overrides or half a surrogate pair.
-    AgentEvent, event::roll
+    /// or opencode print them: the dialects whose lines need no others around
+    /// them. [`Traffic`] has the rest. Its strings may decode to escape
+    /// sequences, bidirectional overrides or half a surrogate pair.
+    AgentEvent, event::line
+}
+made_up_bytes! {
+    /// A short made-up stream of replies, keys, queries, program output and runs
+    /// of every agent dialect. Some of its parts are cut short or damaged.
+    Traffic, stream::traffic
 }
 
 /// Mostly tiny reads, with pauses on either side of 50 ms and of 1 s.

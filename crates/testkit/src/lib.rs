@@ -26,11 +26,13 @@
 //! [`check_laws`] goes further: it checks every [`Law`], on a [`Filter`] or a
 //! closure, and shrinks a failure. [`Driver`] runs a filter on a fake clock.
 //!
+//! [`Generator`] makes up streams of any size from a seed. What a given seed
+//! gives may change between releases.
+//!
 //! # Features
 //!
-//! Both are on by default, and either brings the types `Key`, `Reply`,
-//! `EscapeSequence` and `AgentEvent`. What is generated from a given seed may
-//! change between releases.
+//! Both are on by default. They make up values of the types [`Key`], [`Reply`],
+//! [`Query`], [`EscapeSequence`], [`AgentEvent`] and [`Traffic`].
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -41,7 +43,6 @@
 
 mod chunking;
 mod driver;
-#[cfg(any(feature = "arbitrary", feature = "proptest"))]
 mod generate;
 mod laws;
 mod legible;
@@ -55,11 +56,17 @@ mod violation;
 
 pub use chunking::Chunking;
 pub use driver::Driver;
-#[cfg(any(feature = "arbitrary", feature = "proptest"))]
-pub use generate::{AgentEvent, EscapeSequence, Key, Reply};
+pub use generate::{AgentEvent, EscapeSequence, Generator, Key, Query, Reply, StreamKind, Traffic};
 pub use laws::{Laws, Subject, check_laws};
 pub use legible::Legible;
+pub use shrink::shrink;
 pub use splits::{SplitFault, check_filter, check_splits, try_splits};
 pub use transcript::{Item, Transcript};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
 pub use violation::{Law, Violation};
+
+/// Compiles and runs the Rust in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../../../docs/checking.md")]
+struct Manual;

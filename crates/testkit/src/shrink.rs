@@ -1,15 +1,21 @@
 /// Candidates tried before the smallest so far is accepted.
 const MOST_TRIES: usize = 4000;
 /// Up to this length, removals of every size are tried at every offset.
-const THOROUGH_LEN: usize = 24;
+const THOROUGH_LEN: usize = 12;
 
 /// Removes ever smaller stretches from `input` for as long as `fails` still
-/// gives a fault, and returns what is left with its fault.
-pub(crate) fn shrink<T>(
-    input: &[u8],
-    mut fault: T,
-    mut fails: impl FnMut(&[u8]) -> Option<T>,
-) -> (Vec<u8>, T) {
+/// gives a fault. `fault` is that of `input` itself. Returns what is left, with
+/// its fault.
+///
+/// ```
+/// let has_both = |text: &[u8]| (text.contains(&b'x') && text.contains(&b'q')).then_some(());
+/// assert_eq!(ttysieve_testkit::shrink(b"the quick brown fox", (), has_both).0, b"qx");
+/// ```
+pub fn shrink<T: Clone, E>(
+    input: &[T],
+    mut fault: E,
+    mut fails: impl FnMut(&[T]) -> Option<E>,
+) -> (Vec<T>, E) {
     let (mut input, mut tries) = (input.to_vec(), 0);
     loop {
         let before = input.len();
@@ -24,7 +30,7 @@ pub(crate) fn shrink<T>(
                     None => at += if input.len() <= THOROUGH_LEN { 1 } else { size },
                 }
             }
-            size = if size <= THOROUGH_LEN { size - 1 } else { size / 2 }.min(input.len());
+            size = if input.len() <= THOROUGH_LEN { size - 1 } else { size / 2 }.min(input.len());
         }
         if input.len() == before {
             return (input, fault);

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::generate::{Dice, Generate};
-use crate::{AgentEvent, Chunking, EscapeSequence, Key, Legible, Reply};
+use crate::{AgentEvent, Chunking, EscapeSequence, Key, Legible, Query, Reply, Traffic};
 
 /// Settings for a property test that runs the same `cases` inputs every time
 /// and writes no files. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
@@ -41,6 +41,16 @@ pub fn reply() -> impl Strategy<Value = Reply> {
     rolled()
 }
 
+/// A program's queries.
+pub fn query() -> impl Strategy<Value = Query> {
+    rolled()
+}
+
+/// Short streams of everything, cut and damaged here and there.
+pub fn traffic() -> impl Strategy<Value = Traffic> {
+    vec(any::<u8>(), 0..200).prop_map(roll)
+}
+
 /// Escape sequences that programs print.
 pub fn escape_sequence() -> impl Strategy<Value = EscapeSequence> {
     rolled()
@@ -62,8 +72,10 @@ pub fn timed_chunking() -> impl Strategy<Value = Chunking> {
 }
 
 fn rolled<T: Generate + std::fmt::Debug>() -> impl Strategy<Value = T> {
-    any::<[u8; 24]>().prop_map(|choices| {
-        let mut choices = choices.into_iter();
-        T::generate(&mut Dice(&mut || choices.next().unwrap_or(0)))
-    })
+    any::<[u8; 24]>().prop_map(roll)
+}
+
+fn roll<T: Generate>(choices: impl IntoIterator<Item = u8>) -> T {
+    let mut choices = choices.into_iter();
+    T::generate(&mut Dice::new(|| choices.next().unwrap_or(0)))
 }

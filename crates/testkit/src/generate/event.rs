@@ -1,48 +1,57 @@
+//! Runs of agent CLIs.
+
+use std::sync::LazyLock;
+
 use super::Dice;
 
-/// `@` stands for a string's content.
-const SHAPES: &[&str] = &[
-    r#"{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":"@"}]},"session_id":"s","uuid":"u"}"#,
-    r#"{"type":"system","subtype":"init","model":"@","cwd":"/@","session_id":"s","uuid":"u"}"#,
-    r#"{"type":"assistant","message":{"id":"m","content":[{"type":"tool_use","id":"t","name":"Bash","input":{"command":"@"}}]},"session_id":"s","uuid":"u"}"#,
-    r#"{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"@"}]},"session_id":"s","uuid":"u"}"#,
-    r#"{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"@"}},"session_id":"s","uuid":"u"}"#,
-    r#"{"type":"tool_progress","tool_use_id":"t-heartbeat-0","parent_tool_use_id":"t","tool_name":"@","elapsed_time_seconds":30,"heartbeat":true,"session_id":"s","uuid":"u"}"#,
-    r#"{"is_error":false,"num_turns":2,"result":"@","type":"result","subtype":"success","duration_ms":1500,"total_cost_usd":0.02,"session_id":"s","uuid":"u"}"#,
-    r#"{"type":"thread.started","thread_id":"s"}"#,
-    r#"{"type":"item.completed","item":{"id":"i","type":"agent_message","text":"@"}}"#,
-    r#"{"type":"item.completed","item":{"id":"i","type":"command_execution","command":"@","aggregated_output":"@","exit_code":1,"status":"failed"}}"#,
-    r#"{"type":"turn.failed","error":{"message":"@"}}"#,
-    r#"{"type":"message","timestamp":"2026-01-01T00:00:00.000Z","role":"assistant","content":"@","delta":true}"#,
-    r#"{"type":"tool_use","timestamp":"2026-01-01T00:00:00.000Z","tool_name":"read_file","tool_id":"t","parameters":{"file_path":"@"}}"#,
-    r#"{"type":"result","timestamp":"2026-01-01T00:00:00.000Z","status":"success","stats":{"duration_ms":900,"total_tokens":40,"tool_calls":1}}"#,
-    r#"{"type":"text","timestamp":1,"sessionID":"s","part":{"type":"text","text":"@"}}"#,
-    r#"{"type":"error","timestamp":1,"sessionID":"s","error":{"name":"APIError","data":{"message":"@"}}}"#,
+/// The lines of one run for each dialect. A test checks that every dialect is here.
+static RUNS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    let lines: Vec<_> =
+        include_str!("runs.txt").lines().filter(|line| !line.starts_with('#')).collect();
+    lines.split(|line| line.is_empty()).filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
+});
+
+/// The first runs are of dialects whose lines can be read one by one.
+const SELF_CONTAINED_RUNS: usize = 4;
+
+/// As they stand inside a JSON string. The last two are halves of a surrogate pair.
+#[rustfmt::skip]
+const ODD_WORDS: &[&str] = &[
+    r"\n", r"\r", r"\t", r#"\""#, r"\\", "{", "}", r"\u001b", "[2J", r"\u001b]0;title\u0007",
+    "\u{9b}31m", "\x7f", "\u{202e}", r"\ud83d\ude00", r"\ud83d", r"\ude00",
 ];
 
-/// As they stand inside a JSON string.
-const WORDS: &[&str] = &[
-    "done",
-    " ",
-    "é港🙂",
-    r"\n",
-    r"\r",
-    r"\t",
-    r#"\""#,
-    r"\\",
-    "{",
-    "}",
-    r"\u001b",
-    "[2J",
-    r"\u001b]0;title\u0007",
-    "\u{9b}31m",
-    "\x7f",
-    "\u{202e}",
-    r"\ud83d",
-    r"\ude00",
-];
+/// The inside of a JSON string.
+pub(super) fn string(dice: &mut Dice<'_>) -> String {
+    let (odd, odds, most) = match dice.is_wild {
+        true => (ODD_WORDS, 2, 12),
+        false => (&ODD_WORDS[..ODD_WORDS.len() - 2], 12, 24),
+    };
+    let text = dice.list(most, "", |dice| match dice.below(odds) {
+        1 => dice.pick(odd).to_owned(),
+        _ => dice.word() + " ",
+    });
+    text.trim_end_matches(' ').to_owned()
+}
 
-pub(super) fn roll(dice: &mut Dice<'_>) -> String {
-    let shape = dice.pick(SHAPES);
-    shape.replace('@', &dice.list(12, "", |dice| dice.pick(WORDS).to_owned())) + "\n"
+pub(super) fn line(dice: &mut Dice<'_>) -> String {
+    let shape = dice.pick(&RUNS[..SELF_CONTAINED_RUNS].concat());
+    dice.fill(&shape.replace("$SESSION", "s").replace("$STEP", "1")) + "\n"
+}
+
+/// The lines of one run. Those that name a step are repeated, as a block.
+pub(super) fn run(dice: &mut Dice<'_>) -> Vec<String> {
+    let (shapes, session) = (dice.deal(&RUNS), dice.fill("%x%x-%x"));
+    let mut lines = Vec::new();
+    for block in shapes.chunk_by(|a, b| a.contains("$STEP") == b.contains("$STEP")) {
+        let steps = if block[0].contains("$STEP") { 1 + dice.below(3) } else { 1 };
+        for step in (1..=steps).map(|step| step.to_string()) {
+            for shape in block {
+                lines.push(
+                    dice.fill(&shape.replace("$SESSION", &session).replace("$STEP", &step)) + "\n",
+                );
+            }
+        }
+    }
+    lines
 }
