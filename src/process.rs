@@ -3,14 +3,24 @@
 //! [`relay()`] runs a command to its end and shows its bytes to a [`Tap`]. It is
 //! one `poll` loop that never blocks on a read or a write, so a signal or a time
 //! limit is acted on whatever the command and the viewer are doing.
+//!
+//! The shell that started us should notice no difference. Two rules see to that:
+//!
+//! - The command is an ordinary job: a process group with a parent in its session
+//!   ([`spawn`]). The kernel stops and interrupts it, and we follow suit.
+//! - Our terminal is left alone until the command asks for it: by reading or
+//!   setting modes, on a PTY ([`keyboard`]) or on the terminal itself ([`job`]).
 
 mod child;
 mod feed;
 mod job;
 mod keyboard;
 mod outlet;
+mod procfs;
+mod pty;
 mod relay;
 mod signals;
+mod spawn;
 mod stdio;
 mod tap;
 

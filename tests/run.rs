@@ -9,6 +9,9 @@ mod run {
     mod inherited;
     mod limits;
     mod relaying;
+    mod shell;
     mod signals;
     mod terminal;
+    #[cfg(target_os = "linux")]
+    mod typing;
 }

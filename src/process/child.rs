@@ -1,27 +1,23 @@
-//! The command's process group, and the descriptors that lead to it.
+//! The command's processes, and the descriptors that lead to them.
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{self, Command, ExitStatus, Stdio};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, anyhow};
-use rustix::io::Errno;
 use rustix::process::{
-    Pid, Signal, WaitOptions, kill_process, kill_process_group, test_kill_process_group, wait,
+    Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, test_kill_process_group,
+    wait,
 };
-use rustix::stdio::{stderr, stdin, stdout};
-use rustix::termios::{
-    LocalModes, OptionalActions, Winsize, isatty, tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr,
-    tcsetwinsize,
-};
+use rustix::stdio::{stderr, stdin};
+use rustix::termios::{isatty, tcgetpgrp};
 
+use super::procfs;
+use super::pty::Pty;
+use super::spawn::{self, Leader};
 use super::stdio::unblocked;
-use super::{job, signals};
-
-/// The size of a PTY when no terminal of ours has one.
-const DEFAULT_SIZE: Winsize = Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
 
 /// The terminal description that fits the emulator and is installed everywhere.
 const HEADLESS_TERM: &str = "xterm-256color";
@@ -50,276 +46,179 @@ pub(crate) enum Stdin {
 }
 
 /// Our ends of the command's streams. None of them blocks.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Ends {
     pub(super) input: Option<OwnedFd>,
     pub(super) outputs: [Option<OwnedFd>; 2],
-}
-
-#[derive(Debug)]
-pub(super) struct Pty {
-    pub(super) master: OwnedFd,
-    /// Held until the command has exited and its output is read. It may close its
-    /// terminal and open it again, and macOS drops unread output at the last close.
-    pub(super) slave: Option<OwnedFd>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Change {
-    Stopped(Signal),
-    Exited(ExitStatus),
 }
 
 /// A command that leads a process group of its own. Dropping it kills the group,
 /// unless the command has exited.
 #[derive(Debug)]
 pub(super) struct Child {
-    process: process::Child,
-    pty: Option<Pty>,
-    status: Option<ExitStatus>,
-    is_stopped: bool,
-    /// Once a group is gone, its number may become another's.
-    is_gone: bool,
-    /// The job that a shell on the PTY was running when we came to end it.
-    inner_job: Option<Pid>,
-    loan: job::Loan,
+    pub(super) group: Pid,
+    pub(super) pty: Option<Pty>,
+    /// `None` until the command has exited.
+    pub(super) status: Option<ExitStatus>,
+    leader: Option<Leader>,
+    /// Children that we had before, such as the `tee` of `> >(tee)`.
+    strangers: Vec<Pid>,
+    /// The groups to signal. Once one is gone, its number may become another's.
+    groups: Vec<Pid>,
 }
 
 impl Child {
     pub(super) fn start(argv: &[OsString], wiring: Wiring) -> Result<(Self, Ends)> {
         let (program, args) = argv.split_first().context("no command was given")?;
-        // A container's first process may reap nobody, and a zombie keeps a group alive.
+        // Orphans stay our descendants, and are reaped even in a container with no init.
         #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        let _ = rustix::process::set_child_subreaper(Some(getpid()));
+        let strangers = procfs::descendants(getpid(), &[]);
         let mut command = Command::new(program);
         command.args(args);
-        if matches!(wiring, Wiring::Headless { .. }) {
-            // The environment must describe the command's terminal, not ours.
-            command.env("TERM", HEADLESS_TERM).env_remove("COLUMNS").env_remove("LINES");
-        }
-        let started = match wiring {
-            Wiring::Pipes(input) => on_pipes(command, input)
-                .or_else(|error| match Errno::from_io_error(&error) {
-                    Some(Errno::NOEXEC) => on_pipes(through_shell(argv), input),
-                    _ => Err(error),
-                })
-                .map(|process| (process, None)),
-            _ => {
-                let (pty, pts) = open_pty(wiring).context("cannot open a PTY")?;
-                on_pty(command, pts, wiring).map(|process| (process, Some(pty)))
+        let mut ends = Ends::default();
+        let started = if let Wiring::Pipes(input) = wiring {
+            if input == Stdin::Tapped && !isatty(stdin()) {
+                let (theirs, ours) = io::pipe()?;
+                command.stdin(theirs);
+                ends.input = Some(unblocked(ours)?);
             }
+            let ((output, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
+            command.stdout(stdout).stderr(stderr);
+            ends.outputs = [Some(unblocked(output)?), Some(unblocked(errors)?)];
+            spawn::job(command, None).map(|group| (None, group, None))
+        } else {
+            let mut size = None;
+            if let Wiring::Headless { cols, rows } = wiring {
+                // The environment must describe the command's terminal, not ours.
+                command.env("TERM", HEADLESS_TERM).env_remove("COLUMNS").env_remove("LINES");
+                size = Some((cols, rows));
+            }
+            let (pty, terminal) = Pty::open(size).context("cannot open a PTY")?;
+            let is_on_pty = |ours| wiring != Wiring::PtyForTerminals || isatty(ours);
+            command.stdout(terminal.try_clone()?);
+            if is_on_pty(stdin()) {
+                command.stdin(terminal.try_clone()?);
+            }
+            if is_on_pty(stderr()) {
+                command.stderr(terminal.try_clone()?);
+            } else {
+                let (errors, stderr) = io::pipe()?;
+                command.stderr(stderr);
+                ends.outputs[1] = Some(unblocked(errors)?);
+            }
+            let started = Leader::start(command, terminal, pty);
+            started.map(|(leader, group, pty)| (Some(leader), group, Some(pty)))
         };
-        let (process, pty) = started.map_err(|error| match error.kind() {
+        let (leader, group, pty) = started.map_err(|error| match error.kind() {
             ErrorKind::NotFound => anyhow!("cannot run {}: command not found", program.display()),
             _ => anyhow!("cannot run {}: {error}", program.display()),
         })?;
-        let loan = job::Loan::default();
-        let mut child = Self {
-            process,
-            pty,
-            status: None,
-            is_stopped: false,
-            is_gone: false,
-            inner_job: None,
-            loan,
-        };
-        let ends = child.ends()?;
+        let child = Self { group, pty, status: None, leader, strangers, groups: vec![group] };
+        if let Some(pty) = &child.pty {
+            (ends.input, ends.outputs[0]) =
+                (Some(pty.master.try_clone()?), Some(pty.master.try_clone()?));
+        }
         Ok((child, ends))
     }
 
-    fn ends(&mut self) -> io::Result<Ends> {
-        let errors = self.process.stderr.take().map(unblocked).transpose()?;
-        let (input, output) = match &self.pty {
-            Some(pty) => (Some(pty.master.try_clone()?), Some(pty.master.try_clone()?)),
-            None => (
-                self.process.stdin.take().map(unblocked).transpose()?,
-                self.process.stdout.take().map(unblocked).transpose()?,
-            ),
-        };
-        Ok(Ends { input, outputs: [output, errors] })
+    /// The process that we wait for: the leader, or else the command.
+    fn awaited(&self) -> Pid {
+        self.leader.as_ref().map_or(self.group, |leader| leader.pid)
     }
 
-    pub(super) fn group(&self) -> Pid {
-        Pid::from_child(&self.process)
+    /// The job that a shell on the PTY has put in its foreground.
+    pub(super) fn inner_job(&self) -> Option<Pid> {
+        let job = tcgetpgrp(&self.pty.as_ref()?.master).ok()?;
+        (job != self.group && job != self.awaited() && !job.is_init()).then_some(job)
     }
 
-    pub(super) fn pty(&self) -> Option<&Pty> {
-        self.pty.as_ref()
+    /// The command and all that it has started, in any group or session.
+    pub(super) fn family(&self) -> Vec<Pid> {
+        let mut family = procfs::descendants(getpid(), &self.strangers);
+        family.retain(|&pid| self.leader.as_ref().is_none_or(|leader| leader.pid != pid));
+        family
     }
 
-    pub(super) fn status(&self) -> Option<ExitStatus> {
-        self.status
-    }
-
-    /// Signals the group. That fails only if nobody is left whom we may signal.
+    /// Signals the groups. That fails only if nobody is left whom we may signal.
     pub(super) fn signal(&self, signal: Signal) {
-        for group in self.groups() {
+        for &group in &self.groups {
             let _ = kill_process_group(group, signal);
         }
         if signal == Signal::KILL && self.status.is_none() {
             // It may have left its group.
-            let _ = kill_process(self.group(), signal);
+            let _ = kill_process(self.group, signal);
         }
     }
 
-    /// Asks the group to end, even if it is stopped.
+    /// Sends the signal of a key where the PTY would.
+    pub(super) fn signal_foreground(&self, signal: Signal) {
+        match self.inner_job() {
+            Some(job) => drop(kill_process_group(job, signal)),
+            None => self.signal(signal),
+        }
+    }
+
+    pub(super) fn resume(&self) {
+        self.signal(Signal::CONT);
+        self.signal_leader(Signal::CONT);
+    }
+
+    pub(super) fn signal_leader(&self, signal: Signal) {
+        if let Some(leader) = self.leader.as_ref().filter(|_| self.status.is_none()) {
+            let _ = kill_process(leader.pid, signal);
+        }
+    }
+
+    /// From here on, signals also go to each group that the family has made.
+    pub(super) fn gather_family(&mut self) {
+        let ours = nix::unistd::getpgrp().as_raw();
+        for pid in self.family() {
+            let group = nix::unistd::getpgid(Some(super::job::id_of(pid))).map(i32::from);
+            let group = group.ok().filter(|&id| id != ours && id > 1).and_then(Pid::from_raw);
+            self.groups.extend(group.filter(|group| !self.groups.contains(group)));
+        }
+    }
+
+    /// Asks the groups to end, even if they are stopped.
     pub(super) fn terminate(&mut self) {
-        let foreground = self.pty.as_ref().and_then(|pty| tcgetpgrp(&pty.master).ok());
-        self.inner_job = foreground.filter(|&job| job != self.group() && !job.is_init());
+        self.groups.extend(self.inner_job().filter(|job| !self.groups.contains(job)));
         self.signal(Signal::TERM);
         // An interactive shell ignores that, and leaves when its terminal does.
-        if self.pty.is_some() && signals::is_ignored_by(self.group(), Signal::TERM) == Some(true) {
-            self.signal(Signal::HUP);
+        if self.pty.is_some() && procfs::ignores(self.group, Signal::TERM) {
+            let _ = kill_process_group(self.group, Signal::HUP);
         }
-        self.signal(Signal::CONT);
+        self.resume();
     }
 
-    pub(super) fn is_group_gone(&mut self) -> bool {
-        self.is_gone = self.status.is_some()
-            && self.groups().all(|group| test_kill_process_group(group).is_err());
-        self.is_gone
+    /// Forgets the groups that are gone, and returns whether all are.
+    pub(super) fn is_gone(&mut self) -> bool {
+        self.groups.retain(|&group| test_kill_process_group(group).is_ok());
+        self.status.is_some() && self.groups.is_empty()
     }
 
-    fn groups(&self) -> impl Iterator<Item = Pid> {
-        [self.group()].into_iter().chain(self.inner_job).filter(|_| !self.is_gone)
-    }
-
-    pub(super) fn is_stopped(&self) -> bool {
-        self.is_stopped
-    }
-
-    /// Whether, after Ctrl-Z, the command would be stopped if the kernel let a
-    /// session's leader be. It is then in line mode, and is no shell with jobs of
-    /// its own.
-    pub(super) fn would_stop(&self) -> bool {
-        let line_mode = LocalModes::ICANON | LocalModes::ISIG;
-        self.pty.as_ref().is_some_and(|Pty { master, .. }| {
-            tcgetattr(master).is_ok_and(|modes| modes.local_modes.contains(line_mode))
-                && tcgetpgrp(master) == Ok(self.group())
-                && signals::is_ignored_by(self.group(), Signal::TSTP) == Some(false)
-        })
-    }
-
-    /// Puts a command on pipes in the foreground, if that is ours to give.
-    pub(super) fn lend_terminal(&mut self) -> bool {
-        self.loan.lend_to(self.group())
-    }
-
-    /// Takes the terminal back, with the modes that it had. Returns whether it was lent.
-    pub(super) fn take_terminal(&mut self) -> bool {
-        self.loan.take_from(self.group())
-    }
-
-    /// Gives the PTY our terminal's size. The kernel signals the command.
-    pub(super) fn follow_size(&self) {
-        match (&self.pty, our_size()) {
-            (Some(pty), Some(size)) => drop(tcsetwinsize(&pty.master, size)),
-            _ => self.signal(Signal::WINCH),
-        }
-    }
-
-    /// The next thing that has become of the command. It also reaps its orphans.
-    pub(super) fn change(&mut self) -> io::Result<Option<Change>> {
-        let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
-        loop {
-            let status = match wait(options) {
-                Ok(Some((pid, status))) if pid == self.group() && self.status.is_none() => status,
-                Ok(Some(_)) => continue,
-                Ok(None) | Err(Errno::CHILD) => return Ok(None),
-                Err(errno) => return Err(errno.into()),
-            };
-            self.is_stopped = status.stopped();
-            if status.continued() {
-                continue;
+    /// The command's next stop, or its exit. It also reaps the orphans.
+    pub(super) fn change(&mut self) -> Option<ExitStatus> {
+        while let Ok(Some((pid, status))) = wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
+            if pid == self.awaited() && self.status.is_none() {
+                let news = self.leader.as_ref().and_then(Leader::news);
+                // A leader that was killed has told us nothing of its command's exit.
+                let news = news.filter(|news| news.stopped_signal().is_some() == status.stopped());
+                let change = news.unwrap_or(ExitStatus::from_raw(status.as_raw()));
+                self.status = Some(change).filter(|_| !status.stopped());
+                return Some(change);
             }
-            if let Some(signal) = status.stopping_signal() {
-                return Ok(Signal::from_named_raw(signal).map(Change::Stopped));
-            }
-            self.status = Some(ExitStatus::from_raw(status.as_raw()));
-            self.is_gone = self.is_group_gone();
-            return Ok(self.status.map(Change::Exited));
         }
-    }
-
-    /// Stops waiting for a command that the kernel has not let die.
-    pub(super) fn abandon(&mut self) -> ExitStatus {
-        *self.status.get_or_insert(ExitStatus::from_raw(Signal::KILL.as_raw()))
-    }
-
-    /// Whether it is our own hold on the PTY that keeps its output from ending.
-    pub(super) fn is_pty_held_open(&self) -> bool {
-        self.status.is_some() && self.pty.as_ref().is_some_and(|pty| pty.slave.is_some())
-    }
-
-    pub(super) fn release_pty(&mut self) {
-        if let Some(pty) = &mut self.pty {
-            pty.slave = None;
-        }
+        self.is_gone();
+        None
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         if self.status.is_none() {
-            self.take_terminal();
             self.signal(Signal::KILL);
+            self.signal_leader(Signal::CONT);
         }
     }
-}
-
-/// For a script with no `#!`, which `execvp` gives to the shell and `posix_spawn`
-/// refuses. The words stay arguments, and are never parsed.
-fn through_shell(argv: &[OsString]) -> Command {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", r#"exec "$0" "$@""#]).args(argv);
-    shell
-}
-
-fn on_pipes(mut command: Command, input: Stdin) -> io::Result<process::Child> {
-    if input == Stdin::Tapped && !isatty(stdin()) {
-        command.stdin(Stdio::piped());
-    }
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()
-}
-
-fn open_pty(wiring: Wiring) -> Result<(Pty, pty_process::blocking::Pts)> {
-    let (master, pts) = pty_process::blocking::open()?;
-    let size = if let Wiring::Headless { cols, rows } = wiring {
-        Winsize { ws_col: cols, ws_row: rows, ..DEFAULT_SIZE }
-    } else {
-        // In the background the modes are those of the shell's line editor.
-        let terminal = [stdin(), stdout()].into_iter().find(|&fd| isatty(fd));
-        if let Some(terminal) = terminal.filter(|&fd| job::may_use(fd)) {
-            tcsetattr(&pts, OptionalActions::Now, &tcgetattr(terminal)?)?;
-        }
-        our_size().unwrap_or(DEFAULT_SIZE)
-    };
-    tcsetwinsize(&master, size)?;
-    let slave = Some(pts.as_fd().try_clone_to_owned()?);
-    Ok((Pty { master: unblocked(master)?, slave }, pts))
-}
-
-fn on_pty(
-    command: Command,
-    pts: pty_process::blocking::Pts,
-    wiring: Wiring,
-) -> io::Result<process::Child> {
-    let mut command = pty_process::blocking::Command::from(command);
-    if wiring == Wiring::PtyForTerminals {
-        if !isatty(stdin()) {
-            command = command.stdin(Stdio::inherit());
-        }
-        if !isatty(stderr()) {
-            command = command.stderr(Stdio::piped());
-        }
-    }
-    command.spawn(pts).map_err(|error| match error {
-        pty_process::Error::Io(error) => error,
-        other => io::Error::other(other.to_string()),
-    })
-}
-
-fn our_size() -> Option<Winsize> {
-    let sizes = [stdout(), stdin(), stderr()].into_iter().filter_map(|fd| tcgetwinsize(fd).ok());
-    sizes.into_iter().find(|size| size.ws_col > 0 && size.ws_row > 0)
 }

@@ -3,11 +3,12 @@
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use nix::sys::termios::{LocalFlags, SpecialCharacterIndices};
 use rustix::io::Errno;
-use rustix::termios::{LocalModes, SpecialCodeIndex, tcgetattr};
+use rustix::termios::isatty;
 
-use super::child::Pty;
+use super::job;
+use super::pty::{self, Pty};
 use super::stdio::{self, Backlog};
 
 /// With this much input unread, a tap's replies are dropped.
@@ -68,20 +69,19 @@ impl Feed {
         matches!(self.source, Source::Ended) && self.sink.is_some()
     }
 
-    /// Reads input, sends it on, and returns it.
-    pub(super) fn pass<'b>(&mut self, buffer: &'b mut [u8], is_pty: bool) -> &'b [u8] {
-        let Some(source) = self.source() else { return &[] };
+    /// Reads input. It is empty after the end-of-file key of a terminal in line mode.
+    pub(super) fn read<'b>(&mut self, buffer: &'b mut [u8], is_pty: bool) -> Option<&'b [u8]> {
+        let source = self.source()?;
         match rustix::io::read(source, &mut *buffer) {
-            Ok(len @ 1..) => {
-                self.put(&buffer[..len]);
-                return &buffer[..len];
-            }
+            Ok(len) if len > 0 || isatty(source) => return Some(&buffer[..len]),
             Err(Errno::AGAIN | Errno::INTR) => {}
+            // We have just been put in the background.
+            Err(_) if isatty(source) && !job::may_use(source) => {}
             // Input that cannot be read, as `nohup` leaves it, has ended too.
             _ if is_pty => self.source = Source::Ended,
             _ => self.close(),
         }
-        &[]
+        None
     }
 
     pub(super) fn put(&mut self, bytes: &[u8]) {
@@ -108,18 +108,12 @@ impl Feed {
     /// One key ends one read, or only completes a line, so in line mode it is
     /// typed as often as it is taken. A program in raw mode gets it once.
     pub(super) fn type_end(&mut self, pty: &Pty) {
-        let Some(slave) = pty.slave.as_ref().filter(|_| !self.is_behind()) else { return };
-        let Ok(modes) = tcgetattr(slave) else { return };
-        let mut unread = [PollFd::new(slave, PollFlags::IN)];
-        if poll(&mut unread, Some(&Timespec::default())).is_err()
-            || unread[0].revents().contains(PollFlags::IN)
+        if let Some(modes) = pty.modes().filter(|_| !self.is_behind() && !pty.has_unread_input())
+            && let Some(key) = pty::key(&modes, SpecialCharacterIndices::VEOF)
+            && (modes.local_flags.contains(LocalFlags::ICANON)
+                || !std::mem::replace(&mut self.has_typed_raw_end, true))
         {
-            return;
-        }
-        if modes.local_modes.contains(LocalModes::ICANON)
-            || !std::mem::replace(&mut self.has_typed_raw_end, true)
-        {
-            self.put(&[modes.special_codes[SpecialCodeIndex::VEOF]]);
+            self.put(&[key]);
         }
     }
 }

@@ -6,17 +6,21 @@
 
 use std::fs::File;
 use std::os::fd::AsFd;
+use std::time::Duration;
 
 use nix::errno::Errno;
-use nix::sys::signal::{SigmaskHow, Signal, killpg};
+use nix::sys::signal::killpg;
+use nix::sys::termios::{LocalFlags, SetArg, Termios, cfmakeraw, tcgetattr, tcsetattr};
 use nix::unistd::{self, getpgrp, getsid, tcgetpgrp, tcsetpgrp};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::Pid;
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
 const TERMINAL: &str = "/dev/tty";
 
-/// Whether we can read `terminal` and set its modes without being stopped.
+/// How often to look for what no descriptor or signal announces, such as an `fg`.
+pub(super) const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// Whether it is our turn to read `terminal` and set its modes.
 pub(super) fn may_use(terminal: impl AsFd) -> bool {
     // The call fails on a terminal that is not our controlling one.
     tcgetpgrp(terminal).ok().is_none_or(is_ours)
@@ -28,27 +32,16 @@ fn is_ours(foreground: unistd::Pid) -> bool {
         return foreground == getpgrp();
     }
     // Every group that we cannot see is 0, but a read tells: it fails in the background.
-    let read_nothing = || {
-        let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        rustix::io::read(rustix::fs::open(TERMINAL, flags, Mode::empty())?, &mut [0; 0])
-    };
-    unstopped(read_nothing) != Err(rustix::io::Errno::IO)
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let terminal = rustix::fs::open(TERMINAL, flags, Mode::empty());
+    terminal.and_then(|fd| rustix::io::read(fd, &mut [0; 0])) != Err(rustix::io::Errno::IO)
 }
 
-/// Runs `act` shielded from what stops a process in the background.
-fn unstopped<T>(act: impl FnOnce() -> T) -> T {
-    let mask = (Signal::SIGTTIN | Signal::SIGTTOU).thread_swap_mask(SigmaskHow::SIG_BLOCK);
-    let outcome = act();
-    // Neither call can fail on these arguments.
-    let _ = mask.and_then(|mask| mask.thread_set_mask());
-    outcome
-}
-
-/// Resumes the rest of our job, such as a pager that used the terminal while it was lent.
-pub(super) fn resume_if_foreground() {
-    if terminal_if(is_ours).is_some() {
-        let _ = rustix::process::kill_current_process_group(rustix::process::Signal::CONT);
-    }
+/// Resumes the rest of our job, such as a pager that used the terminal while it
+/// was lent. Returns `false` in the background.
+pub(super) fn resume_if_foreground() -> bool {
+    terminal_if(is_ours).is_some()
+        && rustix::process::kill_current_process_group(rustix::process::Signal::CONT).is_ok()
 }
 
 /// Whether a shell could resume us. The group of a session's leader has none, and
@@ -57,52 +50,76 @@ pub(super) fn can_suspend() -> bool {
     getsid(None).is_ok_and(|session| session != getpgrp())
 }
 
-pub(super) fn is_foreground(group: Pid) -> bool {
-    terminal_if(|foreground| foreground == id_of(group)).is_some()
-}
-
 /// Our terminal, as lent to a command on pipes. Each side keeps its own modes.
-#[derive(Debug, Default)]
+/// Dropping it takes the terminal back.
+#[derive(Debug)]
 pub(super) struct Loan {
+    group: unistd::Pid,
+    is_out: bool,
     /// The modes to restore, while the terminal is lent.
     ours: Option<Termios>,
-    /// The command's modes, while it is suspended.
+    /// The modes that the command had when the terminal was last taken from it.
     theirs: Option<Termios>,
 }
 
 impl Loan {
-    /// Puts `group` in the foreground, if that is ours to give.
-    pub(super) fn lend_to(&mut self, group: Pid) -> bool {
-        let Some(terminal) = terminal_if(is_ours) else { return false };
-        self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok());
-        set_modes(&terminal, self.theirs.take());
-        tcsetpgrp(terminal, id_of(group)).is_ok()
+    pub(super) fn new(group: Pid) -> Self {
+        Self { group: id_of(group), is_out: false, ours: None, theirs: None }
     }
 
-    /// Undoes [`lend_to`](Self::lend_to), and returns whether `group` had the terminal.
+    /// Puts the command in the foreground, if that is ours to give.
+    pub(super) fn lend(&mut self) -> bool {
+        let Some(terminal) = terminal_if(is_ours) else { return false };
+        // Raw modes are another run's, which will undo them.
+        self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok().filter(|m| *m != raw(m)));
+        self.theirs.take().inspect(|modes| set_modes(&terminal, modes));
+        self.is_out = tcsetpgrp(terminal, self.group).is_ok();
+        self.is_out
+    }
+
+    /// Whether the command is in the foreground, though it may have put itself there.
+    pub(super) fn is_theirs(&self) -> bool {
+        terminal_if(|foreground| foreground == self.group).is_some()
+    }
+
+    /// Undoes [`lend`](Self::lend), and returns whether the command had the terminal.
     ///
     /// A group whose id is 0 cannot be put back in the foreground. The modes are
     /// restored even so, and a shell takes the terminal when its job ends.
-    pub(super) fn take_from(&mut self, group: Pid) -> bool {
+    pub(super) fn recall(&mut self) -> bool {
+        let was_out = std::mem::take(&mut self.is_out);
         // POSIX lets a terminal name any unused id once its foreground group is gone.
         let is_gone = |id: unistd::Pid| id.as_raw() > 1 && killpg(id, None) == Err(Errno::ESRCH);
-        let is_theirs = |id| id == id_of(group) || self.ours.is_some() && is_gone(id);
+        let is_theirs = |id| id == self.group || was_out && is_gone(id);
         let Some(terminal) = terminal_if(is_theirs) else { return false };
         self.theirs = tcgetattr(&terminal).ok();
-        unstopped(|| {
-            set_modes(&terminal, self.ours.take());
-            let _ = tcsetpgrp(terminal, getpgrp());
-        });
+        self.ours.take().inspect(|modes| set_modes(&terminal, modes));
+        let _ = tcsetpgrp(terminal, getpgrp());
         true
     }
+
+    /// Whether keys sent signals to the command when the terminal was recalled.
+    pub(super) fn had_signal_keys(&self) -> bool {
+        self.theirs.as_ref().is_some_and(|modes| modes.local_flags.contains(LocalFlags::ISIG))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.recall();
+    }
+}
+
+pub(super) fn raw(modes: &Termios) -> Termios {
+    let mut raw = modes.clone();
+    cfmakeraw(&mut raw);
+    raw
 }
 
 /// At once, since a stuck viewer would never drain. It fails only on a terminal
 /// that has hung up.
-fn set_modes(terminal: &File, modes: Option<Termios>) {
-    if let Some(modes) = modes {
-        let _ = tcsetattr(terminal, OptionalActions::Now, &modes);
-    }
+pub(super) fn set_modes(terminal: impl AsFd, modes: &Termios) {
+    let _ = tcsetattr(terminal, SetArg::TCSANOW, modes);
 }
 
 /// Our controlling terminal, if its foreground group passes `test`.
@@ -110,6 +127,6 @@ fn terminal_if(test: impl FnOnce(unistd::Pid) -> bool) -> Option<File> {
     File::open(TERMINAL).ok().filter(|terminal| tcgetpgrp(terminal).is_ok_and(test))
 }
 
-fn id_of(group: Pid) -> unistd::Pid {
+pub(super) fn id_of(group: Pid) -> unistd::Pid {
     unistd::Pid::from_raw(group.as_raw_nonzero().get())
 }

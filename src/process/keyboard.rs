@@ -1,80 +1,170 @@
-//! Our terminal, in raw mode while a command on a PTY has the use of it.
+//! Our terminal's input, for a command on a PTY.
+//!
+//! While the command keeps the modes that it started with, ours are left alone.
+//! Our terminal then edits lines and turns keys into signals for our whole job, and
+//! a line stays in it, for the shell, unless the command waits for one. While the
+//! command has other modes, our terminal is raw and the PTY does that work.
 
 use std::os::fd::BorrowedFd;
+use std::time::Duration;
 
+use nix::sys::termios::SpecialCharacterIndices::{VINTR, VQUIT};
+use nix::sys::termios::{LocalFlags, Termios, tcgetattr};
+use rustix::io::ioctl_fionread;
+use rustix::process::Signal;
 use rustix::stdio::{stdin, stdout};
-use rustix::termios::{LocalModes, OptionalActions, Termios, isatty, tcgetattr, tcsetattr};
+use rustix::termios::isatty;
 
-use super::child::{Pty, Wiring};
-use super::job;
+use super::child::{Child, Wiring};
+use super::feed::Feed;
+use super::pty::{self, ModeChanges, Pty};
+use super::{job, procfs};
+
+/// The least and the most time between two offers of a line that nobody waits for.
+const OFFER_GAPS: (Duration, Duration) = (Duration::from_millis(1), Duration::from_millis(200));
+
+/// What we do with the terminal's input.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Passing {
+    Nothing,
+    AwaitedLines,
+    EveryKey,
+}
 
 /// Dropping it restores the terminal.
 #[derive(Debug)]
 pub(super) struct Keyboard {
-    terminal: BorrowedFd<'static>,
-    /// The modes to restore, while the terminal is raw.
+    pub(super) terminal: BorrowedFd<'static>,
+    pub(super) mode_changes: ModeChanges,
+    /// When input last went to the command.
+    pub(super) last_key: Option<Duration>,
+    /// The signal of a key that reached only the command.
+    pub(super) typed_signal: Option<Signal>,
+    /// What to pass while the PTY has its first modes.
+    at_rest: Passing,
+    passing: Passing,
+    /// The modes to restore, if it was we who made the terminal raw.
     saved: Option<Termios>,
-    /// With our input redirected the terminal may be someone else's. It is left
-    /// alone until the command changes the PTY's modes from these, as a pager or
-    /// a password prompt does.
-    unwanted_at: Option<LocalModes>,
+    next_offer: Duration,
+    offer_gap: Duration,
 }
 
 impl Keyboard {
     /// The terminal whose keys go to the command, if there is one.
-    pub(super) fn find(wiring: Wiring) -> Option<Self> {
-        let (terminal, unwanted_at) = match wiring {
-            Wiring::Pty | Wiring::PtyForTerminals if isatty(stdin()) => (stdin(), None),
-            Wiring::PtyForTerminals => (stdout(), Some(typing_modes(&tcgetattr(stdout()).ok()?))),
+    pub(super) fn find(wiring: Wiring, pty: &Pty) -> Option<Self> {
+        let (terminal, if_blind) = match wiring {
+            Wiring::Pty | Wiring::PtyForTerminals if isatty(stdin()) => {
+                (stdin(), Passing::EveryKey)
+            }
+            // With our input redirected, the terminal may be someone else's.
+            Wiring::PtyForTerminals => (stdout(), Passing::Nothing),
             _ => return None,
         };
-        Some(Self { terminal, saved: None, unwanted_at })
+        let can_wait = procfs::shows_waiting() && pty.can_enter();
+        Some(Self {
+            terminal,
+            mode_changes: ModeChanges::of(pty),
+            last_key: None,
+            typed_signal: None,
+            at_rest: if can_wait { Passing::AwaitedLines } else { if_blind },
+            passing: Passing::Nothing,
+            saved: None,
+            next_offer: Duration::ZERO,
+            offer_gap: OFFER_GAPS.0,
+        })
     }
 
-    pub(super) fn terminal(&self) -> BorrowedFd<'static> {
-        self.terminal
+    /// Whether it is our turn at the terminal, and we use it.
+    pub(super) fn is_in_use(&self) -> bool {
+        self.passing != Passing::Nothing
     }
 
-    pub(super) fn is_taken(&self) -> bool {
-        self.saved.is_some()
+    /// Whether to read the terminal when it has input.
+    pub(super) fn listens(&self, now: Duration) -> bool {
+        self.passing == Passing::EveryKey || self.passes_lines() && now >= self.next_offer
     }
 
-    /// Makes the terminal raw, unless it is unwanted or we are in the background.
-    pub(super) fn try_take(&mut self, pty: &Pty) {
-        if self.is_taken() || !job::may_use(self.terminal) {
-            return;
-        }
-        if let Some(modes) = self.unwanted_at
-            && tcgetattr(&pty.master).is_ok_and(|now| typing_modes(&now) == modes)
-        {
-            return;
-        }
-        self.unwanted_at = None;
-        self.saved = tcgetattr(self.terminal).ok();
-        self.reassert();
+    /// When [`listens`](Self::listens) will change by itself.
+    pub(super) fn deadline(&self, now: Duration) -> Option<Duration> {
+        Some(self.next_offer).filter(|&at| at > now)
     }
 
-    /// Sets raw mode again: a shell changes the modes while we are stopped.
-    pub(super) fn reassert(&mut self) {
+    /// Gives our terminal the modes that the command needs it to have.
+    pub(super) fn follow(&mut self, child: &Child, pty: &Pty) {
         if !job::may_use(self.terminal) {
-            self.saved = None;
+            return self.restore();
         }
-        if let Some(mut raw) = self.saved.clone() {
-            raw.make_raw();
-            self.set(&raw);
+        let wants_keys = self.at_rest == Passing::EveryKey
+            || pty.modes().is_some_and(|modes| modes != pty.first_modes)
+            || child.inner_job().is_some();
+        // Output that was written in other modes must reach a terminal that is raw.
+        let is_needed = wants_keys && child.status.is_none()
+            || (wants_keys || self.passing == Passing::EveryKey) && pty.has_output();
+        if !is_needed {
+            self.restore();
+            self.passing = if child.status.is_none() { self.at_rest } else { Passing::Nothing };
+            return;
+        }
+        self.passing = Passing::EveryKey;
+        // Of several runs on one terminal, only one that finds it cooked will restore it.
+        if let Some(modes) = tcgetattr(self.terminal).ok().filter(|now| *now != job::raw(now)) {
+            job::set_modes(self.terminal, &job::raw(self.saved.get_or_insert(modes)));
         }
     }
 
+    /// Puts the modes back, unless a shell has since taken the terminal and set its own.
     pub(super) fn restore(&mut self) {
-        if let Some(saved) = self.saved.take().filter(|_| job::may_use(self.terminal)) {
-            self.set(&saved);
+        self.passing = Passing::Nothing;
+        let is_raw = || tcgetattr(self.terminal).is_ok_and(|now| now == job::raw(&now));
+        if let Some(saved) = self.saved.take().filter(|_| job::may_use(self.terminal) || is_raw()) {
+            job::set_modes(self.terminal, &saved);
         }
     }
 
-    /// At once, since a stuck viewer would never drain. It fails only on a
-    /// terminal that has hung up.
-    fn set(&self, modes: &Termios) {
-        let _ = tcsetattr(self.terminal, OptionalActions::Now, modes);
+    pub(super) fn passes_lines(&self) -> bool {
+        self.passing == Passing::AwaitedLines
+    }
+
+    /// Reads the line that is ready and sends it on, if the command wants it.
+    pub(super) fn offer_line<'b>(
+        &mut self,
+        child: &Child,
+        feed: &mut Feed,
+        buffer: &'b mut [u8],
+        now: Duration,
+    ) -> Option<&'b [u8]> {
+        let pty = child.pty.as_ref()?;
+        if pty.has_unread_input() || !(self.is_worthless() || pty.is_awaited(|| child.family())) {
+            self.next_offer = now + self.offer_gap;
+            self.offer_gap = (self.offer_gap * 2).min(OFFER_GAPS.1);
+            return None;
+        }
+        let line = feed.read(buffer, true)?;
+        (self.last_key, self.offer_gap) = (Some(now), OFFER_GAPS.0);
+        // An empty PTY has room for a line, so this fails only once it has hung up.
+        let _ = pty.enter(line);
+        Some(line)
+    }
+
+    /// Whether the input is a bare Enter or Ctrl-D, which the shell will not miss. A
+    /// loop that looks for input without ever waiting gets at least these.
+    fn is_worthless(&self) -> bool {
+        let has_lines = |modes: Termios| modes.local_flags.contains(LocalFlags::ICANON);
+        tcgetattr(self.terminal).map_or(true, has_lines)
+            && ioctl_fionread(self.terminal).unwrap_or(0) <= 1
+    }
+
+    /// Notes keys that are about to go to the command.
+    pub(super) fn note_keys(&mut self, keys: &[u8], child: &Child, now: Duration) {
+        self.last_key = Some(now);
+        let modes = child.pty.as_ref().and_then(Pty::modes);
+        let modes = modes.filter(|modes| modes.local_flags.contains(LocalFlags::ISIG));
+        for (role, signal) in [(VINTR, Signal::INT), (VQUIT, Signal::QUIT)] {
+            let key = modes.as_ref().and_then(|modes| pty::key(modes, role));
+            if key.is_some_and(|key| keys.contains(&key)) && child.inner_job().is_none() {
+                self.typed_signal = Some(signal);
+            }
+        }
     }
 }
 
@@ -82,8 +172,4 @@ impl Drop for Keyboard {
     fn drop(&mut self) {
         self.restore();
     }
-}
-
-fn typing_modes(modes: &Termios) -> LocalModes {
-    modes.local_modes & (LocalModes::ICANON | LocalModes::ECHO)
 }

@@ -8,12 +8,18 @@ use std::os::unix::net::UnixStream;
 use rustix::event::PollFlags;
 use rustix::io::Errno;
 use rustix::stdio::{stderr, stdout};
-use rustix::termios::{OutputModes, tcgetattr};
+use rustix::termios::{OutputModes, isatty, tcgetattr};
 
 use super::stdio::{self, Backlog, Copier};
 use super::tap::Stream;
 use crate::common::output::Closed;
 use crate::common::{file_id, inert};
+
+/// Whether `fd` is a terminal that puts a carriage return before each newline.
+pub(super) fn adds_returns(fd: BorrowedFd<'_>) -> bool {
+    let wanted = OutputModes::OPOST | OutputModes::ONLCR;
+    tcgetattr(fd).is_ok_and(|modes| modes.output_modes.contains(wanted))
+}
 
 /// Both outputs. Where they lead to one place they share an outlet, which keeps
 /// their order.
@@ -47,9 +53,7 @@ impl Viewer {
         if self.stdout.failure.is_some() {
             return;
         }
-        let is_raw =
-            tcgetattr(stderr()).is_ok_and(|modes| !modes.output_modes.contains(OutputModes::OPOST));
-        let newline = if is_raw { "\r\n" } else { "\n" };
+        let newline = if isatty(stderr()) && !adds_returns(stderr()) { "\r\n" } else { "\n" };
         let outlet = self.outlet_mut(Stream::Stderr);
         let lead = if outlet.is_mid_line { newline } else { "" };
         let message = inert::text(message).replace('\n', " ");

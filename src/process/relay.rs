@@ -1,28 +1,31 @@
 //! The loop that moves bytes between a command and its viewer.
 
 mod control;
+mod turns;
 
 use std::ffi::OsString;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::Signal;
 
 use self::control::Control;
+use self::turns::Turns;
 use super::child::{Child, Wiring};
 use super::feed::Feed;
+use super::job::Loan;
 use super::keyboard::Keyboard;
-use super::outlet::{Outlet, Viewer};
-use super::signals::Signals;
+use super::outlet::{self, Outlet, Viewer};
+use super::signals::{self, Signals};
 use super::stdio::READ_LEN;
-use super::tap::{Notice, Out, Stream, Tap, Timer};
-use crate::common::exit;
+use super::tap::{Notice, Out, Reach, Stream, Tap, Timer};
 
 const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
 
@@ -33,6 +36,9 @@ const LINGER: Duration = Duration::from_secs(2);
 /// that the command wrote gets to a slow viewer.
 const LINGER_LEN: usize = 1024 * 1024;
 
+/// macOS refuses a timeout of more than 24 days.
+const LONGEST_POLL: Duration = Duration::from_secs(3600);
+
 /// How a run ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ending {
@@ -42,8 +48,8 @@ pub(crate) struct Ending {
     pub(crate) signal: Option<Signal>,
     /// Whether we gave up on a viewer who had not taken all the output.
     pub(crate) is_cut_short: bool,
-    /// Whether we got `SIGINT`, and the command died of it.
-    is_interrupted: bool,
+    /// The signal that we are to die of, once our files are finished.
+    fatal: Option<Signal>,
 }
 
 impl Ending {
@@ -55,10 +61,11 @@ impl Ending {
         code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
     }
 
-    /// Does not return if we and the command were interrupted. Finish all files first.
+    /// Does not return if we and the command were interrupted, or we got a signal
+    /// that no program survives. Finish all files first.
     pub(crate) fn die_if_interrupted(&self) {
-        if self.is_interrupted {
-            exit::die_of_interrupt();
+        if let Some(signal) = self.fatal {
+            signals::die_of(signal);
         }
     }
 
@@ -72,24 +79,28 @@ impl Ending {
 /// Runs `argv` to its end, passing signals on to its process group.
 ///
 /// If our standard output fails, the group is ended and the failure returned.
+/// It forks, so it must be called before any thread is started.
 pub(crate) fn relay(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Result<Ending> {
-    // Caught first, so that none is missed, and none kills us with a raw terminal.
-    let signals = Signals::catch(wiring).context("cannot catch signals")?;
-    let viewer = Viewer::open().context("cannot use standard output")?;
-    let keyboard = Keyboard::find(wiring);
+    // First, so that none is missed, and none kills us with a raw terminal.
+    let held = signals::hold().context("cannot catch signals")?;
     let start = Instant::now();
     let (child, ends) = Child::start(argv, wiring)?;
+    let signals = Signals::listen(held).context("cannot catch signals")?;
+    let viewer = Viewer::open().context("cannot use standard output")?;
+    let keyboard = child.pty.as_ref().and_then(|pty| Keyboard::find(wiring, pty));
     let mut relay = Relay {
         tap,
         out: Out::default(),
         start,
         wiring,
         keyboard,
+        loan: Loan::new(child.group),
         child,
         viewer,
         feed: Feed::new(ends.input),
         outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: LINGER_LEN })),
         control: Control::default(),
+        turns: Turns::default(),
         linger_until: None,
         is_held: false,
         is_finished: false,
@@ -111,6 +122,7 @@ struct Output {
 /// What one poll found. `None` is for a descriptor that was not asked about.
 struct Ready {
     signals: Option<PollFlags>,
+    mode_changes: Option<PollFlags>,
     input: Option<PollFlags>,
     room_for_input: Option<PollFlags>,
     outputs: [Option<PollFlags>; 2],
@@ -127,11 +139,13 @@ struct Relay<'t, T> {
     start: Instant,
     wiring: Wiring,
     keyboard: Option<Keyboard>,
+    loan: Loan,
     child: Child,
     viewer: Viewer,
     feed: Feed,
     outputs: [Option<Output>; 2],
     control: Control,
+    turns: Turns,
     linger_until: Option<Duration>,
     is_held: bool,
     is_finished: bool,
@@ -142,30 +156,33 @@ struct Relay<'t, T> {
 impl<T: Tap> Relay<'_, T> {
     fn run(&mut self) -> io::Result<Ending> {
         let mut buffer = vec![0; READ_LEN];
-        self.take_keyboard()?;
         self.notify(Notice::Started);
         loop {
             if let Some(ending) = self.settle()? {
                 return Ok(ending);
             }
+            self.follow_modes()?;
             let ready = self.poll()?;
             let now = self.now();
-            self.move_input(&ready, &mut buffer, now);
-            if is_ready(ready.outputs[0]) {
-                // Before a query goes out, or the terminal would echo its answer.
-                self.take_keyboard()?;
+            if let Some(keyboard) = self.keyboard.as_ref().filter(|_| is_ready(ready.mode_changes))
+            {
+                keyboard.mode_changes.clear();
             }
+            // Before input, which is the shell's once the command has stopped or exited.
+            if is_ready(ready.signals) {
+                self.on_signals();
+            }
+            // Before a query goes out, or the terminal would echo its answer.
+            self.follow_modes()?;
+            self.move_input(&ready, &mut buffer, now);
             for stream in STREAMS {
                 self.move_output(stream, &ready, &mut buffer, now);
             }
-            if self.child.is_pty_held_open() && ready.outputs[0] == Some(PollFlags::empty()) {
-                self.child.release_pty();
+            if let Some(pty) = self.child.pty.as_mut().filter(|_| self.child.status.is_some()) {
+                pty.release_if_drained();
             }
             self.expire(&ready, now);
-            if is_ready(ready.signals) {
-                self.on_signals()?;
-            }
-            self.on_time()?;
+            self.on_time();
         }
     }
 
@@ -182,6 +199,11 @@ impl<T: Tap> Relay<'_, T> {
     fn obey(&mut self) {
         for stream in STREAMS {
             let bytes = self.out.stream(stream);
+            let is_from_pty = stream == Stream::Stdout && self.child.pty.is_some();
+            if is_from_pty && !bytes.is_empty() && outlet::adds_returns(rustix::stdio::stdout()) {
+                // The PTY has added them once already.
+                *bytes = bytes.replace("\r\n", "\n");
+            }
             self.viewer.outlet_mut(stream).put(bytes);
             bytes.clear();
         }
@@ -195,8 +217,8 @@ impl<T: Tap> Relay<'_, T> {
         if std::mem::take(&mut self.out.stop_lingering) {
             self.linger_until = self.linger_until.map(|until| until.min(self.now()));
         }
-        if std::mem::take(&mut self.out.end) {
-            self.end_group();
+        if let Some(reach) = self.out.end.take() {
+            self.end(reach);
         }
     }
 
@@ -209,11 +231,11 @@ impl<T: Tap> Relay<'_, T> {
     /// Draws the conclusions of a turn, the last of which is that the run is over.
     fn settle(&mut self) -> io::Result<Option<Ending>> {
         if self.viewer.failure().is_some() {
-            self.end_group();
+            self.end(Reach::Group);
         }
         let is_behind = self.viewer.outlets().any(Outlet::is_behind);
         self.set_held(is_behind);
-        let Some(status) = self.child.status() else { return Ok(None) };
+        let Some(status) = self.child.status else { return Ok(None) };
         let is_out_of_patience = self.control.is_out_of_patience(self.now());
         if self.control.is_ending_group() || self.is_reading() && !is_out_of_patience {
             return Ok(None);
@@ -225,14 +247,16 @@ impl<T: Tap> Relay<'_, T> {
         }
         self.viewer.shut()?;
         let is_delivered = self.viewer.outlets().all(Outlet::is_done);
-        let ending = Ending {
+        if !is_delivered && !self.control.is_out_of_patience(self.now()) {
+            return Ok(None);
+        }
+        let fatal = self.hand_back(status);
+        Ok(Some(Ending {
             status,
             signal: self.control.signal(),
             is_cut_short: !is_delivered,
-            is_interrupted: self.control.got_interrupt
-                && status.signal() == Some(Signal::INT.as_raw()),
-        };
-        Ok((is_delivered || self.control.is_out_of_patience(self.now())).then_some(ending))
+            fatal,
+        }))
     }
 
     fn is_reading(&self) -> bool {
@@ -259,18 +283,23 @@ impl<T: Tap> Relay<'_, T> {
         let taps = timers.filter(|&timer| self.is_running(timer)).map(|t| self.tap.deadline(t));
         let can_read = STREAMS.iter().any(|&stream| self.readable(stream).is_some());
         let linger = self.linger_until.filter(|_| can_read);
-        let is_draining = self.child.is_pty_held_open() && self.readable(Stream::Stdout).is_some();
-        let drain = is_draining.then_some(Duration::ZERO);
-        taps.chain([linger, drain]).flatten().fold(self.control_deadline(), Duration::min)
+        taps.chain([linger]).flatten().fold(self.control_deadline(), Duration::min)
+    }
+
+    /// The input to read next.
+    fn source(&self) -> Option<BorrowedFd<'_>> {
+        let is_open = self.keyboard.as_ref().is_none_or(|keyboard| keyboard.listens(self.now()));
+        self.feed.source().filter(|_| is_open)
     }
 
     fn poll(&self) -> io::Result<Ready> {
-        let has_input = self.keyboard.as_ref().is_none_or(Keyboard::is_taken);
         let output = |stream| self.readable(stream).map(|from| (from.fd.as_fd(), PollFlags::IN));
         let mut outlets = self.viewer.outlets().map(Outlet::interest);
+        let mode_changes = self.keyboard.as_ref().and_then(|keyboard| keyboard.mode_changes.fd());
         let interests = [
             Some((self.signals.as_fd(), PollFlags::IN)),
-            self.feed.source().filter(|_| has_input).map(|fd| (fd, PollFlags::IN)),
+            mode_changes.map(|fd| (fd, PollFlags::IN)),
+            self.source().map(|fd| (fd, PollFlags::IN)),
             self.feed.sink().map(|fd| (fd, PollFlags::OUT)),
             output(Stream::Stdout),
             output(Stream::Stderr),
@@ -280,33 +309,37 @@ impl<T: Tap> Relay<'_, T> {
         let asked = interests.iter().flatten();
         let mut fds: Vec<_> = asked.map(|&(fd, on)| PollFd::from_borrowed_fd(fd, on)).collect();
         loop {
-            let wait = Timespec::try_from(self.deadline().saturating_sub(self.now()));
-            match poll(&mut fds, wait.ok().as_ref()) {
+            let wait = self.deadline().saturating_sub(self.now()).min(LONGEST_POLL);
+            match poll(&mut fds, Timespec::try_from(wait).ok().as_ref()) {
                 Ok(_) => break,
                 Err(Errno::INTR) => {}
                 Err(errno) => return Err(errno.into()),
             }
         }
         let mut found = fds.iter().map(PollFd::revents);
-        let [signals, input, room_for_input, stdout, stderr, first, second] =
+        let [signals, mode_changes, input, room_for_input, stdout, stderr, first, second] =
             interests.map(|interest| interest.and_then(|_| found.next()));
         let (outputs, outlets) = ([stdout, stderr], [first, second]);
-        Ok(Ready { signals, input, room_for_input, outputs, outlets })
+        Ok(Ready { signals, mode_changes, input, room_for_input, outputs, outlets })
     }
 
     fn move_input(&mut self, ready: &Ready, buffer: &mut [u8], now: Duration) {
         if is_ready(ready.room_for_input) {
             self.feed.send();
         }
-        if is_ready(ready.input) {
-            let bytes = self.feed.pass(buffer, self.child.pty().is_some());
-            if !bytes.is_empty() {
-                if self.keyboard.is_some() {
-                    self.control.saw_keys(bytes, now);
-                }
-                self.tap.input(bytes, now, &mut self.out);
-                self.obey();
-            }
+        if !is_ready(ready.input) || self.source().is_none() {
+            return;
+        }
+        let bytes = match self.keyboard.as_mut().filter(|keyboard| keyboard.passes_lines()) {
+            Some(keyboard) => keyboard.offer_line(&self.child, &mut self.feed, buffer, now),
+            None => self.feed.read(buffer, self.child.pty.is_some()).inspect(|bytes| {
+                self.on_keys(bytes, now);
+                self.feed.put(bytes);
+            }),
+        };
+        if let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty()) {
+            self.tap.input(bytes, now, &mut self.out);
+            self.obey();
         }
     }
 
@@ -342,10 +375,9 @@ impl<T: Tap> Relay<'_, T> {
         let is_quiet = |events: Option<PollFlags>, is_pollable: bool| {
             events.map_or(!is_pollable, |events| events.is_empty())
         };
-        let has_input = self.keyboard.as_ref().is_none_or(Keyboard::is_taken);
         let timers = [
             (Timer::Output, is_quiet(ready.outputs[0], self.outputs[0].is_some())),
-            (Timer::Input, is_quiet(ready.input, has_input && self.feed.source().is_some())),
+            (Timer::Input, is_quiet(ready.input, self.source().is_some())),
             (Timer::Limit, true),
         ];
         for (timer, is_quiet) in timers {

@@ -14,6 +14,7 @@ use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::termios::ttyname;
 
+use super::job;
 use crate::common::input::wait_for;
 
 /// The most that one read takes.
@@ -29,7 +30,7 @@ pub(super) fn reader(fd: BorrowedFd<'_>) -> io::Result<OwnedFd> {
     }
     let source = fd.try_clone_to_owned()?;
     // macOS cannot poll devices such as /dev/tty and /dev/null.
-    if file_type(fd) != Some(FileType::CharacterDevice) {
+    if cfg!(target_os = "linux") || file_type(fd) != Some(FileType::CharacterDevice) {
         return Ok(source);
     }
     let (near, far) = socket_pair()?;
@@ -101,6 +102,8 @@ fn patiently(
                 // The next attempt reports whatever is wrong.
                 let _ = wait_for(fd.as_fd(), events, None);
             }
+            // A terminal refuses to be read from the background.
+            Err(Errno::IO) if !job::may_use(fd) => thread::sleep(job::LOOK_EVERY),
             outcome => return outcome,
         }
     }

@@ -66,6 +66,13 @@ pub(crate) trait Tap {
     fn expire(&mut self, _timer: Timer, _now: Duration, _out: &mut Out) {}
 }
 
+/// Which processes to end.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Reach {
+    Group,
+    Family,
+}
+
 /// What a [`Tap`] asks of the relay.
 #[derive(Debug, Default)]
 pub(crate) struct Out {
@@ -73,7 +80,7 @@ pub(crate) struct Out {
     pub(super) stderr: Vec<u8>,
     pub(super) replies: Vec<u8>,
     pub(super) messages: Vec<String>,
-    pub(super) end: bool,
+    pub(super) end: Option<Reach>,
     pub(super) stop_lingering: bool,
 }
 
@@ -104,6 +111,11 @@ impl Out {
 
     /// Ends the command's process group: gently, then by force.
     pub(crate) fn end(&mut self) {
-        self.end = true;
+        self.end = Some(Reach::Group);
+    }
+
+    /// Likewise ends all that the command has started, in any group or session.
+    pub(crate) fn end_family(&mut self) {
+        self.end = Some(Reach::Family);
     }
 }

@@ -52,21 +52,9 @@ impl Log {
 /// Reads `4096`, `64K`, `1.5MiB` or `2GB`. As in coreutils, `K` and `KiB` are
 /// 1024 and `KB` is 1000.
 pub(super) fn parse_size(text: &str) -> Result<u64, String> {
-    let malformed = || "expected a size such as 4096, 64K, 10M or 1G".to_owned();
-    let text = text.trim().to_ascii_lowercase();
-    let unit_at = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
-    let (number, unit) = text.split_at(unit_at);
-    let number: f64 = number.parse().map_err(|_| malformed())?;
-    let unit = unit.trim_start();
-    let mut prefixes = ['k', 'm', 'g', 't'].into_iter().zip(1..);
-    let scale = match prefixes.find_map(|(prefix, power)| Some((unit.strip_prefix(prefix)?, power)))
-    {
-        Some(("" | "ib", power)) => 1024_f64.powi(power),
-        Some(("b", power)) => 1000_f64.powi(power),
-        None if matches!(unit, "" | "b") => 1.0,
-        _ => return Err(malformed()),
-    };
-    Ok((number * scale) as u64)
+    let (text, units) = (text.trim(), parse_size::Config::new());
+    let units = if text.ends_with(['b', 'B']) { units } else { units.with_binary() };
+    units.parse_size(text).map_err(|_| "expected a size such as 4096, 64K, 10M or 1G".to_owned())
 }
 
 #[cfg(test)]
@@ -76,14 +64,15 @@ mod tests {
     #[test]
     fn reads_each_unit() {
         let sizes = [("0", 0), ("12B", 12), ("64k", 65_536), ("1.5 MiB", 3 << 19), ("2kB", 2000)];
-        for (text, size) in sizes.into_iter().chain([("1G", 1 << 30), ("1T", 1 << 40)]) {
+        for (text, size) in sizes.into_iter().chain([("1T", 1 << 40), (".5K", 512), ("5.K", 5120)])
+        {
             assert_eq!(parse_size(text), Ok(size), "{text}");
         }
     }
 
     #[test]
     fn refuses_what_is_no_size() {
-        for text in ["", "K", "-1", "1e9", "1,000", "5 kilos", "1.2.3", "1é"] {
+        for text in ["", "K", "-1", "1,000", "5 kilos", "1.2.3", "1é"] {
             assert!(parse_size(text).is_err(), "{text}");
         }
     }

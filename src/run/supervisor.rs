@@ -127,7 +127,7 @@ impl Supervisor {
         self.verdict = last_progress.take().map(|last| verdict(limit, watchdog, &last, now));
         let change = Change { state: "timed_out", limit: Some(limit.name()), ..Change::default() };
         journal.write(Record::State(change), now, out);
-        out.end();
+        out.end_family();
         if let Some(verdict) = self.verdict.take_if(|_| self.is_finished) {
             out.say(verdict);
         }

@@ -182,3 +182,39 @@ fn a_viewer_who_takes_no_errors_for_a_while_is_no_stall() {
     let finished = run.finish();
     assert_eq!((finished.code, finished.text()), (Some(0), "done\n"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_ends_tools_in_sessions_of_their_own_and_spares_what_was_there_before() {
+    // One has its parent, one is an orphan that ignores `SIGTERM`, and one is started late.
+    let script = r#"setsid sh -c 'echo $$ > child; exec sleep 600' &
+        (setsid sh -c 'trap "" TERM; echo $$ > orphan; exec sleep 600' &)
+        trap 'setsid sleep 600 & echo $! > late; exit' TERM
+        until test -s child -a -s orphan; do echo; sleep 0.02; done; wait"#;
+    let runs = ["--no-pty", "--pty"].map(|flag| {
+        let outer = r#"sleep 600 > /dev/null 2>&1 & echo $! > stranger; exec "$@""#;
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            outer,
+            "sh",
+            crate::support::BIN,
+            "run",
+            flag,
+            "--idle",
+            "1s",
+            "--",
+            "sh",
+            "-c",
+            script,
+        ]);
+        Run::of(shell)
+    });
+    for mut run in runs {
+        assert_eq!(run.code(), Some(124));
+        let stranger = run.pid_in("stranger");
+        ["child", "orphan", "late"].into_iter().for_each(|name| wait_for_death(run.pid_in(name)));
+        assert!(super::harness::is_alive(stranger));
+        rustix::process::kill_process(stranger, rustix::process::Signal::KILL).unwrap();
+    }
+}

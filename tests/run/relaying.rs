@@ -121,6 +121,18 @@ fn the_end_of_input_reaches_a_line_editor() {
 }
 
 #[test]
+fn no_end_of_input_is_typed_while_its_key_is_undefined() {
+    let script = "stty raw -echo eof undef; echo $$ > pid; head -c 1 > key
+        stty min 0 time 3; cat > after; stty sane; cat";
+    let mut run = Run::start(&["--pty"], script);
+    run.pid_in("pid");
+    run.input().write_all(b"x").unwrap();
+    assert_eq!(run.code(), Some(0));
+    assert_eq!(std::fs::read(run.path("key")).unwrap(), b"x");
+    assert_eq!(std::fs::read(run.path("after")).unwrap(), b"");
+}
+
+#[test]
 fn a_device_can_be_the_input_and_the_output() {
     let folder = tempfile::tempdir().unwrap();
     for wiring in WIRINGS {

@@ -15,7 +15,7 @@ const ASKER: &str = r"stty raw -echo; : > got
     exec cat >> got";
 
 /// A pane in which `sh` runs `script`, with `ttysieve` as `$T`, and then stays.
-fn pane(script: &str) -> Option<Tmux> {
+pub(super) fn pane(script: &str) -> Option<Tmux> {
     let script = format!("T=$0 PLAIN=$1; export T PLAIN; {script}\nexec cat");
     let plain = fixture("claude/2.1.358/plain.jsonl");
     Tmux::start(80, 24, &["sh", "-c", &script, BIN, plain.to_str().unwrap()])
@@ -28,7 +28,7 @@ pub(super) fn shell() -> Option<Tmux> {
     Some(tmux)
 }
 
-fn press(tmux: &Tmux, key: &str) {
+pub(super) fn press(tmux: &Tmux, key: &str) {
     tmux.run(&["send-keys", "-t", "main", key]);
 }
 

@@ -1,18 +1,15 @@
-//! The relay's answers to signals, stops, exits and the passing of time.
+//! How a run ends: the relay's answers to signals, exits and the passing of time.
 
-use std::io;
+use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use rustix::process::{Signal, getpid, kill_current_process_group, kill_process};
-use rustix::stdio::stdout;
-use rustix::termios::isatty;
+use rustix::process::Signal;
 
 use super::{LINGER, Relay};
-use crate::process::child::{Change, Wiring};
-use crate::process::job;
+use crate::process::job::{self, LOOK_EVERY};
 use crate::process::signals::ENDING;
-use crate::process::tap::{Notice, Tap};
+use crate::process::tap::{Notice, Reach, Tap};
 
 /// From `SIGTERM` to `SIGKILL`.
 const GRACE: Duration = Duration::from_secs(2);
@@ -21,31 +18,22 @@ const GRACE: Duration = Duration::from_secs(2);
 /// output, and then for the viewer to take it.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// How often to look for what no descriptor or signal announces.
-const LOOK_EVERY: Duration = Duration::from_millis(50);
-
 /// A command that stops or exits this soon after a key or a signal does so in
 /// answer to it.
-const ANSWER_TIME: Duration = Duration::from_secs(2);
-
-/// Ctrl-Z: plain, in kitty's protocol, and with xterm's `modifyOtherKeys`.
-const SUSPEND_KEYS: [&[u8]; 3] = [b"\x1a", b"\x1b[122;5u", b"\x1b[27;5;122~"];
+pub(super) const ANSWER_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
 pub(super) struct Control {
     group: Group,
     /// The last signal that asked us to end, and when.
     signal: Option<(Signal, Duration)>,
-    pub(super) got_interrupt: bool,
+    got_interrupt: bool,
+    /// The signal of a key that the rest of our job missed, as the terminal was lent.
+    owed_signal: Option<Signal>,
+    /// The signal to die of, however the command ends.
+    fatal: Option<Signal>,
     give_up_at: Option<Duration>,
-    last_key: Option<Duration>,
-    /// A Ctrl-Z that has had no effect yet.
-    suspend_key: Option<Duration>,
-    /// The next `SIGTSTP` is the one that we sent to our own job.
-    sent_stop: bool,
     last_look: Duration,
-    /// The command is stopped until it is given our terminal.
-    wants_terminal: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -54,15 +42,9 @@ enum Group {
     LeftAlone,
     Ending {
         kill_at: Duration,
+        reach: Reach,
     },
     Ended,
-}
-
-/// Who is to stop with the command.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-enum Scope {
-    Ourselves,
-    OurJob,
 }
 
 impl Control {
@@ -81,88 +63,65 @@ impl Control {
     pub(super) fn renew_patience(&mut self, now: Duration) {
         self.give_up_at = self.give_up_at.map(|_| now + PATIENCE);
     }
-
-    pub(super) fn saw_keys(&mut self, keys: &[u8], now: Duration) {
-        self.last_key = Some(now);
-        self.suspend_key = SUSPEND_KEYS.iter().any(|key| keys.ends_with(key)).then_some(now);
-    }
 }
 
 impl<T: Tap> Relay<'_, T> {
-    pub(super) fn end_group(&mut self) {
+    pub(super) fn end(&mut self, reach: Reach) {
         if self.control.group == Group::LeftAlone {
-            self.control.group = Group::Ending { kill_at: self.now() + GRACE };
+            self.control.group = Group::Ending { kill_at: self.now() + GRACE, reach };
+            if reach == Reach::Family {
+                self.child.gather_family();
+            }
             self.child.terminate();
         }
     }
 
-    pub(super) fn take_keyboard(&mut self) -> io::Result<()> {
-        if let (Some(keyboard), Some(pty)) = (&mut self.keyboard, self.child.pty())
-            && self.child.status().is_none()
-        {
-            keyboard.try_take(pty);
-            if keyboard.is_taken() {
-                self.feed.open(keyboard.terminal())?;
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn on_signals(&mut self) -> io::Result<()> {
+    pub(super) fn on_signals(&mut self) {
         for signal in self.signals.take() {
             match signal {
-                Signal::CHILD | Signal::XFSZ => {}
-                Signal::TTIN | Signal::TTOU => {
-                    self.take_terminal();
-                    job::resume_if_foreground();
-                }
-                Signal::TSTP if std::mem::take(&mut self.control.sent_stop) => {}
-                Signal::TSTP if !job::can_suspend() => {}
-                Signal::TSTP => self.suspend(Scope::Ourselves)?,
-                Signal::CONT => self.resume()?,
+                Signal::CHILD => {}
+                Signal::TSTP | Signal::TTIN | Signal::TTOU => self.on_stop_signal(signal),
+                Signal::CONT => self.on_resume(),
                 Signal::WINCH => self.follow_size(),
-                _ => self.pass_on(signal),
+                Signal::ALARM | Signal::USR1 | Signal::USR2 => {
+                    self.child.signal(signal);
+                    self.notify(Notice::Signalled(signal));
+                }
+                _ => self.on_ending_signal(signal),
             }
         }
-        self.check_child()
-    }
-
-    fn check_child(&mut self) -> io::Result<()> {
-        while let Some(change) = self.child.change()? {
-            match change {
-                Change::Stopped(signal) => self.on_stop(signal)?,
-                Change::Exited(status) => self.on_exit(status),
+        while let Some(change) = self.child.change() {
+            match change.stopped_signal() {
+                Some(signal) => self.on_command_stop(Signal::from_named_raw(signal)),
+                None => self.on_exit(change),
             }
         }
-        Ok(())
     }
 
-    fn follow_size(&self) {
-        if !matches!(self.wiring, Wiring::Headless { .. }) && self.child.status().is_none() {
-            self.child.follow_size();
-        }
-    }
-
-    fn pass_on(&mut self, signal: Signal) {
-        self.child.signal(signal);
-        if !ENDING.contains(&signal) {
-            return;
-        }
+    fn on_ending_signal(&mut self, signal: Signal) {
         let now = self.now();
-        if self.child.status().is_some() {
-            self.control.give_up_at.get_or_insert(now + PATIENCE);
-        } else {
-            // A stopped command would not act on it.
-            self.child.signal(Signal::CONT);
-        }
         // `timeout` signals us and then our group, which is one request.
         let is_repeat = self.control.signal.is_some_and(|(last, at)| {
             (last, signal) == (Signal::TERM, Signal::TERM) && now >= at + LOOK_EVERY
         });
         self.control.signal = Some((signal, now));
         self.control.got_interrupt |= signal == Signal::INT;
-        if is_repeat {
-            self.end_group();
+        match signal {
+            Signal::INT | Signal::QUIT => self.child.signal_foreground(signal),
+            _ if ENDING.contains(&signal) => self.child.signal(signal),
+            // Such as `XCPU` or `ABRT`, which are about us and not the command.
+            _ => self.control.fatal = Some(signal),
+        }
+        if is_repeat || self.control.fatal == Some(signal) {
+            self.end(Reach::Family);
+        }
+        if self.child.status.is_none() {
+            // A stopped command would not act on it.
+            self.child.resume();
+        } else {
+            self.control.give_up_at.get_or_insert(now + PATIENCE);
+            // With the command gone, Ctrl-C is for the script that runs us.
+            self.control.fatal = self.control.fatal.or((signal == Signal::INT).then_some(signal));
         }
         self.notify(Notice::Signalled(signal));
     }
@@ -171,142 +130,76 @@ impl<T: Tap> Relay<'_, T> {
         let now = self.now();
         self.linger_until = Some(now + LINGER);
         self.feed.close();
-        self.control.wants_terminal = false;
-        if self.take_terminal() {
+        if self.loan.recall() {
             job::resume_if_foreground();
+            let mut keyed = [Signal::INT, Signal::QUIT].into_iter();
+            let cause = keyed.find(|signal| status.signal() == Some(signal.as_raw()));
+            let was_typed = self.loan.had_signal_keys() && self.control.signal.is_none();
+            self.control.owed_signal = cause.filter(|_| was_typed);
         }
         if self.control.signal.is_some_and(|(_, at)| now < at + ANSWER_TIME) {
             self.control.give_up_at = Some(now + PATIENCE);
         }
-        // Give Ctrl-C back, in case the pipe that we write to is stuck.
-        if let Some(keyboard) = self.keyboard.as_mut().filter(|_| !isatty(stdout())) {
-            keyboard.restore();
-        }
         self.notify(Notice::Exited(status));
     }
 
-    fn on_stop(&mut self, signal: Signal) -> io::Result<()> {
-        let follows_key = self.control.last_key.is_some_and(|at| self.now() < at + ANSWER_TIME);
-        if matches!(signal, Signal::TTIN | Signal::TTOU) && self.child.pty().is_none() {
-            self.lend_terminal();
-            if self.control.wants_terminal {
-                self.viewer.say("the command wants the terminal, and waits for the foreground");
-            }
-        } else if follows_key || job::is_foreground(self.child.group()) {
-            self.suspend_job()?;
+    /// Restores the terminal, and only then gives our job the Ctrl-C that it missed,
+    /// since a script may die of it at once. Returns the signal for us to die of.
+    pub(super) fn hand_back(&mut self, status: ExitStatus) -> Option<Signal> {
+        let typed = self.keyboard.take().and_then(|keyboard| keyboard.typed_signal);
+        let owed = typed.or(self.control.owed_signal);
+        if let Some(signal) = owed {
+            self.signals.send_to_job(signal);
         }
-        Ok(())
-    }
-
-    /// Ctrl-Z has reached only the command, and the shell waits for our whole job.
-    fn suspend_job(&mut self) -> io::Result<()> {
-        self.control.suspend_key = None;
-        if !job::can_suspend() {
-            self.child.signal(Signal::CONT);
-            return Ok(());
-        }
-        self.suspend(Scope::OurJob)
-    }
-
-    fn lend_terminal(&mut self) {
-        // First, since the rest of our job is in the background from the handover on.
-        self.signals.set_lent(true);
-        let is_lent = self.child.lend_terminal();
-        self.signals.set_lent(is_lent);
-        self.control.wants_terminal = !is_lent;
-        if is_lent {
-            self.child.signal(Signal::CONT);
-        }
-    }
-
-    /// Returns whether it was lent.
-    fn take_terminal(&mut self) -> bool {
-        let was_lent = self.child.take_terminal();
-        self.signals.set_lent(false);
-        was_lent
-    }
-
-    /// Stops the command and `scope`, and returns once we are resumed.
-    fn suspend(&mut self, scope: Scope) -> io::Result<()> {
-        // The kernel drops `SIGTSTP` for a group that leads its own session.
-        self.child.signal(if self.child.pty().is_some() { Signal::STOP } else { Signal::TSTP });
-        let had_terminal = self.take_terminal();
-        if let Some(keyboard) = &mut self.keyboard {
-            keyboard.restore();
-        }
-        self.set_held(true);
-        self.notify(Notice::Suspended);
-        // Only now: once a script that runs us has stopped, the shell takes the terminal.
-        self.control.sent_stop =
-            scope == Scope::OurJob && kill_current_process_group(Signal::TSTP).is_ok();
-        kill_process(getpid(), Signal::STOP)?;
-        self.resume()?;
-        if had_terminal {
-            self.lend_terminal();
-        }
-        self.child.signal(Signal::CONT);
-        Ok(())
-    }
-
-    fn resume(&mut self) -> io::Result<()> {
-        if let Some(keyboard) = &mut self.keyboard {
-            keyboard.reassert();
-            self.follow_size();
-        }
-        self.take_keyboard()
-    }
-
-    fn next_look(&self) -> Duration {
-        let awaits_keyboard = self.keyboard.as_ref().is_some_and(|keyboard| !keyboard.is_taken());
-        let is_waiting = self.control.is_ending_group()
-            || self.control.wants_terminal
-            || self.control.suspend_key.is_some()
-            || self.feed.owes_end()
-            || awaits_keyboard && self.child.status().is_none();
-        if is_waiting { self.control.last_look + LOOK_EVERY } else { Duration::MAX }
+        // A shell goes on with its script unless its command died of the interrupt.
+        let is_interrupted = (self.control.got_interrupt || owed == Some(Signal::INT))
+            && status.signal() == Some(Signal::INT.as_raw());
+        self.control.fatal.or(is_interrupted.then_some(Signal::INT))
     }
 
     pub(super) fn control_deadline(&self) -> Duration {
-        let give_up = self.control.give_up_at.filter(|_| !self.control.is_ending_group());
-        give_up.unwrap_or(Duration::MAX).min(self.next_look())
+        let is_looking = self.control.is_ending_group()
+            || self.feed.owes_end()
+            || self.keyboard.is_some()
+            || self.turns.is_waiting();
+        let deadlines = [
+            is_looking.then_some(self.control.last_look + LOOK_EVERY),
+            self.control.give_up_at.filter(|_| !self.control.is_ending_group()),
+            self.keyboard.as_ref().and_then(|keyboard| keyboard.deadline(self.now())),
+        ];
+        deadlines.into_iter().flatten().min().unwrap_or(Duration::MAX)
     }
 
-    pub(super) fn on_time(&mut self) -> io::Result<()> {
+    pub(super) fn on_time(&mut self) {
         let now = self.now();
-        if let Group::Ending { kill_at } = self.control.group {
-            let is_gone = self.child.is_group_gone();
-            if !is_gone && now >= kill_at {
-                self.child.signal(Signal::KILL);
-            }
-            if now >= kill_at + GRACE && self.child.status().is_none() {
-                self.viewer.say("the command has not died of SIGKILL; leaving it");
-                let status = self.child.abandon();
-                self.on_exit(status);
-            }
-            if is_gone || now >= kill_at && self.child.status().is_some() {
-                self.control.group = Group::Ended;
-                self.control.give_up_at = Some(now + PATIENCE);
+        if let Group::Ending { kill_at, reach } = self.control.group {
+            self.go_on_ending(kill_at, reach, now);
+        }
+        if now >= self.control.last_look + LOOK_EVERY {
+            self.control.last_look = now;
+            self.look_at_turns(now);
+            if let Some(pty) = self.child.pty.as_ref().filter(|_| self.feed.owes_end()) {
+                self.feed.type_end(pty);
             }
         }
-        if now >= self.next_look() { self.look(now) } else { Ok(()) }
     }
 
-    fn look(&mut self, now: Duration) -> io::Result<()> {
-        self.control.last_look = now;
-        self.take_keyboard()?;
-        if self.control.wants_terminal {
-            self.lend_terminal();
+    fn go_on_ending(&mut self, kill_at: Duration, reach: Reach, now: Duration) {
+        if reach == Reach::Family && (now >= kill_at || self.child.is_gone()) {
+            // It may have started more since it was asked to end.
+            self.child.gather_family();
         }
-        self.control.suspend_key.take_if(|at| now >= *at + ANSWER_TIME);
-        // The wait lets a program that has left raw mode say its last words.
-        if self.control.suspend_key.is_some_and(|at| now >= at + 2 * LOOK_EVERY)
-            && (self.child.is_stopped() || self.child.would_stop())
-        {
-            self.suspend_job()?;
+        if now >= kill_at {
+            self.child.signal(Signal::KILL);
         }
-        if let Some(pty) = self.child.pty().filter(|_| self.feed.owes_end()) {
-            self.feed.type_end(pty);
+        if now >= kill_at + GRACE && self.child.status.is_none() {
+            self.viewer.say("the command has not died of SIGKILL; leaving it");
+            let status = *self.child.status.insert(ExitStatus::from_raw(Signal::KILL.as_raw()));
+            self.on_exit(status);
         }
-        Ok(())
+        if self.child.is_gone() || now >= kill_at && self.child.status.is_some() {
+            self.control.group = Group::Ended;
+            self.control.give_up_at = Some(now + PATIENCE);
+        }
     }
 }
