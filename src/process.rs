@@ -12,6 +12,7 @@
 //!   setting modes, on a PTY ([`keyboard`]) or on the terminal itself ([`job`]).
 
 mod child;
+mod ending;
 mod feed;
 mod job;
 mod keyboard;

@@ -4,7 +4,6 @@ mod buffering;
 mod file;
 mod journal;
 mod log;
-mod modes;
 mod supervisor;
 mod typing;
 mod verdict;
@@ -57,6 +56,9 @@ pub(crate) struct Args {
     #[arg(long)]
     raw: bool,
 
+    #[command(flatten)]
+    look: Look,
+
     /// Run the command on a PTY [default: if standard output is a terminal]
     #[arg(long, overrides_with = "no_pty")]
     pty: bool,
@@ -104,7 +106,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         ));
     }
 
-    let peek = Look::default().for_stdout().with_raw(args.raw);
+    let peek = args.look.for_stdout().with_raw(args.raw);
     let watchdog = Watchdog::new(Duration::ZERO).with_idle(args.idle).with_max(args.max);
     let (journal, log) = (Journal::new(journal), Log::new(log, args.log_max));
     let mut supervisor = Supervisor::new(peek, watchdog, Waits::new(args.idle), journal, log);

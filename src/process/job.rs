@@ -26,6 +26,12 @@ pub(super) fn may_use(terminal: impl AsFd) -> bool {
     tcgetpgrp(terminal).ok().is_none_or(is_ours)
 }
 
+/// Whether we are in the background of a `terminal` that takes no output from there.
+pub(super) fn stops_writers(terminal: impl AsFd) -> bool {
+    tcgetattr(&terminal).is_ok_and(|modes| modes.local_flags.contains(LocalFlags::TOSTOP))
+        && !may_use(terminal)
+}
+
 /// Whether we are in our terminal's `foreground` group.
 fn is_ours(foreground: unistd::Pid) -> bool {
     if foreground.as_raw() != 0 {

@@ -36,6 +36,8 @@ enum Passing {
 pub(super) struct Keyboard {
     pub(super) terminal: BorrowedFd<'static>,
     pub(super) mode_changes: ModeChanges,
+    /// If it is not our controlling terminal, its keys are nothing to our job.
+    pub(super) is_controlling: bool,
     /// When input last went to the command.
     pub(super) last_key: Option<Duration>,
     /// The signal of a key that reached only the command.
@@ -47,6 +49,8 @@ pub(super) struct Keyboard {
     saved: Option<Termios>,
     next_offer: Duration,
     offer_gap: Duration,
+    /// How much input the terminal held at the last offer.
+    offered_len: u64,
 }
 
 impl Keyboard {
@@ -60,10 +64,12 @@ impl Keyboard {
             Wiring::PtyForTerminals => (stdout(), Passing::Nothing),
             _ => return None,
         };
-        let can_wait = procfs::shows_waiting() && pty.can_enter();
+        let is_controlling = nix::unistd::tcgetpgrp(terminal).is_ok();
+        let can_wait = is_controlling && procfs::shows_waiting() && pty.can_enter();
         Some(Self {
             terminal,
             mode_changes: ModeChanges::of(pty),
+            is_controlling,
             last_key: None,
             typed_signal: None,
             at_rest: if can_wait { Passing::AwaitedLines } else { if_blind },
@@ -71,6 +77,7 @@ impl Keyboard {
             saved: None,
             next_offer: Duration::ZERO,
             offer_gap: OFFER_GAPS.0,
+            offered_len: 0,
         })
     }
 
@@ -134,24 +141,25 @@ impl Keyboard {
         now: Duration,
     ) -> Option<&'b [u8]> {
         let pty = child.pty.as_ref()?;
-        if pty.has_unread_input() || !(self.is_worthless() || pty.is_awaited(|| child.family())) {
+        if pty.has_unread_input() || !(self.is_insisted_on() || pty.is_awaited(|| child.family())) {
             self.next_offer = now + self.offer_gap;
             self.offer_gap = (self.offer_gap * 2).min(OFFER_GAPS.1);
             return None;
         }
         let line = feed.read(buffer, true)?;
-        (self.last_key, self.offer_gap) = (Some(now), OFFER_GAPS.0);
+        (self.last_key, self.offer_gap, self.offered_len) = (Some(now), OFFER_GAPS.0, 0);
         // An empty PTY has room for a line, so this fails only once it has hung up.
         let _ = pty.enter(line);
         Some(line)
     }
 
-    /// Whether the input is a bare Enter or Ctrl-D, which the shell will not miss. A
-    /// loop that looks for input without ever waiting gets at least these.
-    fn is_worthless(&self) -> bool {
+    /// Whether a bare Enter or Ctrl-D has come since the last offer. That gets input
+    /// to a loop that looks for it without ever waiting, which we cannot see.
+    fn is_insisted_on(&mut self) -> bool {
+        let len = ioctl_fionread(self.terminal).unwrap_or(0);
         let has_lines = |modes: Termios| modes.local_flags.contains(LocalFlags::ICANON);
-        tcgetattr(self.terminal).map_or(true, has_lines)
-            && ioctl_fionread(self.terminal).unwrap_or(0) <= 1
+        (std::mem::replace(&mut self.offered_len, len) + 1 == len || len == 0)
+            && tcgetattr(self.terminal).map_or(true, has_lines)
     }
 
     /// Notes keys that are about to go to the command.
@@ -162,7 +170,7 @@ impl Keyboard {
         for (role, signal) in [(VINTR, Signal::INT), (VQUIT, Signal::QUIT)] {
             let key = modes.as_ref().and_then(|modes| pty::key(modes, role));
             if key.is_some_and(|key| keys.contains(&key)) && child.inner_job().is_none() {
-                self.typed_signal = Some(signal);
+                self.typed_signal = Some(signal).filter(|_| self.is_controlling);
             }
         }
     }

@@ -6,19 +6,17 @@ mod turns;
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::process::Signal;
 
 use self::control::Control;
 use self::turns::Turns;
 use super::child::{Child, Wiring};
+use super::ending::Ending;
 use super::feed::Feed;
 use super::job::Loan;
 use super::keyboard::Keyboard;
@@ -38,43 +36,6 @@ const LINGER_LEN: usize = 1024 * 1024;
 
 /// macOS refuses a timeout of more than 24 days.
 const LONGEST_POLL: Duration = Duration::from_secs(3600);
-
-/// How a run ended.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ending {
-    /// The command's own status.
-    pub(crate) status: ExitStatus,
-    /// The last signal that asked us to end.
-    pub(crate) signal: Option<Signal>,
-    /// Whether we gave up on a viewer who had not taken all the output.
-    pub(crate) is_cut_short: bool,
-    /// The signal that we are to die of, once our files are finished.
-    fatal: Option<Signal>,
-}
-
-impl Ending {
-    /// The status as a shell gives it: 128 plus the number of a fatal signal.
-    pub(crate) fn code(&self) -> u8 {
-        let ours = self.signal.filter(|_| self.is_cut_short).map(Signal::as_raw);
-        let signal = ours.or(self.status.signal());
-        let code = signal.map(|signal| 128 + signal).or(self.status.code());
-        code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)
-    }
-
-    /// Does not return if we and the command were interrupted, or we got a signal
-    /// that no program survives. Finish all files first.
-    pub(crate) fn die_if_interrupted(&self) {
-        if let Some(signal) = self.fatal {
-            signals::die_of(signal);
-        }
-    }
-
-    /// The last step of a subcommand, as it may [not return](Self::die_if_interrupted).
-    pub(crate) fn exit_code(&self) -> ExitCode {
-        self.die_if_interrupted();
-        self.code().into()
-    }
-}
 
 /// Runs `argv` to its end, passing signals on to its process group.
 ///
@@ -350,6 +311,8 @@ impl<T: Tap> Relay<'_, T> {
         }
         let is_overdue = self.linger_until.is_some_and(|until| now >= until);
         let is_due = is_ready(ready.outputs[index]) || is_overdue && ready.outputs[index].is_some();
+        let has_bytes = ready.outputs[index].is_some_and(|events| events.contains(PollFlags::IN));
+        let is_due = is_due && (!has_bytes || self.may_write(stream));
         let Some(output) = self.outputs[index].as_mut().filter(|_| is_due) else { return };
         let is_open = match rustix::io::read(&output.fd, &mut *buffer) {
             Ok(len @ 1..) => {

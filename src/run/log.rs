@@ -54,6 +54,7 @@ impl Log {
 pub(super) fn parse_size(text: &str) -> Result<u64, String> {
     let (text, units) = (text.trim(), parse_size::Config::new());
     let units = if text.ends_with(['b', 'B']) { units } else { units.with_binary() };
+    let text = if text.starts_with('.') { format!("0{text}") } else { text.to_owned() };
     units.parse_size(text).map_err(|_| "expected a size such as 4096, 64K, 10M or 1G".to_owned())
 }
 

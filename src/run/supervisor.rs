@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use ttysieve_peek::progress::{State, Watchdog};
 use ttysieve_peek::{Filter, Peek, PieceOf};
+use ttysieve_relay::Modes;
 use ttysieve_reply_filter::InputRecord;
 
 use super::journal::{Change, Journal, Record};
 use super::log::Log;
-use super::modes::Modes;
 use super::typing::Typing;
 use super::verdict::{LastProgress, verdict};
 use super::waits::Waits;
@@ -150,7 +150,7 @@ impl Supervisor {
         // A shell reports its own command's death by a signal as 128 and more.
         let was_killed = self.has_timed_out || exit_code.is_none_or(|code| code > 128);
         if let Some(modes) = self.modes.as_ref().filter(|_| was_killed) {
-            modes.undo(out.stream(Stream::Stdout));
+            modes.leave(out.stream(Stream::Stdout));
         }
         match self.verdict.take() {
             Some(verdict) => out.say(verdict),
@@ -174,7 +174,7 @@ impl Tap for Supervisor {
             typing.output(bytes, now);
         }
         if let Some(modes) = &mut self.modes {
-            modes.watch(bytes);
+            modes.feed(bytes);
         }
         self.follower.watchdog.note_output(now);
         self.follower.journal_state(now, out);

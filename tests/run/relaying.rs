@@ -50,6 +50,18 @@ fn renders_events_as_peek_does() {
 }
 
 #[test]
+fn takes_peeks_flags() {
+    let name = "claude/2.1.358/tools.jsonl";
+    let recording = std::fs::read(fixture(name)).unwrap();
+    let views = [&[][..], &["-q"], &["-v"], &["--dialect", "codex"]].map(|flags| {
+        let view = run(flags, &format!(r#"cat "$FIXTURES/{name}""#)).text().to_owned();
+        assert_eq!(view, stdout(&ttysieve(&[&["peek"], flags].concat(), &recording)), "{flags:?}");
+        view
+    });
+    assert!(views[1..].iter().all(|view| *view != views[0]));
+}
+
+#[test]
 fn keeps_standard_error_apart_and_unfiltered() {
     let finished = run(&[], &format!("echo out; {WHOLE_RUN} >&2"));
     assert_eq!(finished.text(), "out\n");

@@ -1,13 +1,15 @@
 //! `run` must not change how a shell behaves. Each test is in bash, in a real tmux.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::harness::{is_alive, pid_in, wait_for_death, wait_for_stop};
+use super::harness::{is_alive, lines_in, pid_in, wait_for_death, wait_for_stop};
 use super::terminal::{enter, file, pane, press};
 use crate::support::tmux::Tmux;
-use crate::support::{eventually, installed};
+use crate::support::{BIN, eventually, installed};
 
 /// The ways in which a command can be wired on a terminal.
 pub(super) const WIRINGS: [&str; 4] = ["", "--journal j", "--pty", "--no-pty"];
@@ -229,4 +231,31 @@ fn a_command_that_someone_else_stops_and_resumes_runs_on() {
     write(&tmux, "go", "");
     kill_process(command, Signal::CONT).unwrap();
     assert_eq!(file(&tmux, "status"), "3\n");
+}
+
+#[test]
+fn tostop_stops_a_run_that_would_write_from_the_background() {
+    for flags in ["--pty", "--no-pty"] {
+        let Some(tmux) = bash() else { return };
+        enter(&tmux, &format!("stty tostop; $T run {flags} -- expr 6 '*' 7 & echo $! > us"));
+        wait_for_stop(pid(&tmux, "us"), true);
+        assert!(!tmux.screen().contains("\n42\n"));
+        enter(&tmux, "fg");
+        tmux.wait_for("\n42\n");
+    }
+}
+
+#[test]
+fn ctrl_c_at_a_terminal_that_does_not_control_us_reaches_only_the_command() {
+    let (mut terminal, side) = pty_process::blocking::open().unwrap();
+    let side = || std::os::fd::AsFd::as_fd(&side).try_clone_to_owned().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("\"$0\" run -- sh -c 'echo ready; {HOLD}'; echo $? > status");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, BIN]).current_dir(&folder).stdin(side()).stdout(side());
+    let mut shell = shell.process_group(0).spawn().unwrap();
+    terminal.read_exact(&mut [0; 5]).unwrap();
+    terminal.write_all(b"\x03").unwrap();
+    assert_eq!(lines_in(&folder.path().join("status")), "130\n");
+    assert!(shell.wait().unwrap().success());
 }

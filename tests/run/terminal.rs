@@ -173,6 +173,21 @@ fn a_killed_program_leaves_no_modes_behind() {
 }
 
 #[test]
+fn a_killed_program_has_the_keyboard_flags_of_both_screens_undone() {
+    let program = r"printf '\033[>1u\033[?1049h\033[=5;1u'; kill -KILL \$\$";
+    let script = format!("read -r go; $T run -- sh -c \"{program}\"; echo over");
+    let Some(tmux) = pane(&script) else { return };
+    let raw = tmux.folder().join("raw");
+    tmux.run(&["pipe-pane", "-t", "main", &format!("cat > {}", raw.display())]);
+    press(&tmux, "Enter");
+    let read = || fs::read_to_string(&raw).ok().filter(|raw| raw.contains("over"));
+    let raw = eventually("the last line", read);
+    let (on_alternate, on_main) =
+        raw.split_once("[=5;1u").unwrap().1.split_once("[?1049l").unwrap();
+    assert!(on_alternate.contains('u') && on_main.contains("\x1b[<1u"), "{raw:?}");
+}
+
+#[test]
 fn ctrl_c_reaches_the_command() {
     for flag in ["--pty", "--no-pty"] {
         let program = "trap 'exit 9' INT; echo ready; while :; do sleep 0.05; done";

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::shell::{HOLD, WIRINGS, bash, pid, type_text, write};
 use super::terminal::{enter, file, press};
-use crate::support::installed;
+use crate::support::{eventually, installed};
 
 #[test]
 fn what_is_typed_ahead_reaches_the_shell() {
@@ -87,13 +87,25 @@ fn lines_and_their_end_reach_a_filter_and_a_password_is_not_shown() {
 }
 
 #[test]
-fn a_line_reaches_a_nested_run_and_enter_a_loop_that_never_waits() {
-    let loops = "bash -c 'until read -t 0; do sleep 0.02; done; echo > got'";
-    for (program, line) in [("$T run -- sh -c 'head -n 1 > got'", "word"), (loops, "")] {
-        let Some(tmux) = bash() else { return };
-        enter(&tmux, &format!("echo > ready; $T run -- {program}"));
-        file(&tmux, "ready");
-        tmux.run(&["send-keys", "-t", "main", line, "C-j"]);
-        assert_eq!(file(&tmux, "got").trim(), line);
-    }
+fn a_line_reaches_a_nested_run() {
+    let Some(tmux) = bash() else { return };
+    enter(&tmux, "$T run -- $T run -- sh -c 'echo > ready; head -n 1 > got'");
+    file(&tmux, "ready");
+    enter(&tmux, "word");
+    assert_eq!(file(&tmux, "got"), "word\n");
+}
+
+#[test]
+fn another_enter_gets_a_line_to_a_loop_that_never_waits() {
+    let Some(tmux) = bash() else { return };
+    let program = "echo > ready; until read -t 0; do sleep 0.02; done; head -n 1 > got";
+    enter(&tmux, &format!("$T run -- bash -c '{program}'"));
+    file(&tmux, "ready");
+    enter(&tmux, "word");
+    let got = eventually("the line", || {
+        press(&tmux, "Enter");
+        std::thread::sleep(std::time::Duration::from_millis(250));
+        fs::read_to_string(tmux.folder().join("got")).ok().filter(|got| got.ends_with('\n'))
+    });
+    assert_eq!(got, "word\n");
 }

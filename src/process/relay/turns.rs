@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use nix::sys::termios::LocalFlags;
 use rustix::process::Signal;
-use rustix::stdio::stdout;
+use rustix::stdio::{stderr, stdout};
 use rustix::termios::isatty;
 use ttysieve_relay::{Action, Filter, Key, KeyCode, Keys, Modifiers};
 
@@ -116,7 +116,9 @@ impl<T: Tap> Relay<'_, T> {
                 || keyboard.last_key.is_some_and(|at| self.now() < at + ANSWER_TIME)
         });
         if self.turns.is_pausing() {
-        } else if matches!(signal, Some(Signal::TTIN | Signal::TTOU)) && self.child.pty.is_none() {
+            return;
+        }
+        if matches!(signal, Some(Signal::TTIN | Signal::TTOU)) && self.child.pty.is_none() {
             self.turns.wants_terminal = true;
             if !self.lend_if_wanted() {
                 self.viewer.say("the command wants the terminal, and waits for the foreground");
@@ -132,9 +134,21 @@ impl<T: Tap> Relay<'_, T> {
         }
     }
 
+    /// Under `stty tostop`, a job stops before it writes from the background.
+    pub(super) fn may_write(&mut self, stream: Stream) -> bool {
+        let terminal = if stream == Stream::Stdout { stdout() } else { stderr() };
+        let may = !job::stops_writers(terminal) || self.loan.is_theirs() || !job::can_suspend();
+        if !may && !self.turns.is_pausing() {
+            self.child.signal_foreground(Signal::TSTP);
+            self.begin_pause(true);
+        }
+        may
+    }
+
     /// Ctrl-Z has reached only the command, and the shell waits for our whole job.
     fn pause_job(&mut self) {
-        if job::can_suspend() { self.begin_pause(true) } else { self.child.resume() }
+        let has_shell = self.keyboard.as_ref().is_none_or(|keyboard| keyboard.is_controlling);
+        if has_shell && job::can_suspend() { self.begin_pause(true) } else { self.child.resume() }
     }
 
     fn begin_pause(&mut self, with_job: bool) {
