@@ -1,27 +1,28 @@
 //! Where screens come from: snapshot JSON, raw output and tmux.
 
 pub(crate) mod documents;
-pub(crate) mod emulator;
 pub(crate) mod reader;
-pub(crate) mod search;
 pub(crate) mod tmux;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 use clap::value_parser;
-use ttysieve_softwrap::{Cursor, Snapshot};
+use ttysieve_screen::{Emulator, Size};
+use ttysieve_softwrap::Snapshot;
 
 use crate::common::inert;
+use crate::common::input::Input;
+use crate::common::saved::Format;
 
-/// The most cells that are emulated.
-const MAX_CELLS: usize = 1_000_000;
+const NO_SIZE: &str = "raw output needs both --cols and --rows";
 
 /// The arguments that choose a source.
 #[derive(Debug, clap::Args)]
 pub(crate) struct SourceArgs {
-    /// Snapshot JSON, or raw output with --cols and --rows [default: standard input]
+    /// Snapshot JSON, an asciicast named *.cast, or raw output with --cols and --rows
+    /// [default: standard input]
     file: Option<PathBuf>,
 
     /// Read this tmux pane, named as for tmux's -t
@@ -43,82 +44,50 @@ pub(crate) struct SourceArgs {
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u16).range(1..=Snapshot::MAX_ROWS.into()))]
     rows: Option<u16>,
+
+    /// Keep the column at an LF without a CR, even in a file that looks like a plain log
+    #[arg(long, conflicts_with = "tmux")]
+    strict_lf: bool,
 }
 
 #[derive(Debug)]
 pub(crate) enum Source<'a> {
     Snapshots(Option<&'a Path>),
-    Raw(Option<&'a Path>, Size),
+    Raw(Option<&'a Path>),
     Tmux { target: &'a str, socket: Option<&'a Path> },
 }
 
 impl SourceArgs {
     pub(crate) fn source(&self) -> Result<Source<'_>> {
         let file = self.file.as_deref();
+        let is_cast = file.is_some_and(|path| Format::from_name(path).is_cast);
         Ok(match (&self.tmux, self.cols, self.rows) {
             (Some(target), ..) => Source::Tmux { target, socket: self.tmux_socket.as_deref() },
+            (None, Some(cols), Some(rows)) => Size::new(cols, rows).map(|_| Source::Raw(file))?,
+            _ if is_cast => Source::Raw(file),
             (None, None, None) => Source::Snapshots(file),
-            (None, Some(cols), Some(rows)) => Source::Raw(file, Size::new(cols, rows)?),
-            (None, ..) => bail!("raw output needs both --cols and --rows"),
+            (None, ..) => bail!(NO_SIZE),
         })
+    }
+
+    /// A screen to paint `input` on.
+    pub(crate) fn emulator(&self, input: &mut Input) -> Result<Emulator> {
+        let may_be_log = !input.is_live() && !self.strict_lf;
+        Ok(Emulator::new(self.raw_size(input)?).with_log_detection(may_be_log))
+    }
+
+    /// The size for what was last read from `input`. A flag overrides an asciicast's own.
+    pub(crate) fn raw_size(&self, input: &mut Input) -> Result<Size> {
+        let recorded = input.size()?;
+        let cols = self.cols.or(recorded.map(|size| size.cols)).context(NO_SIZE)?;
+        let rows = self.rows.or(recorded.map(|size| size.rows)).context(NO_SIZE)?;
+        Size::new(cols, rows)
+            .with_context(|| format!("cannot paint {}; give --cols and --rows", input.name()))
     }
 
     /// The size of a terminal that we make ourselves.
     pub(crate) fn pty_size(&self) -> Result<Size> {
-        Size::new(self.cols.unwrap_or(80), self.rows.unwrap_or(24))
-    }
-}
-
-/// A size that the emulator can take.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Size {
-    pub(crate) cols: u16,
-    pub(crate) rows: u16,
-}
-
-impl Size {
-    fn new(cols: u16, rows: u16) -> Result<Self> {
-        ensure!(
-            usize::from(cols) * usize::from(rows) <= MAX_CELLS,
-            "--cols {cols} by --rows {rows} is past the limit of {MAX_CELLS} cells"
-        );
-        Ok(Self { cols, rows })
-    }
-}
-
-/// A row read from cells. If it wraps it has all its spaces, so it joins exactly.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Row {
-    pub(crate) text: String,
-    pub(crate) wraps: bool,
-}
-
-impl Row {
-    pub(crate) fn exact(&self) -> ttysieve_softwrap::Row<'_> {
-        ttysieve_softwrap::Row::exact(&self.text, self.wraps.into())
-    }
-}
-
-/// What the emulator or tmux shows.
-#[derive(Debug)]
-pub(crate) struct Screen {
-    pub(crate) pane: u32,
-    pub(crate) cols: u16,
-    pub(crate) history: Vec<Row>,
-    pub(crate) viewport: Vec<Row>,
-    pub(crate) cursor: Cursor,
-    pub(crate) title: Option<String>,
-}
-
-impl From<Screen> for Snapshot {
-    fn from(screen: Screen) -> Self {
-        let mut snapshot = Snapshot::new(screen.cols, screen.viewport.len() as u16)
-            .with_pane(screen.pane)
-            .with_cursor(Some(screen.cursor))
-            .with_title(screen.title);
-        screen.history.into_iter().for_each(|row| snapshot.push_scrollback(row.exact()));
-        screen.viewport.into_iter().for_each(|row| snapshot.push_line(row.exact()));
-        snapshot
+        Ok(Size::new(self.cols.unwrap_or(80), self.rows.unwrap_or(24))?)
     }
 }
 

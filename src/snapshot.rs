@@ -5,20 +5,21 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use ttysieve_screen::Emulator;
 use ttysieve_softwrap::Snapshot;
 
 use crate::common::input::Input;
 use crate::common::{exit, inert, output};
 use crate::screen::documents::Documents;
-use crate::screen::emulator::{Emulator, MAX_HISTORY_LEN};
 use crate::screen::reader::{READ_LEN, Reader};
 use crate::screen::tmux::Pane;
-use crate::screen::{Size, Source, SourceArgs, one_line};
+use crate::screen::{Source, SourceArgs, one_line};
 
 const AFTER_HELP: &str = "\
 Example:
   ttysieve snapshot --tmux agent --scrollback --unwrap
-  ttysieve snapshot --cols 80 --rows 24 --json session.raw";
+  ttysieve snapshot --cols 80 --rows 24 --json session.raw
+  ttysieve snapshot demo.cast";
 
 /// Read a screen from snapshot JSON, raw output or a tmux pane
 #[derive(Debug, clap::Args)]
@@ -56,7 +57,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             }
             ensure!(!is_empty, "{} is empty: expected a snapshot", documents.name());
         }
-        Source::Raw(file, size) => printer.print(paint(file, size, args.depth())?)?,
+        Source::Raw(file) => printer.print(paint(file, &args)?)?,
         Source::Tmux { target, socket } => {
             let look = Pane::find(target, socket, None).and_then(|pane| pane.look(args.depth()));
             let look = look.with_context(|| format!("cannot read the pane {target}"))?;
@@ -84,18 +85,19 @@ impl Args {
     }
 }
 
-fn paint(file: Option<&Path>, size: Size, depth: usize) -> Result<Snapshot> {
+fn paint(file: Option<&Path>, args: &Args) -> Result<Snapshot> {
     let mut input = Input::open(file)?;
-    let mut emulator = Emulator::new(size, depth);
+    let mut emulator = args.source.emulator(&mut input)?.with_history(args.depth());
     let mut buffer = vec![0; READ_LEN];
     while let len @ 1.. = input.read(&mut buffer)? {
+        emulator.resize(args.source.raw_size(&mut input)?);
         emulator.feed(&buffer[..len]);
     }
-    if emulator.overflowed() {
-        let limit = MAX_HISTORY_LEN >> 20;
+    if emulator.has_lost_history() {
+        let limit = Emulator::MAX_HISTORY_LEN >> 20;
         exit::say(format_args!("history is past the limit of {limit} MiB; its start is missing"));
     }
-    Ok(emulator.into_screen().into())
+    Ok(emulator.snapshot())
 }
 
 struct Printer<'a> {

@@ -10,13 +10,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use serde::Serialize;
+use ttysieve_screen::{Found, Search};
 
 use crate::common::output::Closed;
 use crate::common::{duration, exit, inert, output};
-use crate::screen::search::{Found, Search};
 use crate::screen::{Source, SourceArgs, one_line};
 
 const AFTER_HELP: &str = "\
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     #[arg(long)]
     loose: bool,
 
-    /// Give up after this long, such as 500ms, 30s or 2m [default: never]
+    /// Give up after this long, such as 500ms, 30s or 1m30s [default: never]
     #[arg(long, value_name = "D", value_parser = duration::parse)]
     timeout: Option<Duration>,
 
@@ -68,12 +68,16 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         args.regex || args.loose || !args.until.contains(['\n', '\r']),
         "--until holds a line break, and a match stays within one line unless it is --loose"
     );
-    let search = Search::new(&args.until, args.regex, args.loose)?;
+    let search = match args.regex {
+        true => Search::regex(&args.until).context("bad --until")?,
+        false => Search::literal(&args.until),
+    };
+    let search = search.with_loose(args.loose);
     let clock = Clock { start: Instant::now(), timeout: args.timeout };
     let outcome = if args.command.is_empty() {
         match args.source.source()? {
             Source::Snapshots(file) => stream::wait_in_snapshots(file, &search, clock)?,
-            Source::Raw(file, size) => stream::wait_in_raw(file, size, search, clock)?,
+            Source::Raw(file) => stream::wait_in_raw(file, &args.source, search, clock)?,
             Source::Tmux { target, socket } => pane::wait(target, socket, search, clock)?,
         }
     } else {

@@ -3,11 +3,10 @@
 mod support;
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use support::{command, fixture, ttysieve};
+use support::{command, fixture, gzip, ttysieve};
 
 const START: &str = r#"{"type":"thread.started","thread_id":"t"}"#;
 const END: &str = r#"{"type":"turn.completed","usage":{}}"#;
@@ -37,17 +36,10 @@ fn two_way(dir: &str, line: &str) -> String {
 }
 
 fn chunks(text: &str, len: usize) -> String {
-    let hex = |chunk: &[u8]| chunk.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     text.as_bytes()
         .chunks(len)
-        .map(|it| format!("{}\n", json!({"t": 0.5, "hex": hex(it)})))
+        .map(|it| format!("{}\n", json!({"t": 0.5, "hex": hex::encode(it)})))
         .collect()
-}
-
-fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(bytes.as_ref()).unwrap();
-    packer.finish().unwrap()
 }
 
 #[test]

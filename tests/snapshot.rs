@@ -124,7 +124,7 @@ fn bad_input_is_refused_with_its_cause() {
     assert_refused(&[], &good[..good.len() - 1], "EOF");
     assert_refused(&[], format!("{good}\n{{]"), "snapshot 2 of standard input");
     assert_refused(&[], "\x1b[31mraw", "--cols and --rows");
-    assert_refused(&[], b"\xff\xfe{\0", "UTF-16");
+    assert_refused(&[], b"{\0}\0", "UTF-16 file with a byte order mark");
     assert_refused(&[], with("schema_version", json!(4)), "schema_version");
     assert_refused(&[], with("cols", json!(4_000_000_000_u64)), "limit");
     assert_refused(&["no-such-file"], "", "no-such-file");

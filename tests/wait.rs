@@ -164,7 +164,11 @@ fn unknown_wraps_are_matched_as_painted_and_said() {
     assert_eq!((missed.status.code(), report(&missed)), (Some(1), unmatched(Some("no_soft_wrap"))));
     assert!(String::from_utf8_lossy(&missed.stderr).contains("wraps are unknown"));
     assert_eq!(report(&wait("refused", &[], &painted))["degraded"], "no_soft_wrap");
-    let late = on_open_pipe("push refused", &["--timeout=2"], &painted);
+    // The snapshot waits in the pipe before the command starts, so no time is needed to see it.
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(painted.as_bytes()).unwrap();
+    let mut late = command(&["wait", "--json", "--until=push refused", "--timeout=0"]);
+    let late = late.stdin(reader).output().unwrap();
     assert_eq!((late.status.code(), report(&late)), (Some(124), unmatched(Some("no_soft_wrap"))));
 }
 

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use percent_encoding::percent_decode;
+use ttysieve_scan::{Csi, ESC};
 
 use self::context::Context;
 use super::finder::{Find, Finder, Place, Private};
@@ -18,7 +19,6 @@ use super::identity::Identity;
 use super::pem::PrivateKey;
 use crate::conform::json::{self, Decoded, Token};
 
-const ESC: u8 = 0x1b;
 /// How many layers of JSON text, escapes and colour are searched.
 const MAX_LAYERS: usize = 12;
 /// A shorter number under a key such as `progressToken` is a counter.
@@ -209,9 +209,7 @@ fn colour_code_len(text: &[u8]) -> Option<usize> {
     if text.starts_with(b"\x1b(B") {
         return Some(3);
     }
-    let body = text.strip_prefix(b"\x1b[")?;
-    let last = body.iter().position(|byte| !(0x30..0x40).contains(byte))?;
-    (0x40..0x7f).contains(&body[last]).then_some(last + 3)
+    Csi::at_start(text).map(|csi| csi.body.len() + 3)
 }
 
 /// `text` with its colour codes taken out, since one may fall inside a word.

@@ -48,7 +48,7 @@ impl Input {
         Ok(input)
     }
 
-    /// Opens a recording for `conform`, which takes gzip under any name, and on a pipe too.
+    /// Opens a file for `conform`, which takes gzip under any name, and on a pipe too.
     pub(crate) fn open_recording(path: &Path) -> Result<Self> {
         let mut input = Self::open_exact(Some(path))?;
         let mut start = Vec::new();

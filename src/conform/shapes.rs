@@ -2,11 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
-use std::fs;
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use atomic_write_file::AtomicWriteFile;
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde::{Deserialize, Serialize};
+
+use crate::common::input::Input;
+use crate::common::saved::Format;
 
 const FORMAT: &str = "ttysieve-shapes";
 const VERSION: u64 = 1;
@@ -88,7 +94,6 @@ struct Stored<T> {
 /// Reads a record. One that is missing or empty is `None`.
 pub(super) fn load(path: &Path) -> Result<Option<ByKind<Shape>>> {
     let parse = |text: &[u8]| {
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
         let Stored::<serde::de::IgnoredAny> { format, version, .. } =
             serde_json::from_slice(text).context("it is not a shape record")?;
         ensure!(format == FORMAT, "it is not a shape record: its format is `{format}`");
@@ -98,12 +103,12 @@ pub(super) fn load(path: &Path) -> Result<Option<ByKind<Shape>>> {
         );
         Ok(serde_json::from_slice::<Stored<_>>(text)?.dialects)
     };
-    let loaded = match fs::read(path) {
-        Ok(text) if text.trim_ascii().is_empty() => Ok(None),
-        Ok(text) => parse(&text).map(Some),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error.into()),
-    };
+    if matches!(path.try_exists(), Ok(false)) {
+        return Ok(None);
+    }
+    let mut text = Vec::new();
+    Input::open_recording(path)?.read_to_end(&mut text)?;
+    let loaded = (!text.trim_ascii().is_empty()).then(|| parse(&text)).transpose();
     loaded.with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -115,11 +120,13 @@ pub(super) fn store(path: &Path, dialects: &ByKind<Shape>) -> Result<()> {
     if target.exists() && !target.is_file() {
         bail!("cannot write {}: it is not a regular file", path.display());
     }
-    let draft = target.with_extension(format!("{}.draft", std::process::id()));
-    let written = fs::write(&draft, text).and_then(|()| fs::rename(&draft, &target));
-    if written.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
+    let mut bytes: Box<dyn Read> = match Format::from_name(path).is_gzip {
+        true => Box::new(GzEncoder::new(text.as_bytes(), Compression::default())),
+        false => Box::new(text.as_bytes()),
+    };
+    // The new file gets the old one's mode and owner.
+    let written = AtomicWriteFile::open(&target)
+        .and_then(|mut file| io::copy(&mut bytes, &mut file).and_then(|_| file.commit()));
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 

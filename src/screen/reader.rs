@@ -41,6 +41,10 @@ impl Reader {
         &self.input
     }
 
+    pub(crate) fn input_mut(&mut self) -> &mut Input {
+        &mut self.input
+    }
+
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             if self.input.is_ready_within(left)? {

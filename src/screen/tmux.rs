@@ -7,9 +7,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::anyhow;
-use ttysieve_softwrap::Cursor;
+use ttysieve_softwrap::{Cursor, Snapshot};
 
-use super::Screen;
 use capture::Method;
 use client::Client;
 pub(crate) use client::Failure;
@@ -42,6 +41,42 @@ pub(crate) struct Look {
     pub(crate) is_dead: bool,
     /// When its window last had output, in seconds since 1970.
     pub(crate) activity: u64,
+}
+
+/// A row of a pane. If it wraps it has all its spaces, so it joins exactly.
+#[derive(Debug)]
+pub(crate) struct Row {
+    pub(crate) text: String,
+    pub(crate) wraps: bool,
+}
+
+impl Row {
+    pub(crate) fn exact(&self) -> ttysieve_softwrap::Row<'_> {
+        ttysieve_softwrap::Row::exact(&self.text, self.wraps.into())
+    }
+}
+
+/// What a pane shows.
+#[derive(Debug)]
+pub(crate) struct Screen {
+    pub(crate) pane: u32,
+    pub(crate) cols: u16,
+    pub(crate) history: Vec<Row>,
+    pub(crate) viewport: Vec<Row>,
+    pub(crate) cursor: Cursor,
+    pub(crate) title: Option<String>,
+}
+
+impl From<Screen> for Snapshot {
+    fn from(screen: Screen) -> Self {
+        let mut snapshot = Snapshot::new(screen.cols, screen.viewport.len() as u16)
+            .with_pane(screen.pane)
+            .with_cursor(Some(screen.cursor))
+            .with_title(screen.title);
+        screen.history.into_iter().for_each(|row| snapshot.push_scrollback(row.exact()));
+        screen.viewport.into_iter().for_each(|row| snapshot.push_line(row.exact()));
+        snapshot
+    }
 }
 
 impl Pane {

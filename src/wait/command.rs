@@ -5,23 +5,41 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::process::Signal;
+use ttysieve_relay::{Answers, Modes};
+use ttysieve_reply_filter::{Filter, QueryKind, QueryScanner};
+use ttysieve_screen::{Emulator, Search, Size};
 
 use super::live::Live;
 use super::{Clock, Ending, Outcome};
 use crate::process::{Notice, Out, Stream, Tap, Timer, Wiring, relay};
-use crate::screen::Size;
-use crate::screen::search::Search;
 
 pub(super) fn wait(argv: &[OsString], size: Size, search: Search, clock: Clock) -> Result<Outcome> {
-    let live = Live::new(size, search, clock);
-    let mut watch = Watch { live, clock, origin: clock.start, exit: None, outcome: None };
-    let end = relay(argv, Wiring::Headless { cols: size.cols, rows: size.rows }, &mut watch)?;
-    let outcome = watch.outcome.context("the command's end went unnoticed")?;
+    let (cols, rows) = (size.cols(), size.rows());
+    let mut answers = Answers::new();
+    answers.set_size(ttysieve_relay::Size::new(cols, rows));
+    // Programs divide by the first, and choose a theme by the second.
+    answers.set_cell_pixels(8, 16);
+    answers.set_colors([0xff; 3], [0; 3]);
+    let mut terminal = HeadlessTerminal {
+        live: Live::new(Emulator::new(size).with_search(search), clock),
+        queries: QueryScanner::new(),
+        modes: Modes::new(),
+        answers,
+        clock,
+        origin: clock.start,
+        exit: None,
+        outcome: None,
+    };
+    let end = relay(argv, Wiring::Headless { cols, rows }, &mut terminal)?;
+    let outcome = terminal.outcome.context("the command's end went unnoticed")?;
     Ok(Outcome { is_interrupted: end.signal == Some(Signal::INT), ..outcome })
 }
 
-struct Watch {
+struct HeadlessTerminal {
     live: Live,
+    queries: QueryScanner,
+    modes: Modes,
+    answers: Answers,
     clock: Clock,
     /// When the relay's clock read zero.
     origin: Instant,
@@ -29,7 +47,7 @@ struct Watch {
     outcome: Option<Outcome>,
 }
 
-impl Watch {
+impl HeadlessTerminal {
     fn conclude(&mut self, ending: Option<Ending>, out: &mut Out) {
         if let Some(ending) = ending {
             self.outcome = Some(self.clock.stop(ending));
@@ -47,13 +65,23 @@ impl Watch {
     }
 }
 
-impl Tap for Watch {
-    fn output(&mut self, _: Stream, bytes: &[u8], _: Duration, out: &mut Out) {
-        if self.outcome.is_none() {
-            let ending = self.live.feed(bytes);
-            out.reply(&self.live.emulator.take_answers());
+impl Tap for HeadlessTerminal {
+    fn output(&mut self, _: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
+        let mut replies = Vec::new();
+        // All that the scanner holds back is an unfinished sequence, which paints nothing.
+        while self.outcome.is_none()
+            && let Some(piece) = self.queries.next(&mut bytes, now)
+        {
+            let ending = self.live.feed(piece.source());
+            self.modes.feed(piece.source());
+            if let QueryKind::Query(kind) = piece.kind() {
+                let cursor = self.live.emulator.cursor();
+                self.answers.set_cursor(cursor.y + 1, cursor.x + 1);
+                self.answers.answer(kind, piece.source(), &self.modes, &mut replies);
+            }
             self.conclude(ending, out);
         }
+        out.reply(&replies);
     }
 
     fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out) {

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use ttysieve_screen::Emulator;
+
 use super::{Clock, Ending};
-use crate::screen::Size;
-use crate::screen::emulator::{Emulator, SLICE_LEN};
-use crate::screen::search::Search;
+
+/// The clock is read after this many bytes, since a few can fill a whole screen.
+const SLICE_LEN: usize = 256;
 
 /// An unfinished line is searched once output pauses this long. Sooner, `$`
 /// would match wherever a read happened to end.
@@ -25,8 +27,8 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(size: Size, search: Search, clock: Clock) -> Self {
-        Self { emulator: Emulator::watching(size, search), clock, unseen: None }
+    pub(super) fn new(emulator: Emulator, clock: Clock) -> Self {
+        Self { emulator, clock, unseen: None }
     }
 
     /// Paints `bytes`, and says so if that ends the wait.
@@ -36,13 +38,10 @@ impl Live {
                 return Some(self.end(Ending::TimedOut));
             }
             self.emulator.feed(slice);
-            if let Some(found) = self.emulator.found() {
-                return Some(Ending::Found(found.clone()));
-            }
         }
         let now = Instant::now();
         self.unseen = Some((self.unseen.map_or(now, |(first, _)| first), now));
-        None
+        self.emulator.found().cloned().map(Ending::Found)
     }
 
     /// When to [`look`](Self::look), if no output is ready by then.
@@ -57,8 +56,7 @@ impl Live {
 
     pub(super) fn look(&mut self) -> Option<Ending> {
         self.unseen = None;
-        self.emulator.look();
-        self.emulator.found().cloned().map(Ending::Found)
+        self.emulator.look().cloned().map(Ending::Found)
     }
 
     /// Takes a last look, which may yet avert `otherwise`.

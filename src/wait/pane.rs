@@ -10,12 +10,11 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
+use ttysieve_screen::{Found, Search};
 
 use super::{Clock, Ending, Outcome};
 use crate::common::exit;
-use crate::screen::Row;
-use crate::screen::search::{Found, Search};
-use crate::screen::tmux::{Failure, Look, Pane};
+use crate::screen::tmux::{Failure, Look, Pane, Row};
 
 /// The pause between looks, and the shorter one while the pane is scrolling.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -39,26 +38,26 @@ pub(super) fn wait(
     search: Search,
     clock: Clock,
 ) -> Result<Outcome> {
-    let mut watch = None;
+    let mut poller = None;
     let ending = Pane::find(target, socket, clock.deadline().map(|deadline| deadline + GRACE))
-        .and_then(|pane| watch.insert(Watch::new(pane, search)).run(clock));
+        .and_then(|pane| poller.insert(Poller::new(pane, search)).run(clock));
     let ending = match ending {
         Err(late @ Failure::Late) => {
             exit::say(late);
             Ending::TimedOut
         }
-        Err(Failure::Refused(words)) if watch.is_some() => {
+        Err(Failure::Refused(words)) if poller.is_some() => {
             Ending::Ended(format!("the pane closed ({words})"))
         }
         ending => ending.with_context(|| format!("cannot read the pane {target}"))?,
     };
-    if watch.is_some_and(|watch| watch.lost_rows) && !matches!(ending, Ending::Found(_)) {
+    if poller.is_some_and(|poller| poller.lost_rows) && !matches!(ending, Ending::Found(_)) {
         exit::say("rows may have run through the history unseen; raise tmux's history-limit");
     }
     Ok(clock.stop(ending))
 }
 
-struct Watch {
+struct Poller {
     pane: Pane,
     search: Search,
     /// How many rows of history the next look takes.
@@ -70,7 +69,7 @@ struct Watch {
     lost_rows: bool,
 }
 
-impl Watch {
+impl Poller {
     fn new(pane: Pane, search: Search) -> Self {
         let next_sweep = Instant::now();
         Self { pane, search, depth: MIN_DEPTH, last: None, swept: 0, next_sweep, lost_rows: false }

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use ttysieve_screen::Search;
 
 use super::live::Live;
 use super::{Clock, Ending, Outcome};
 use crate::common::exit;
 use crate::common::input::Input;
-use crate::screen::Size;
+use crate::screen::SourceArgs;
 use crate::screen::documents::Documents;
 use crate::screen::reader::{READ_LEN, Reader};
-use crate::screen::search::Search;
 
 pub(super) fn wait_in_snapshots(
     file: Option<&Path>,
@@ -43,13 +43,14 @@ pub(super) fn wait_in_snapshots(
 
 pub(super) fn wait_in_raw(
     file: Option<&Path>,
-    size: Size,
+    source: &SourceArgs,
     search: Search,
     clock: Clock,
 ) -> Result<Outcome> {
     let Some(mut reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
     let timeout = clock.timeout.filter(|_| reader.input().is_live());
-    let mut live = Live::new(size, search, Clock { timeout, ..clock });
+    let emulator = source.emulator(reader.input_mut())?.with_search(search);
+    let mut live = Live::new(emulator, Clock { timeout, ..clock });
     let mut buffer = vec![0; READ_LEN];
     loop {
         let ending = if is_time_to_look(&live, reader.input())? {
@@ -57,7 +58,10 @@ pub(super) fn wait_in_raw(
         } else {
             match reader.read(&mut buffer) {
                 Ok(0) => Some(live.end(Ending::Ended(format!("{} ended", reader.input().name())))),
-                Ok(len) => live.feed(&buffer[..len]),
+                Ok(len) => {
+                    live.emulator.resize(source.raw_size(reader.input_mut())?);
+                    live.feed(&buffer[..len])
+                }
                 Err(error) if is_timeout(&error) => Some(live.end(Ending::TimedOut)),
                 Err(error) => return Err(error.into()),
             }

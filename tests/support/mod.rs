@@ -53,6 +53,19 @@ pub(crate) fn ttysieve(args: &[&str], input: impl AsRef<[u8]>) -> Output {
     command(args).stdin(file.reopen().unwrap()).output().unwrap()
 }
 
+/// Runs `ttysieve` on a regular file of this name, which holds `content` and is the last argument.
+pub(crate) fn on_file(args: &[&str], name: &str, content: impl AsRef<[u8]>) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), content).unwrap();
+    command(args).arg(name).current_dir(&folder).output().unwrap()
+}
+
+pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes.as_ref()).unwrap();
+    packer.finish().unwrap()
+}
+
 /// The standard output of a run that must have succeeded.
 #[track_caller]
 pub(crate) fn stdout(output: &Output) -> String {

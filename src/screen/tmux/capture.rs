@@ -1,6 +1,6 @@
 //! Turns what `capture-pane` prints into rows with wrap bits.
 
-use crate::screen::Row;
+use super::Row;
 
 /// The ways to ask tmux for untrimmed rows and their wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

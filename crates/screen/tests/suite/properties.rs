@@ -5,13 +5,15 @@ use alacritty_terminal::event::VoidListener;
 use alacritty_terminal::grid::Dimensions;
 use alacritty_terminal::index::Line;
 use alacritty_terminal::term::cell::Flags;
+use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::term::{Config, TermMode};
+use alacritty_terminal::vte::ansi::Processor;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
+use ttysieve_screen::{Emulator, Found, Search, Size};
+use ttysieve_softwrap::Wrap;
 use ttysieve_testkit::strategy::seeded;
-
-use super::*;
 
 /// Parts that take no number.
 const PLAIN: &str = "a|b|é|港|🚀|\u{301}| |abcdefg|\r|\n|\r\n|\x08|\t|\x1bM|\x1bc|\x1b7|\x1b8|\x1bH|\
@@ -19,7 +21,7 @@ const PLAIN: &str = "a|b|é|港|🚀|\u{301}| |abcdefg|\r|\n|\r\n|\x08|\t|\x1bM|
     \x1b[?7h|\x1b[?3h|\x1b[?1049h|\x1b[?1049l|\x1b[?2026h|\x1b[?2026l|\x1b[P|\x1b]2;é\x07";
 
 /// Brings autowrap back, and leaves room to wrap into, without touching the text.
-const WRAPPING: &str = "\x1b[?7h\x1b[4l\x1b[?6l\x1b[r";
+const WRAPPING: &str = "\x1b[?7h\x1b[4l\x1b[?6l\x1b[1;99r";
 
 fn stream() -> impl Strategy<Value = String> {
     let plain = select(PLAIN.split('|').collect::<Vec<_>>()).prop_map(str::to_owned);
@@ -29,7 +31,7 @@ fn stream() -> impl Strategy<Value = String> {
 }
 
 fn size() -> impl Strategy<Value = Size> {
-    (2..9_u16, 1..6_u16).prop_map(|(cols, rows)| Size { cols, rows })
+    (2..9_u16, 1..6_u16).prop_map(|(cols, rows)| Size::new(cols, rows).unwrap())
 }
 
 /// Each row's text and wrap, from an emulator that keeps its own history.
@@ -49,10 +51,12 @@ fn plain_rows(term: &Term<VoidListener>) -> Vec<(String, bool)> {
 }
 
 fn found(size: Size, search: Search, stream: &str, chunk_len: usize) -> Option<Found> {
-    let mut emulator = Emulator::watching(size, search);
-    stream.as_bytes().chunks(chunk_len).for_each(|chunk| emulator.feed(chunk));
-    emulator.look();
-    emulator.found().cloned()
+    let mut emulator = Emulator::new(size).with_search(search);
+    for chunk in stream.as_bytes().chunks(chunk_len) {
+        emulator.feed(chunk);
+        emulator.found();
+    }
+    emulator.look().cloned()
 }
 
 proptest! {
@@ -62,16 +66,22 @@ proptest! {
     fn paints_as_the_bare_emulator_does(size in size(), stream in stream(), chunk_len in 1..9_usize) {
         // The bare emulator gets this erase wrong on the second row.
         let stream = stream.replace("\x1b[1J", "\x1b[3H\x1b[1J");
-        let stream = if size.rows == 2 || stream.contains("?6h") { stream.replace("1J", "1K") } else { stream };
-        let mut bare = Term::new(Config::default(), &size, VoidListener);
-        Processor::<NeverHold>::new().advance(&mut bare, stream.as_bytes());
+        let stream = if size.rows() == 2 || stream.contains("?6h") { stream.replace("1J", "1K") } else { stream };
+        // In insert mode, it lets a wide character that has just wrapped overwrite.
+        let stream = if stream.contains("[4h") { stream.replace(['港', '🚀'], "ww") } else { stream };
+        let dimensions = TermSize::new(size.cols().into(), size.rows().into());
+        let mut bare = Term::new(Config::default(), &dimensions, VoidListener);
+        // It would hold a synchronized update back.
+        <Processor>::new().advance(&mut bare, stream.replace("\x1b[?2026h", "").as_bytes());
 
-        let mut emulator = Emulator::new(size, usize::MAX);
+        let mut emulator = Emulator::new(size).with_history(usize::MAX);
         stream.as_bytes().chunks(chunk_len).for_each(|chunk| emulator.feed(chunk));
-        let screen = emulator.into_screen();
-        let hidden = if bare.mode().contains(TermMode::ALT_SCREEN) { screen.history.len() } else { 0 };
-        let rows = screen.history.iter().chain(&screen.viewport).skip(hidden);
-        let rows: Vec<_> = rows.map(|row| (row.text.trim_end().to_owned(), row.wraps)).collect();
+        let (cursor, point) = (emulator.cursor(), bare.grid().cursor.point);
+        prop_assert_eq!((cursor.x.into(), cursor.y.into()), (point.column.0, point.line.0));
+        let snapshot = emulator.snapshot();
+        let hidden = if bare.mode().contains(TermMode::ALT_SCREEN) { snapshot.scrollback().len() } else { 0 };
+        let rows = snapshot.all_rows().skip(hidden);
+        let rows: Vec<_> = rows.map(|row| (row.text().trim_end().to_owned(), row.wrap() == Wrap::Continues)).collect();
         // The bare emulator starts its history with a blank row if it clears a blank screen.
         let is_blank = |(text, wraps): &(String, bool)| text.is_empty() && !wraps;
         let [ours, theirs] = [rows, plain_rows(&bare)]
@@ -91,7 +101,7 @@ proptest! {
 
     #[test]
     fn finds_what_was_drawn_whatever_surrounds_it(
-        size in size().prop_filter("one row cannot reset its region", |size| size.rows > 1),
+        size in size(),
         (before, after) in (stream(), stream()),
         (row, column) in (1..6, 1..9),
         is_loose in any::<bool>(),
@@ -100,18 +110,63 @@ proptest! {
         let has_edit = ["@", "P", "X", "1K", "1J", "[4h"].iter().any(|edit| before.contains(edit));
         let before = if has_edit { before.replace(['港', '🚀'], "ww") } else { before };
         let stream = format!("{before}{WRAPPING}\x1b[{row};{column}HNEE港DLE{after}");
-        let search = || Search::new("NEE港DLE", false, is_loose).unwrap();
+        let search = || Search::literal("NEE港DLE").with_loose(is_loose);
         let whole = found(size, search(), &stream, usize::MAX);
         prop_assert!(whole.is_some());
         prop_assert_eq!(found(size, search(), &stream, 1), whole);
     }
 
     #[test]
+    fn a_match_and_its_place_are_the_same_at_any_split(
+        size in size(),
+        stream in prop_oneof![stream(), "([ab ]{0,9}(\r\n|\r\n|\n|\r)){0,30}"],
+        pattern in r"\^?[ab]{0,3}( |\\s)?[ab]{0,3}\$?",
+        (is_loose, is_regex) in any::<(bool, bool)>(),
+    ) {
+        let search = match is_regex {
+            true => Search::regex(&pattern).unwrap(),
+            false => Search::literal(&pattern.replace(['^', '$', '\\', 's'], "")),
+        };
+        let found = |chunk_len| found(size, search.clone().with_loose(is_loose), &stream, chunk_len);
+        prop_assert_eq!(found(1), found(usize::MAX));
+    }
+
+    #[test]
+    fn a_repeat_paints_as_its_copies_do(
+        size in size(),
+        (before, after) in (stream(), stream()),
+        c in select(["a", "é", "港"].as_slice()),
+        counts in vec(1..99_usize, 1..4),
+    ) {
+        // Half of a wide character, which these can leave, is drawn over only in the first rows.
+        let before = before.replace(['港', '🚀'], "ww").replace("[4h", "[4l");
+        let paint = |middle: String| {
+            let mut emulator = Emulator::new(size);
+            emulator.feed(format!("{before}{c}{middle}{after}").as_bytes());
+            emulator.snapshot().to_json()
+        };
+        let repeats = counts.iter().map(|count| format!("\x1b[{count}b")).collect();
+        prop_assert_eq!(paint(repeats), paint(c.repeat(counts.iter().sum())));
+    }
+
+    #[test]
+    fn text_drawn_after_any_resizes_is_found(start in size(), steps in vec((stream(), size()), 1..4)) {
+        let mut emulator = Emulator::new(start).with_search(Search::literal("NEEDLE"));
+        for (stream, size) in &steps {
+            emulator.feed(stream.as_bytes());
+            emulator.resize(*size);
+        }
+        emulator.feed(format!("{WRAPPING}\x1b[2J\x1b[HNEEDLE").as_bytes());
+        prop_assert!(emulator.look().is_some());
+        prop_assert_eq!(emulator.snapshot().lines().len(), usize::from(steps[steps.len() - 1].1.rows()));
+    }
+
+    #[test]
     fn finds_what_the_last_screen_shows(size in size(), stream in stream(), text in "[ab港 ]{0,2}[ab]") {
-        let search = || Search::new(&text, false, false).unwrap();
-        let mut emulator = Emulator::new(size, 0);
+        let search = || Search::literal(&text);
+        let mut emulator = Emulator::new(size);
         emulator.feed(stream.as_bytes());
-        if search().in_snapshot(&emulator.into_screen().into()).is_some() {
+        if search().in_snapshot(&emulator.snapshot()).is_some() {
             prop_assert!(found(size, search(), &stream, 3).is_some());
         }
     }

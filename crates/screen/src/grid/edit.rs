@@ -1,0 +1,170 @@
+//! Every change to the cells.
+
+use std::mem;
+use std::ops::Range;
+
+use alacritty_terminal::grid::{Charsets, Dimensions};
+use alacritty_terminal::index::{Column, Line};
+use alacritty_terminal::term::TermMode;
+use alacritty_terminal::term::cell::{Cell, Flags};
+use alacritty_terminal::vte::ansi::Handler;
+
+use super::{Grid, Ink};
+
+/// The combining marks that one cell keeps. Unicode's stream-safe form allows 30.
+pub(crate) const MAX_MARKS: usize = 32;
+
+impl Grid {
+    /// Draws a character for which the row has room, unless autowrap is off.
+    #[inline]
+    pub(crate) fn put(&mut self, c: char) {
+        let (row, col) = (self.row(), self.col());
+        self.term.input(c);
+        let end = match self.term.mode().contains(TermMode::INSERT) || self.waits_to_wrap() {
+            true => self.cols(),
+            false => self.col(),
+        };
+        self.ink.add(row, col..end);
+    }
+
+    /// Draws one or more characters of one cell each, within the row, and counts them.
+    #[inline]
+    pub(crate) fn put_narrow(&mut self, text: &mut impl ExactSizeIterator<Item = char>) -> usize {
+        let (row, col) = (self.row(), self.col());
+        let is_simple = !self.term.mode().contains(TermMode::INSERT)
+            && self.term.grid().cursor.charsets == Charsets::default();
+        // The last column, and cells that hold more than a character, are left to the emulator.
+        let end = if is_simple { (col + text.len()).min(self.cols() - 1) } else { col };
+        let is_bare = |cell: &&mut Cell| cell.flags.is_empty() && cell.extra.is_none();
+        let count = (self.cells_mut(row, col..end).iter_mut().take_while(is_bare))
+            .zip(&mut *text)
+            .map(|(cell, c)| cell.c = c)
+            .count();
+        if count == 0 {
+            text.take(1).for_each(|c| self.put(c));
+            return 1;
+        }
+        self.term.grid_mut().cursor.point.column += count;
+        self.ink.add(row, col..col + count);
+        count
+    }
+
+    /// Adds a character of no width to the cell before the cursor.
+    pub(crate) fn add_mark(&mut self, mark: char) {
+        let (row, col) = (self.row(), self.col());
+        let cells = &self.term.grid()[Line(row)];
+        let mut at = col.saturating_sub(usize::from(!self.waits_to_wrap()));
+        if cells[Column(at)].flags.contains(Flags::WIDE_CHAR_SPACER) {
+            at = at.saturating_sub(1);
+        }
+        if cells[Column(at)].zerowidth().is_none_or(|marks| marks.len() < MAX_MARKS) {
+            self.term.input(mark);
+            self.ink.add(row, at..at + 1);
+        }
+    }
+
+    /// Says that a wide character did not fit in the row's last cell.
+    pub(crate) fn mark_spacer(&mut self, row: i32) {
+        let last = self.term.last_column();
+        self.term.grid_mut()[Line(row)][last].flags.insert(Flags::LEADING_WIDE_CHAR_SPACER);
+    }
+
+    pub(crate) fn mark_wrap(&mut self) {
+        self.term.grid_mut().cursor_cell().flags.insert(Flags::WRAPLINE);
+        self.ink.add(self.row(), self.col()..self.col() + 1);
+    }
+
+    /// Blanks these cells of the cursor's row. Like the next two, it says if they may have had text.
+    #[inline]
+    pub(crate) fn erase_cells(&mut self, cols: Range<usize>) -> bool {
+        let cols = self.ink.cols_in(self.row(), cols);
+        if cols.is_empty() {
+            return false;
+        }
+        self.cells_mut(self.row(), cols.clone()).fill_with(Cell::default);
+        self.ink.remove(self.row(), cols);
+        true
+    }
+
+    pub(crate) fn insert_cells(&mut self, count: usize) -> bool {
+        let (row, col) = (self.row(), self.col());
+        let inked = self.ink.cols_in(row, col..self.cols());
+        let kept = inked.start..inked.end.min(self.cols().saturating_sub(count)).max(inked.start);
+        self.erase_cells(kept.end..inked.end);
+        if !kept.is_empty() {
+            self.cells_mut(row, kept.start..kept.end + count).rotate_right(count);
+            self.ink.add(row, kept.start..kept.end + count);
+            self.ink.remove(row, kept.start..kept.start + count);
+        }
+        !inked.is_empty()
+    }
+
+    pub(crate) fn delete_cells(&mut self, count: usize) -> bool {
+        let (row, col) = (self.row(), self.col());
+        let has_erased = self.erase_cells(col..col + count);
+        let kept = self.ink.cols_in(row, col + count..self.cols());
+        if !kept.is_empty() {
+            self.cells_mut(row, kept.start - count..kept.end).rotate_left(count);
+            self.ink.add(row, kept.start - count..kept.end);
+            self.ink.remove(row, kept.end - count..kept.end);
+        }
+        has_erased || !kept.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn erase_rows(&mut self, rows: Range<i32>) {
+        let rows = self.ink.rows_in(rows);
+        if !rows.is_empty() {
+            rows.clone().for_each(|row| self.blank(row));
+            self.ink.keep_only(rows, 0..0);
+        }
+    }
+
+    /// Moves the contents of `rows` down by `by`, or up if it is negative. What leaves is lost.
+    #[inline]
+    pub(crate) fn shift(&mut self, rows: Range<i32>, by: i32) {
+        let inked = self.ink.rows_in(rows.clone());
+        if inked.is_empty() {
+            return;
+        }
+        let (count, all) = (by.unsigned_abs() as usize, Line(0)..Line(self.rows()));
+        // The emulator turns the whole screen in one step for each row that leaves.
+        if rows == (0..self.rows()) && count < inked.len() {
+            match by < 0 {
+                true => self.term.grid_mut().scroll_up(&all, count),
+                false => self.term.grid_mut().scroll_down(&all, count),
+            }
+        } else if by < 0 {
+            inked.clone().for_each(|row| self.move_row(row, by, &rows));
+        } else {
+            inked.clone().rev().for_each(|row| self.move_row(row, by, &rows));
+        }
+        let kept = (inked.start + by).max(rows.start)..(inked.end + by).min(rows.end);
+        self.ink.keep_only(rows, kept);
+    }
+
+    /// Moves a row onto a blank one, or blanks it if it would leave `rows`.
+    fn move_row(&mut self, row: i32, by: i32, rows: &Range<i32>) {
+        if !rows.contains(&(row + by)) {
+            return self.blank(row);
+        }
+        let cells = self.term.grid_mut();
+        let moved = mem::take(&mut cells[Line(row)]);
+        cells[Line(row)] = mem::replace(&mut cells[Line(row + by)], moved);
+    }
+
+    pub(crate) fn fill_for_alignment(&mut self) {
+        self.term.decaln();
+        self.ink = Ink::all(self.size);
+    }
+
+    fn blank(&mut self, row: i32) {
+        let cols = self.ink.cols_in(row, 0..self.cols());
+        self.cells_mut(row, cols).fill_with(Cell::default);
+    }
+
+    #[inline]
+    fn cells_mut(&mut self, row: i32, cols: Range<usize>) -> &mut [Cell] {
+        &mut self.term.grid_mut()[Line(row)][Column(cols.start)..Column(cols.end)]
+    }
+}
