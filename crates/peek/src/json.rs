@@ -18,8 +18,8 @@ pub(crate) use value::{Document, Type, Value};
 pub(crate) struct Marks {
     commas: u64,
     brackets: u64,
-    /// The commas between the members of the line's own object.
-    root_commas: u64,
+    /// The opening quotes of the keys of the line's own object.
+    root_keys: u64,
     /// This many blocks after it are inside a string, and their marks are not written.
     skip: usize,
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use ttysieve_scan::utf8;
+use ttysieve_scan::{style_len_after_esc, utf8};
 
 use crate::json::{Type, Value, plain_len};
 
@@ -220,7 +220,7 @@ impl Unescaper {
                 [b'\\', b'u', a, b, c, d, after @ ..] => {
                     let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u16;
                     let unit = [a, b, c, d].into_iter().fold(0, |sum, byte| sum << 4 | digit(byte));
-                    match colour_len(after).filter(|_| self.uncolour && unit == 0x1b) {
+                    match style_len_after_esc(after).filter(|_| self.uncolour && unit == 0x1b) {
                         Some(len) => &after[len..],
                         None => {
                             self.unit(unit, sink);
@@ -281,13 +281,6 @@ fn unescape(letter: u8) -> u8 {
         b'f' => 0x0c,
         _ => letter,
     }
-}
-
-/// The length of the rest of a colour sequence, after its ESC.
-fn colour_len(bytes: &[u8]) -> Option<usize> {
-    let parameters = bytes.strip_prefix(b"[")?;
-    let len = parameters.iter().position(|byte| !matches!(byte, b'0'..=b';'))?;
-    (parameters[len] == b'm').then_some(len + 2)
 }
 
 /// How many bytes of a string can be copied as they are.

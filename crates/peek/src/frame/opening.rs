@@ -25,11 +25,8 @@ const STRIDE: usize = 2 * BLOCK;
 /// Whether `line`, which starts with `{`, could go on as an object.
 #[inline(always)]
 pub(super) fn could_open(line: &[u8]) -> bool {
-    let mut rest = line[1..].iter().skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
-    match rest.next() {
-        Some(b'"') => rest.next() != Some(&b'\n'),
-        first => matches!(first, None | Some(b'}')),
-    }
+    let first = line[1..].iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
+    matches!(first, None | Some(b'"' | b'}'))
 }
 
 /// The offset of the first `{` that follows an LF and [could open](could_open) an object.
@@ -115,9 +112,9 @@ fn clues<K: Kernel>(kernel: K, count: u8, window: &[u8]) -> K::Block {
     }
     if count >= 3 {
         let next = load(kernel, next);
-        let ends = next.equal(b'\n').or(load(kernel, later).equal(b'\n'));
-        // That range holds the blanks and the quote.
-        flags = flags.and(next.within(0, b'"').and_not(ends).or(next.equal(b'}')));
+        // The bits of CR and LF make 0x0f, which no two blanks do.
+        let ends = next.equal(b'\n').or(next.or(load(kernel, later)).equal(0x0f));
+        flags = flags.and_not(ends.or(next.within(b'"' + 1, b'}' - 1)));
     }
     flags
 }
@@ -135,11 +132,12 @@ mod tests {
 
     #[test]
     fn every_kernel_finds_an_opening_in_every_place() {
-        let lines: [(&[u8], bool); 8] = [
+        let lines: [(&[u8], bool); 9] = [
             (b"\n{\"a", true),
             (b"\n{}\n", true),
             (b"\n{ \t\r\"a", true),
             (b"\n{\r}", true),
+            (b"\n{\r\t}", true),
             (b"\n{\r\n", false),
             (b"\n{  a", false),
             (b"\n{'a", false),

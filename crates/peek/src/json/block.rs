@@ -1,16 +1,29 @@
 //! Checks one block of a JSON line, with arithmetic on masks.
 //!
-//! JSON's grammar says what may follow each token, given whether the nearest
-//! bracket is curly. So only brackets are visited one by one. For the rest, an
-//! addition carries a bit from each token to the next.
+//! JSON's grammar says what may follow each token, given whether the nearest bracket
+//! is curly. So only brackets are visited one by one. For the rest, a shift or an
+//! addition carries a bit from each token to the next, which must be of the class due.
+//!
+//! ```text
+//! bytes       {"a":[1,"b"],"c"2}
+//! in_object   11111......111111.    from the brackets, by `Nesting`
+//! values      11...11.1....1..1.    where a string, a scalar or a container starts
+//! value_due   11...11.1....1....    the token after `{`, `[`, `,` or `:`
+//! key_due     .1...........1....    the token after an object's `{` or `,`
+//! colon_due   ....1...........1.    the token after a key
+//! colons      ....1.............
+//! ```
+//!
+//! At the `2`, `values` differs from `value_due` and `colons` from `colon_due`, so the
+//! line is impossible. A bit that is carried out of the block waits in [`Carry`].
 
 use ttysieve_scan::{BLOCK, Kernel, Lanes, bits};
 
 use super::Marks;
 use super::nesting::{Nesting, Nests};
+use super::string::{Escapes, escapes_are_sound, is_prose};
 use super::token::{self, Number, Reading};
 
-const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 const LAST_BIT: u64 = 1 << 63;
 
 /// What one block hands to the next. A flag is 0 or 1.
@@ -53,7 +66,7 @@ struct Tokens {
     strings: u64,
     scalars: u64,
     openers: u64,
-    closers: u64,
+    brackets: u64,
     commas: u64,
     colons: u64,
 }
@@ -85,56 +98,58 @@ impl Carry {
     pub(super) fn step(&mut self, kernel: impl Kernel, mut place: Place<'_>) -> Step {
         let block = kernel.load(place.bytes);
         let mut quotes = block.equal(b'"').mask();
-        let controls = block.within(0, 0x1f).mask();
-        let mut rare_escapes = 0;
-        if block.equal(b'\\').mask() | self.escaped != 0 {
-            Escapes { quotes, rare: rare_escapes, carry: self.escaped } =
-                escapes(block, self.escaped);
+        // Controls and rare escapes, which are judged one by one.
+        let mut oddities = 0;
+        if block.equal(b'\\').or(block.within(0, 0x1f)).any() || self.escaped != 0 {
+            let escapes = Escapes::of(block, self.escaped);
+            (quotes, self.escaped) = (escapes.quotes, escapes.carry);
+            oddities = escapes.rare | block.within(0, 0x1f).mask();
         }
         if quotes | !self.in_string == 0 {
-            let sound = controls == 0 && escapes_are_sound(rare_escapes, place.rest);
-            return if sound { Step::InString } else { Step::Impossible };
+            let is_sound = oddities == 0 || place.are_sound(oddities, u64::MAX);
+            return if is_sound { Step::InString } else { Step::Impossible };
         }
 
         // From an opening quote up to its closing one.
         let inside = kernel.parity(quotes) ^ self.in_string;
         self.in_string = (inside >> 63).wrapping_neg();
-        let outside = !(inside | quotes);
-        let folded = block.with_bits(0x20);
-        let openers = folded.equal(b'{').mask() & outside;
-        let closers = folded.equal(b'}').mask() & outside;
-        let commas = block.equal(b',').mask() & outside;
-        let colons = block.equal(b':').mask() & outside;
-        let blanks = block.equal(b' ').mask() | controls;
-        let scalar = outside & !(openers | closers | commas | colons | blanks);
-        let scalars = scalar & !(scalar << 1 | self.in_scalar);
-        self.in_scalar = scalar >> 63;
-        self.colons |= colons;
-
-        let tokens = Tokens { strings: quotes & inside, scalars, openers, closers, commas, colons };
-        let Some(Nests { in_object, in_root, close }) =
-            self.nesting.follow(place.bytes, openers | closers)
+        // This also takes in `Y`, `y`, `_` and DEL, which `Nesting` refuses.
+        let brackets = block.with_bits(0x26).equal(0x7f).mask() & !inside;
+        let Some(Nests { openers, in_object, in_root, ours }) =
+            self.nesting.follow(place.bytes, brackets)
         else {
             return Step::Impossible;
         };
-        // What follows the object is not this check's to judge.
-        let ours = close.map_or(u64::MAX, |bit| u64::MAX >> (63 - bit));
-        let faults =
-            self.misplaced(&tokens, in_object, blanks & outside & ours != 0) | controls & inside;
-        if faults & ours != 0
-            || controls & ours != 0 && !are_blanks(controls & ours, place.bytes)
-            || !escapes_are_sound(rare_escapes & ours, place.rest)
-            || scalars & ours != 0 && !place.scalars_are_sound(block, scalars & ours, scalar & ours)
-        {
+        if oddities & ours != 0 && !place.are_sound(oddities & ours, inside) {
             return Step::Impossible;
         }
-        let marks = Marks {
-            commas,
-            brackets: openers | closers,
-            root_commas: commas & in_root & ours,
-            skip: 0,
-        };
-        close.map_or(Step::Open(marks), |bit| Step::Closed(marks, bit))
+        let commas = block.equal(b',').mask() & !inside;
+        let colons = block.equal(b':').mask() & !inside;
+        self.colons |= colons;
+
+        let others = ours & !(inside | quotes | brackets | commas | colons);
+        let (mut scalars, mut blanks) = (0, 0);
+        if others == 0 {
+            self.in_scalar = 0;
+        } else {
+            blanks = others & block.within(0, b' ').mask();
+            let scalar = others ^ blanks;
+            scalars = scalar & !shifted(scalar, &mut self.in_scalar);
+            if !place.scalars_are_sound(block, scalars, scalar) {
+                return Step::Impossible;
+            }
+        }
+        let tokens =
+            Tokens { strings: quotes & inside, scalars, openers, brackets, commas, colons };
+        let (misplaced, keys) = self.grammar(&tokens, in_object, blanks != 0);
+        if misplaced & ours != 0 {
+            return Step::Impossible;
+        }
+        let marks = Marks { commas, brackets, root_keys: keys & in_root & ours, skip: 0 };
+        if self.nesting.is_closed() {
+            return Step::Closed(marks, ours.trailing_ones() as usize - 1);
+        }
+        Step::Open(marks)
     }
 
     /// Counts the blocks that only continue the string that fills the first of `rest`.
@@ -152,8 +167,9 @@ impl Carry {
             if is_prose(kernel.load(before), block) {
                 self.escaped = u64::from(bytes[BLOCK - 1] == b'\\');
             } else {
-                let Escapes { quotes, rare, carry } = escapes(block, self.escaped);
-                if quotes | block.within(0, 0x1f).mask() != 0
+                let Escapes { quotes, rare, carry } = Escapes::of(block, self.escaped);
+                if quotes != 0
+                    || block.within(0, 0x1f).any()
                     || !escapes_are_sound(rare, &rest[1..])
                 {
                     break;
@@ -165,12 +181,12 @@ impl Carry {
         count
     }
 
-    /// The tokens that cannot follow the one before them.
+    /// The tokens that cannot follow the one before them, and the keys.
     #[inline(always)]
-    fn misplaced(&mut self, tokens: &Tokens, in_object: u64, has_blanks: bool) -> u64 {
-        let &Tokens { strings, scalars, openers, closers, commas, colons } = tokens;
-        let (values, separators) = (strings | scalars | openers, commas | colons);
-        let all = values | separators | closers;
+    fn grammar(&mut self, tokens: &Tokens, in_object: u64, has_blanks: bool) -> (u64, u64) {
+        let &Tokens { strings, scalars, openers, brackets, commas, colons } = tokens;
+        let separators = commas | colons;
+        let all = strings | scalars | brackets | separators;
         let next_token = |these: u64, carry: &mut u64| {
             // Doubling moves each bit on by one, and it then ripples through the gap.
             let sum = u128::from(these) + u128::from(these | !all) + u128::from(*carry);
@@ -179,76 +195,49 @@ impl Carry {
         };
         let after_punctuation = |these: u64, carry: &mut u64| match has_blanks {
             true => next_token(these, carry),
-            false => these << 1 | core::mem::replace(carry, these >> 63),
+            false => shifted(these, carry),
         };
         let after_open = after_punctuation(openers, &mut self.after_open);
         let after_separator = after_punctuation(separators, &mut self.after_separator);
         let key_due = after_punctuation((openers | commas) & in_object, &mut self.key_due);
-        let colon_due = next_token(key_due & strings, &mut self.colon_due);
-        let value_due = after_separator | after_open & !closers;
-        (value_due ^ values) | (colon_due ^ colons) | key_due & (scalars | openers)
+        let keys = key_due & strings;
+        let colon_due = next_token(keys, &mut self.colon_due);
+        let value_due = after_separator | (after_open & !(brackets ^ openers));
+        let no_keys = scalars | openers;
+        ((value_due ^ (strings | no_keys)) | (colon_due ^ colons) | (key_due & no_keys), keys)
     }
 }
 
-/// Whether `block` has no quote or control, and only `n` or `t` after a backslash.
-/// `before` starts one byte earlier.
+/// Moves each bit on by one byte, through `carry`.
 #[inline(always)]
-fn is_prose<L: Lanes>(before: L, block: L) -> bool {
-    let rare_escapes = before.equal(b'\\').and_not(block.equal(b'n').or(block.equal(b't')));
-    !rare_escapes.or(block.equal(b'"')).or(block.within(0, 0x1f)).any()
-}
-
-/// What a block's backslashes do.
-struct Escapes {
-    /// The quotes that are not escaped.
-    quotes: u64,
-    /// The escaped bytes other than a quote, a backslash and `n`.
-    rare: u64,
-    /// The next block's first byte is escaped.
-    carry: u64,
-}
-
-#[inline(always)]
-fn escapes(block: impl Lanes, carry: u64) -> Escapes {
-    let (quotes, backslashes) = (block.equal(b'"').mask(), block.equal(b'\\').mask());
-    let runs = backslashes & !carry;
-    let starts = runs & !(runs << 1);
-    // Adding a run's first bit to it clears the run.
-    let odd_runs = runs & runs.wrapping_add(starts & EVEN_BITS);
-    let escapers = runs & (odd_runs ^ EVEN_BITS);
-    let escaped = escapers << 1 | carry;
-    let common = quotes | backslashes | block.equal(b'n').mask();
-    Escapes { quotes: quotes & !escaped, rare: escaped & !common, carry: escapers >> 63 }
-}
-
-#[inline(always)]
-fn escapes_are_sound(escaped: u64, rest: &[u8]) -> bool {
-    // `all` would not be inlined, and a call spills every vector register.
-    for bit in bits(escaped) {
-        if !token::is_escape(rest.get(bit..).unwrap_or_default()) {
-            return false;
-        }
-    }
-    true
-}
-
-#[cold]
-fn are_blanks(controls: u64, bytes: &[u8; BLOCK]) -> bool {
-    bits(controls).all(|bit| matches!(bytes[bit], b'\t' | b'\r'))
+fn shifted(mask: u64, carry: &mut u64) -> u64 {
+    (mask << 1) | core::mem::replace(carry, mask >> 63)
 }
 
 impl Place<'_> {
+    /// Whether each of `oddities` is an escape inside a string, or a blank outside one.
+    #[inline(always)]
+    fn are_sound(&self, oddities: u64, inside: u64) -> bool {
+        // `all` would not be inlined, and a call spills every vector register.
+        for bit in bits(oddities & !inside) {
+            if !matches!(self.bytes[bit], b'\t' | b'\r') {
+                return false;
+            }
+        }
+        escapes_are_sound(oddities & inside, self.rest)
+    }
+
     /// Reads each scalar that starts here, unless it is just digits that end here.
     #[inline(always)]
     fn scalars_are_sound(&mut self, block: impl Lanes, starts: u64, scalar: u64) -> bool {
         let digits = block.within(b'0', b'9').mask();
-        if (starts & block.equal(b'0').mask()) << 1 & digits != 0 {
+        if ((starts & block.equal(b'0').mask()) << 1) & digits != 0 {
             return false;
         }
         let past_digits = digits.wrapping_add(starts & digits) & !digits;
-        for bit in bits(starts & !digits | scalar & (past_digits | LAST_BIT)) {
+        for bit in bits((starts & !digits) | (scalar & (past_digits | LAST_BIT))) {
             // Without a start, it began in an earlier block and was read then.
-            let Some(start) = (starts & u64::MAX >> (63 - bit)).checked_ilog2() else { continue };
+            let Some(start) = (starts & (u64::MAX >> (63 - bit))).checked_ilog2() else { continue };
             let rest = &self.rest[start as usize..];
             if rest[0] > b'9' {
                 if !token::is_literal(rest) {

@@ -23,14 +23,7 @@ pub(crate) struct Keys {
 #[inline(always)]
 fn bucket(key: &[u8]) -> usize {
     let start = key.first_chunk::<LOADED>().map_or(0, |&start| u32::from_le_bytes(start));
-    ((start << 8).wrapping_mul(0x9e37_79b1) >> (u32::BITS - BUCKETS.ilog2())) as usize
-}
-
-/// The start and the bucket of a key that blanks precede, or that ends the line.
-#[cold]
-fn spaced_key(document: &Document<'_>, before: usize) -> (usize, usize) {
-    let start = document.skip_blanks(before + 1) + 1;
-    (start, bucket(&document.line[start..]))
+    (start.wrapping_mul(0x9e37_79b1 << 8) >> (u32::BITS - BUCKETS.ilog2())) as usize
 }
 
 impl Keys {
@@ -49,25 +42,21 @@ impl Keys {
 
     #[inline(always)]
     fn add_all(&mut self, document: &Document<'_>) -> Option<()> {
-        let mut member = 0u8;
-        let mut add = |before: usize| {
-            member = member.checked_add(1)?;
-            let (start, bucket) = match document.line.get(before + 1..before + 2 + LOADED) {
-                Some([b'"', key @ ..]) => (before + 2, bucket(key)),
-                _ => spaced_key(document, before),
-            };
-            let newest = &mut self.newest[bucket % BUCKETS];
-            self.older[usize::from(member)] = core::mem::replace(newest, member);
-            self.starts[usize::from(member)] = start as u32;
-            Some(())
-        };
-        add(0)?;
-        let mut block = 0;
+        let last = document.line.len().checked_sub(LOADED)?;
+        let (mut member, mut block) = (0, 0);
         while let Some(marks) = document.marks.get(block) {
-            bits(marks.root_commas).try_for_each(|bit| add(block * BLOCK + bit))?;
+            for bit in bits(marks.root_keys) {
+                // A quote, a colon, a value and a `}` follow, so this only spares a check.
+                let start = last.min(block * BLOCK + bit + 1);
+                member += 1;
+                let (newest, slot) =
+                    (&mut self.newest[bucket(&document.line[start..])], member as u8);
+                self.older[usize::from(slot)] = core::mem::replace(newest, slot);
+                self.starts[usize::from(slot)] = start as u32;
+            }
             block += 1 + marks.skip;
         }
-        Some(())
+        (member <= MEMBERS).then_some(())
     }
 }
 

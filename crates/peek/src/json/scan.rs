@@ -1,7 +1,6 @@
 //! Decides whether a growing line can still be one JSON object.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow::{self, Break, Continue};
 
 use ttysieve_scan::{BLOCK, Kernel, Task, Vectors};
 
@@ -99,56 +98,60 @@ impl Scanner {
     #[inline(always)]
     fn scan_blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
         let mut rest = &line[self.settled..];
-        while let Some(bytes) = rest.first_chunk().filter(|_| rest.len() >= BLOCK + LOOKAHEAD) {
-            match self.scan_block(kernel, line, bytes, rest) {
-                Continue(len) => rest = &rest[len..],
-                Break(verdict) => return verdict,
+        let (mut settled_carry, mut padded) = (None, [0; BLOCK]);
+        loop {
+            let bytes = match rest.first_chunk() {
+                Some(bytes) if rest.len() >= BLOCK + LOOKAHEAD => bytes,
+                _ => match self.last_block(line, rest, &mut settled_carry, &mut padded) {
+                    Some(bytes) => bytes,
+                    None => return Scan::Partial,
+                },
+            };
+            let at = line.len() - rest.len();
+            match self.carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
+                Step::Open(marks) => self.mark(at, marks),
+                Step::InString => {
+                    let skip = self.carry.skip_string(kernel, rest);
+                    self.mark(at, Marks { skip, ..Marks::default() });
+                    rest = &rest[skip * BLOCK..];
+                }
+                Step::Closed(marks, bit) => {
+                    self.mark(at, marks);
+                    (self.seen, self.closed, self.in_text) = (at + bit + 1, true, false);
+                    (self.blocks, self.has_key) = (at / BLOCK + 1, self.carry.has_key());
+                    return self.trailer(line);
+                }
+                Step::Impossible => return Scan::Impossible,
             }
+            rest = &rest[rest.len().min(BLOCK)..];
         }
-        self.settled = line.len() - rest.len();
-        let settled_carry = self.carry;
-        let mut padded = [[b' '; BLOCK]; 2];
-        padded.as_flattened_mut()[..rest.len()].copy_from_slice(rest);
-        for (n, bytes) in padded.iter().enumerate().take(rest.len().div_ceil(BLOCK)) {
-            if let Break(verdict) = self.scan_block(kernel, line, bytes, &rest[n * BLOCK..]) {
-                return verdict;
-            }
-        }
-        (self.seen, self.has_key) = (line.len(), self.carry.has_key());
-        let lately = &line[line.len().saturating_sub(LOOKAHEAD)..];
-        self.in_text = self.carry.is_in_string() && !lately.contains(&b'\\');
-        self.carry = settled_carry;
-        Scan::Partial
     }
 
-    /// Scans the block at the front of `rest`, and says how far that got.
-    #[inline(always)]
-    fn scan_block(
+    /// Pads a block that may yet grow. After the last, notes how the line ends, and
+    /// goes back to its settled part.
+    #[cold]
+    fn last_block<'a>(
         &mut self,
-        kernel: impl Kernel,
         line: &[u8],
-        bytes: &[u8; BLOCK],
         rest: &[u8],
-    ) -> ControlFlow<Scan, usize> {
-        let at = line.len() - rest.len();
-        match self.carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
-            Step::Open(marks) => {
-                self.mark(at, marks);
-                Continue(BLOCK)
-            }
-            Step::InString => {
-                let skip = self.carry.skip_string(kernel, rest);
-                self.mark(at, Marks { skip, ..Marks::default() });
-                Continue((1 + skip) * BLOCK)
-            }
-            Step::Closed(marks, bit) => {
-                self.mark(at, marks);
-                (self.seen, self.closed, self.in_text) = (at + bit + 1, true, false);
-                (self.blocks, self.has_key) = (at / BLOCK + 1, self.carry.has_key());
-                Break(self.trailer(line))
-            }
-            Step::Impossible => Break(Scan::Impossible),
+        settled_carry: &mut Option<Carry>,
+        padded: &'a mut [u8; BLOCK],
+    ) -> Option<&'a [u8; BLOCK]> {
+        let carry = settled_carry.get_or_insert_with(|| {
+            self.settled = line.len() - rest.len();
+            self.carry
+        });
+        if rest.is_empty() {
+            let lately = &line[line.len().saturating_sub(LOOKAHEAD)..];
+            self.in_text = self.carry.is_in_string() && !lately.contains(&b'\\');
+            (self.seen, self.has_key) = (line.len(), self.carry.has_key());
+            self.carry = *carry;
+            return None;
         }
+        let len = rest.len().min(BLOCK);
+        *padded = [b' '; BLOCK];
+        padded[..len].copy_from_slice(&rest[..len]);
+        Some(padded)
     }
 
     #[inline(always)]
@@ -171,6 +174,9 @@ impl Scanner {
     /// Reads the blanks between the object and its LF.
     #[inline(always)]
     fn trailer(&mut self, line: &[u8]) -> Scan {
+        if line.get(self.seen) == Some(&b'\n') {
+            return Scan::Line(self.seen + 1);
+        }
         for (at, &byte) in line.iter().enumerate().skip(self.seen) {
             if byte == b'\n' {
                 return Scan::Line(at + 1);
