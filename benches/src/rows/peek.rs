@@ -75,11 +75,14 @@ fn passing() -> Vec<Input> {
     let indented = serde_json::to_vec_pretty(&events).expect("JSON values");
     let braces =
         ["{", "}", "{}", "\n", " {\n", "\n}", "\n {"].map(|part| format!(" {part}").into_bytes());
+    let source =
+        ["int f(void)\r\n", "{\r\n", "  return 0;\r\n", "}\r\n", "{'key': 1}\r\n"].map(Vec::from);
     let mut inputs = output();
     inputs.extend([
         Input::new("agents and shells", agents_and_shells()),
         Input::new("indented JSON", shuffled(vec![indented])),
         Input::new("made-up braces", shuffled(braces.to_vec())),
+        Input::new("made-up source code", shuffled(source.to_vec())),
     ]);
     inputs
 }

@@ -1,107 +1,120 @@
 //! Runs every filter on made-up hostile streams, at a usual size and at ten times
 //! it. Fails if time is not linear, or if memory passes the stated bound.
 
-use std::process::ExitCode;
+mod shapes;
+
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
+use clap::Parser;
 use ttysieve_benches::measure::race;
-use ttysieve_benches::rows::{Setup, TARGET_CHUNK, filter_job};
+use ttysieve_benches::rows::{Job, Setup, filter_job};
+use ttysieve_core::Filter;
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
-use ttysieve_softwrap::{Joiner, RowFilter, Unwrapper};
+use ttysieve_softwrap::{Joiner, Matcher, RowFilter, Unwrapper};
+
+use shapes::SHAPES;
 
 /// Ten times this is past every default cap.
 const USUAL_LEN: usize = 2_000_000;
 /// Time per byte may grow this much, for cache misses. Quadratic time gives 10.
 const MOST_GROWTH: f64 = 4.0;
+/// In MB/s.
+const TARGET: f64 = 50.0;
+/// A filter under this speed on a short stream is spared the long ones.
+const CRAWL: f64 = 2.0;
+const SHORT_LEN: usize = 20_000;
 const MIB: u64 = 1 << 20;
 
 /// Each filter, with the most heap that it may use at its default settings.
-const FILTERS: [(&str, Setup, u64); 5] = [
+const FILTERS: &[(&str, Setup, u64)] = &[
     ("peek", |input, chunk| filter_job(Peek::new(), input, chunk), 128 * MIB),
     ("reply-filter", |input, chunk| filter_job(ReplyFilter::new(), input, chunk), 0),
     ("queries", |input, chunk| filter_job(QueryScanner::new(), input, chunk), 0),
     ("softwrap bytes", |input, chunk| filter_job(Unwrapper::new(80), input, chunk), 32 * MIB),
     ("softwrap rows", |input, chunk| filter_job(guessing_rows(), input, chunk), 32 * MIB),
+    ("softwrap loose regex", loose_regex, 32 * MIB),
 ];
+
+/// Times each filter on hostile streams
+#[derive(Debug, Parser)]
+#[command(name = "cargo speed-of hostile --")]
+struct Args {
+    /// Run only the filters whose name contains this
+    #[arg(long, default_value = "")]
+    filter: String,
+
+    /// Run only the shapes whose name contains this
+    #[arg(long, default_value = "")]
+    shape: String,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let filters: Vec<_> = FILTERS.iter().filter(|(name, ..)| name.contains(&args.filter)).collect();
+    let shapes: Vec<_> = SHAPES.iter().filter(|(name, ..)| name.contains(&args.shape)).collect();
+    ensure!(!filters.is_empty(), "no filter's name contains {:?}", args.filter);
+    ensure!(!shapes.is_empty(), "no shape's name contains {:?}", args.shape);
+    println!(
+        "Each cell: MB/s at ten times the usual size, time per byte against the usual size, peak heap in MiB\n"
+    );
+    let names: Vec<_> = filters.iter().map(|(name, ..)| *name).collect();
+    println!("| Shape | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
+    let mut faults = 0;
+    for &(shape, chunk, make) in shapes {
+        let inputs = [SHORT_LEN, USUAL_LEN, 10 * USUAL_LEN].map(|len| make(len).into_bytes());
+        let cell = |&&(_, setup, most_heap): &&(&str, Setup, u64)| {
+            let (cell, is_sound) = measure(setup, &inputs, chunk, most_heap);
+            faults += usize::from(!is_sound);
+            cell
+        };
+        println!("| {shape} | {} |", filters.iter().map(cell).collect::<Vec<_>>().join(" | "));
+    }
+    ensure!(faults == 0, "time is not linear, or memory passes its bound, in {faults} cells");
+    Ok(())
+}
+
+/// One cell of the table, and whether it is within the bounds.
+fn measure(setup: Setup, inputs: &[Vec<u8>; 3], chunk: usize, most_heap: u64) -> (String, bool) {
+    let speed = |input: &[u8], time: Duration| input.len() as f64 / time.as_secs_f64() / 1e6;
+    let [short, inputs @ ..] = inputs;
+    let crawl = speed(short, race(&mut [setup(short, chunk)], Duration::ZERO)[0]);
+    if crawl < CRAWL {
+        return (format!("{crawl:.2} on {SHORT_LEN} bytes, slow"), true);
+    }
+    let mut jobs = inputs.each_ref().map(|input| setup(input, chunk));
+    let heap = allocation_counter::measure(|| _ = jobs[1]()).bytes_max;
+    let times = race(&mut jobs, Duration::from_millis(100));
+    let [usual, large] = [0, 1].map(|at| speed(&inputs[at], times[at]));
+    let growth = usual / large;
+    let is_sound = growth <= MOST_GROWTH && heap <= most_heap;
+    let remark = match (is_sound, large < TARGET) {
+        (false, _) => ", FAULT",
+        (true, true) => ", slow",
+        (true, false) => "",
+    };
+    (format!("{large:.0}, {growth:.1}×, {}{remark}", heap.div_ceil(MIB)), is_sound)
+}
 
 fn guessing_rows() -> RowFilter {
     RowFilter::new(Joiner::new(80).with_guessing(true))
 }
 
-const TEXT_EVENT: &str = r#"{"type":"item.completed","item":{"type":"agent_message","text":""#;
-
-/// A name, a chunk size, and what makes a stream of about a given length.
-type Shape = (&'static str, usize, fn(usize) -> String);
-
-const SHAPES: [Shape; 19] = [
-    ("one endless line", TARGET_CHUNK, |len| fill("", "x", len)),
-    ("one endless line of wide text", TARGET_CHUNK, |len| fill("", "港a", len)),
-    ("endless full rows", TARGET_CHUNK, |len| fill("", &("x".repeat(80) + "\n"), len)),
-    ("deep nesting", TARGET_CHUNK, |len| fill("", r#"{"a":["#, len)),
-    ("only `{`", TARGET_CHUNK, |len| fill("", "{", len)),
-    ("only `{` lines", TARGET_CHUNK, |len| fill("", "{\n", len)),
-    ("only ESC", TARGET_CHUNK, |len| fill("", "\x1b", len)),
-    ("endless parameters", TARGET_CHUNK, |len| fill("\x1b[?", "1;", len)),
-    ("an endless JSON array", TARGET_CHUNK, |len| fill(r#"{"type":["#, "1,", len)),
-    ("an unterminated OSC string", TARGET_CHUNK, |len| fill("\x1b]52;c;", "QUFB", len)),
-    ("an unterminated JSON string", TARGET_CHUNK, |len| fill(TEXT_EVENT, r"ab\n", len)),
-    ("one event of control codes", TARGET_CHUNK, |len| {
-        fill(TEXT_EVENT, "\x7f", len * 3 / 4) + "\"}}\n"
-    }),
-    ("a long line redrawn by CR", TARGET_CHUNK, |len| {
-        fill(&fill("", "港x", len / 40), "\rab\x1b[K", len)
-    }),
-    ("edits inside a long line", TARGET_CHUNK, |len| {
-        fill(&fill("", "x", len / 40), "\x1b[999A\x1b[9@é\x1b[P\x1b[9B", len)
-    }),
-    ("huge cursor moves", TARGET_CHUNK, |len| {
-        fill("", "\x1b[999999999Cx\x1b[999999999B\x1b[999999999;999999999H\x1b[999999999A", len)
-    }),
-    ("endless combining marks", TARGET_CHUNK, |len| fill("e", "\u{301}", len)),
-    ("endless distinct tool ids", TARGET_CHUNK, distinct_tool_calls),
-    ("one byte a chunk, in an event", 1, |len| fill(TEXT_EVENT, "x", len)),
-    ("one byte a chunk, in queries", 1, |len| fill("", &fill("\x1b]4", ";1;?", 4000), len)),
-];
-
-fn fill(start: &str, unit: &str, len: usize) -> String {
-    start.to_owned() + &unit.repeat((len - start.len()) / unit.len())
-}
-
-fn distinct_tool_calls(len: usize) -> String {
-    let call = |id| {
-        format!(
-            "{{\"type\":\"assistant\",\"message\":{{\"content\":[{{\"type\":\"tool_use\",\
-             \"id\":\"t{id:09}\",\"name\":\"Bash\",\"input\":{{}}}}]}},\"session_id\":\"s\"}}\n"
-        )
-    };
-    (0..len / call(0).len()).map(call).collect()
-}
-
-fn main() -> ExitCode {
-    let mut sound = true;
-    println!(
-        "Each cell: MB/s at ten times the usual size, time per byte against the usual size, peak heap in MiB\n"
-    );
-    println!("| Shape |{}", FILTERS.map(|(name, ..)| format!(" {name} |")).concat());
-    println!("|---|{}", "--:|".repeat(FILTERS.len()));
-    for (shape, chunk, make) in SHAPES {
-        let inputs = [make(USUAL_LEN), make(10 * USUAL_LEN)].map(String::into_bytes);
-        let cells = FILTERS.map(|(_, setup, most_heap)| {
-            let mut jobs = inputs.each_ref().map(|input| setup(input, chunk));
-            let heap = allocation_counter::measure(|| _ = jobs[1]()).bytes_max;
-            let times = race(&mut jobs, Duration::from_millis(100));
-            let [usual, large] = [0, 1].map(|at| inputs[at].len() as f64 / times[at].as_secs_f64());
-            let growth = usual / large;
-            let fault = if growth > MOST_GROWTH || heap > most_heap { " FAULT" } else { "" };
-            sound &= fault.is_empty();
-            format!(
-                " {:.0}, {growth:.1}×, {:.0}{fault} |",
-                large / 1e6,
-                (heap as f64 / MIB as f64).ceil()
-            )
-        });
-        println!("| {shape} |{}", cells.concat());
-    }
-    if sound { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+/// Looks in each line, and across lines, for what no shape holds.
+fn loose_regex(input: &[u8], chunk: usize) -> Job<'_> {
+    let mut matcher =
+        Matcher::regex(r"build \d+ (passed|failed)").expect("a regex").with_loose(true);
+    let mut unwrapper = Unwrapper::new(80);
+    Box::new(move || {
+        let mut found = 0;
+        for mut chunk in input.chunks(chunk) {
+            while let Some(piece) = unwrapper.next(&mut chunk, Duration::ZERO) {
+                found += usize::from(piece.detail().and_then(|line| matcher.push(line)).is_some());
+            }
+        }
+        while unwrapper.finish().is_some() {}
+        matcher.reset();
+        found
+    })
 }
