@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use crate::line::{About, Text, clamp_seams, floor_boundary, trimmed_len};
+use crate::line::{Facts, Text, clamp_seams, floor_boundary, trimmed_len};
 use crate::width::{Ruler, has_disputed_width, is_plain};
 use crate::{
     DEFAULT_LINE_CAP, End, Line, MAX_LINE_CAP, MIN_LINE_CAP, Position, Row, Seam, SeamKind,
@@ -33,6 +33,8 @@ const SPACES: &str = "                                                          
 pub struct Joiner {
     cap: usize,
     guessing: bool,
+    /// Whether the caller said which width rule the rows were painted by.
+    knows_rule: bool,
     crop: Option<Range<u16>>,
     /// The lines that the last call finished, each with a newline, then the
     /// open one.
@@ -42,7 +44,7 @@ pub struct Joiner {
     /// Where the open line starts in `text` and in `seams`.
     text_start: usize,
     seam_start: usize,
-    pub(crate) open: About,
+    pub(crate) open: Facts,
     /// The end of the last row, if the next may join it.
     edge: Option<Edge>,
 }
@@ -51,7 +53,7 @@ pub struct Joiner {
 struct Finished {
     text: Range<usize>,
     seams: Range<usize>,
-    about: About,
+    facts: Facts,
 }
 
 /// What a seam needs to know of the row before it.
@@ -70,21 +72,23 @@ impl Joiner {
         Self {
             cap: DEFAULT_LINE_CAP,
             guessing: false,
+            knows_rule: false,
             crop: None,
             text: String::new(),
             seams: Vec::new(),
             finished: Vec::new(),
             text_start: 0,
             seam_start: 0,
-            open: About::new(Ruler::new(cols)),
+            open: Facts::new(Ruler::new(cols)),
             edge: None,
         }
     }
 
-    /// Sets how text is measured. The default is per code point.
+    /// Sets how text is measured. Until then it is measured per code point,
+    /// except that a row which tmux 3.3 would find exactly full is not padded.
     #[must_use]
     pub fn with_width_rule(mut self, rule: WidthRule) -> Self {
-        self.open.ruler.rule = rule;
+        (self.open.ruler.rule, self.knows_rule) = (rule, true);
         self
     }
 
@@ -129,8 +133,8 @@ impl Joiner {
                 if self.edge.is_none() && self.crop.is_none() && row.text.len() <= self.cap =>
             {
                 let (text, blanks) = self.without_blanks(row.text);
-                let about = About { end, blanks, ..self.open };
-                alone = Some(Line { text: Text::Checked(text), seams: &[], about });
+                let facts = Facts { end, blanks, ..self.open };
+                alone = Some(Line { text: Text::Checked(text), seams: &[], facts });
                 self.start_line(1);
             }
             _ => self.enqueue(row, true),
@@ -162,13 +166,13 @@ impl Joiner {
     /// Line number `index` of those that the last call finished.
     #[inline]
     fn finished_line(&self, index: usize) -> Option<Line<'_>> {
-        let Finished { text, seams, about } = self.finished.get(index)?.clone();
-        Some(Line { text: Text::Checked(&self.text[text]), seams: &self.seams[seams], about })
+        let Finished { text, seams, facts } = self.finished.get(index)?.clone();
+        Some(Line { text: Text::Checked(&self.text[text]), seams: &self.seams[seams], facts })
     }
 
     fn open_line(&self) -> Line<'_> {
         let text = Text::Checked(&self.text[self.text_start..]);
-        Line { text, seams: &self.seams[self.seam_start..], about: self.open }
+        Line { text, seams: &self.seams[self.seam_start..], facts: self.open }
     }
 
     #[inline]
@@ -233,7 +237,7 @@ impl Joiner {
 
     #[inline]
     fn edge_of(&self, row: Row<'_>) -> Edge {
-        let About { ruler, left, .. } = self.open;
+        let Facts { ruler, left, .. } = self.open;
         let guessed = row.wrap == Wrap::Unknown;
         let (reached, disputed) = match row.cells {
             Some(cells) => (cells.into(), false),
@@ -242,7 +246,10 @@ impl Joiner {
             None => (ruler.advance(left.into(), row.text), has_disputed_width(row.text)),
         };
         let right = self.crop.as_ref().map_or(ruler.cols, |cols| cols.end.min(ruler.cols));
-        let room = usize::from(right).saturating_sub(reached) as u16;
+        // Old tmux has the C library's widths, as xterm and many others do.
+        let by_libc = || Ruler { rule: WidthRule::OldTmux, ..ruler }.advance(left.into(), row.text);
+        let is_full = disputed && !self.knows_rule && by_libc() == usize::from(right);
+        let room = if is_full { 0 } else { usize::from(right).saturating_sub(reached) as u16 };
         Edge { room, trimmed: row.trimmed, guessed, disputed: disputed && row.trimmed }
     }
 
@@ -290,7 +297,7 @@ impl Joiner {
     #[cold]
     fn break_at_cap(&mut self) {
         let start = self.open_line().position(usize::MAX);
-        self.file(About { end: End::Cap, ..self.open });
+        self.queue_line(Facts { end: End::Cap, ..self.open });
         (self.open.start, self.open.may_lack_start) = (start, true);
     }
 
@@ -301,17 +308,17 @@ impl Joiner {
         let seams = &mut self.seams[self.seam_start..];
         clamp_seams(seams, len);
         let rows = seams.len() + 1;
-        self.file(About { end, blanks, ..self.open });
+        self.queue_line(Facts { end, blanks, ..self.open });
         self.start_line(rows);
     }
 
     /// Counts all that is held as a finished line.
     #[inline]
-    fn file(&mut self, about: About) {
+    fn queue_line(&mut self, facts: Facts) {
         let (text, seams) = (self.text_start..self.text.len(), self.seam_start..self.seams.len());
         self.text.push('\n');
         (self.text_start, self.seam_start) = (self.text.len(), seams.end);
-        self.finished.push(Finished { text, seams, about });
+        self.finished.push(Finished { text, seams, facts });
     }
 
     #[inline]

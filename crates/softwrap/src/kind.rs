@@ -1,10 +1,17 @@
 //! The labels on the pieces of both filters.
 
-use crate::{End, Label, Line, Origin, Part, Piece};
+use core::fmt;
+use core::str::FromStr;
+
+use crate::names::names;
+use crate::{End, Label, Line, Origin, Part, Piece, UnknownName};
 
 /// What a piece of an [`Unwrapper`](crate::Unwrapper) or a
 /// [`RowFilter`](crate::RowFilter) is.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+///
+/// `Display` writes its name, and a notice's cause after a colon, as in
+/// `needs_emulator:move_above`. `FromStr` reads that back.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum Kind {
     /// A logical line. The output is its text and a newline.
@@ -14,6 +21,54 @@ pub enum Kind {
     /// The stream did something that only an emulator can follow. There is no
     /// output, and the lines affected come out as unreliable.
     NeedsEmulator(Cause),
+}
+
+impl Kind {
+    /// The number of the first notice. Those below it are left for lines.
+    const FIRST_NOTICE: u16 = 16;
+
+    /// A number that stays the same in every release: 0 for a line, 1 for an
+    /// unreliable one, and 16 plus the [cause's](Cause::number) for a notice.
+    pub const fn number(self) -> u16 {
+        match self {
+            Self::Line => 0,
+            Self::UnreliableLine => 1,
+            Self::NeedsEmulator(cause) => Self::FIRST_NOTICE + cause.number(),
+        }
+    }
+
+    /// The kind that has this [number](Self::number).
+    pub fn from_number(number: u16) -> Option<Self> {
+        match number {
+            0 => Some(Self::Line),
+            1 => Some(Self::UnreliableLine),
+            _ => {
+                Cause::from_number(number.checked_sub(Self::FIRST_NOTICE)?).map(Self::NeedsEmulator)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NeedsEmulator(cause) => f.pad(&[self.name(), cause.name()].join(":")),
+            _ => f.pad(self.name()),
+        }
+    }
+}
+
+impl FromStr for Kind {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        match (name, name.strip_prefix("needs_emulator:")) {
+            (_, Some(cause)) => cause.parse().map(Self::NeedsEmulator),
+            ("line", _) => Ok(Self::Line),
+            ("unreliable_line", _) => Ok(Self::UnreliableLine),
+            _ => Err(UnknownName { expected: " line unreliable_line needs_emulator:CAUSE" }),
+        }
+    }
 }
 
 impl Label for Kind {
@@ -27,7 +82,7 @@ impl Label for Kind {
 }
 
 /// What a stream did that only an emulator can follow.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum Cause {
     /// It sent the cursor to a given row, or back to one saved on another line.
@@ -46,30 +101,15 @@ pub enum Cause {
     Limit,
 }
 
-impl Cause {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::AbsoluteMove,
-        Self::MoveAbove,
-        Self::ScrollRegion,
-        Self::AlternateScreen,
-        Self::ScreenEdit,
-        Self::TabStops,
-        Self::Limit,
-    ];
-
-    /// A `snake_case` name for logs and JSON.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::AbsoluteMove => "absolute_move",
-            Self::MoveAbove => "move_above",
-            Self::ScrollRegion => "scroll_region",
-            Self::AlternateScreen => "alternate_screen",
-            Self::ScreenEdit => "screen_edit",
-            Self::TabStops => "tab_stops",
-            Self::Limit => "limit",
-        }
-    }
-}
+names!(Cause {
+    AbsoluteMove => "absolute_move",
+    MoveAbove => "move_above",
+    ScrollRegion => "scroll_region",
+    AlternateScreen => "alternate_screen",
+    ScreenEdit => "screen_edit",
+    TabStops => "tab_stops",
+    Limit => "limit",
+});
 
 pub(crate) type LinePiece<'a> = Piece<'a, Kind, Option<Line<'a>>>;
 

@@ -72,6 +72,7 @@ mod joiner;
 mod kind;
 mod line;
 mod matcher;
+mod names;
 mod row;
 mod row_filter;
 #[cfg(feature = "serde")]
@@ -85,6 +86,7 @@ pub use line::{End, Line, LineBuf, Position, Seam, SeamKind, Span};
 #[cfg(feature = "regex")]
 pub use matcher::PatternError;
 pub use matcher::{Match, Matcher};
+pub use names::UnknownName;
 pub use row::{Row, Wrap};
 pub use row_filter::RowFilter;
 #[cfg(feature = "serde")]

@@ -5,10 +5,11 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
+use crate::names::names;
 use crate::width::Ruler;
 
 /// How sure a join between two rows is.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum SeamKind {
     /// Nothing was missing between the rows.
@@ -17,24 +18,19 @@ pub enum SeamKind {
     Padded,
     /// The rows cannot tell how many spaces belong here. Either a wide
     /// character follows a short row, whose last cell is taken for a spacer but
-    /// may have been a space, or the row holds an emoji sequence whose width
-    /// terminals disagree on.
+    /// may have been a space, or the row holds text, such as an emoji
+    /// sequence, whose width terminals disagree on.
     Ambiguous,
     /// No wrap was reported. The rows were joined because the first was full.
     Guessed,
 }
 
-impl SeamKind {
-    /// A `snake_case` name for logs and JSON.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::Padded => "padded",
-            Self::Ambiguous => "ambiguous",
-            Self::Guessed => "guessed",
-        }
-    }
-}
+names!(SeamKind {
+    Exact => "exact",
+    Padded => "padded",
+    Ambiguous => "ambiguous",
+    Guessed => "guessed",
+});
 
 /// The place in a line where one row ends and the next starts.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -66,7 +62,7 @@ impl Seam {
 }
 
 /// Why a line stops where it does.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum End {
     /// It really ends here.
@@ -79,17 +75,12 @@ pub enum End {
     Open,
 }
 
-impl End {
-    /// A `snake_case` name for logs and JSON.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Newline => "newline",
-            Self::Unknown => "unknown",
-            Self::Cap => "cap",
-            Self::Open => "open",
-        }
-    }
-}
+names!(End {
+    Newline => "newline",
+    Unknown => "unknown",
+    Cap => "cap",
+    Open => "open",
+});
 
 /// A cell. Rows count from the first row of the stream or snapshot, and both
 /// numbers from 0.
@@ -112,7 +103,7 @@ pub struct Span {
 
 /// All that is known of a line besides its text and seams.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) struct About {
+pub(crate) struct Facts {
     pub(crate) start: Position,
     /// Where its later rows start, which is past 0 in a cropped screen.
     pub(crate) left: u16,
@@ -124,7 +115,7 @@ pub(crate) struct About {
     pub(crate) reliable: bool,
 }
 
-impl About {
+impl Facts {
     pub(crate) fn new(ruler: Ruler) -> Self {
         Self {
             start: Position::default(),
@@ -151,7 +142,7 @@ pub(crate) enum Text<'a> {
 pub struct Line<'a> {
     pub(crate) text: Text<'a>,
     pub(crate) seams: &'a [Seam],
-    pub(crate) about: About,
+    pub(crate) facts: Facts,
 }
 
 impl<'a> Line<'a> {
@@ -161,7 +152,7 @@ impl<'a> Line<'a> {
     pub fn text(&self) -> &'a str {
         match self.text {
             Text::Checked(text) => text,
-            Text::Unchecked(bytes) => str::from_utf8(bytes).unwrap_or_default(),
+            Text::Unchecked(bytes) => core::str::from_utf8(bytes).unwrap_or_default(),
         }
     }
 
@@ -169,7 +160,7 @@ impl<'a> Line<'a> {
     /// cursor after a prompt, or those that ended an exact row.
     #[inline]
     pub fn trailing_spaces(&self) -> Option<usize> {
-        self.about.blanks.map(usize::from)
+        self.facts.blanks.map(usize::from)
     }
 
     /// The joins between its rows, in order.
@@ -181,28 +172,28 @@ impl<'a> Line<'a> {
     /// The rows that it fills.
     #[inline]
     pub const fn rows(&self) -> Range<usize> {
-        let first = self.about.start.row;
+        let first = self.facts.start.row;
         first..first.saturating_add(self.seams.len() + 1)
     }
 
     /// Why it stops where it does.
     #[inline]
     pub const fn end(&self) -> End {
-        self.about.end
+        self.facts.end
     }
 
     /// Whether its start may be missing: it follows a gap in the stream, a
     /// break at the cap, or rows that a snapshot's window dropped.
     #[inline]
     pub const fn may_lack_start(&self) -> bool {
-        self.about.may_lack_start
+        self.facts.may_lack_start
     }
 
     /// False if the byte filter met something that only an emulator can
     /// follow, so that a terminal may show this line otherwise.
     #[inline]
     pub const fn is_reliable(&self) -> bool {
-        self.about.reliable
+        self.facts.reliable
     }
 
     /// The cell of the character at byte `offset` of the text. An offset past
@@ -230,7 +221,7 @@ impl<'a> Line<'a> {
 
     /// A copy that borrows nothing.
     pub fn to_buf(&self) -> LineBuf {
-        LineBuf { text: self.text().into(), seams: self.seams.into(), about: self.about }
+        LineBuf { text: self.text().into(), seams: self.seams.into(), facts: self.facts }
     }
 
     /// The spaces between its text and a cursor at `col` of its last row.
@@ -246,7 +237,7 @@ impl<'a> Line<'a> {
     }
 
     fn position_in_row(&self, text: &str, index: usize, offset: usize) -> Position {
-        let About { start, left, ruler, .. } = self.about;
+        let Facts { start, left, ruler, .. } = self.facts;
         let before = &text[self.row_range(index, text.len()).start..offset];
         let col = ruler.advance(if index == 0 { start.col } else { left.into() }, before);
         Position { row: start.row.saturating_add(index), col }
@@ -255,7 +246,7 @@ impl<'a> Line<'a> {
 
 impl PartialEq for Line<'_> {
     fn eq(&self, other: &Self) -> bool {
-        (self.text(), self.seams, self.about) == (other.text(), other.seams, other.about)
+        (self.text(), self.seams, self.facts) == (other.text(), other.seams, other.facts)
     }
 }
 
@@ -265,12 +256,12 @@ impl fmt::Debug for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Line")
             .field("text", &self.text())
-            .field("start", &self.about.start)
+            .field("start", &self.facts.start)
             .field("seams", &self.seams)
-            .field("end", &self.about.end)
-            .field("trailing_spaces", &self.about.blanks)
-            .field("may_lack_start", &self.about.may_lack_start)
-            .field("reliable", &self.about.reliable)
+            .field("end", &self.facts.end)
+            .field("trailing_spaces", &self.facts.blanks)
+            .field("may_lack_start", &self.facts.may_lack_start)
+            .field("reliable", &self.facts.reliable)
             .finish()
     }
 }
@@ -280,13 +271,13 @@ impl fmt::Debug for Line<'_> {
 pub struct LineBuf {
     pub(crate) text: String,
     pub(crate) seams: Vec<Seam>,
-    pub(crate) about: About,
+    pub(crate) facts: Facts,
 }
 
 impl LineBuf {
     /// Borrows it, for all that a [`Line`] can tell.
     pub fn as_line(&self) -> Line<'_> {
-        Line { text: Text::Checked(&self.text), seams: &self.seams, about: self.about }
+        Line { text: Text::Checked(&self.text), seams: &self.seams, facts: self.facts }
     }
 
     /// The text, with no newline.
@@ -308,7 +299,13 @@ pub(crate) fn floor_boundary(text: &str, offset: usize) -> usize {
 
 /// The length of `bytes` without the spaces at its end.
 #[inline]
-pub(crate) fn trimmed_len(bytes: &[u8]) -> usize {
+pub(crate) fn trimmed_len(mut bytes: &[u8]) -> usize {
+    while let Some((rest, &word)) = bytes.split_last_chunk() {
+        match u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]) {
+            0 => bytes = rest,
+            shown => return bytes.len() - shown.leading_zeros() as usize / 8,
+        }
+    }
     bytes.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1)
 }
 

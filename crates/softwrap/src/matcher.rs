@@ -100,9 +100,9 @@ impl Matcher {
     pub fn find(&self, line: Line<'_>) -> Option<Match> {
         let text = line.text();
         let plain = match &self.pattern {
-            Pattern::Literal(literal) => literal.find(text, line.about.blanks),
+            Pattern::Literal(literal) => literal.find(text, line.facts.blanks),
             #[cfg(feature = "regex")]
-            Pattern::Regex(regex) => regex.find(text, line.about.blanks),
+            Pattern::Regex(regex) => regex.find(text, line.facts.blanks),
         };
         let plain = plain.map(|range| Match::new(line, range.start, line, range.end));
         let unsure = |kind| matches!(kind, SeamKind::Ambiguous | SeamKind::Guessed);
@@ -146,7 +146,7 @@ impl Matcher {
         if weight == 0 && line.end() != End::Cap {
             // All that a blank line adds is a break.
             if let Some((last, _)) = self.earlier.back_mut() {
-                last.about.end = End::Newline;
+                last.facts.end = End::Newline;
             }
             return;
         }
@@ -172,7 +172,7 @@ pub struct Match {
 impl Match {
     fn new(first: Line<'_>, from: usize, last: Line<'_>, to: usize) -> Self {
         let (line, start) = (first.text(), first.position(from));
-        let same_line = first.about.start == last.about.start && line == last.text();
+        let same_line = first.facts.start == last.facts.start && line == last.text();
         let range = from..if same_line { to.max(from) } else { line.len() };
         let last_span = last.spans(0..to).last();
         let end = last_span.map_or(start, |span| Position { row: span.row, col: span.cols.end });

@@ -1,7 +1,9 @@
 //! One row of a screen, as the joiner takes it.
 
+use crate::names::names;
+
 /// What is known of how a row ends.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum Wrap {
     /// The terminal wrapped it: its line goes on in the next row.
@@ -11,6 +13,12 @@ pub enum Wrap {
     /// The source does not say.
     Unknown,
 }
+
+names!(Wrap {
+    Continues => "continues",
+    Ends => "ends",
+    Unknown => "unknown",
+});
 
 impl From<bool> for Wrap {
     /// Reads an emulator's wrap bit.

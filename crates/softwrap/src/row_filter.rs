@@ -176,9 +176,8 @@ fn split_flags(row: &[u8]) -> (Wrap, &[u8]) {
 fn clean<'a>(bytes: &'a [u8], buffer: &'a mut String) -> &'a str {
     let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
     let is_dropped = |c: char| c.is_control() && c != '\t';
-    if let Ok(text) = str::from_utf8(bytes)
-        && (crate::width::is_plain(bytes) || !text.contains(is_dropped))
-    {
+    let is_clean = |text: &&str| crate::width::is_plain(bytes) || !text.contains(is_dropped);
+    if let Some(text) = core::str::from_utf8(bytes).ok().filter(is_clean) {
         return text;
     }
     buffer.clear();

@@ -1,13 +1,15 @@
 //! A screen at one moment, in the JSON shape that phux writes.
 
+mod carried;
 mod read;
 mod write;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use self::carried::Carried;
 pub use self::read::SnapshotError;
 use crate::{Joiner, Line, LineBuf, MAX_LINE_CAP, Match, Matcher, Row, WidthRule, Wrap};
 
@@ -65,16 +67,16 @@ pub struct Snapshot {
     truncated_reason: Option<String>,
     title: Option<String>,
     other: OtherKeys,
-    rule: WidthRule,
+    rule: Option<WidthRule>,
     may_lack_start: bool,
 }
 
 /// Keys that are only carried, by the object that they stood in.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct OtherKeys {
-    top: Map<String, Value>,
-    cursor: Map<String, Value>,
-    soft_wrap: Map<String, Value>,
+    top: Carried,
+    cursor: Carried,
+    soft_wrap: Carried,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +134,7 @@ impl Snapshot {
             truncated_reason: None,
             title: None,
             other: OtherKeys::default(),
-            rule: WidthRule::default(),
+            rule: None,
             may_lack_start: false,
         }
     }
@@ -170,10 +172,11 @@ impl Snapshot {
         self
     }
 
-    /// Sets how trimmed rows are measured. This is not part of the JSON.
+    /// Sets how trimmed rows are measured, as [`Joiner::with_width_rule`] does.
+    /// This is not part of the JSON.
     #[must_use]
     pub fn with_width_rule(mut self, rule: WidthRule) -> Self {
-        self.rule = rule;
+        self.rule = Some(rule);
         self
     }
 
@@ -301,8 +304,10 @@ impl Snapshot {
     }
 
     fn find_map_line<T>(&self, mut visit: impl FnMut(Line<'_>) -> Option<T>) -> Option<T> {
-        let mut joiner =
-            Joiner::new(self.cols).with_width_rule(self.rule).with_line_cap(MAX_LINE_CAP);
+        let mut joiner = Joiner::new(self.cols).with_line_cap(MAX_LINE_CAP);
+        if let Some(rule) = self.rule {
+            joiner = joiner.with_width_rule(rule);
+        }
         if self.may_lack_start {
             joiner.reset();
         }
@@ -313,10 +318,9 @@ impl Snapshot {
 
     /// The cursor tells how many spaces were trimmed from the end of a prompt.
     fn with_blanks_to_cursor<'a>(&self, mut line: Line<'a>) -> Line<'a> {
-        if let Some(Cursor { x, y, .. }) = self.cursor
-            && self.scrollback.len() + usize::from(y) + 1 == line.rows().end
-        {
-            line.about.blanks = line.blanks_to(x.into()).or(line.about.blanks);
+        let last_row = |y: u16| self.scrollback.len() + usize::from(y) + 1 == line.rows().end;
+        if let Some(Cursor { x, .. }) = self.cursor.filter(|cursor| last_row(cursor.y)) {
+            line.facts.blanks = line.blanks_to(x.into()).or(line.facts.blanks);
         }
         line
     }

@@ -1,22 +1,28 @@
 //! Raw terminal output in, logical lines out.
 
+mod block;
+mod bulk;
 mod cells;
 mod charset;
 mod control;
 mod doubt;
 mod held;
-mod parser;
-mod scan;
 mod terminal;
+mod text;
 
 use core::time::Duration;
 
-use self::held::Taken;
-use self::parser::Parser;
+use ttysieve_scan::utf8::{Decoder, Step};
+use ttysieve_scan::{ESC, Interest, Token, Tokenizer};
+
+use self::bulk::Bulk;
 use self::terminal::Terminal;
 use crate::kind::line_piece;
-use crate::line::About;
-use crate::{Cause, End, Filter, Joiner, Kind, Line, Lines, Part, Piece, PieceOf};
+use crate::line::Text;
+use crate::{End, Filter, Joiner, Kind, Line, Lines, Part, Piece, PieceOf, WidthRule};
+
+/// Fewer bytes than this, such as the echo of a key, are not worth a block.
+const FEW: usize = 4;
 
 /// Turns raw terminal output into the logical lines that a screen of some width
 /// would show, with no grid.
@@ -29,20 +35,13 @@ use crate::{Cause, End, Filter, Joiner, Kind, Line, Lines, Part, Piece, PieceOf}
 /// See the [crate's docs](crate) for a whole loop.
 #[derive(Clone, Debug)]
 pub struct Unwrapper {
-    parser: Parser,
+    tokenizer: Tokenizer,
+    decoder: Decoder,
     terminal: Terminal,
     /// How many of the joiner's finished lines have been given out.
     given: usize,
     /// Where [`Self::unfinished`] joins the held rows.
     preview: Joiner,
-}
-
-/// The piece to give out next.
-enum Ready {
-    /// A line that never needed the joiner.
-    Direct(Taken, About),
-    Notice(Cause),
-    Queued,
 }
 
 impl Unwrapper {
@@ -51,8 +50,8 @@ impl Unwrapper {
     pub const MAX_HELD_CELLS: usize = 1 << 16;
     /// The most rows of a line that can still be edited.
     pub const MAX_HELD_ROWS: usize = 1024;
-    /// The tallest screen assumed. It limits a move down, and the rows that
-    /// count as unreliable after a move up or an absolute one.
+    /// The tallest screen assumed. It limits the blank rows that moves down pass,
+    /// and the rows that count as unreliable after a move up or an absolute one.
     pub const MAX_SCREEN_ROWS: usize = 256;
     /// The highest count of a repeat (`CSI n b`), unless the screen is wider.
     pub const MAX_REPEAT: usize = 1024;
@@ -64,7 +63,8 @@ impl Unwrapper {
     /// A filter for a screen `cols` cells wide. 0 counts as 1.
     pub fn new(cols: u16) -> Self {
         Self {
-            parser: Parser::default(),
+            tokenizer: Tokenizer::new(),
+            decoder: Decoder::new(),
             terminal: Terminal::new(cols),
             given: 0,
             preview: Joiner::new(cols),
@@ -75,6 +75,15 @@ impl Unwrapper {
     #[must_use]
     pub fn with_line_cap(mut self, bytes: usize) -> Self {
         self.terminal.joiner = self.terminal.joiner.with_line_cap(bytes);
+        self
+    }
+
+    /// Sets how characters are measured. The default is per code point. The wrong
+    /// rule misplaces seams, and text that is written after a move to a column.
+    #[must_use]
+    pub fn with_width_rule(mut self, rule: WidthRule) -> Self {
+        self.terminal.joiner = self.terminal.joiner.with_width_rule(rule);
+        self.terminal.held.set_rule(rule);
         self
     }
 
@@ -109,70 +118,63 @@ impl Unwrapper {
         self.preview.queued_lines()
     }
 
-    #[inline]
-    fn has_waiting(&self) -> bool {
-        self.terminal.doubt.has_notice() || self.terminal.joiner.queued() > 0
+    /// Drops the joiner's lines if all have been given out, and returns whether no
+    /// piece is left.
+    fn forget_given(&mut self) -> bool {
+        if self.given == self.terminal.joiner.queued() {
+            self.terminal.joiner.forget_finished();
+            self.given = 0;
+        }
+        !self.terminal.has_piece()
     }
 
-    fn waiting(&mut self) -> Option<Ready> {
-        if let Some(cause) = self.terminal.doubt.take_notice() {
-            return Some(Ready::Notice(cause));
+    /// Takes a byte of `input`, or one token of an unfinished sequence or string.
+    #[inline]
+    fn step(&mut self, input: &mut &[u8]) {
+        if !self.tokenizer.is_idle() {
+            return self.step_in_sequence(input);
         }
-        if self.given < self.terminal.joiner.queued() {
-            return Some(Ready::Queued);
+        let terminal = &mut self.terminal;
+        match self.decoder.push(input[0]) {
+            Step::Char(c) if c == ESC.into() => self.tokenizer.pass(&[ESC]),
+            Step::Char(c @ ..' ') => terminal.control(c as u8),
+            Step::Char(c) => terminal.character(c),
+            Step::Pending => {}
+            // An 8-bit control, which a terminal in UTF-8 mode ignores.
+            Step::Invalid if input[0] < 0xa0 => {}
+            Step::Invalid => terminal.character(char::REPLACEMENT_CHARACTER),
+            Step::Interrupted => return terminal.character(char::REPLACEMENT_CHARACTER),
         }
-        self.terminal.joiner.forget_finished();
-        self.given = 0;
-        None
+        *input = &input[1..];
     }
 
-    #[inline]
-    fn advance(&mut self, input: &mut &[u8]) -> Option<Ready> {
-        loop {
-            if self.has_waiting()
-                && let Some(ready) = self.waiting()
-            {
-                return Some(ready);
+    fn step_in_sequence(&mut self, input: &mut &[u8]) {
+        let mut tokens = self.tokenizer.tokens(input, &Interest::ALL);
+        match tokens.next() {
+            Some(Token::Control(byte)) => self.terminal.control(byte),
+            Some(Token::Escape { intermediate, final_byte }) => {
+                self.terminal.escape(intermediate, final_byte);
             }
-            if self.parser.is_idle() {
-                self.terminal.take_plain(input);
-                let after_newline = match **input {
-                    [b'\r', b'\n', ref rest @ ..] => Some(rest),
-                    [b'\n', ref rest @ ..] if !self.terminal.strict_line_feed => Some(rest),
-                    _ => None,
-                };
-                if let Some(rest) = after_newline
-                    && let Some((taken, about)) = self.terminal.take_line()
-                {
-                    *input = rest;
-                    return Some(Ready::Direct(taken, about));
-                }
-                if input.first() >= Some(&0x80) && self.terminal.take_multibyte(input) {
-                    continue;
-                }
-            }
-            if input.is_empty() {
-                return None;
-            }
-            self.parser.step(input, &mut self.terminal);
+            Some(Token::Csi(csi)) => self.terminal.csi(csi),
+            _ => {}
         }
+        *input = &input[tokens.position()..];
     }
 
     #[inline]
-    fn give(&mut self, ready: Ready) -> Option<PieceOf<'_, Self>> {
-        match ready {
-            Ready::Direct(taken, about) => {
-                let (output, line) = self.terminal.held.taken(taken, about);
-                Some(line_piece(line, output))
-            }
-            Ready::Notice(cause) => {
-                Some(Piece::new(Kind::NeedsEmulator(cause), Part::Whole).with_detail(None))
-            }
-            Ready::Queued => {
-                self.given += 1;
-                self.terminal.joiner.queued_piece(self.given - 1)
-            }
+    fn give(&mut self) -> Option<PieceOf<'_, Self>> {
+        let terminal = &mut self.terminal;
+        if let Some(cause) = terminal.doubt.take_notice() {
+            return Some(Piece::new(Kind::NeedsEmulator(cause), Part::Whole).with_detail(None));
         }
+        if let Some((taken, facts)) = terminal.direct.take() {
+            let (output, seams) = terminal.held.text.taken(taken);
+            let text = Text::Unchecked(&output[..output.len() - 1]);
+            return Some(line_piece(Line { text, seams, facts }, output));
+        }
+        let piece = terminal.joiner.queued_piece(self.given)?;
+        self.given += 1;
+        Some(piece)
     }
 }
 
@@ -187,8 +189,19 @@ impl Filter for Unwrapper {
         input: &mut &'i [u8],
         _now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        let ready = self.advance(input)?;
-        self.give(ready)
+        while !self.terminal.has_piece() || self.forget_given() {
+            if input.len() >= FEW && self.tokenizer.is_idle() && self.decoder.is_idle() {
+                *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
+                if self.terminal.has_piece() {
+                    break;
+                }
+            }
+            if input.is_empty() {
+                return None;
+            }
+            self.step(input);
+        }
+        self.give()
     }
 
     fn deadline(&self) -> Option<Duration> {
@@ -200,20 +213,23 @@ impl Filter for Unwrapper {
     }
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
-        let ready = self.waiting().or_else(|| {
-            self.parser.finish(&mut self.terminal);
+        if self.forget_given() {
+            self.tokenizer.reset();
+            if !core::mem::take(&mut self.decoder).is_idle() {
+                self.terminal.character(char::REPLACEMENT_CHARACTER);
+            }
             self.terminal.flush(End::Open);
             self.terminal.joiner.end_screen();
-            self.waiting()
-        });
-        if ready.is_none() {
+        }
+        if !self.terminal.has_piece() {
             self.terminal.restart();
         }
-        self.give(ready?)
+        self.give()
     }
 
     fn reset(&mut self) {
-        self.parser = Parser::default();
+        self.tokenizer.reset();
+        (self.decoder, self.terminal.direct) = (Decoder::new(), None);
         self.terminal.restart();
         self.terminal.joiner.reset();
         self.given = 0;

@@ -1,21 +1,124 @@
 //! How many cells text fills.
 
+mod tmux;
+
+#[cfg(feature = "graphemes")]
+use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
+#[cfg(feature = "graphemes")]
+use unicode_width::UnicodeWidthStr;
+
+use crate::names::names;
 
 /// Columns from one tab stop to the next.
 pub(crate) const TAB: usize = 8;
 
-/// How a terminal turns text into cells. The rules differ only on emoji
-/// sequences and some scripts' clusters.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+/// The zero-width joiner, which makes one emoji of two.
+pub(crate) const JOINER: char = '\u{200d}';
+/// The variation selector that asks for the wide form of a symbol.
+const EMOJI_STYLE: char = '\u{fe0f}';
+
+/// How a terminal turns text into cells. The rules differ on emoji sequences,
+/// the soft hyphen, and some vowels and signs of South Asian scripts.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
 pub enum WidthRule {
     /// Each code point has its own width, as in alacritty and xterm.js.
     #[default]
-    CodePoint,
-    /// A grapheme cluster is measured whole, as in tmux 3.6 and later.
+    CodePoint = 0,
+    /// A grapheme cluster is measured whole.
     #[cfg(feature = "graphemes")]
-    Grapheme,
+    Grapheme = 1,
+    /// As in tmux 3.6. Spacing vowels and the soft hyphen take a cell. Joined
+    /// emoji, most with a skin tone, and a symbol followed by U+FE0F take two.
+    Tmux = 2,
+    /// As in tmux 3.3 and earlier. It differs from [`Tmux`](Self::Tmux) in that
+    /// U+FE0F widens nothing, and a skin tone takes two cells of its own.
+    OldTmux = 3,
+}
+
+names!(WidthRule {
+    CodePoint => "code_point",
+    #[cfg(feature = "graphemes")]
+    Grapheme => "grapheme",
+    Tmux => "tmux",
+    OldTmux => "old_tmux",
+});
+
+impl WidthRule {
+    /// The rule for the tmux that gives its version as `3.3a`, `tmux 3.6` or
+    /// `next-3.7`. A version that cannot be read counts as the newest.
+    pub fn of_tmux(version: &str) -> Self {
+        let mut numbers = version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
+        match (numbers.next(), numbers.next()) {
+            (Some(major), Some(minor)) if (major, minor) < (3, 4) => Self::OldTmux,
+            _ => Self::Tmux,
+        }
+    }
+
+    /// The cells that one code point fills when it stands alone: 0, 1 or 2.
+    #[inline]
+    pub(crate) fn cells_of(self, c: char) -> usize {
+        let measured = match self {
+            Self::Tmux => tmux::new_cells_of(c),
+            Self::OldTmux => tmux::old_cells_of(c),
+            _ => None,
+        };
+        measured.unwrap_or_else(|| c.width().unwrap_or(0).min(2))
+    }
+
+    /// False if `c`, written after `before`, is sure to fill its own width.
+    #[inline]
+    pub(crate) fn may_join(self, before: char, c: char) -> bool {
+        self != Self::CodePoint
+            && (before == JOINER || is_skin_tone(c) || matches!(c, '\u{fe00}'..=EMOJI_STYLE))
+    }
+
+    /// The width of `cell`, which fills `width`, if `c` becomes part of it.
+    pub(crate) fn joined_width(self, cell: &str, width: usize, c: char) -> Option<usize> {
+        match self {
+            Self::CodePoint => None,
+            #[cfg(feature = "graphemes")]
+            Self::Grapheme => {
+                // Room for the most that the byte filter keeps in a cell, and one more.
+                let mut bytes = [0; 4 * (crate::Unwrapper::MAX_MARKS_PER_CELL + 2)];
+                let (start, rest) = bytes.split_at_mut_checked(cell.len())?;
+                start.copy_from_slice(cell.as_bytes());
+                let len = cell.len() + c.encode_utf8(rest.get_mut(..4)?).len();
+                let joined = core::str::from_utf8(&bytes[..len]).ok()?;
+                let is_one = joined.graphemes(true).nth(1).is_none();
+                Some(joined.width()).filter(|width| is_one && matches!(width, 1 | 2))
+            }
+            Self::Tmux => tmux::joined_width(cell, width, c),
+            Self::OldTmux => tmux::follows_joiner(cell, c).then_some(width),
+        }
+    }
+
+    /// The first unit of `text` that this rule measures by itself, and its cells.
+    fn first_unit(self, text: &str) -> Option<(&str, usize)> {
+        #[cfg(feature = "graphemes")]
+        if self == Self::Grapheme {
+            let unit = text.graphemes(true).next()?;
+            return Some((unit, if unit.starts_with(char::is_control) { 0 } else { unit.width() }));
+        }
+        let mut chars = text.chars();
+        let mut before = chars.next()?;
+        let (mut len, mut width) = (before.len_utf8(), self.cells_of(before));
+        if width == 0 {
+            return Some((&text[..len], 0));
+        }
+        for c in chars {
+            let joined =
+                self.may_join(before, c).then(|| self.joined_width(&text[..len], width, c));
+            match joined.flatten() {
+                Some(joined) => width = joined,
+                None if c != '\t' && self.cells_of(c) == 0 => {}
+                None => break,
+            }
+            (len, before) = (len + c.len_utf8(), c);
+        }
+        Some((&text[..len], width))
+    }
 }
 
 /// A width rule on a screen of some width, which is where tabs stop.
@@ -36,7 +139,7 @@ impl Ruler {
             return col + text.len();
         }
         if self.rule == WidthRule::CodePoint && !text.contains('\t') {
-            return col + text.chars().map(cells_of).sum::<usize>();
+            return col + text.chars().map(|c| WidthRule::CodePoint.cells_of(c)).sum::<usize>();
         }
         self.units(text).fold(col, |col, unit| self.step(col, unit))
     }
@@ -49,7 +152,7 @@ impl Ruler {
             if reached >= col && next > reached {
                 break;
             }
-            (offset, reached) = (offset + unit.len(), next);
+            (offset, reached) = (offset + unit.0.len(), next);
         }
         offset
     }
@@ -59,47 +162,21 @@ impl Ruler {
     pub(crate) fn starts_wide(self, text: &str) -> bool {
         // A keycap is a digit followed by marks, so one ASCII byte proves nothing.
         !text.bytes().take(2).all(|byte| byte.is_ascii())
-            && self.units(text).next().is_some_and(|unit| self.cells(unit) > 1)
+            && self.rule.first_unit(text).is_some_and(|(_, cells)| cells > 1)
     }
 
-    /// Cuts `text` into what this rule measures one at a time.
-    fn units(self, mut text: &str) -> impl Iterator<Item = &str> {
+    fn units(self, mut text: &str) -> impl Iterator<Item = (&str, usize)> {
         core::iter::from_fn(move || {
-            let len = match self.rule {
-                WidthRule::CodePoint => text.chars().next()?.len_utf8(),
-                #[cfg(feature = "graphemes")]
-                WidthRule::Grapheme => {
-                    unicode_segmentation::UnicodeSegmentation::graphemes(text, true).next()?.len()
-                }
-            };
-            let unit;
-            (unit, text) = text.split_at(len);
-            Some(unit)
+            self.rule.first_unit(text).inspect(|(unit, _)| text = &text[unit.len()..])
         })
     }
 
-    fn step(self, col: usize, unit: &str) -> usize {
+    fn step(self, col: usize, (unit, cells): (&str, usize)) -> usize {
         match unit {
             "\t" => next_tab_stop(col, self.cols.into()).max(col),
-            _ => col + self.cells(unit),
+            _ => col + cells,
         }
     }
-
-    fn cells(self, unit: &str) -> usize {
-        match self.rule {
-            WidthRule::CodePoint => unit.chars().map(cells_of).sum(),
-            #[cfg(feature = "graphemes")]
-            WidthRule::Grapheme if unit.starts_with(char::is_control) => 0,
-            #[cfg(feature = "graphemes")]
-            WidthRule::Grapheme => unicode_width::UnicodeWidthStr::width(unit),
-        }
-    }
-}
-
-/// The cells that one code point fills: 0, 1 or 2.
-#[inline]
-pub(crate) fn cells_of(c: char) -> usize {
-    c.width().unwrap_or(0).min(2)
 }
 
 /// Where a tab at `col` leads. It never leaves the row.
@@ -118,16 +195,21 @@ pub(crate) fn is_plain(bytes: &[u8]) -> bool {
         return bytes.iter().all(|&byte| is_printable(&rank(byte)));
     };
     let mut highest = last.map(rank);
-    for block in bytes.as_chunks::<16>().0 {
+    for block in bytes.chunks_exact(16) {
         highest = core::array::from_fn(|lane| highest[lane].max(rank(block[lane])));
     }
     is_printable(&highest.into_iter().fold(0, u8::max))
 }
 
-/// Whether `text` holds an emoji sequence, whose width terminals disagree on.
+fn is_skin_tone(c: char) -> bool {
+    matches!(c, '\u{1f3fb}'..='\u{1f3ff}')
+}
+
+/// Whether terminals disagree on the width of something in `text`.
 pub(crate) fn has_disputed_width(text: &str) -> bool {
-    let is_joining = |c| matches!(c, '\u{200d}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
-    // Only these bytes start such a character.
-    memchr::memchr3_iter(0xe2, 0xef, 0xf0, text.as_bytes())
-        .any(|at| text[at..].starts_with(is_joining))
+    text.chars().any(|c| {
+        matches!(c, JOINER | EMOJI_STYLE)
+            || is_skin_tone(c)
+            || tmux::new_cells_of(c).or(tmux::old_cells_of(c)).is_some()
+    })
 }

@@ -37,7 +37,11 @@ impl Joiner {
     /// the joiner and come out the same.
     #[inline]
     pub(crate) fn would_pass(&self, len: usize, seams: usize) -> bool {
-        self.edge.is_none() && !self.guessing && len <= self.cap && seams < self.cap
+        self.edge.is_none()
+            & self.finished.is_empty()
+            & !self.guessing
+            & (len <= self.cap)
+            & (seams < self.cap)
     }
 
     /// Whether some rows wait for the rest of their line.
@@ -66,7 +70,7 @@ impl Joiner {
         let ends_there = |line: &Line<'_>| line.rows().end == row.saturating_add(1);
         let found = self.queued_lines().enumerate().filter(|(_, line)| ends_there(line)).last();
         if let Some((index, blanks)) = found.map(|(index, line)| (index, line.blanks_to(col))) {
-            self.finished[index].about.blanks = blanks;
+            self.finished[index].facts.blanks = blanks;
         }
     }
 

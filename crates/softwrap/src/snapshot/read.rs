@@ -8,9 +8,9 @@ use core::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Number, Value};
+use serde_json::{Number, Value};
 
-use super::{Cursor, KeptRow, Snapshot};
+use super::{Carried, Cursor, KeptRow, Snapshot};
 use crate::Wrap;
 
 /// Why JSON was refused as a snapshot. The message names the key and the place.
@@ -89,18 +89,29 @@ impl<'de> Visitor<'de> for SnapshotVisitor {
         let mut wraps = None;
         while let Some(key) = map.next_key::<String>()? {
             missing.retain(|&needed| needed != key);
-            snapshot.other.top.remove(&key);
             match key.as_str() {
                 "lines" => snapshot.lines = rows(&mut map, "lines", Snapshot::MAX_ROWS.into())?,
                 "scrollback" => {
                     snapshot.scrollback = rows(&mut map, "scrollback", Snapshot::MAX_SCROLLBACK)?;
                 }
                 "soft_wrap" => wraps = map.next_value_seed(WrapsVisitor)?,
-                _ => snapshot.set(key, map.next_value()?).map_err(Error::custom)?,
+                _ => {
+                    snapshot.other.top.read(&key, &mut map)?;
+                    snapshot.claim(&key).map_err(Error::custom)?;
+                }
             }
         }
         if let Some(key) = missing.first() {
             return Err(Error::missing_field(key));
+        }
+        snapshot.other.top.sort();
+        // A null that an earlier key of the same name left.
+        for (key, is_set) in [
+            ("truncated", snapshot.truncated.is_some()),
+            ("truncated_reason", snapshot.truncated_reason.is_some()),
+            ("title", snapshot.title.is_some()),
+        ] {
+            is_set.then(|| snapshot.other.top.remove(key));
         }
         snapshot.may_lack_start = snapshot.is_truncated();
         snapshot.set_wraps(wraps).map_err(Error::custom)?;
@@ -109,40 +120,35 @@ impl<'de> Visitor<'de> for SnapshotVisitor {
 }
 
 impl Snapshot {
-    fn set(&mut self, key: String, value: Value) -> Result<(), String> {
-        match (key.as_str(), value) {
+    /// Takes `key`, which was read last, out of those that are only carried, if it
+    /// is known. A null in place of a flag or a text stays, and so is written back.
+    fn claim(&mut self, key: &str) -> Result<(), String> {
+        let value = self.other.top.last_shallow();
+        let is_null = value.is_null();
+        match (key, value) {
             ("schema_version", value) => {
-                self.version = check_version(number(&key, &value, u64::MAX)?)?;
+                self.version = check_version(number(key, &value, u64::MAX)?)?;
             }
             ("pane", value @ (Value::Number(_) | Value::String(_))) => self.pane = value,
-            ("pane", value) => return Err(wrong(&key, "a number or a string", &value)),
-            ("cols", value) => self.cols = number(&key, &value, Self::MAX_COLS.into())? as u16,
-            ("rows", value) => self.rows = number(&key, &value, Self::MAX_ROWS.into())? as u16,
+            ("pane", value) => return Err(wrong(key, "a number or a string", &value)),
+            ("cols", value) => self.cols = number(key, &value, Self::MAX_COLS.into())? as u16,
+            ("rows", value) => self.rows = number(key, &value, Self::MAX_ROWS.into())? as u16,
             ("cursor", Value::Null) => self.cursor = None,
-            ("cursor", Value::Object(mut keys)) => {
-                self.cursor = Some(cursor(&mut keys)?);
-                self.other.cursor = keys;
+            ("cursor", value) => {
+                let keys = self.other.top.last_object();
+                self.other.cursor = keys.ok_or_else(|| wrong(key, "an object or null", &value))?;
+                self.cursor = Some(cursor(&mut self.other.cursor)?);
             }
-            ("cursor", value) => return Err(wrong(&key, "an object or null", &value)),
-            ("truncated", Value::Bool(truncated)) => self.truncated = Some(truncated),
-            ("truncated_reason", Value::String(reason)) => self.truncated_reason = Some(reason),
-            ("title", Value::String(title)) => self.title = Some(title),
-            ("truncated", value) if !value.is_null() => {
-                return Err(wrong(&key, "true or false", &value));
+            ("truncated", value @ (Value::Bool(_) | Value::Null)) => {
+                self.truncated = value.as_bool();
             }
-            ("truncated_reason" | "title", value) if !value.is_null() => {
-                return Err(wrong(&key, "a string", &value));
-            }
-            // A null is carried like an unknown key, and so written back.
-            (name, value) => {
-                match name {
-                    "truncated" => self.truncated = None,
-                    "truncated_reason" => self.truncated_reason = None,
-                    "title" => self.title = None,
-                    _ => {}
-                }
-                self.other.top.insert(key, value);
-            }
+            ("truncated", value) => return Err(wrong(key, "true or false", &value)),
+            ("truncated_reason", value) => self.truncated_reason = text(key, value)?,
+            ("title", value) => self.title = text(key, value)?,
+            _ => return Ok(()),
+        }
+        if !is_null || key == "cursor" {
+            self.other.top.pop();
         }
         Ok(())
     }
@@ -196,8 +202,16 @@ fn number(key: &str, value: &Value, limit: u64) -> Result<u64, String> {
     }
 }
 
+fn text(key: &str, value: Value) -> Result<Option<String>, String> {
+    match value {
+        Value::String(text) => Ok(Some(text)),
+        Value::Null => Ok(None),
+        value => Err(wrong(key, "a string", &value)),
+    }
+}
+
 /// Takes the keys that it knows out of `keys`.
-fn cursor(keys: &mut Map<String, Value>) -> Result<Cursor, String> {
+fn cursor(keys: &mut Carried) -> Result<Cursor, String> {
     let mut take = |key| keys.remove(key).ok_or_else(|| format!("`cursor` has no `{key}`"));
     let x = number("cursor.x", &take("x")?, u16::MAX.into())? as u16;
     let y = number("cursor.y", &take("y")?, u16::MAX.into())? as u16;
@@ -280,7 +294,7 @@ fn blame_entry<E: Error>(key: &str, index: usize, error: E) -> E {
 struct Wraps {
     lines: Vec<Number>,
     scrollback: Vec<Number>,
-    other: Map<String, Value>,
+    other: Carried,
 }
 
 struct WrapsVisitor;
@@ -313,9 +327,10 @@ impl<'de> Visitor<'de> for WrapsVisitor {
                 "scrollback" => {
                     wraps.scrollback = map.next_value_seed(indices("soft_wrap.scrollback"))?;
                 }
-                _ => drop(wraps.other.insert(key, map.next_value()?)),
+                _ => wraps.other.read(&key, &mut map)?,
             }
         }
+        wraps.other.sort();
         Ok(Some(wraps))
     }
 }

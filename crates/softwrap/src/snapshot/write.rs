@@ -4,9 +4,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Serialize, Serializer};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{Cursor, KeptRow, Snapshot};
+use super::{Carried, Cursor, KeptRow, Snapshot};
 use crate::Wrap;
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ struct Written<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<&'a str>,
     #[serde(flatten)]
-    other: &'a Map<String, Value>,
+    other: &'a Carried,
 }
 
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ struct WrittenCursor<'a> {
     y: u16,
     visible: bool,
     #[serde(flatten)]
-    other: &'a Map<String, Value>,
+    other: &'a Carried,
 }
 
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ struct WrittenWraps<'a> {
     lines: Vec<usize>,
     scrollback: Vec<usize>,
     #[serde(flatten)]
-    other: &'a Map<String, Value>,
+    other: &'a Carried,
 }
 
 fn wrapped(rows: &[KeptRow]) -> Vec<usize> {

@@ -4,7 +4,10 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use ttysieve_scan::utf8;
+
 use super::Unwrapper;
+use crate::WidthRule;
 
 /// A character, one of the constants below, or a character with marks.
 type Cell = u32;
@@ -21,14 +24,23 @@ const MARKED: Cell = SPACER + 1;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
     cols: usize,
-    /// Row after row. Cells past the end are blank.
+    /// Row after row, from `top` on. Cells past the end are blank.
     cells: Vec<Cell>,
-    /// Whether each row continues. The last never does.
-    wraps: Vec<bool>,
+    top: usize,
+    /// For each row, 1 if it continues and 0 if not. The last never does.
+    wraps: Vec<u8>,
     /// The first row that does not.
     first_end: usize,
-    /// A cell, and a mark added to it.
-    marked: Vec<(Cell, char)>,
+    marked: Vec<Marked>,
+}
+
+/// A cell with one more mark.
+#[derive(Clone, Copy, Debug)]
+struct Marked {
+    base: Cell,
+    mark: char,
+    /// How many marks that makes.
+    count: u8,
 }
 
 impl Cells {
@@ -37,8 +49,8 @@ impl Cells {
         self.cells.clear();
         self.marked.clear();
         self.wraps.clear();
-        self.wraps.push(false);
-        (self.cols, self.first_end) = (cols, 0);
+        self.wraps.push(0);
+        (self.cols, self.top, self.first_end) = (cols, 0, 0);
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -46,47 +58,74 @@ impl Cells {
     }
 
     pub(super) fn wraps(&self, row: usize) -> bool {
-        self.wraps[row]
+        self.wraps[row] != 0
     }
 
     pub(super) fn first_end(&self) -> usize {
         self.first_end
     }
 
+    pub(super) fn last_end_above(&self, row: usize) -> Option<usize> {
+        memchr::memrchr(0, &self.wraps[..row])
+    }
+
     /// Makes `row` continue, in a new row if it is the last.
     pub(super) fn wrap(&mut self, row: usize) {
         if row + 1 == self.rows() {
-            self.wraps.push(false);
+            self.wraps.push(0);
         }
-        self.wraps[row] = true;
-        while self.wraps[self.first_end] {
-            self.first_end += 1;
+        self.wraps[row] = 1;
+        if row == self.first_end {
+            self.first_end += memchr::memchr(0, &self.wraps[row..]).unwrap_or(0);
         }
-    }
-
-    pub(super) fn put(&mut self, row: usize, col: usize, c: char, width: usize) {
-        self.put_cell(row, col, c.into(), width);
     }
 
     pub(super) fn put_spacer(&mut self, row: usize) {
         self.put_cell(row, self.cols - 1, SPACER, 1);
     }
 
-    pub(super) fn put_ascii(&mut self, row: usize, col: usize, text: &[u8]) {
-        let cells = self.claim(row, col..col + text.len());
-        cells.iter_mut().zip(text).for_each(|(cell, &byte)| *cell = byte.into());
+    /// Writes valid UTF-8 that fits in the row and starts with no mark. Returns
+    /// the column after it.
+    pub(super) fn put_text(
+        &mut self,
+        row: usize,
+        mut col: usize,
+        mut text: &[u8],
+        rule: WidthRule,
+    ) -> usize {
+        while let Some((c, mut len)) = utf8::decode(text) {
+            if c.is_ascii() {
+                len = if text.is_ascii() {
+                    text.len()
+                } else {
+                    text.iter().take_while(|byte| byte.is_ascii()).count()
+                };
+                let cells = self.claim(row, col..col + len);
+                cells.iter_mut().zip(text).for_each(|(cell, &byte)| *cell = byte.into());
+                col += len;
+            } else if let width @ 1.. = rule.cells_of(c).min(self.cols) {
+                self.put_cell(row, col, c.into(), width);
+                col += width;
+            } else {
+                self.add_mark(row, col - 1, c);
+            }
+            text = &text[len..];
+        }
+        col
     }
 
     /// Adds a mark to the character that covers `col`, unless it has too many.
     pub(super) fn add_mark(&mut self, row: usize, col: usize, mark: char) -> bool {
-        let mut at = row * self.cols + col;
+        let mut at = self.at(row, col);
         self.reach(at + 1);
         at -= usize::from(self.cells[at] == TAIL);
-        if self.unmark(self.cells[at]).count() >= Unwrapper::MAX_MARKS_PER_CELL {
+        let base = self.cells[at];
+        let count = self.last_mark(base).map_or(0, |marked| marked.count);
+        if usize::from(count) >= Unwrapper::MAX_MARKS_PER_CELL {
             return false;
         }
-        self.marked.push((self.cells[at], mark));
-        self.cells[at] = MARKED + (self.marked.len() - 1) as Cell;
+        self.cells[at] = MARKED + self.marked.len() as Cell;
+        self.marked.push(Marked { base, mark, count: count + 1 });
         true
     }
 
@@ -113,7 +152,7 @@ impl Cells {
         let count = count.min(self.cols - col);
         self.blank(row, self.cols - count..self.cols);
         let start = self.detach(row, col..col).start;
-        let end = self.cells.len().min((row + 1) * self.cols - count);
+        let end = self.cells.len().min(self.at(row + 1, 0) - count);
         if start < end {
             self.reach(end + count);
             self.cells.copy_within(start..end, start + count);
@@ -128,7 +167,7 @@ impl Cells {
             self.blank(row, self.cols - 1..self.cols);
         }
         let span = self.detach(row, col..col + count);
-        let end = self.cells.len().min((row + 1) * self.cols);
+        let end = self.cells.len().min(self.at(row + 1, 0));
         if span.end < end {
             self.cells.copy_within(span.end..end, span.start);
         }
@@ -140,20 +179,40 @@ impl Cells {
 
     /// Drops the rows below `row`.
     pub(super) fn truncate(&mut self, row: usize) {
-        self.cells.truncate((row + 1) * self.cols);
+        self.cells.truncate(self.at(row + 1, 0));
         self.wraps.truncate(row + 1);
         self.end_row(row);
     }
 
     /// Drops the first `rows` rows, which are not all.
     pub(super) fn drop_above(&mut self, rows: usize) {
-        self.cells.drain(..self.cells.len().min(rows * self.cols));
+        self.top = self.at(rows, 0);
+        // Moving the rest each time would be slow when rows go one by one.
+        if self.top > self.cells.len() / 2 {
+            self.cells.drain(..self.cells.len().min(self.top));
+            self.top = 0;
+        }
         self.wraps.drain(..rows);
-        self.first_end = self.wraps.iter().take_while(|&&wraps| wraps).count();
+        self.first_end = memchr::memchr(0, &self.wraps).unwrap_or(0);
     }
 
-    pub(super) fn is_blank(&self, row: usize) -> bool {
-        self.row(row).iter().all(|&cell| cell == BLANK || cell == SPACER)
+    /// How many cells `row` has up to the last that shows anything.
+    pub(super) fn shown_len(&self, row: usize) -> usize {
+        let last = self.row(row).iter().rposition(|&cell| cell != BLANK && cell != SPACER);
+        last.map_or(0, |last| last + 1)
+    }
+
+    /// Appends the text of the character that ends at `col`, and returns its width.
+    pub(super) fn render_before(&self, row: usize, col: usize, text: &mut String) -> Option<usize> {
+        let cell = |col: usize| self.row(row).get(col).copied().unwrap_or(BLANK);
+        let width = 1 + usize::from(cell(col.checked_sub(1)?) == TAIL);
+        self.render_cell(cell(col - width), text);
+        (cell(col) != TAIL).then_some(width)
+    }
+
+    /// Makes the character that starts at `col` fill `width` cells.
+    pub(super) fn set_width(&mut self, row: usize, col: usize, width: usize) {
+        self.put_cell(row, col, self.row(row)[col], width);
     }
 
     /// Appends the text of `row`, with all its spaces if it continues.
@@ -167,7 +226,7 @@ impl Cells {
                 _ => self.render_cell(cell, text),
             }
         }
-        if self.wraps[row] {
+        if self.wraps(row) {
             text.extend(core::iter::repeat_n(' ', self.cols - cells.len()));
         }
     }
@@ -178,6 +237,7 @@ impl Cells {
         &self,
         cols: usize,
         cursor: (usize, usize),
+        rule: WidthRule,
         into: &mut Self,
     ) -> (usize, usize) {
         into.clear(cols);
@@ -186,7 +246,7 @@ impl Cells {
         for old_row in 0..self.rows() {
             let cell = |col: usize| self.row(old_row).get(col).copied().unwrap_or(BLANK);
             let cursor_col = (old_row == cursor.0).then_some(cursor.1);
-            let len = if self.wraps[old_row] {
+            let len = if self.wraps(old_row) {
                 self.cols - usize::from(self.is_spacer_in_use(old_row))
             } else {
                 let last = self.row(old_row).iter().rposition(|&cell| cell != BLANK);
@@ -194,7 +254,7 @@ impl Cells {
             };
             for old_col in (0..len).filter(|&col| cell(col) != TAIL) {
                 let old_width = 1 + usize::from(cell(old_col + 1) == TAIL);
-                let width = self.width_of(cell(old_col)).min(cols);
+                let width = self.width_of(cell(old_col), old_width, rule).min(cols);
                 if col + width > cols {
                     if col < cols {
                         into.put_spacer(row);
@@ -212,16 +272,20 @@ impl Cells {
                 col += width;
             }
             moved = moved.or(cursor_col.map(|_| (row, col)));
-            if !self.wraps[old_row] && old_row + 1 < self.rows() {
-                into.wraps.push(false);
+            if !self.wraps(old_row) && old_row + 1 < self.rows() {
+                into.wraps.push(0);
                 (row, col) = (row + 1, 0);
             }
         }
         moved.unwrap_or_default()
     }
 
+    fn at(&self, row: usize, col: usize) -> usize {
+        self.top + row * self.cols + col
+    }
+
     fn row(&self, row: usize) -> &[Cell] {
-        let rest = self.cells.get(row * self.cols..).unwrap_or_default();
+        let rest = self.cells.get(self.at(row, 0)..).unwrap_or_default();
         &rest[..rest.len().min(self.cols)]
     }
 
@@ -230,19 +294,21 @@ impl Cells {
         self.row(row).last() == Some(&SPACER) && self.row(row + 1).get(1) == Some(&TAIL)
     }
 
-    /// The marks of `cell`, last first, each with the cell that it was added to.
-    fn unmark(&self, cell: Cell) -> impl Iterator<Item = (Cell, char)> {
-        let entry = |cell: Cell| self.marked.get(cell.checked_sub(MARKED)? as usize).copied();
-        core::iter::successors(entry(cell), move |&(base, _)| entry(base))
+    fn last_mark(&self, cell: Cell) -> Option<Marked> {
+        self.marked.get(cell.checked_sub(MARKED)? as usize).copied()
     }
 
-    fn width_of(&self, cell: Cell) -> usize {
-        let base = self.unmark(cell).last().map_or(cell, |(base, _)| base);
-        char::from_u32(base).map_or(1, crate::width::cells_of)
+    /// The width that `cell` needs. On a screen of one column, it `filled` less.
+    fn width_of(&self, cell: Cell, filled: usize, rule: WidthRule) -> usize {
+        match self.last_mark(cell) {
+            _ if self.cols > 1 => filled,
+            Some(marked) => self.width_of(marked.base, filled, rule),
+            None => char::from_u32(cell).map_or(1, |c| rule.cells_of(c).max(1)),
+        }
     }
 
     fn render_cell(&self, cell: Cell, text: &mut String) {
-        if let Some((base, mark)) = self.unmark(cell).next() {
+        if let Some(Marked { base, mark, .. }) = self.last_mark(cell) {
             self.render_cell(base, text);
             text.push(mark);
         } else {
@@ -266,7 +332,7 @@ impl Cells {
     /// Blanks a wide character that either edge of `cols` cuts. Returns their
     /// place in `cells`.
     fn detach(&mut self, row: usize, cols: Range<usize>) -> Range<usize> {
-        let span = row * self.cols + cols.start..row * self.cols + cols.end;
+        let span = self.at(row, cols.start)..self.at(row, cols.end);
         for edge in [span.start, span.end] {
             if self.cells.get(edge) == Some(&TAIL) {
                 self.cells[edge - 1..=edge].fill(BLANK);
@@ -276,7 +342,7 @@ impl Cells {
     }
 
     pub(super) fn end_row(&mut self, row: usize) {
-        self.wraps[row] = false;
+        self.wraps[row] = 0;
         self.first_end = self.first_end.min(row);
     }
 

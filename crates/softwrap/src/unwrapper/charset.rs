@@ -15,14 +15,17 @@ pub(super) struct Charsets {
 }
 
 impl Charsets {
+    /// Whether ASCII stands for itself, and `ESC ( B` would change nothing.
     #[inline]
     pub(super) fn is_ascii(self) -> bool {
-        !self.draws_lines[usize::from(self.shifted)]
+        !(self.draws_lines[0] | (self.draws_lines[1] & self.shifted))
     }
 
     pub(super) fn map(self, c: char) -> char {
         match c {
-            '_'..='~' if !self.is_ascii() => LINE_DRAWING[c as usize - '_' as usize],
+            '_'..='~' if self.draws_lines[usize::from(self.shifted)] => {
+                LINE_DRAWING[c as usize - '_' as usize]
+            }
             _ => c,
         }
     }

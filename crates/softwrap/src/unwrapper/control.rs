@@ -1,7 +1,8 @@
 //! What each control character and escape sequence does.
 
+use ttysieve_scan::{Csi, Params};
+
 use super::Unwrapper;
-use super::parser::Sequence;
 use super::terminal::{Modes, Terminal};
 use crate::Cause;
 use crate::width::{TAB, next_tab_stop};
@@ -17,9 +18,9 @@ impl Terminal {
         match byte {
             BS => self.move_left(1),
             b'\t' => self.tab_forward(1),
-            b'\n' if !self.strict_line_feed => self.next_line(1),
+            b'\n' if !self.strict_line_feed => self.new_line(),
             b'\n' | VT | FF => self.move_down(1),
-            b'\r' => self.held.col = 0,
+            b'\r' => self.carriage_return(),
             SO | SI => self.modes.charsets.shifted = byte == SO,
             _ => {}
         }
@@ -42,21 +43,25 @@ impl Terminal {
         }
     }
 
-    pub(super) fn csi(&mut self, sequence: &Sequence, last: u8) {
-        match (sequence.marker, sequence.intermediate, last) {
-            (0, 0, _) => self.plain_csi(sequence, last),
-            (b'?', 0, b'h' | b'l') => {
-                sequence
-                    .params()
-                    .iter()
-                    .for_each(|&mode| self.set_private_mode(mode, last == b'h'));
+    pub(super) fn csi(&mut self, csi: Csi<'_>) {
+        let last = csi.final_byte;
+        match csi.parse() {
+            Some(params @ Params { marker: 0, intermediate: 0, .. }) => {
+                self.plain_csi(&params, last)
+            }
+            Some(params @ Params { marker: b'?', intermediate: 0, .. })
+                if matches!(last, b'h' | b'l') =>
+            {
+                params.iter().for_each(|mode| self.set_private_mode(mode, last == b'h'));
             }
             _ => {}
         }
     }
 
-    fn plain_csi(&mut self, sequence: &Sequence, last: u8) {
-        let (count, col, cols) = (sequence.count(0), self.held.cell_col(), self.held.cols);
+    #[inline]
+    fn plain_csi(&mut self, params: &Params, last: u8) {
+        let count_of = |index: usize| usize::from(params.get(index).max(1));
+        let (count, col, cols) = (count_of(0), self.held.cell_col(), self.held.cols);
         match last {
             b'@' => self.held.insert(count),
             b'A' => self.move_up(count),
@@ -69,10 +74,10 @@ impl Terminal {
                 self.held.col = 0;
             }
             b'G' | b'`' => self.held.col = count.min(cols) - 1,
-            b'H' | b'f' => self.move_to(count, sequence.count(1) - 1),
+            b'H' | b'f' => self.move_to(count, count_of(1) - 1),
             b'I' => self.tab_forward(count),
-            b'J' => self.erase_in_screen(sequence.params()[0]),
-            b'K' => self.erase_in_row(sequence.params()[0]),
+            b'J' => self.erase_in_screen(params.get(0)),
+            b'K' => self.erase_in_row(params.get(0)),
             b'L' | b'M' | b'S' | b'T' => self.edit_screen(),
             b'P' => self.held.delete(count),
             b'X' => self.held.erase(col..(col + count).min(cols)),
@@ -80,8 +85,8 @@ impl Terminal {
             b'b' => self.repeat(count),
             b'd' => self.move_to(count, col),
             b'g' => self.modes.moved_tab_stops = true,
-            b'h' | b'l' if sequence.params().contains(&4) => self.modes.inserts = last == b'h',
-            b'r' => self.set_scroll_region(count > 1 || sequence.params().get(1) > Some(&0)),
+            b'h' | b'l' if params.iter().any(|mode| mode == 4) => self.modes.inserts = last == b'h',
+            b'r' => self.set_scroll_region(count > 1 || params.get(1) > 0),
             b's' => self.save_cursor(),
             b'u' => self.restore_cursor(),
             _ => {}
@@ -101,8 +106,12 @@ impl Terminal {
                 self.doubt.clear_below(0);
                 self.held.col = 0;
             }
-            // Bracketed paste, which shells have on only while a line is typed.
-            2004 if !on => self.leave_editor(),
+            2004 => {
+                self.modes.is_editing = on;
+                if !on {
+                    self.leave_editor();
+                }
+            }
             _ => {}
         }
     }
@@ -137,6 +146,9 @@ impl Terminal {
     /// From a cursor that waits to wrap, erasing rightwards spares the last
     /// cell. Programs send that after every change of colour.
     fn erase_in_row(&mut self, part: u16) {
+        if self.follows_padding {
+            self.leave_padding();
+        }
         let held = &mut self.held;
         match part {
             0 => held.erase(held.col..held.cols),
@@ -166,18 +178,6 @@ impl Terminal {
         }
     }
 
-    fn repeat(&mut self, count: usize) {
-        let Some(c) = self.last_printed else { return };
-        let most = Unwrapper::MAX_REPEAT.max(self.held.cols);
-        if count > most {
-            self.doubt.raise(Cause::Limit);
-        }
-        // Marks past the limit are dropped, so one too many is as good as all.
-        let is_mark = crate::width::cells_of(c) == 0;
-        let most = if is_mark { Unwrapper::MAX_MARKS_PER_CELL + 1 } else { most };
-        (0..count.min(most)).for_each(|_| self.print(c));
-    }
-
     fn save_cursor(&mut self) {
         self.saved = Some((self.held.row, self.held.col));
         self.modes.saved_charsets = self.modes.charsets.draws_lines;
@@ -186,6 +186,7 @@ impl Terminal {
     fn restore_cursor(&mut self) {
         self.modes.charsets.draws_lines = self.modes.saved_charsets;
         if let Some(cursor) = self.saved {
+            self.follows_padding = false;
             (self.held.row, self.held.col) = cursor;
         } else {
             self.abandon(Cause::AbsoluteMove);

@@ -1,50 +1,32 @@
 //! The rows of the line that the cursor is in.
 //!
-//! Most lines are only ever appended to, so they are kept as the text that will
-//! go out. The first edit of anything already written turns them into cells.
+//! They are kept as text, and turn into cells at the first edit that text cannot take.
 
 use alloc::string::String;
-use alloc::vec::Vec;
 use core::ops::Range;
+
+use ttysieve_scan::BLOCK;
 
 use super::Unwrapper;
 use super::cells::Cells;
-use super::scan::{self, Scanner};
-use crate::line::{About, Text, clamp_seams, trimmed_len};
-use crate::width::cells_of;
-use crate::{Line, Seam, SeamKind};
-
-/// Room kept after the text, so that the scanner seldom runs out.
-const SLACK: usize = 512;
+use super::text::HeldText;
+use crate::line::trimmed_len;
+use crate::{Seam, SeamKind, WidthRule};
 
 #[derive(Clone, Debug)]
 pub(super) struct Held {
     pub(super) cols: usize,
-    max_rows: usize,
+    pub(super) max_rows: usize,
+    pub(super) rule: WidthRule,
     /// The cursor. At `cols`, it is on the last cell and the next character wraps.
     pub(super) row: usize,
     pub(super) col: usize,
     /// Whether the rows are in `cells`, and not in `text`.
     is_edited: bool,
-    /// UTF-8 up to `len`, and scratch space from there.
-    text: Vec<u8>,
-    len: usize,
-    seams: Vec<Seam>,
-    /// The cells that `text` fills in its last row.
-    end_col: usize,
-    /// The seams of the line that was last taken.
-    taken_seams: Vec<Seam>,
+    pub(super) text: HeldText,
     cells: Cells,
     /// Marks written to these rows, overwritten ones included.
-    marks: usize,
-    scanner: Scanner,
-}
-
-/// The size of a line that [`Held::take`] left in place.
-#[derive(Clone, Copy)]
-pub(super) struct Taken {
-    len: usize,
-    pub(super) seams: usize,
+    pub(super) marks: usize,
 }
 
 impl Held {
@@ -52,30 +34,26 @@ impl Held {
         Self {
             cols,
             max_rows: max_rows(cols),
+            rule: WidthRule::default(),
             row: 0,
             col: 0,
             is_edited: false,
-            text: Vec::new(),
-            len: 0,
-            seams: Vec::new(),
-            end_col: 0,
-            taken_seams: Vec::new(),
+            text: HeldText::default(),
             cells: Cells::default(),
             marks: 0,
-            scanner: Scanner::detect(),
         }
     }
 
     /// Becomes one blank row. The cursor keeps its column.
     #[inline]
     pub(super) fn clear(&mut self) {
-        self.seams.clear();
-        (self.row, self.len, self.end_col, self.marks, self.is_edited) = (0, 0, 0, 0, false);
+        self.text.clear();
+        (self.row, self.marks, self.is_edited) = (0, 0, false);
     }
 
     #[inline]
     pub(super) fn rows(&self) -> usize {
-        if self.is_edited { self.cells.rows() } else { self.seams.len() + 1 }
+        if self.is_edited { self.cells.rows() } else { self.text.seams.len() + 1 }
     }
 
     /// Whether a wrap from the cursor's row would hold more rows than allowed.
@@ -85,15 +63,21 @@ impl Held {
 
     /// Whether `row` continues in the next.
     pub(super) fn wraps(&self, row: usize) -> bool {
-        if self.is_edited { self.cells.wraps(row) } else { row < self.seams.len() }
+        if self.is_edited { self.cells.wraps(row) } else { row < self.text.seams.len() }
+    }
+
+    /// Whether a line ends above the cursor.
+    #[inline]
+    pub(super) fn has_end_above(&self) -> bool {
+        self.is_edited && self.cells.first_end() < self.row
     }
 
     /// How many rows belong to lines that end above the cursor.
     pub(super) fn rows_ended_above(&self) -> usize {
-        if !self.is_edited || self.cells.first_end() >= self.row {
+        if !self.has_end_above() {
             return 0;
         }
-        (0..self.row).rfind(|&row| !self.wraps(row)).map_or(0, |row| row + 1)
+        self.cells.last_end_above(self.row).map_or(0, |row| row + 1)
     }
 
     /// How many rows there are down to the last that shows anything.
@@ -102,16 +86,29 @@ impl Held {
     }
 
     pub(super) fn is_blank(&self, row: usize) -> bool {
-        match self.is_edited {
-            true => self.cells.is_blank(row),
-            false => trimmed_len(self.text_of(row)) == 0,
+        self.blanks_at_end(row) == self.cols
+    }
+
+    /// How many cells at the end of `row` show nothing.
+    pub(super) fn blanks_at_end(&self, row: usize) -> usize {
+        if self.is_edited {
+            return self.cols - self.cells.shown_len(row);
         }
+        let text = self.text.row(row);
+        let spacer = || self.text.row(row + 1).first().is_some_and(|next| !next.is_ascii());
+        let filled = match (trimmed_len(text), row == self.text.seams.len()) {
+            (0, _) => return self.cols,
+            (_, true) => self.text.end_col,
+            _ if spacer() => self.width_of(text),
+            _ => self.cols,
+        };
+        self.cols - (filled - (text.len() - trimmed_len(text)))
     }
 
     /// The text of `row`, with all its spaces if it continues.
     pub(super) fn render<'a>(&'a self, row: usize, scratch: &'a mut String) -> &'a str {
         if !self.is_edited {
-            return str::from_utf8(self.text_of(row)).unwrap_or_default();
+            return core::str::from_utf8(self.text.row(row)).unwrap_or_default();
         }
         scratch.clear();
         self.cells.render(row, scratch);
@@ -124,70 +121,64 @@ impl Held {
         self.col.min(self.cols - 1)
     }
 
-    /// Writes printable ASCII from `input` for as long as that is simple, and
-    /// skips styling. Returns the last character written.
+    /// Whether the rows are text, and the cursor is in the last.
     #[inline]
-    pub(super) fn take_plain(&mut self, input: &mut &[u8]) -> Option<u8> {
-        if !self.is_past_text() || self.col != self.end_col {
-            return self.overwrite_plain(input);
-        }
-        self.reserve(SLACK);
-        let room = self.max_rows.saturating_sub(self.row) * self.cols;
-        let end = self.text.len().min(self.len + room.saturating_sub(self.col));
-        let (read, written) = self.scanner.copy_plain(input, &mut self.text[self.len..end]);
-        *input = &input[read..];
-        self.len += written;
-        self.col += written;
-        while self.col > self.cols {
-            self.col -= self.cols;
-            self.seams.push(Seam::new(self.len - self.col, SeamKind::Exact));
-        }
-        (self.row, self.end_col) = (self.seams.len(), self.col);
-        (written > 0).then(|| self.text[self.len - 1])
+    pub(super) fn is_in_last_text_row(&self) -> bool {
+        !self.is_edited & (self.row == self.text.seams.len())
     }
 
-    fn overwrite_plain(&mut self, input: &mut &[u8]) -> Option<u8> {
-        if !self.is_edited || self.cells.first_end() < self.row {
-            return None;
-        }
-        let fits = &input[..input.len().min(self.cols - self.col)];
-        let (plain, rest) = input.split_at(scan::plain_len(fits));
-        let last = *plain.last()?;
-        self.cells.put_ascii(self.row, self.col, plain);
-        self.col += plain.len();
-        *input = rest;
-        Some(last)
+    /// Whether writing at the cursor only adds to the text.
+    #[inline]
+    pub(super) fn is_past_text(&self) -> bool {
+        self.is_in_last_text_row() & (self.col >= self.text.end_col)
     }
 
-    /// Writes characters other than ASCII from `input`, while they fill cells
-    /// and fit in the row. Returns the last.
-    pub(super) fn take_multibyte(&mut self, input: &mut &[u8]) -> Option<char> {
-        if !self.is_past_text() || self.col != self.end_col {
-            return None;
-        }
-        let (mut len, mut last) = (0, None);
-        while let Some(c) = scan::multibyte_char(&input[len..])
-            && let width @ 1.. = cells_of(c)
-            && self.col + width <= self.cols
-        {
-            (len, last, self.col) = (len + c.len_utf8(), Some(c), self.col + width);
-        }
-        self.reserve(len);
-        self.text[self.len..self.len + len].copy_from_slice(&input[..len]);
-        (self.len, self.end_col, *input) = (self.len + len, self.col, &input[len..]);
-        last
+    /// Fills the cells from the end of the text to the cursor with spaces.
+    #[inline(always)]
+    pub(super) fn pad(&mut self) {
+        self.text.pad(self.col);
     }
 
-    /// Writes a character that fits at the cursor, and moves past it.
-    pub(super) fn put(&mut self, c: char, width: usize) {
+    /// Writes at most a block of characters, which fill `cells` and fit at the
+    /// cursor, and moves past them. None is a mark.
+    #[inline]
+    pub(super) fn write(&mut self, text: &[u8], cells: usize) {
         if self.is_past_text() {
-            self.append(c);
-            self.end_col += width;
-        } else {
-            let (row, col) = (self.row, self.col);
-            self.edit().put(row, col, c, width);
+            self.pad();
+            self.text.push(text, cells);
+        } else if cells > 0 {
+            self.overwrite(text, cells);
         }
-        self.col += width;
+        self.col += cells;
+    }
+
+    fn overwrite(&mut self, text: &[u8], cells: usize) {
+        let (row, col, rule) = (self.row, self.col, self.rule);
+        if self.is_in_last_text_row() {
+            if col + cells >= self.text.end_col && self.text.truncate(col, rule) {
+                self.pad();
+                return self.text.push(text, cells);
+            }
+            let old = self.text.ascii_cells(col..col + cells).filter(|_| text.len() == cells);
+            if let Some(old) = old {
+                return old.copy_from_slice(text);
+            }
+        }
+        self.edit().put_text(row, col, text, rule);
+    }
+
+    /// Writes `c` as many `times` as fit at the cursor.
+    pub(super) fn write_many(&mut self, c: char, width: usize, mut times: usize) {
+        let (len, mut text) = (c.len_utf8(), [c as u8; BLOCK]);
+        let most = times.min(BLOCK / len);
+        if len > 1 {
+            text.chunks_exact_mut(len).take(most).for_each(|bytes| _ = c.encode_utf8(bytes));
+        }
+        while times > 0 {
+            let some = times.min(most);
+            self.write(&text[..some * len], some * width);
+            times -= some;
+        }
     }
 
     /// Adds a mark to the character before the cursor, if no limit forbids it.
@@ -197,14 +188,30 @@ impl Held {
             return false;
         }
         let added = if self.is_past_text() {
-            let fits = self.col > self.end_col || !self.ends_in_most_marks();
-            fits.then(|| self.append(mark)).is_some()
+            self.pad();
+            self.text.push_mark(mark, Unwrapper::MAX_MARKS_PER_CELL, self.rule)
         } else {
             let row = self.row;
             self.edit().add_mark(row, col, mark)
         };
         self.marks += usize::from(added);
         added
+    }
+
+    /// Adds `c` to the character that ends at the cursor, if the width rule makes
+    /// one of them. Then it returns whether no limit forbade that.
+    pub(super) fn join(&mut self, c: char, scratch: &mut String) -> Option<bool> {
+        let (row, col, rule) = (self.row, self.col, self.rule);
+        scratch.clear();
+        let width = self.edit().render_before(row, col, scratch)?;
+        // In the last column there is no room to grow.
+        let joined = rule.joined_width(scratch, width, c)?.min(self.cols - (col - width));
+        let added = self.add_mark(c);
+        if added {
+            self.cells.set_width(row, col - width, joined);
+            self.col = col - width + joined;
+        }
+        Some(added)
     }
 
     /// Leaves the rest of the row, which is one cell at most, for a wide character.
@@ -221,31 +228,48 @@ impl Held {
     pub(super) fn wrap(&mut self) {
         if self.is_edited {
             self.cells.wrap(self.row);
-        } else if self.row == self.seams.len() {
-            self.seams.push(Seam::new(self.len, SeamKind::Exact));
-            self.end_col = 0;
+        } else if self.is_in_last_text_row() {
+            self.text.seams.push(Seam::new(self.text.len, SeamKind::Exact));
+            self.text.end_col = 0;
         }
         (self.row, self.col) = (self.row + 1, 0);
     }
 
+    #[inline]
     pub(super) fn erase(&mut self, cols: Range<usize>) {
-        let on_last_row = !self.is_edited && self.row == self.seams.len();
+        let is_written = !self.is_in_last_text_row() || cols.start < self.text.end_col;
         if cols == (0..self.cols) && self.rows() == 1 {
             self.clear();
-        } else if !cols.is_empty() && (!on_last_row || cols.start < self.end_col) {
-            let row = self.row;
-            self.edit().erase(row, cols);
+        } else if is_written && !cols.is_empty() {
+            self.erase_written(cols);
         }
+    }
+
+    fn erase_written(&mut self, cols: Range<usize>) {
+        if self.is_in_last_text_row() {
+            if cols.end >= self.text.end_col && self.text.truncate(cols.start, self.rule) {
+                return;
+            }
+            if let Some(cells) = self.text.ascii_cells(cols.clone()) {
+                return cells.fill(b' ');
+            }
+        }
+        let row = self.row;
+        self.edit().erase(row, cols);
     }
 
     pub(super) fn insert(&mut self, count: usize) {
         let (row, col) = (self.row, self.cell_col());
-        self.edit().insert(row, col, count);
+        if !self.is_in_last_text_row() || col < self.text.end_col {
+            self.edit().insert(row, col, count);
+        }
     }
 
     pub(super) fn delete(&mut self, count: usize) {
         let (row, col) = (self.row, self.cell_col());
-        self.edit().delete(row, col, count);
+        if !self.is_in_last_text_row() || col < self.text.end_col {
+            self.edit().delete(row, col, count);
+        }
     }
 
     /// Makes `row` the last of its line.
@@ -270,119 +294,47 @@ impl Held {
     pub(super) fn resize(&mut self, cols: usize) {
         self.edit();
         let old = core::mem::take(&mut self.cells);
-        (self.row, self.col) = old.reflow(cols, (self.row, self.col), &mut self.cells);
+        (self.row, self.col) = old.reflow(cols, (self.row, self.col), self.rule, &mut self.cells);
         (self.cols, self.max_rows) = (cols, max_rows(cols));
     }
 
-    /// The bytes and seams of a line that can be [taken](Self::take) as it is.
-    #[inline]
-    pub(super) fn takeable(&self) -> Option<(usize, usize)> {
-        (!self.is_edited && self.row == self.seams.len()).then_some((self.len, self.row))
-    }
-
-    /// Ends the line where it lies. It can be read until the next write.
-    #[inline]
-    pub(super) fn take(&mut self) -> Taken {
-        let taken = Taken { len: trimmed_len(&self.text[..self.len]), seams: self.seams.len() };
-        self.reserve(1);
-        self.text[taken.len] = b'\n';
-        if taken.seams > 0 {
-            clamp_seams(&mut self.seams, taken.len);
-            self.taken_seams.clone_from(&self.seams);
+    /// Measures what is written next by `rule`.
+    pub(super) fn set_rule(&mut self, rule: WidthRule) {
+        // Cells keep their widths, where text would be measured anew.
+        if self.text.len > 0 {
+            self.edit();
         }
-        self.clear();
-        self.col = 0;
-        taken
+        self.rule = rule;
     }
 
-    /// The line just taken, with its newline and as a [`Line`].
-    #[inline]
-    pub(super) fn taken(&self, taken: Taken, about: About) -> (&[u8], Line<'_>) {
-        let output = &self.text[..=taken.len];
-        let text = Text::Unchecked(&output[..taken.len]);
-        (output, Line { text, seams: &self.taken_seams[..taken.seams], about })
-    }
-
-    /// Whether writing at the cursor only adds to `text`.
-    #[inline]
-    fn is_past_text(&self) -> bool {
-        !self.is_edited && self.row == self.seams.len() && self.col >= self.end_col
-    }
-
-    fn text_of(&self, row: usize) -> &[u8] {
-        let start = row.checked_sub(1).map_or(0, |above| self.seams[above].offset());
-        &self.text[start..self.seams.get(row).map_or(self.len, Seam::offset)]
-    }
-
-    fn ends_in_most_marks(&self) -> bool {
-        let most = Unwrapper::MAX_MARKS_PER_CELL;
-        let last_row = self.text_of(self.row);
-        // Each character is read from its first byte, so a cut one does no harm.
-        let starts = (0..last_row.len()).rev().filter(|&at| last_row[at] & 0xc0 != 0x80);
-        let is_mark = |&at: &usize| {
-            let bytes = &last_row[at..last_row.len().min(at + 4)];
-            let first = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-            first.is_some_and(|c| cells_of(c) == 0)
-        };
-        self.marks >= most && starts.take(most).take_while(is_mark).count() == most
+    fn width_of(&self, text: &[u8]) -> usize {
+        let chars = core::str::from_utf8(text).unwrap_or_default().chars();
+        chars.map(|c| self.rule.cells_of(c).min(self.cols)).sum()
     }
 
     #[inline]
-    fn reserve(&mut self, more: usize) {
-        if self.text.len() < self.len + more {
-            self.text.resize(self.len + more + SLACK, 0);
-        }
-    }
-
-    /// Fills the cells from the end of `text` to the cursor with spaces.
-    fn pad(&mut self) {
-        let spaces = self.col - self.end_col;
-        self.reserve(spaces + 4);
-        self.text[self.len..self.len + spaces].fill(b' ');
-        (self.len, self.end_col) = (self.len + spaces, self.col);
-    }
-
-    fn append(&mut self, c: char) {
-        self.pad();
-        self.len += c.encode_utf8(&mut self.text[self.len..]).len();
-    }
-
     fn edit(&mut self) -> &mut Cells {
         if !self.is_edited {
-            let mut cells = core::mem::take(&mut self.cells);
-            cells.clear(self.cols);
-            for row in 0..self.rows() {
-                let filled = copy_row(self.text_of(row), row, self.cols, &mut cells);
-                if self.wraps(row) {
-                    if filled < self.cols {
-                        cells.put_spacer(row);
-                    }
-                    cells.wrap(row);
-                }
-            }
-            (self.cells, self.is_edited) = (cells, true);
+            self.turn_into_cells();
         }
         &mut self.cells
+    }
+
+    fn turn_into_cells(&mut self) {
+        self.cells.clear(self.cols);
+        for row in 0..self.rows() {
+            let filled = self.cells.put_text(row, 0, self.text.row(row), self.rule);
+            if self.wraps(row) {
+                if filled < self.cols {
+                    self.cells.put_spacer(row);
+                }
+                self.cells.wrap(row);
+            }
+        }
+        self.is_edited = true;
     }
 }
 
 fn max_rows(cols: usize) -> usize {
     (Unwrapper::MAX_HELD_CELLS / cols).clamp(1, Unwrapper::MAX_HELD_ROWS)
-}
-
-/// Writes the text of a row into `cells`, and returns how many it fills.
-fn copy_row(text: &[u8], row: usize, cols: usize, cells: &mut Cells) -> usize {
-    if text.is_ascii() {
-        cells.put_ascii(row, 0, text);
-        return text.len();
-    }
-    str::from_utf8(text).unwrap_or_default().chars().fold(0, |col, c| {
-        let width = cells_of(c).min(cols);
-        if width == 0 {
-            cells.add_mark(row, col - 1, c);
-        } else {
-            cells.put(row, col, c, width);
-        }
-        col + width
-    })
 }

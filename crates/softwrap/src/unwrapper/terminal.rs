@@ -5,16 +5,23 @@ use alloc::string::String;
 use super::Unwrapper;
 use super::charset::Charsets;
 use super::doubt::Doubt;
-use super::held::{Held, Taken};
-use crate::line::About;
-use crate::width::cells_of;
+use super::held::Held;
+use super::text::Taken;
+use crate::line::Facts;
+use crate::width::JOINER;
 use crate::{Cause, End, Joiner, Row, Wrap};
+
+/// A move down does not scroll, so a screen bounds the blank rows that such moves
+/// pass. Each line that the cursor leaves allows this many more.
+const SPARE_ROWS_PER_LINE: usize = 2;
 
 #[derive(Clone, Debug)]
 pub(super) struct Terminal {
     pub(super) held: Held,
     /// Takes rows that can no longer change, and counts all rows.
     pub(super) joiner: Joiner,
+    /// A finished line that never needed the joiner. It comes before any that did.
+    pub(super) direct: Option<(Taken, Facts)>,
     pub(super) doubt: Doubt,
     pub(super) modes: Modes,
     pub(super) guessing: bool,
@@ -25,6 +32,10 @@ pub(super) struct Terminal {
     pub(super) saved: Option<(usize, usize)>,
     /// The screen row of the first held row, if an absolute move gave it.
     screen_row: Option<usize>,
+    /// How many more blank rows the moves down may pass, before any limit.
+    spare_rows: usize,
+    /// Whether the cursor has just come back over a shell's padding.
+    pub(super) follows_padding: bool,
     scratch: String,
 }
 
@@ -33,6 +44,8 @@ pub(super) struct Modes {
     pub(super) inserts: bool,
     pub(super) no_autowrap: bool,
     pub(super) moved_tab_stops: bool,
+    /// Bracketed paste, which shells have on only while a line is typed.
+    pub(super) is_editing: bool,
     pub(super) charsets: Charsets,
     pub(super) saved_charsets: [bool; 2],
 }
@@ -42,6 +55,7 @@ impl Terminal {
         Self {
             held: Held::new(cols.max(1).into()),
             joiner: Joiner::new(cols),
+            direct: None,
             doubt: Doubt::default(),
             modes: Modes::default(),
             guessing: false,
@@ -49,6 +63,8 @@ impl Terminal {
             last_printed: None,
             saved: None,
             screen_row: None,
+            spare_rows: Unwrapper::MAX_SCREEN_ROWS,
+            follows_padding: false,
             scratch: String::new(),
         }
     }
@@ -56,7 +72,7 @@ impl Terminal {
     /// Forgets the stream, but not the lines in the joiner.
     pub(super) fn restart(&mut self) {
         self.start_afresh(0);
-        self.held.col = 0;
+        (self.held.col, self.spare_rows) = (0, Unwrapper::MAX_SCREEN_ROWS);
         (self.doubt, self.modes, self.last_printed) = Default::default();
     }
 
@@ -64,50 +80,55 @@ impl Terminal {
         if usize::from(cols.max(1)) != self.held.cols {
             self.held.resize(cols.max(1).into());
             self.joiner.set_cols(cols);
+            self.follows_padding = false;
             (self.saved, self.screen_row) = (None, None);
         }
     }
 
-    /// Takes a run of plain text and styling, unless a mode makes it less plain.
+    /// Whether a notice or a line waits to be given out.
     #[inline]
-    pub(super) fn take_plain(&mut self, input: &mut &[u8]) {
-        let Modes { inserts, no_autowrap, charsets, .. } = self.modes;
-        if !inserts & !no_autowrap & charsets.is_ascii()
-            && let Some(last) = self.held.take_plain(input)
-        {
-            self.last_printed = Some(last.into());
+    pub(super) fn has_piece(&self) -> bool {
+        self.direct.is_some() | self.doubt.has_notice() | (self.joiner.queued() > 0)
+    }
+
+    /// Whether [`print`](Self::print) would only write ordinary characters.
+    #[inline]
+    pub(super) fn takes_runs(&self) -> bool {
+        let may_join = self.last_printed == Some(JOINER) && self.held.rule.may_join(JOINER, ' ');
+        !(self.modes.inserts | self.follows_padding | self.held.has_end_above() | may_join)
+            & self.modes.charsets.is_ascii()
+            & (self.held.cols > 1)
+    }
+
+    /// A character of the stream. Those from U+0080 to U+009F are controls that a
+    /// terminal ignores.
+    pub(super) fn character(&mut self, c: char) {
+        if !matches!(c, '\u{80}'..='\u{9f}') {
+            self.print(c);
         }
     }
 
-    /// Takes a run of characters other than ASCII. Returns whether there was one.
-    pub(super) fn take_multibyte(&mut self, input: &mut &[u8]) -> bool {
-        let last = self.held.take_multibyte(input);
-        self.last_printed = last.or(self.last_printed);
-        last.is_some()
-    }
-
-    /// Does what CR and LF would, if the line can go out as it is held.
     #[inline]
-    pub(super) fn take_line(&mut self) -> Option<(Taken, About)> {
-        self.held.takeable().filter(|&(len, seams)| self.joiner.would_pass(len, seams))?;
-        let about =
-            About { end: End::Newline, reliable: self.doubt.is_reliable(), ..self.joiner.open };
-        let taken = self.held.take();
-        self.joiner.start_line(taken.seams + 1);
-        self.doubt.pass(taken.seams + 1);
-        (self.saved, self.screen_row) = (None, None);
-        Some((taken, about))
+    pub(super) fn print(&mut self, c: char) {
+        let before = self.last_printed.replace(c).unwrap_or_default();
+        let (c, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
+        let width = rule.cells_of(c).min(cols);
+        let may_join = rule.may_join(before, c) && !c.is_ascii();
+        let added = match may_join.then(|| self.held.join(c, &mut self.scratch)).flatten() {
+            Some(added) => added,
+            None if width == 0 => c.is_control() || self.held.add_mark(c),
+            None => return self.put(c, width),
+        };
+        if !added {
+            self.doubt.raise(Cause::Limit);
+        }
     }
 
-    pub(super) fn print(&mut self, c: char) {
-        self.last_printed = Some(c);
-        let c = self.modes.charsets.map(c);
-        let (width, cols) = (cells_of(c).min(self.held.cols), self.held.cols);
-        if width == 0 {
-            if !c.is_control() && !self.held.add_mark(c) {
-                self.doubt.raise(Cause::Limit);
-            }
-            return;
+    #[inline]
+    fn put(&mut self, c: char, width: usize) {
+        let cols = self.held.cols;
+        if self.follows_padding {
+            self.leave_padding();
         }
         if self.held.col + width > cols {
             if !self.modes.no_autowrap {
@@ -123,26 +144,112 @@ impl Terminal {
         if self.modes.inserts {
             self.held.insert(width);
         }
-        self.held.put(c, width);
+        self.held.write(c.encode_utf8(&mut [0; 4]).as_bytes(), width);
+    }
+
+    /// Prints the last character `count` more times, a row at a time.
+    pub(super) fn repeat(&mut self, count: usize) {
+        let Some(c) = self.last_printed else { return };
+        let (shown, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
+        let (most, width) = (Unwrapper::MAX_REPEAT.max(cols), rule.cells_of(shown).min(cols));
+        if count > most {
+            self.doubt.raise(Cause::Limit);
+        }
+        let mut left = count.min(most);
+        if width == 0 || rule.may_join(c, c) {
+            // Marks past the limit are dropped, so one too many is as good as all.
+            let most = if width == 0 { Unwrapper::MAX_MARKS_PER_CELL + 1 } else { most };
+            return (0..left.min(most)).for_each(|_| self.print(c));
+        }
+        while left > 0 {
+            self.put(shown, width);
+            let times = (left - 1).min((cols - self.held.col) >> (width - 1));
+            if self.modes.inserts && times > 0 {
+                self.held.insert(times * width);
+            }
+            self.held.write_many(shown, width, times);
+            left -= 1 + times;
+            if self.modes.no_autowrap && left > 0 {
+                return self.put(shown, width);
+            }
+        }
+    }
+
+    /// Goes to the start of the row.
+    ///
+    /// Before a prompt, zsh, fish and others write a mark and then spaces, a row's
+    /// worth in all, and come back. If the last output had no newline, that wraps.
+    #[inline]
+    pub(super) fn carriage_return(&mut self) {
+        let held = &self.held;
+        if held.row > 0 && held.col > 0 && self.last_printed == Some(' ') && !self.modes.is_editing
+        {
+            self.follows_padding = self.ends_in_padding();
+        }
+        self.held.col = 0;
+    }
+
+    /// Whether the line ends at the cursor, in spaces that would fill half a row.
+    fn ends_in_padding(&self) -> bool {
+        let Held { row, col, cols, .. } = self.held;
+        let held = &self.held;
+        if row + 1 < held.rows() || !held.wraps(row - 1) {
+            return false;
+        }
+        let spaces = match held.blanks_at_end(row) {
+            blanks if blanks == cols => col + held.blanks_at_end(row - 1),
+            blanks => (col + blanks).saturating_sub(cols),
+        };
+        spaces >= (cols / 2).max(3)
+    }
+
+    /// What is written or erased at the start of the padded row starts a line.
+    pub(super) fn leave_padding(&mut self) {
+        if core::mem::take(&mut self.follows_padding) && self.held.col == 0 {
+            self.end_line_above();
+        }
+    }
+
+    /// Does what CR and LF do.
+    #[inline(always)]
+    pub(super) fn new_line(&mut self) {
+        if !self.can_give_directly() {
+            self.move_down(1);
+        } else {
+            let taken = self.held.text.take();
+            self.give_directly(taken, End::Newline);
+            self.start_afresh(taken.rows());
+        }
+        self.held.col = 0;
     }
 
     /// Moves down `count` rows. Past the held rows, that ends the line.
     pub(super) fn move_down(&mut self, count: usize) {
-        self.held.col = self.held.cell_col();
+        (self.held.col, self.follows_padding) = (self.held.cell_col(), false);
         let below = self.held.rows() - 1 - self.held.row;
         self.held.row += count.min(below);
-        if count.saturating_sub(below) > Unwrapper::MAX_SCREEN_ROWS {
+        let Some(wanted) = count.checked_sub(below + 1) else { return };
+        let spare = self.spare_rows.min(Unwrapper::MAX_SCREEN_ROWS - 1);
+        if wanted > spare {
             self.doubt.raise(Cause::Limit);
         }
-        for _ in 0..count.saturating_sub(below).min(Unwrapper::MAX_SCREEN_ROWS) {
-            let rows = self.held.rows();
+        let rows = self.held.rows();
+        if self.can_give_directly() {
+            let taken = self.held.text.take();
+            self.give_directly(taken, End::Newline);
+        } else {
             self.hand_on(rows);
-            self.start_afresh(rows);
         }
+        self.start_afresh(rows);
+        for _ in 0..wanted.min(spare) {
+            self.hand_on(1);
+            self.doubt.pass(1);
+        }
+        self.spare_rows = spare - wanted.min(spare) + SPARE_ROWS_PER_LINE;
     }
 
     pub(super) fn move_up(&mut self, count: usize) {
-        self.held.col = self.held.cell_col();
+        (self.held.col, self.follows_padding) = (self.held.cell_col(), false);
         match count.checked_sub(self.held.row) {
             None | Some(0) => self.held.row -= count,
             Some(above) => {
@@ -155,6 +262,7 @@ impl Terminal {
 
     /// Goes to a row of the screen. Only its number can tell if it is held.
     pub(super) fn move_to(&mut self, screen_row: usize, col: usize) {
+        self.follows_padding = false;
         match self.screen_row.and_then(|top| screen_row.checked_sub(top)) {
             Some(row) if row < self.held.rows() => self.held.row = row,
             _ => {
@@ -177,8 +285,18 @@ impl Terminal {
 
     /// Gives out what is held, if it shows anything.
     pub(super) fn flush(&mut self, end: End) {
-        let Self { held, joiner, scratch, doubt, .. } = self;
-        join_all(held, joiner, scratch, end, doubt.is_reliable());
+        let held = &self.held;
+        if held.is_in_last_text_row() && held.text.len == 0 && !self.joiner.is_open() {
+            // The cursor only passed through.
+        } else if end == End::Unknown && self.can_give_directly() {
+            let taken = self.held.text.take();
+            if !taken.is_blank() {
+                self.give_directly(taken, end);
+            }
+        } else {
+            let Self { held, joiner, scratch, doubt, .. } = self;
+            join_all(held, joiner, scratch, end, doubt.is_reliable());
+        }
         self.start_afresh(0);
     }
 
@@ -191,11 +309,29 @@ impl Terminal {
     /// A line editor has accepted its line. If that shrank, the command's output
     /// starts in a row that the line once wrapped into, and must not join it.
     pub(super) fn leave_editor(&mut self) {
-        let held = &mut self.held;
+        let held = &self.held;
         if held.row > 0 && held.col == 0 && held.is_blank(held.row) {
-            held.end_row(held.row - 1);
-            self.release_lines_above();
+            self.end_line_above();
         }
+    }
+
+    fn end_line_above(&mut self) {
+        self.held.end_row(self.held.row - 1);
+        self.release_lines_above();
+    }
+
+    /// Whether the held text can skip the joiner and come out the same.
+    #[inline(always)]
+    fn can_give_directly(&self) -> bool {
+        let text = &self.held.text;
+        self.held.is_in_last_text_row() & self.joiner.would_pass(text.len, text.seams.len())
+    }
+
+    #[inline(always)]
+    fn give_directly(&mut self, taken: Taken, end: End) {
+        let facts = Facts { end, reliable: self.doubt.is_reliable(), ..self.joiner.open };
+        self.direct = Some((taken, facts));
+        self.joiner.start_line(taken.rows());
     }
 
     fn wrap(&mut self) {
@@ -211,9 +347,11 @@ impl Terminal {
 
     /// An erase can cut the held line in two. The upper part stays until text is
     /// written below it, since an editor often only looks there and comes back.
+    #[inline]
     fn release_lines_above(&mut self) {
-        let rows = self.held.rows_ended_above();
-        if rows > 0 {
+        if self.held.has_end_above() {
+            let rows = self.held.rows_ended_above();
+            self.follows_padding = false;
             self.hand_on(rows);
             self.held.drop_above(rows);
             self.saved = self.saved.and_then(|(row, col)| Some((row.checked_sub(rows)?, col)));
@@ -230,7 +368,10 @@ impl Terminal {
         }
     }
 
+    #[inline]
     fn start_afresh(&mut self, rows_passed: usize) {
+        self.spare_rows = self.spare_rows.saturating_add(SPARE_ROWS_PER_LINE);
+        self.follows_padding = false;
         self.held.clear();
         self.doubt.pass(rows_passed);
         (self.saved, self.screen_row) = (None, None);

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use ttysieve_softwrap::{Cause, End, Filter, Kind, Label, Position, SeamKind, Unwrapper};
+use ttysieve_softwrap::{
+    Cause, End, Filter, Kind, Label, Position, SeamKind, Unwrapper, WidthRule, Wrap,
+};
 use ttysieve_testkit::check_filter;
 
-use crate::laws::{feed, finish, texts};
 use crate::pieces;
+use ttysieve_softwrap_laws::{feed, finish, texts};
 
 #[track_caller]
 fn assert_lines(cols: u16, stream: impl AsRef<[u8]>, expected: &[&str]) {
@@ -73,6 +75,43 @@ fn styling_and_strings_are_dropped() {
     let link = "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07";
     assert_lines(9, format!("\x1b[38:2::1:2:3m{link}\x1bPq#0\r\n\x1b\\\x1bkvi\x1b\\!"), &["link!"]);
     assert_lines(9, "\u{feff}a\0\x07\x7f\u{9b}b\x1b[1\x18c", &["abc"]);
+}
+
+#[test]
+fn a_title_for_screen_cannot_swallow_lines() {
+    for end in ["\x07", "\x1b\\", "\r", "\x18"] {
+        assert_lines(
+            9,
+            format!("a\r\n\x1bktitle{end}hello\r\nworld\r\n"),
+            &["a", "hello", "world"],
+        );
+    }
+    for end in ["\r\n", "\n"] {
+        assert_lines(9, format!("a\x1bknever ended{end}world\r\n"), &["a", "world"]);
+    }
+}
+
+#[test]
+fn a_shells_padding_ends_the_line_whatever_its_mark() {
+    for mark in ["", "%", "港", "[eol]"] {
+        let width = mark.chars().map(|c| 1 + usize::from(!c.is_ascii())).sum::<usize>();
+        let (padding, cover) = (" ".repeat(12 - width), " ".repeat(width));
+        for erase in ["\x1b[J", "\x1b[K", ""] {
+            for output in ["a", "abcdef", "0123456789abcd", "1%\r99%"] {
+                let stream = format!("{output}{mark}{padding}\r{cover}\r{erase}$ x\r\n");
+                let shown = output.rsplit('\r').next().unwrap();
+                assert_lines(12, stream, &[&format!("{shown}{mark}"), "$ x"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn other_spaces_across_a_wrap_leave_the_line_whole() {
+    assert_lines(10, "ab           \r\ncd\r\n", &["ab", "cd"]);
+    assert_lines(10, "$ echo a   \rb\r\n", &["$ echo a  b"]);
+    assert_lines(10, "\x1b[?2004h$ a        \rb\r\n", &["$ a       b"]);
+    assert_lines(10, "ab           \r\x1b[2Cc\r\n", &["ab          c"]);
 }
 
 #[test]
@@ -152,6 +191,36 @@ fn names_never_change() {
 }
 
 #[test]
+fn numbers_never_change_and_names_read_back() {
+    let listed = |names: Vec<String>| names.join(" ");
+    macro_rules! numbered {
+        ($type:ty) => {
+            listed(
+                (0..99)
+                    .filter_map(<$type>::from_number)
+                    .map(|value| {
+                        assert_eq!(value.to_string().parse(), Ok(value));
+                        format!("{}={value}", value.number())
+                    })
+                    .collect(),
+            )
+        };
+    }
+    assert_eq!(
+        numbered!(Kind).replace("needs_emulator", ""),
+        "0=line 1=unreliable_line 16=:absolute_move 17=:move_above 18=:scroll_region \
+         19=:alternate_screen 20=:screen_edit 21=:tab_stops 22=:limit"
+    );
+    assert_eq!(numbered!(End), "0=newline 1=unknown 2=cap 3=open");
+    assert_eq!(numbered!(SeamKind), "0=exact 1=padded 2=ambiguous 3=guessed");
+    assert_eq!(numbered!(Wrap), "0=continues 1=ends 2=unknown");
+    assert_eq!(numbered!(WidthRule), "0=code_point 1=grapheme 2=tmux 3=old_tmux");
+    assert_eq!("old-tmux".parse(), Ok(WidthRule::OldTmux));
+    let error = "wide".parse::<WidthRule>().unwrap_err().to_string();
+    assert!(error.ends_with("one of: code_point grapheme tmux old_tmux"), "{error}");
+}
+
+#[test]
 fn a_url_broken_by_its_program_is_joined_only_on_request() {
     let stream = "https://example.com/\r\nlogin?x=1\r\n01234567890123456789\r\n\r\nend\r\n";
     assert_eq!(
@@ -205,7 +274,8 @@ fn a_gap_drops_what_is_held_and_marks_the_next_line() {
     let mut filter = Unwrapper::new(9);
     assert!(filter.next(&mut &b"\x1b(0lost\x1b]0;"[..], Duration::ZERO).is_none());
     filter.reset();
-    let seen = pieces(&filter, "tail\r\nnext\r\n");
+    let mut seen = Vec::new();
+    feed(&mut filter, b"tail\r\nnext\r\n", &mut seen);
     assert_eq!(texts(&seen), ["tail", "next"]);
     let lacks_start =
         seen.iter().map(|(_, line)| line.as_ref().unwrap().as_line().may_lack_start());

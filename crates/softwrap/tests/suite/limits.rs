@@ -8,8 +8,8 @@ use ttysieve_softwrap::{
 };
 use ttysieve_testkit::Chunking;
 
-use crate::laws::{self, Seen, bytes, feed, finish, texts};
 use crate::{fixture, pieces};
+use ttysieve_softwrap_laws::{self as laws, Seen, bytes, feed, finish, texts};
 
 const LIMIT: Kind = Kind::NeedsEmulator(Cause::Limit);
 
@@ -126,6 +126,17 @@ fn huge_moves_and_repeats_are_cut_short_and_reported() {
         );
     }
     assert_eq!(texts(&pieces(&filter, "\x1b[99999Ca")), ["        a"]);
+}
+
+#[test]
+fn moves_down_pass_one_screenful_of_blank_rows_and_then_few() {
+    for unit in ["\x1b[999B", "\x1b[99E", "\rx\x1b[999A\x1b[999B"] {
+        let seen = run(Unwrapper::new(9), &unit.repeat(1000));
+        assert!(texts(&seen).len() < Unwrapper::MAX_SCREEN_ROWS + 6 * 1000, "{unit:?}");
+        assert!(seen.iter().any(|(kind, _)| *kind == LIMIT));
+    }
+    let spaced = run(Unwrapper::new(9), &"a\x1b[5Bb\r\n".repeat(1000));
+    assert!(bytes::is_claimed(&spaced) && spaced.len() == 6000);
 }
 
 #[test]

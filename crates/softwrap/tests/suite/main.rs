@@ -1,31 +1,40 @@
 //! The crate's tests, as one program.
 
 mod bytes;
-mod laws;
 mod limits;
 mod matcher;
 mod properties;
 mod recordings;
 mod rows;
 mod snapshot;
+mod widths;
 
 use std::path::Path;
 
 use ttysieve_softwrap::{Joiner, LineBuf, Row, Unwrapper};
-use ttysieve_testkit::check_splits;
+use ttysieve_softwrap_laws as laws;
+use ttysieve_testkit::Chunking;
 
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)).unwrap()
 }
 
-/// The pieces that `filter` gives for `stream`, which no split may change.
+fn records(name: &str) -> Vec<serde_json::Value> {
+    serde_json::Deserializer::from_slice(&fixture(name)).into_iter().map(Result::unwrap).collect()
+}
+
+/// The pieces that `filter` gives for `stream`, on which it must obey the laws.
 fn pieces(filter: &Unwrapper, stream: impl AsRef<[u8]>) -> Vec<laws::Seen> {
-    check_splits(stream, |chunks| {
-        let (mut filter, mut seen) = (filter.clone(), Vec::new());
-        chunks.iter().for_each(|chunk| laws::feed(&mut filter, chunk, &mut seen));
-        laws::finish(&mut filter, &mut seen);
-        seen
-    })
+    let make = || filter.clone();
+    if stream.as_ref().len() <= 200 {
+        laws::common_laws().check(&stream, make);
+    } else {
+        for sizes in [&[1][..], &[5, 2, 70], &[67]] {
+            let chunking = Chunking::new(sizes.iter().copied());
+            laws::common_laws().with_chunking(chunking).check(&stream, make);
+        }
+    }
+    laws::run(&mut filter.clone(), stream.as_ref(), &Chunking::new([]))
 }
 
 fn join<'a>(mut joiner: Joiner, rows: impl IntoIterator<Item = Row<'a>>) -> Vec<LineBuf> {

@@ -2,8 +2,8 @@
 
 use ttysieve_softwrap::{Joiner, Match, Matcher, Position, Unwrapper};
 
-use crate::laws::feed;
 use crate::{join, trimmed_rows};
+use ttysieve_softwrap_laws::feed;
 
 fn search(joiner: Joiner, rows: &str, mut matcher: Matcher) -> Option<Match> {
     join(joiner, trimmed_rows(rows)).iter().find_map(|line| matcher.push(line.as_line()))

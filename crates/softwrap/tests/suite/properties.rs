@@ -9,8 +9,8 @@ use serde_json::json;
 use ttysieve_softwrap::{Joiner, Matcher, Row, SeamKind, Unwrapper};
 use ttysieve_testkit::strategy::{chunking, seeded, soup};
 
-use crate::laws::{self, bytes, emulator, rows};
 use crate::{join, texts};
+use ttysieve_softwrap_laws::{self as laws, bytes, emulator, rows};
 
 macro_rules! tokens {
     ($($token:literal)*) => { &[$($token.as_bytes()),*] };
@@ -27,6 +27,7 @@ const LINE_TOKENS: &[&[u8]] = tokens! {
     "abcdefghijklm\x1b[A" "abcdefghijklmnopqrstuvwxyz\x1b[2A" "港港港港港港港\x1bM"
     "abcdefghijklm\x1b[F" "\x1b7abc\x1b8" "\x1b[s港\x1b[u" "\x1b[4hxy\x1b[4l"
     " \r\x1b[?2004l" "\r\x1b[K\x1b[?2004l" "\x1b[?2004l" " \r\x1b[?2004h"
+    "%            \r" "      " "прилив и отлив" "潮の満ち引き、" "─│⠋" "항구" "\x1b[38;2;100;200;255m"
 };
 
 /// What it reports, and what is broken.
@@ -35,6 +36,7 @@ const OTHER_TOKENS: &[&[u8]] = tokens! {
     "\x1b[A" "\x1b[3A" "\x1b[H" "\x1b[2;3H" "\x1b[2d" "\x1b[1J" "\x1b[2J" "\x1b[L" "\x1b[r"
     "\x1b[2r" "\x1b[1;9r" "\x1b[?1049h" "\x1b[?1049l" "\x1b[?3l" "\x1b[?6h" "\x1b7" "\x1b8"
     "\x1bc" "\x1b#8" "\x1bH" "\x1b[3g" "\x1b[4h" "\x1b[4l" "\u{301}\x1b[29b" "word\r\n" "\r\n"
+    "\u{200d}" "\u{fe0f}" "\u{fe0e}" "⚠" "👍" "🏽" "\u{ad}" "\x1b[20b" "\x1b[200B"
 };
 
 const ROW_TOKENS: &[&[u8]] = tokens! {

@@ -2,14 +2,10 @@
 
 use serde_json::Value;
 use ttysieve_softwrap::{Joiner, Kind, Matcher, RowFilter, Snapshot, Unwrapper, WidthRule};
-use ttysieve_testkit::check_filter;
+use ttysieve_testkit::{Chunking, check_filter};
 
-use crate::laws::{self, emulator};
-use crate::{fixture, pieces, texts};
-
-fn records(name: &str) -> Vec<Value> {
-    serde_json::Deserializer::from_slice(&fixture(name)).into_iter().map(Result::unwrap).collect()
-}
+use crate::{fixture, pieces, records, texts};
+use ttysieve_softwrap_laws::{self as laws, emulator};
 
 fn strings(array: &Value) -> Vec<&str> {
     array.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
@@ -124,5 +120,33 @@ fn coloured_program_output_matches_the_emulator() {
         assert!(transcript.kinds().iter().all(|&kind| kind == Kind::Line));
         let lines = String::from_utf8(transcript.output()).unwrap();
         assert_eq!(emulator::shown(lines.lines()), emulator::lines(&screen), "{}", record["file"]);
+    }
+}
+
+#[test]
+fn the_prompt_after_output_with_no_newline_is_a_line_of_its_own() {
+    for (shell, mark) in
+        [("zsh", "#"), ("fish-3", "⏎"), ("fish-4", "⏎"), ("yash", "$"), ("elvish", "⏎")]
+    {
+        let seen = pieces(&Unwrapper::new(40), fixture(&format!("screens/prompts/{shell}.bin")));
+        let lines = laws::texts(&seen);
+        let marked = ["abc".to_owned(), format!("{:045}", 2), format!("{:039}", 3)];
+        // Output that fills its row has its mark in the next, under the prompt.
+        let whole = ["def".to_owned(), format!("{:040}", 1)];
+        for output in marked.map(|output| output + mark).into_iter().chain(whole) {
+            let at = lines.iter().position(|&line| line == output);
+            let prompt = at.map(|at| lines[at + 1]);
+            assert!(prompt.is_some_and(|line| line.starts_with('$')), "{output} in {lines:#?}");
+        }
+    }
+}
+
+#[test]
+fn full_screen_and_multibyte_output_obeys_the_laws() {
+    for name in ["vim", "htop-in-tmux", "lolcat", "cmatrix", "git-log", "man-ja", "man-ru"] {
+        let stream = fixture(&format!("output/{name}.bin"));
+        let settings =
+            laws::bytes::Settings { cols: 120, strict_line_feed: false, cap: 99, resize: 47 };
+        laws::bytes::check(&stream[..12_000], settings, &Chunking::new([1, 700, 61]));
     }
 }

@@ -5,8 +5,8 @@ use ttysieve_softwrap::{
 };
 use ttysieve_testkit::check_filter;
 
-use crate::laws::{self, feed, finish};
 use crate::{join, texts, trimmed_rows};
+use ttysieve_softwrap_laws::{self as laws, feed, finish};
 
 fn kinds(line: &LineBuf) -> Vec<SeamKind> {
     line.as_line().seams().iter().map(|seam| seam.kind()).collect()

@@ -79,6 +79,45 @@ fn unknown_keys_and_nulls_are_kept_at_every_level() {
 }
 
 #[test]
+fn unknown_values_come_back_as_a_value_would_hold_them() {
+    let values =
+        r#"{"z":[1,-2,0.5,[],{},null],"b":{"y":1,"x":"é\n","y":true},"z2":18446744073709551615}"#;
+    let json = format!(
+        r#"{{"schema_version":3,"pane":0,"cols":1,"rows":1,"lines":[],"title":null,"title":"t",
+        "cursor":{{"a":{values},"x":9,"x":0,"y":0,"visible":true}},"n":1,"n":{values}}}"#
+    );
+    let written = Snapshot::from_json(json.as_bytes()).unwrap().to_json();
+    let tidy = serde_json::from_str::<Value>(values).unwrap();
+    let cursor = format!(r#""cursor":{{"x":0,"y":0,"visible":true,"a":{tidy}}}"#);
+    assert!(written.contains(&cursor), "{written}");
+    assert!(written.ends_with(&format!(r#""title":"t","n":{tidy}}}"#)), "{written}");
+}
+
+/// At 12 times, 24 MB open within 400 MiB with room for the JSON itself.
+#[test]
+fn unknown_keys_take_a_small_multiple_of_their_size() {
+    let keys: String = (0..30_000).map(|key| format!(r#""{key:x}":0,"#)).collect();
+    let array = |item: &str| format!(r#""k":[{}0],"#, item.repeat(200_000 / item.len()));
+    let nested = format!(r#""k":{{{keys}"":0}},"#);
+    for unknown in [keys, nested, array("0,"), array(r#"{"":0},"#), array("[[]],"), array(r#""","#)]
+    {
+        for (top, cursor, wraps) in [(&*unknown, "", ""), ("", &*unknown, ""), ("", "", &*unknown)]
+        {
+            let json = format!(
+                r#"{{{top}"schema_version":3,"pane":0,"cols":1,"rows":1,"lines":[],"scrollback":[],
+                "cursor":{{{cursor}"x":0,"y":0,"visible":true}},
+                "soft_wrap":{{{wraps}"lines":[],"scrollback":[]}}}}"#
+            );
+            let mut snapshot = None;
+            let open = || snapshot = Snapshot::from_json(json.as_bytes()).ok();
+            let times = allocation_counter::measure(open).bytes_max as usize / json.len();
+            assert!(times <= 12, "{times} times for {}", &json[..60]);
+            assert!(value(&snapshot.unwrap()) == serde_json::from_str::<Value>(&json).unwrap());
+        }
+    }
+}
+
+#[test]
 fn a_float_under_an_unknown_key_keeps_every_bit() {
     let times: Vec<_> = (0..1000).map(|n| 1_798_188_317.0 + f64::from(n) / 997.0).collect();
     let written = read(&with(json!({"times": times}))).unwrap().to_json();

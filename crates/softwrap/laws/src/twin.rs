@@ -33,6 +33,9 @@ pub(super) struct Twin {
     modes: Modes,
     causes: Vec<Cause>,
     overlaid: usize,
+    /// Blank rows that moves down have passed, less two for each line since.
+    passed: usize,
+    padded: bool,
 }
 
 #[derive(Default)]
@@ -42,6 +45,7 @@ struct Modes {
     odd_tabs: bool,
     alternate: bool,
     region: bool,
+    editing: bool,
     shift: usize,
     drawing: [bool; 2],
     saved_drawing: [bool; 2],
@@ -79,6 +83,7 @@ impl Twin {
         (self.rows, self.row) = (vec![self.blank_row()], 0);
         (self.saved, self.top, self.causes) = (None, None, Vec::new());
         self.overlaid = self.overlaid.saturating_sub(rows_passed);
+        self.padded = false;
     }
 
     fn raise(&mut self, cause: Cause) {
@@ -139,6 +144,7 @@ impl Twin {
         self.emit(last_shown.map_or(self.ended_above(), |last| last.max(self.row) + 1));
         self.end_line();
         self.restart(0);
+        self.passed = self.passed.saturating_sub(2);
     }
 
     fn abandon(&mut self, cause: Cause, overlaid: usize) {
@@ -184,10 +190,14 @@ impl Twin {
     }
 
     fn down(&mut self, count: usize) {
-        self.col = self.cell();
-        let most = self.rows.len() - 1 - self.row + SCREEN;
+        (self.col, self.padded) = (self.cell(), false);
+        let held = self.rows.len() - self.row;
+        let most = held + (SCREEN - self.passed).min(SCREEN - 1);
         if count > most {
             self.raise(Cause::Limit);
+        }
+        if let Some(blank) = count.min(most).checked_sub(held) {
+            self.passed = (self.passed.max(1) + blank).saturating_sub(2);
         }
         for _ in 0..count.min(most) {
             self.row += 1;
@@ -199,7 +209,7 @@ impl Twin {
     }
 
     fn up(&mut self, count: usize) {
-        self.col = self.cell();
+        (self.col, self.padded) = (self.cell(), false);
         match self.row.checked_sub(count) {
             Some(row) => self.row = row,
             None => self.abandon(Cause::MoveAbove, count - self.row + self.rows.len()),
@@ -207,6 +217,7 @@ impl Twin {
     }
 
     fn go_to(&mut self, row: usize, col: usize) {
+        self.padded = false;
         match self.top.filter(|&top| (top..top + self.rows.len()).contains(&row)) {
             Some(top) => self.row = row - top,
             None => {
@@ -266,6 +277,30 @@ impl Twin {
         }
     }
 
+    fn carriage_return(&mut self) {
+        let is_continued = self.row > 0 && self.rows[self.row - 1].wraps;
+        if self.row > 0 && self.col > 0 && self.last == Some(' ') && !self.modes.editing {
+            let cells = [&self.rows[self.row - 1].cells[..], &self.rows[self.row].cells].concat();
+            let shown = cells.iter().rposition(|cell| cell != " " && cell != SPACER);
+            let spaces = (self.cols + self.col).saturating_sub(shown.map_or(0, |last| last + 1));
+            self.padded =
+                is_continued && self.row + 1 == self.rows.len() && spaces >= (self.cols / 2).max(3);
+        }
+        self.col = 0;
+    }
+
+    fn end_padded_line(&mut self) {
+        if std::mem::take(&mut self.padded) && self.col == 0 {
+            self.end_line_above();
+        }
+    }
+
+    fn end_line_above(&mut self) {
+        self.rows[self.row - 1].wraps = false;
+        self.padded = false;
+        self.release();
+    }
+
     fn save(&mut self) {
         (self.saved, self.modes.saved_drawing) = (Some((self.row, self.col)), self.modes.drawing);
     }
@@ -276,6 +311,7 @@ impl Twin {
             self.abandon(Cause::AbsoluteMove, SCREEN);
         }
         (self.row, self.col) = self.saved.unwrap_or((0, 0));
+        self.padded = false;
     }
 
     fn erase_below(&mut self) {
@@ -287,6 +323,9 @@ impl Twin {
     }
 
     fn private_mode(&mut self, mode: u16, on: bool) {
+        if mode == 2004 {
+            self.modes.editing = on;
+        }
         match mode {
             3 => self.abandon(Cause::ScreenEdit, SCREEN),
             6 if on => self.go_to(1, 0),
@@ -300,8 +339,7 @@ impl Twin {
                 && self.col == 0
                 && self.text(self.row).trim_matches(' ').is_empty() =>
             {
-                self.rows[self.row - 1].wraps = false;
-                self.release();
+                self.end_line_above();
             }
             _ => {}
         }
@@ -310,6 +348,12 @@ impl Twin {
     fn plain_csi(&mut self, params: &[u16], action: char) {
         let count = |index: usize| usize::from(params.get(index).copied().unwrap_or(0).max(1));
         let (n, cell, last) = (count(0), self.cell(), self.cols - 1);
+        if (action, params[0]) == ('J', 1) {
+            self.raise(Cause::ScreenEdit);
+        }
+        if matches!((action, params[0]), ('K', _) | ('J', 0 | 1)) {
+            self.end_padded_line();
+        }
         match (action, params[0]) {
             ('@', _) => self.insert(n),
             ('A' | 'F', _) => self.up(n),
@@ -320,16 +364,12 @@ impl Twin {
             ('H' | 'f', _) => self.go_to(n, count(1) - 1),
             ('I' | 'Z', _) => self.tab(n, action == 'I'),
             ('J', 0) => self.erase_below(),
-            ('J', 1) => {
-                self.raise(Cause::ScreenEdit);
-                self.erase(0, cell + 1);
-            }
             ('J', 2) => {
                 self.abandon(Cause::ScreenEdit, 0);
                 self.overlaid = 0;
             }
             ('K', 0) => self.erase(self.col, self.cols),
-            ('K', 1) => self.erase(0, cell + 1),
+            ('J' | 'K', 1) => self.erase(0, cell + 1),
             ('K', 2) => self.erase(0, self.cols),
             ('L' | 'M' | 'S' | 'T', _) => self.abandon(Cause::ScreenEdit, SCREEN),
             ('P', _) => self.delete(n),
@@ -370,6 +410,7 @@ impl Perform for Twin {
             Some(0) => return self.mark(c),
             Some(width) => width.min(2).min(self.cols),
         };
+        self.end_padded_line();
         match (self.col + width > self.cols, self.modes.no_wrap) {
             (false, _) => {}
             (true, false) => self.wrap(),
@@ -393,7 +434,7 @@ impl Perform for Twin {
             b'\t' => self.tab(1, true),
             b'\n' if !self.strict_line_feed => self.plain_csi(&[1], 'E'),
             b'\n' | 0x0b | 0x0c => self.down(1),
-            b'\r' => self.col = 0,
+            b'\r' => self.carriage_return(),
             0x0e => self.modes.shift = 1,
             0x0f => self.modes.shift = 0,
             _ => {}

@@ -1,25 +1,38 @@
 //! The laws, as checks that the property tests and the fuzz targets share.
 
-#[path = "laws/bytes.rs"]
-pub(crate) mod bytes;
-#[path = "laws/emulator.rs"]
-pub(crate) mod emulator;
-#[path = "laws/rows.rs"]
-pub(crate) mod rows;
-#[path = "laws/snapshot.rs"]
-pub(crate) mod snapshot;
-#[path = "laws/twin.rs"]
+pub mod bytes;
+pub mod emulator;
+pub mod rows;
+pub mod snapshot;
 mod twin;
 
 use std::time::Duration;
 
 use ttysieve_softwrap::{End, Filter, Kind, Line, LineBuf, Part, Piece};
+use ttysieve_testkit::{Chunking, Laws};
 
 /// A piece, with all that is known of its line.
-pub(crate) type Seen = (Kind, Option<LineBuf>);
+pub type Seen = (Kind, Option<LineBuf>);
+
+/// The laws that every filter obeys, as they apply to a tap.
+pub fn common_laws() -> Laws {
+    // After a reset, the first line says that it may lack its start.
+    Laws::new().with_tap(true).with_details(true).with_memory_after_reset(true)
+}
+
+/// The pieces that either filter gives for `stream` in these chunks.
+pub fn run<F>(filter: &mut F, stream: &[u8], chunking: &Chunking) -> Vec<Seen>
+where
+    F: for<'a> Filter<Kind = Kind, Detail<'a> = Option<Line<'a>>> + 'static,
+{
+    let mut seen = Vec::new();
+    chunking.chunks(stream).for_each(|chunk| feed(filter, chunk, &mut seen));
+    finish(filter, &mut seen);
+    seen
+}
 
 /// Feeds a chunk to either filter, and checks each piece by itself.
-pub(crate) fn feed<F>(filter: &mut F, mut chunk: &[u8], seen: &mut Vec<Seen>)
+pub fn feed<F>(filter: &mut F, mut chunk: &[u8], seen: &mut Vec<Seen>)
 where
     F: for<'a> Filter<Kind = Kind, Detail<'a> = Option<Line<'a>>> + 'static,
 {
@@ -30,7 +43,8 @@ where
     assert!(filter.deadline().is_none() && filter.expire(Duration::MAX).is_none());
 }
 
-pub(crate) fn finish<F>(filter: &mut F, seen: &mut Vec<Seen>)
+/// Ends the stream, and checks each piece by itself.
+pub fn finish<F>(filter: &mut F, seen: &mut Vec<Seen>)
 where
     F: for<'a> Filter<Kind = Kind, Detail<'a> = Option<Line<'a>>> + 'static,
 {
@@ -53,18 +67,19 @@ fn check_piece(piece: Piece<'_, Kind, Option<Line<'_>>>) -> Seen {
 }
 
 /// Seams lie in order between characters, and positions follow them.
-pub(crate) fn check_line(line: Line<'_>) {
+pub fn check_line(line: Line<'_>) {
     let offsets: Vec<_> = line.seams().iter().map(|seam| seam.offset()).collect();
     assert!(offsets.is_sorted() && offsets.iter().all(|&at| line.text().is_char_boundary(at)));
     assert_eq!(line.position(usize::MAX).row + 1, line.rows().end, "{line:?}");
 }
 
-pub(crate) fn texts(seen: &[Seen]) -> Vec<&str> {
+/// The text of each line.
+pub fn texts(seen: &[Seen]) -> Vec<&str> {
     seen.iter().filter_map(|(_, line)| Some(line.as_ref()?.text())).collect()
 }
 
 /// A cap breaks lines and says so, and changes nothing else.
-pub(crate) fn check_cap(capped: &[Seen], cap: usize, uncapped: &[&str]) {
+pub fn check_cap(capped: &[Seen], cap: usize, uncapped: &[&str]) {
     let (mut lines, mut open) = (Vec::new(), String::new());
     for line in capped.iter().filter_map(|(_, line)| line.as_ref()).map(LineBuf::as_line) {
         assert!(line.text().len() <= cap && line.seams().len() <= cap, "{line:?} passes {cap}");

@@ -20,14 +20,16 @@ use super::bytes::is_claimed;
 use super::twin::differs_from_vte;
 use super::{feed, finish, texts};
 
-pub(crate) type Screen = Term<VoidListener>;
+/// The emulator.
+pub type Screen = Term<VoidListener>;
 
-pub(crate) fn screen(cols: u16, rows: usize) -> Screen {
+/// A blank screen, with a history.
+pub fn screen(cols: u16, rows: usize) -> Screen {
     Term::new(Config::default(), &TermSize::new(cols.into(), rows), VoidListener)
 }
 
 /// Runs `stream` at once, even inside a synchronised update.
-pub(crate) fn play(handler: &mut impl Handler, stream: &[u8]) {
+pub fn play(handler: &mut impl Handler, stream: &[u8]) {
     #[derive(Default)]
     struct Never;
 
@@ -43,7 +45,7 @@ pub(crate) fn play(handler: &mut impl Handler, stream: &[u8]) {
 }
 
 /// Each row of the history and the screen, untrimmed, with its wrap bit.
-pub(crate) fn rows(screen: &Screen) -> Vec<(String, bool)> {
+pub fn rows(screen: &Screen) -> Vec<(String, bool)> {
     let (grid, last) = (screen.grid(), screen.last_column());
     let row = |line: i32| {
         let wide_follows = line < grid.bottommost_line().0
@@ -66,7 +68,7 @@ pub(crate) fn rows(screen: &Screen) -> Vec<(String, bool)> {
 }
 
 /// The logical lines, down to the last that shows anything.
-pub(crate) fn lines(screen: &Screen) -> Vec<String> {
+pub fn lines(screen: &Screen) -> Vec<String> {
     let rows = rows(screen);
     let join = |rows: &[(String, bool)]| rows.iter().map(|(text, _)| &text[..]).collect::<String>();
     let lines = rows.split_inclusive(|(_, wraps)| !wraps).map(join);
@@ -74,7 +76,7 @@ pub(crate) fn lines(screen: &Screen) -> Vec<String> {
 }
 
 /// `lines` without the empty ones at the end.
-pub(crate) fn shown(lines: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+pub fn shown(lines: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
     let mut lines: Vec<String> = lines.into_iter().map(Into::into).collect();
     while lines.pop_if(|line| line.is_empty()).is_some() {}
     lines
@@ -82,7 +84,7 @@ pub(crate) fn shown(lines: impl IntoIterator<Item = impl Into<String>>) -> Vec<S
 
 /// If the byte filter claims to have followed `stream`, checks that it agrees
 /// with the emulator. Returns whether there was a comparison.
-pub(crate) fn check(stream: &[u8], cols: u16) -> bool {
+pub fn check(stream: &[u8], cols: u16) -> bool {
     let (mut filter, mut seen) = (Unwrapper::new(cols).with_strict_line_feed(true), Vec::new());
     // The emulator keeps half a character waiting, unless something follows it.
     let stream = [stream, b"\x1b\\"].concat();
@@ -95,7 +97,7 @@ pub(crate) fn check(stream: &[u8], cols: u16) -> bool {
     }
     let mut oracle = Oracle { screen: screen(cols, height), ..Oracle::new(cols) };
     play(&mut oracle, &stream);
-    if oracle.reached_bottom || oracle.inserted && oracle.wrote_wide {
+    if oracle.reached_bottom || oracle.may_be_padded || oracle.inserted && oracle.wrote_wide {
         return false;
     }
     assert_eq!(shown(texts(&seen)), lines(&oracle.screen), "the emulator disagrees");
@@ -112,6 +114,9 @@ struct Oracle {
     /// Its insert mode breaks up wide characters, so those two are not compared.
     inserted: bool,
     wrote_wide: bool,
+    /// It joins a prompt to the line that a shell padded, so that is not compared.
+    may_be_padded: bool,
+    last_printed: char,
 }
 
 impl Oracle {
@@ -123,6 +128,8 @@ impl Oracle {
             reached_bottom: false,
             inserted: false,
             wrote_wide: false,
+            may_be_padded: false,
+            last_printed: char::default(),
         }
     }
 
@@ -178,7 +185,7 @@ impl Handler for Oracle {
         goto(line: i32, col: usize); goto_line(line: i32); goto_col(col: usize);
         move_up(n: usize); move_down(n: usize); move_forward(n: usize); move_backward(n: usize);
         move_up_and_cr(n: usize); move_down_and_cr(n: usize); move_forward_tabs(n: u16);
-        backspace(); carriage_return(); decaln(); reset_state();
+        backspace(); decaln(); reset_state();
         scroll_up(n: usize); scroll_down(n: usize); insert_blank_lines(n: usize); delete_lines(n: usize);
         save_cursor_position(); restore_cursor_position();
         set_horizontal_tabstop(); clear_tabs(mode: TabulationClearMode); set_tabs(n: u16);
@@ -193,6 +200,7 @@ impl Handler for Oracle {
         let ((line, col, waits), width) = (self.cursor(), c.width().unwrap_or(0).min(2));
         self.inserted |= self.screen.mode().contains(TermMode::INSERT);
         self.wrote_wide |= width == 2;
+        self.last_printed = c;
         // Overwriting a wide character does not turn the spacer before it into a space.
         match (waits || col + width > self.cols, self.screen.mode().contains(TermMode::LINE_WRAP)) {
             // A mark with nothing before it is dropped.
@@ -204,6 +212,18 @@ impl Handler for Oracle {
         }
         self.keeping_wraps(|screen| screen.input(c));
         self.note_row();
+    }
+
+    fn carriage_return(&mut self) {
+        let ((line, col, waits), grid) = (self.cursor(), self.screen.grid());
+        if line > 0 && self.last_printed == ' ' {
+            let (above, row) = (&grid[line - 1_i32][..], &grid[line][..]);
+            let before = above.iter().chain(&row[..col + usize::from(waits)]).rev();
+            let spaces = before.take_while(|cell| matches!(cell.c, ' ' | '\t')).count();
+            self.may_be_padded |= above[self.cols - 1].flags.contains(Flags::WRAPLINE)
+                && spaces >= (self.cols / 2).max(3);
+        }
+        self.screen.carriage_return();
     }
 
     /// When a shell stops editing at the start of a blank row, its line has ended.

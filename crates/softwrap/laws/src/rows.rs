@@ -1,18 +1,22 @@
 //! The laws of the row joiner, fed as bytes, and its slow twin.
 
-use ttysieve_softwrap::{Filter, Joiner, Matcher, RowFilter, WidthRule};
+use ttysieve_softwrap::{Joiner, Matcher, RowFilter, WidthRule};
 use ttysieve_testkit::Chunking;
 use unicode_width::UnicodeWidthChar;
 
-use super::{Seen, check_cap, feed, finish, texts};
+use super::{Seen, check_cap, common_laws, feed, finish, run, texts};
 
+/// How the filter is set up.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) cols: u16,
+pub struct Settings {
+    /// The screen's width.
+    pub cols: u16,
     /// Row `n` continues if bit `n % 8` is set. With `None` the joiner guesses.
-    pub(crate) wraps: Option<u8>,
-    pub(crate) trimmed: bool,
-    pub(crate) cap: usize,
+    pub wraps: Option<u8>,
+    /// Whether the rows count as trimmed.
+    pub trimmed: bool,
+    /// A line cap to try.
+    pub cap: usize,
 }
 
 impl Settings {
@@ -29,16 +33,10 @@ impl Settings {
     }
 }
 
-fn run(filter: &mut RowFilter, stream: &[u8], chunking: &Chunking) -> Vec<Seen> {
-    let mut seen = Vec::new();
-    chunking.chunks(stream).for_each(|chunk| feed(filter, chunk, &mut seen));
-    finish(filter, &mut seen);
-    seen
-}
-
-pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
+/// Checks every law on `stream`.
+pub fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let rows = rows_of(stream);
-    let joiner = || Joiner::new(settings.cols);
+    let joiner = || Joiner::new(settings.cols).with_width_rule(WidthRule::CodePoint);
     let make = |joiner| settings.filter(joiner, rows.len());
 
     let (mut filter, mut whole) = (make(joiner()), Vec::new());
@@ -49,7 +47,8 @@ pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
         assert_eq!(whole.len(), ended, "a line was late or early");
     }
     finish(&mut filter, &mut whole);
-    assert_eq!(run(&mut filter, stream, chunking), whole, "a split, or reuse, changed the pieces");
+    let laws = common_laws().with_chunking(chunking.clone());
+    laws.check(stream, || make(joiner()));
     assert_eq!(texts(&whole), twin(&rows, settings), "the twin disagrees");
     check_cap(
         &run(&mut make(joiner().with_line_cap(settings.cap)), stream, chunking),
@@ -59,9 +58,8 @@ pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
 
     let odd = joiner().with_width_rule(WidthRule::Grapheme).with_crop(1..settings.cols / 2);
     let mut odd = RowFilter::new(odd.with_line_cap(settings.cap)).with_tmux_flags();
+    laws.check(stream, || odd.clone());
     let seen = run(&mut odd, stream, chunking);
-    assert_eq!(run(&mut odd, stream, &Chunking::new([])), seen, "a split changed flags or a crop");
-    odd.reset();
     check_matches(&whole);
     check_matches(&seen);
 }

@@ -1,28 +1,26 @@
 //! The laws of the byte filter.
 
-use ttysieve_softwrap::{Filter, Kind, Unwrapper};
+use ttysieve_softwrap::{Filter, Kind, Unwrapper, WidthRule};
 use ttysieve_testkit::Chunking;
 
 use super::twin::Twin;
-use super::{Seen, check_cap, check_line, feed, finish, texts};
+use super::{Seen, check_cap, check_line, common_laws, feed, finish, run, texts};
 
+/// How the filter is set up.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) cols: u16,
-    pub(crate) strict_line_feed: bool,
-    pub(crate) cap: usize,
+pub struct Settings {
+    /// The screen's width.
+    pub cols: u16,
+    /// Whether LF keeps the column.
+    pub strict_line_feed: bool,
+    /// A line cap to try.
+    pub cap: usize,
     /// The width to change to halfway.
-    pub(crate) resize: u16,
+    pub resize: u16,
 }
 
-fn run(filter: &mut Unwrapper, stream: &[u8], chunking: &Chunking) -> Vec<Seen> {
-    let mut seen = Vec::new();
-    chunking.chunks(stream).for_each(|chunk| feed(filter, chunk, &mut seen));
-    finish(filter, &mut seen);
-    seen
-}
-
-pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
+/// Checks every law on `stream`.
+pub fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let make = || Unwrapper::new(settings.cols).with_strict_line_feed(settings.strict_line_feed);
 
     let (mut filter, mut whole) = (make(), Vec::new());
@@ -30,7 +28,8 @@ pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let (before_the_end, unfinished) = (whole.len(), filter.unfinished());
     let unfinished: Vec<_> = unfinished.map(|line| line.to_buf()).collect();
     finish(&mut filter, &mut whole);
-    assert_eq!(run(&mut filter, stream, chunking), whole, "a split, or reuse, changed the pieces");
+    let laws = common_laws().with_chunking(chunking.clone());
+    laws.check(stream, make);
 
     // The end of the stream may add the U+FFFD of half a character.
     if stream.last().is_none_or(u8::is_ascii) {
@@ -53,8 +52,13 @@ pub(crate) fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let guessed = run(&mut make().with_guessing(true), stream, chunking);
     assert_eq!(ink(&guessed), ink(&whole), "guessing did more than join");
 
+    // One other rule for each stream is enough, over many streams.
+    let other_rules = &WidthRule::ALL[1..];
+    let rule = other_rules[stream.len() % other_rules.len()];
+    laws.check(stream, || make().with_width_rule(rule));
+
     let resized = |chunking: &Chunking| {
-        let (mut filter, mut seen) = (make(), Vec::new());
+        let (mut filter, mut seen) = (make().with_width_rule(rule), Vec::new());
         let (before, after) = stream.split_at(stream.len() / 2);
         chunking.chunks(before).for_each(|chunk| feed(&mut filter, chunk, &mut seen));
         let held = |filter: &mut Unwrapper| -> String {
@@ -78,6 +82,6 @@ fn ink(seen: &[Seen]) -> String {
 }
 
 /// Whether the filter claims to have followed the whole stream.
-pub(crate) fn is_claimed(seen: &[Seen]) -> bool {
+pub fn is_claimed(seen: &[Seen]) -> bool {
     seen.iter().all(|(kind, _)| *kind == Kind::Line)
 }

@@ -18,7 +18,7 @@ fn as_floats(value: &Value) -> Value {
 }
 
 /// Returns whether `json` was a snapshot.
-pub(crate) fn check(json: &[u8], tail: usize) -> bool {
+pub fn check(json: &[u8], tail: usize) -> bool {
     let snapshot = match Snapshot::from_json(json) {
         Ok(snapshot) => snapshot,
         Err(error) => {
