@@ -1,25 +1,54 @@
 //! `ttysieve peek`.
 
+mod hint;
+mod lines;
+mod loose;
+mod replay;
+
 use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::ColorChoice;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
-use ttysieve_peek::{Dialect, Event, Item, ItemKind, Peek, PieceOf, Reason, Signal, Verbosity};
+use ttysieve_peek::{Dialect, Event, Outcome, Peek, PieceOf, Reason, Verbosity};
 
+use self::hint::Hint;
+use self::lines::Rewritten;
+use self::loose::Loose;
 use crate::common::exit;
-use crate::common::pump::{PumpArgs, View, pump};
+use crate::common::input::Input;
+use crate::common::output::Closed;
+use crate::common::pump::{PumpOptions, View, pump_input};
 
 /// Render an agent's JSON events, and pass every other byte unchanged
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  codex exec --json 'fix the tests' | ttysieve peek")]
 pub(crate) struct Args {
-    #[command(flatten)]
-    pump: PumpArgs,
+    /// The streams to read, one after another. Each may be named *.gz, be an asciicast named
+    /// *.cast, or be a file that `capture` wrote [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Print one JSON object a line, in one shape for every CLI, and last a summary
+    #[arg(long, conflicts_with = "explain")]
+    json: bool,
+
+    /// Exit with status 1 unless each stream's outcome is a success
+    #[arg(long)]
+    check: bool,
+
+    /// Also find events that are indented, in an array, or behind a prefix such as a timestamp
+    #[arg(long)]
+    loose: bool,
 
     #[command(flatten)]
     look: Look,
+
+    #[command(flatten)]
+    pump: PumpOptions,
 }
 
 /// The arguments that say how events are shown.
@@ -72,35 +101,51 @@ impl Look {
     }
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut turn = Turn::default();
-    let status = pump(&args.pump, args.look.for_stdout(), &mut turn)?;
-    if turn.is_open {
-        exit::say("the stream ended without a result");
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let (hint, mut status) = (Hint::default(), 0);
+    let check = |succeeded: bool| if args.check && !succeeded { exit::FAILED } else { 0 };
+    let stdin = args.files.is_empty().then_some(None);
+    for path in args.files.iter().map(|path| Some(path.as_path())).chain(stdin) {
+        status = status.max(match read(&args, path, &hint) {
+            Ok(outcome) => check(outcome == Some(Outcome::Success)),
+            // With the reader gone, the outcome stays unknown.
+            Err(error) if error.downcast_ref().is_some_and(Closed::caused) => {
+                return Ok(status.max(check(false)).into());
+            }
+            Err(error) => {
+                exit::report(&error);
+                exit::BAD_INPUT
+            }
+        });
     }
-    Ok(status)
+    Ok(status.into())
 }
 
-/// Follows whether there has been work since the last end event.
-#[derive(Default)]
-struct Turn {
-    is_open: bool,
+/// Shows one stream, and gives its outcome if that was asked for.
+fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>> {
+    let (mut input, dialect) = (Input::open(path)?, args.look.dialect);
+    let name = input.name().to_owned();
+    if !input.is_live() {
+        input = input.through(replay::printed)?;
+    }
+    if args.loose {
+        input = input.through(|input| Ok(Rewritten::new(input, Loose::new(dialect))))?;
+    } else if !input.is_live() {
+        input = input.through(|input| Ok(hint.watch(input, dialect)))?;
+    }
+    let mut peek = args.look.for_stdout().with_json(args.json).with_summary(args.check);
+    pump_input(&args.pump, input, &mut peek, Explainer)?;
+    hint.give(&name);
+    if peek.is_mid_turn() {
+        let place = if args.files.len() > 1 { format!("{name}: ") } else { String::new() };
+        exit::say(format_args!("{place}the stream ended without a result"));
+    }
+    Ok(peek.summary().map(|summary| summary.outcome()))
 }
 
-impl View<Peek> for &mut Turn {
-    #[inline]
-    fn observe(&mut self, piece: &PieceOf<'_, Peek>) {
-        if let Some(event) = piece.detail().event() {
-            let is_work =
-                |item: Item<'_>| matches!(item.kind(), ItemKind::Start | ItemKind::ToolFailure);
-            self.is_open = match event.signal() {
-                Signal::End => false,
-                Signal::Progress => true,
-                _ => self.is_open || event.items().any(is_work),
-            };
-        }
-    }
+struct Explainer;
 
+impl View<Peek> for Explainer {
     fn explain(&self, piece: &PieceOf<'_, Peek>, keys: &mut Map<String, Value>) {
         let detail = piece.detail();
         let pairs = detail.event().map(event_keys).or_else(|| detail.reason().map(reason_keys));

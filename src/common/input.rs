@@ -72,8 +72,8 @@ impl Input {
         Ok(Self { file: Blocking(Arc::new(file)), decoder: Decoder::None, name, live })
     }
 
-    /// Puts a reader in front of this input. On a live input it must keep back nothing that it
-    /// could give out, since only the descriptor is polled.
+    /// Puts a reader in front of this input. The result is always ready, so on a live input
+    /// the reader must not block once it has given out part of a line.
     pub(crate) fn through<R>(self, reader: impl FnOnce(Self) -> io::Result<R>) -> io::Result<Self>
     where
         R: Read + Send + 'static,
@@ -102,7 +102,10 @@ impl Input {
     /// Waits up to `timeout` until a read would not block. A signal cuts the
     /// wait short.
     pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
-        wait_for(self.file.0.as_fd(), PollFlags::IN, Some(timeout))
+        match self.decoder {
+            Decoder::Own(_) => Ok(true),
+            _ => wait_for(self.file.0.as_fd(), PollFlags::IN, Some(timeout)),
+        }
     }
 
     /// `cause` with the input's name before it. It stays the error's source.

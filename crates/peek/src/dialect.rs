@@ -1,54 +1,132 @@
-//! Finds whose event a line is, and has that dialect decode it.
+//! The list of dialects, and what each must say about itself.
 
+mod acp;
 mod claude;
+mod claude_session;
 mod codex;
+mod codex_rollout;
+mod copilot;
+mod cursor_agent;
+mod droid;
 mod gemini;
-mod gist;
+mod grok;
 mod opencode;
+mod pi;
+mod qwen;
+
+mod args;
+mod embedded;
+mod gist;
+mod recognise;
 
 use core::fmt;
 use core::str::FromStr;
 
-use crate::Cause;
-use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Miss, Verdict, need};
+use crate::model::{Decoded, Verdict};
+use args::Args;
+pub(crate) use recognise::Recogniser;
+use recognise::{Claim, Line, Types};
 
-/// The event format of one agent CLI.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// `claude -p --output-format stream-json --verbose`
-    Claude,
-    /// `codex exec --json`
-    Codex,
-    /// `gemini -p --output-format stream-json`
-    Gemini,
-    /// `opencode run --format json`
-    Opencode,
+/// Declares [`Dialect`]. Each module has a constant `DESCRIPTION`.
+macro_rules! dialects {
+    ($($variant:ident = $module:ident: $doc:literal,)*) => {
+        /// The event format of one agent CLI, or of a protocol that several speak.
+        #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+        #[non_exhaustive]
+        pub enum Dialect {
+            $(#[doc = $doc] $variant,)*
+        }
+
+        impl Dialect {
+            /// Every dialect, in the order of their numbers.
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            #[inline]
+            pub(crate) const fn description(self) -> &'static Description {
+                match self {
+                    $(Self::$variant => &$module::DESCRIPTION,)*
+                }
+            }
+        }
+    };
+}
+
+// A dialect's place is its number, so add at the end. Of two that claim a line, the
+// later one gets it.
+dialects! {
+    Claude = claude: "`claude -p --output-format stream-json --verbose`",
+    Codex = codex: "`codex exec --json`",
+    Gemini = gemini: "`gemini -p --output-format stream-json`",
+    Opencode = opencode: "`opencode run --format json`",
+    CursorAgent = cursor_agent: "`cursor-agent -p --output-format stream-json`",
+    Grok = grok: "`grok -p --output-format streaming-json`, or `streaming-messages-json`",
+    Copilot = copilot: "`copilot -p --output-format json`",
+    Pi = pi: "`pi --mode json`",
+    Qwen = qwen: "`qwen -p --output-format stream-json`",
+    Droid = droid: "`droid exec --output-format stream-json`",
+    Acp = acp: "The Agent Client Protocol",
+    ClaudeSession = claude_session: "A session file that claude saved",
+    CodexRollout = codex_rollout: "A session file that codex saved",
+}
+
+/// All that the rest of the crate knows of a dialect.
+pub(crate) struct Description {
+    name: &'static str,
+    /// The program that writes it. Empty for a protocol.
+    program: &'static str,
+    versions: &'static [&'static str],
+    /// Whether most events name their session, so that two runs in one stream can be told apart.
+    pub(crate) names_sessions: bool,
+    /// The lines that it is asked about while the stream is not known to be its own.
+    types: Types,
+    claims: fn(&Line<'_>) -> Claim,
+    /// Whether a line that it marked, and decoded as this event, still proves nothing.
+    is_weak: Option<fn(&Line<'_>, &str) -> bool>,
+    decode: fn(&Line<'_>, &mut Decoded) -> Verdict,
+    /// The arguments with which the program prints nothing until it is done, in words.
+    buffers: fn(&Args<'_>) -> Option<&'static str>,
 }
 
 impl Dialect {
-    /// Every dialect.
-    pub const ALL: &'static [Self] = &[Self::Claude, Self::Codex, Self::Gemini, Self::Opencode];
-
-    /// The CLI's name, which [`str::parse`] reads back.
+    /// Its name, which [`str::parse`] reads back. A released name never changes.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Opencode => "opencode",
-        }
+        self.description().name
     }
 
-    /// The CLI versions whose recordings it is checked against, oldest first.
+    /// A number for storage and other languages. A released number never changes.
+    pub const fn number(self) -> u16 {
+        self as u16
+    }
+
+    /// The dialect with this [number](Self::number).
+    pub fn from_number(number: u16) -> Option<Self> {
+        Self::ALL.get(usize::from(number)).copied()
+    }
+
+    /// The CLI versions whose recordings it is checked against, oldest first. cursor-agent
+    /// has none, and a protocol's also name the agent, as in `gemini-0.72.0`.
     pub const fn versions(self) -> &'static [&'static str] {
-        match self {
-            Self::Claude => claude::VERSIONS,
-            Self::Codex => codex::VERSIONS,
-            Self::Gemini => gemini::VERSIONS,
-            Self::Opencode => opencode::VERSIONS,
-        }
+        self.description().versions
+    }
+
+    /// The dialect in which the program with this file name streams.
+    pub fn of_program(name: &str) -> Option<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|dialect| !name.is_empty() && dialect.description().program == name)
+    }
+
+    /// The part of `args` with which the dialect's program prints nothing until it is
+    /// done, in words for a warning. With `sees_stderr`, standard error counts as output.
+    ///
+    /// ```
+    /// use ttysieve_peek::Dialect;
+    ///
+    /// let args = ["-p", "fix the tests", "--output-format", "json"];
+    /// assert_eq!(Dialect::Claude.buffers(&args, false), Some("--output-format json"));
+    /// assert_eq!(Dialect::Copilot.buffers(&args, false), None);
+    /// ```
+    pub fn buffers(self, args: &[&str], sees_stderr: bool) -> Option<&'static str> {
+        (self.description().buffers)(&Args { words: args, sees_stderr })
     }
 }
 
@@ -81,100 +159,13 @@ impl fmt::Display for UnknownDialect {
 
 impl core::error::Error for UnknownDialect {}
 
-/// A JSON line, with the keys that every line is asked for.
-struct Line<'a> {
-    root: Root<'a>,
-    /// Its `type`, as a value and as written.
-    kind: Value<'a>,
-    name: &'a [u8],
-    session_id: Value<'a>,
-}
-
-impl<'a> Line<'a> {
-    #[inline(always)]
-    fn new(root: Root<'a>) -> Self {
-        let kind = root.get("type");
-        Self { root, kind, name: kind.raw(), session_id: root.get("session_id") }
-    }
-
-    #[inline(always)]
-    fn get(&self, key: &str) -> Value<'a> {
-        self.root.get(key)
-    }
-
-    /// The dialect whose marks the line bears.
-    #[inline]
-    fn claimant(&self) -> Option<Dialect> {
-        if opencode::claims(self) {
-            Some(Dialect::Opencode)
-        } else if codex::claims(self) {
-            Some(Dialect::Codex)
-        } else if gemini::claims(self) {
-            Some(Dialect::Gemini)
-        } else {
-            claude::claims(self).then_some(Dialect::Claude)
+/// The one of some literals that the bytes `$name` spell, as an `Option<&'static str>`.
+macro_rules! one_of {
+    ($name:expr; $($known:literal)*) => {
+        match $name {
+            $(name if name == $known.as_bytes() => Some($known),)*
+            _ => None,
         }
-    }
-
-    /// Whether any program might log it, though it decoded as this dialect's `event`.
-    #[inline]
-    fn is_weak(&self, dialect: Dialect, event: &str) -> bool {
-        match dialect {
-            Dialect::Claude => claude::is_weak(self, event),
-            Dialect::Codex => codex::is_weak(self),
-            Dialect::Gemini => gemini::is_weak(self),
-            Dialect::Opencode => false,
-        }
-    }
-
-    /// Whether it only names itself, so that hiding it loses nothing.
-    #[cold]
-    fn is_bare(&self) -> bool {
-        let mut members = self.root.value().members();
-        members.all(|(key, _)| matches!(key, b"type" | b"subtype" | b"session_id" | b"uuid"))
-    }
-
-    /// The dialect of a line that bears no marks, but would be its event.
-    fn suspect(&self) -> Option<Dialect> {
-        if self.kind.is("error") && self.get("message").is_string() {
-            Some(Dialect::Codex)
-        } else {
-            self.kind.is("keep_alive").then_some(Dialect::Claude)
-        }
-    }
-}
-
-/// Decodes the object `root` into `out`. `known` is the dialect that is pinned or
-/// was last proven.
-#[inline]
-pub(crate) fn decode(
-    root: Root<'_>,
-    known: Option<Dialect>,
-    pinned: bool,
-    out: &mut Decoded,
-) -> Verdict {
-    let line = Line::new(root);
-    let claimant = line.claimant();
-    let dialect = match (claimant, known) {
-        (Some(claimant), Some(known)) if pinned && claimant != known => None,
-        // Without a `type`, only a stream that is known to be this dialect's is at fault.
-        _ if !line.kind.is_string() => claimant.filter(|_| claimant == known),
-        _ => claimant.or(known).or_else(|| line.suspect()),
     };
-    let dialect = dialect.ok_or(Miss::new(Cause::Foreign))?;
-    out.dialect = Some(dialect);
-    need(line.kind, "type", Type::String)?;
-    let decoded = match dialect {
-        Dialect::Claude => claude::decode(&line, out),
-        Dialect::Codex => codex::decode(&line, out),
-        Dialect::Gemini => gemini::decode(&line, out),
-        Dialect::Opencode => opencode::decode(&line, out),
-    }?;
-    if known != Some(dialect) && (claimant.is_none() || line.is_weak(dialect, decoded.0)) {
-        return Err(Miss::new(Cause::Unproven));
-    }
-    if out.is_overfull() {
-        return Err(Miss::new(Cause::TooManyItems));
-    }
-    Ok(decoded)
 }
+use one_of;

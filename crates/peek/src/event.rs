@@ -3,9 +3,11 @@
 use core::fmt;
 use core::time::Duration;
 
-use crate::model::{Entry, Miss, Span, View};
+use crate::model::{Entry, Input, Miss, Span, View};
+use crate::record::write_input;
 use crate::text::{Clip, Sink, Unescaper};
-use crate::{Cause, Dialect, ItemKind, Signal};
+use crate::turn::Turn;
+use crate::{Cause, Dialect, ItemKind, Outcome, Signal};
 
 /// The most bytes in a summary, before its `…`.
 const SUMMARY_LEN: usize = 100;
@@ -70,9 +72,20 @@ impl<'a> Event<'a> {
         Text::of(self.view, decoded.session).filter(|_| decoded.is_new_session)
     }
 
-    /// For [`Signal::End`], whether the turn succeeded, judged by every field that can say no.
+    /// For [`Signal::End`], whether the CLI calls the turn a success, judged by every field
+    /// that can say no. It may still have been cut short: see [`outcome`](Self::outcome).
     pub fn success(&self) -> Option<bool> {
         self.view.decoded.success
+    }
+
+    /// For [`Signal::End`], how the turn ended.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.success().map(|_| self.turn().outcome())
+    }
+
+    /// Where it leaves the turn.
+    pub(crate) fn turn(&self) -> Turn {
+        self.view.decoded.turn
     }
 
     /// The id of the tool call whose sub-agent this event is from.
@@ -93,7 +106,7 @@ impl<'a> Event<'a> {
 
     /// One short, inert line about it, such as `Bash cargo test`. It is never empty.
     pub fn summary(&self) -> impl fmt::Display + fmt::Debug + use<'a> {
-        Summary(*self)
+        OneLine(*self)
     }
 
     /// The model turns that it reports.
@@ -106,7 +119,7 @@ impl<'a> Event<'a> {
         self.view.decoded.totals.millis.map(Duration::from_millis)
     }
 
-    /// The tokens that it reports, in and out together. opencode reports each step's.
+    /// The tokens that it reports, in and out together. Some CLIs report each step's.
     pub fn tokens(&self) -> Option<u64> {
         self.view.decoded.totals.tokens
     }
@@ -129,9 +142,9 @@ impl fmt::Debug for Event<'_> {
 }
 
 #[derive(Debug)]
-struct Summary<'a>(Event<'a>);
+struct OneLine<'a>(Event<'a>);
 
-impl fmt::Display for Summary<'_> {
+impl fmt::Display for OneLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use ItemKind::*;
         let Event { view, name, .. } = self.0;
@@ -142,7 +155,8 @@ impl fmt::Display for Summary<'_> {
         let label = match entry.kind {
             ToolCall => "",
             Retry if view.decoded.opens_with(entry.text, Retry.name()) => "",
-            End if view.decoded.success == Some(true) => "done",
+            End if view.decoded.turn == Turn::Succeeded => "done",
+            End if view.decoded.turn == Turn::EndedEarly => "ended early",
             End => "failed",
             Answer | AnswerDelta => "answer",
             Thinking | ThinkingDelta => "thinking",
@@ -195,6 +209,21 @@ impl<'a> Item<'a> {
     /// A remark on it, such as a call's description or a command's exit status.
     pub fn note(&self) -> Option<Text<'a>> {
         Text::of(self.view, self.entry.note)
+    }
+
+    /// A tool call's whole input. It displays as one line of JSON.
+    pub fn input(&self) -> Option<impl fmt::Display + use<'a>> {
+        self.entry.input.map(|input| InputJson(self.view, input))
+    }
+}
+
+struct InputJson<'a>(View<'a>, Input);
+
+impl fmt::Display for InputJson<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut sink = FormatterSink { f, result: Ok(()) };
+        write_input(&self.0, self.1, &mut sink);
+        sink.result
     }
 }
 
@@ -253,7 +282,7 @@ impl<'a> Reason<'a> {
 
     /// The dialect that it was read as, if any.
     pub fn dialect(&self) -> Option<Dialect> {
-        self.view.decoded.dialect
+        self.view.decoded.dialect.filter(|_| self.miss.cause != Cause::Foreign)
     }
 
     /// The path of the key at fault, such as `subtype` or `message.content[].text`.
@@ -303,7 +332,7 @@ impl Sink for FormatterSink<'_, '_> {
     fn put(&mut self, text: &[u8]) {
         if self.result.is_ok() {
             self.result =
-                str::from_utf8(text).map_or(Err(fmt::Error), |text| self.f.write_str(text));
+                core::str::from_utf8(text).map_or(Err(fmt::Error), |text| self.f.write_str(text));
         }
     }
 

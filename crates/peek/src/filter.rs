@@ -1,13 +1,19 @@
 //! The filter: framing, decoding and rendering, joined.
 
+use alloc::boxed::Box;
 use core::fmt;
 use core::time::Duration;
 
+use crate::dialect::Recogniser;
 use crate::frame::{Frame, Framer};
 use crate::json::Keys;
 use crate::model::{Decoded, View};
 use crate::render::Renderer;
-use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Verbosity, dialect};
+use crate::turn::Tracker;
+use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Summary, Verbosity};
+
+/// After a piece this long, buffers may have grown enough to be given back.
+const LONG_PIECE: usize = 128 << 10;
 
 /// Renders an agent's events, and forwards every other byte unchanged.
 ///
@@ -25,6 +31,7 @@ use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Verbosi
 /// - The pieces' sources, in order, are the input.
 /// - Rendered text is inert, and its lines end as the event's own line did. A
 ///   rendered line that is left open is ended before any other byte goes out.
+/// - With [JSON output](Self::with_json), bytes that pass come out inside records.
 #[derive(Clone)]
 pub struct Peek {
     framer: Framer,
@@ -32,8 +39,19 @@ pub struct Peek {
     decoded: Decoded,
     renderer: Renderer,
     decoding: bool,
-    pinned: Option<Dialect>,
-    proven: Option<Dialect>,
+    recogniser: Recogniser,
+    tracker: Tracker,
+    summary: Option<Box<Summary>>,
+    chore: Chore,
+}
+
+/// What must be done before the next piece, since the last may still have been in use.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Chore {
+    None,
+    GiveMemoryBack,
+    /// The stream has ended, and its result can be read until another starts.
+    ForgetResult,
 }
 
 impl Peek {
@@ -45,15 +63,17 @@ impl Peek {
             decoded: Decoded::new(),
             renderer: Renderer::default(),
             decoding: true,
-            pinned: None,
-            proven: None,
+            recogniser: Recogniser::default(),
+            tracker: Tracker::default(),
+            summary: None,
+            chore: Chore::None,
         }
     }
 
-    /// Pins the dialect, so that other dialects' lines pass. `None` detects it.
+    /// Pins the dialect, so that other programs' events pass. `None` detects it.
     #[must_use]
     pub fn with_dialect(mut self, dialect: impl Into<Option<Dialect>>) -> Self {
-        self.pinned = dialect.into();
+        self.recogniser.pin(dialect.into());
         self
     }
 
@@ -82,6 +102,36 @@ impl Peek {
     #[must_use]
     pub fn with_raw(mut self, raw: bool) -> Self {
         self.set_raw(raw);
+        self
+    }
+
+    /// Writes JSON lines for programs, in one shape for every dialect.
+    ///
+    /// Each line is an object whose key `event` names it: `session`, `prompt`, `text`,
+    /// `thinking`, `void`, `tool_call`, `tool_result`, `notice`, `warning`, `retry`, `error`,
+    /// `unknown_block`, `turn_end`, or `passed` for a line that is no event. Each text comes
+    /// once. [`finish`](Filter::finish) gives the [`Summary`] as the last line. Verbosity,
+    /// colour and raw have no effect.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use ttysieve_peek::{Filter, Peek};
+    ///
+    /// let (mut peek, mut out) = (Peek::new().with_json(true), Vec::new());
+    /// peek.filter_into(b"starting\n", Duration::ZERO, &mut out);
+    /// assert_eq!(out, b"{\"event\":\"passed\",\"text\":\"starting\"}\n");
+    /// ```
+    #[must_use]
+    pub fn with_json(mut self, json: bool) -> Self {
+        self.renderer.json = json;
+        if json { self.with_summary(true) } else { self }
+    }
+
+    /// Keeps a [`Summary`], which costs a copy of the last answer. JSON output always does.
+    #[must_use]
+    pub fn with_summary(mut self, summary: bool) -> Self {
+        let is_kept = summary || self.renderer.json;
+        self.summary = is_kept.then(|| self.summary.take().unwrap_or_default());
         self
     }
 
@@ -138,7 +188,28 @@ impl Peek {
 
     /// The pinned dialect, or else that of the stream's last event.
     pub fn dialect(&self) -> Option<Dialect> {
-        self.pinned.or(self.proven)
+        self.recogniser.dialect()
+    }
+
+    /// The result so far, if [one is kept](Self::with_summary). After
+    /// [`finish`](Filter::finish) it is that of the stream that ended, until the next starts.
+    pub fn summary(&self) -> Option<&Summary> {
+        self.summary.as_deref()
+    }
+
+    /// Whether there has been work that no end event has closed. It too outlasts `finish`.
+    pub fn is_mid_turn(&self) -> bool {
+        self.tracker.turn.is_open()
+    }
+
+    #[cold]
+    fn do_chore(&mut self) {
+        self.renderer.give_back();
+        self.decoded.give_back();
+        if core::mem::replace(&mut self.chore, Chore::None) == Chore::ForgetResult {
+            self.tracker = Tracker::default();
+            self.summary.iter_mut().for_each(|summary| **summary = Summary::default());
+        }
     }
 
     /// The piece for `frame`; or, if our own line must be ended first, that, and
@@ -151,11 +222,14 @@ impl Peek {
             Frame::Plain(len) => {
                 let bytes = &input[..len];
                 self.framer.take(frame, input);
-                plain(bytes, Origin::Input)
+                let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, Origin::Input);
+                pass(piece, &mut self.renderer, &mut self.chore).with_detail(Detail(None))
             }
             Frame::HeldPlain => {
                 self.framer.take(frame, input);
-                plain(&self.framer.held, Origin::Filter)
+                let piece =
+                    Piece::unchanged(Kind::Plain, Part::Run, &self.framer.held, Origin::Filter);
+                pass(piece, &mut self.renderer, &mut self.chore).with_detail(Detail(None))
             }
         }
     }
@@ -167,30 +241,35 @@ impl Peek {
         };
         if self.decoding {
             let document = self.framer.scanner.document(in_input.unwrap_or(&self.framer.held));
-            let (known, pinned) = (self.dialect(), self.pinned.is_some());
-            self.decoded.clear();
             self.decoded.verdict =
-                dialect::decode(self.keys.index(&document), known, pinned, &mut self.decoded);
+                self.recogniser.decode(&document, self.keys.index(&document), &mut self.decoded);
         }
-        let is_event = self.decoded.verdict.is_ok();
-        let passes = !is_event || self.renderer.raw;
+        let passes = self.decoded.verdict.is_err() || self.renderer.passes_events();
         if passes && self.renderer.is_open() {
             return self.line_end();
         }
         self.framer.take(frame, input);
         let line = in_input.unwrap_or(&self.framer.held);
         let document = self.framer.scanner.document(line);
-        if !is_event {
-            let detail = Detail(Some(View { decoded: &self.decoded, document }));
-            return Piece::unchanged(Kind::Json, Part::Whole, line, origin).with_detail(detail);
+        if line.len() > LONG_PIECE {
+            self.chore = Chore::GiveMemoryBack;
         }
+        let Ok((_, signal)) = self.decoded.verdict else {
+            let detail = Detail(Some(View { decoded: &self.decoded, document }));
+            let piece = Piece::unchanged(Kind::Json, Part::Whole, line, origin);
+            return pass(piece, &mut self.renderer, &mut self.chore).with_detail(detail);
+        };
         let session = View { decoded: &self.decoded, document }.id(self.decoded.session);
         self.decoded.is_new_session = session != 0 && session != self.renderer.session();
         if self.decoded.is_new_session {
             self.renderer.enter(session);
         }
-        self.proven = self.decoded.dialect;
+        self.recogniser.accept(&self.decoded);
+        self.tracker.follow(&mut self.decoded, signal);
         let view = View { decoded: &self.decoded, document };
+        if let Some(summary) = &mut self.summary {
+            summary.follow(&view, signal, self.renderer.session(), &self.tracker.steps);
+        }
         let rendering = self.renderer.render(&view, line);
         let piece = Piece::unchanged(Kind::Event, Part::Whole, line, origin);
         let piece = if passes { piece } else { piece.with_output(rendering, Origin::Filter) };
@@ -204,9 +283,18 @@ impl Peek {
     }
 }
 
+/// A piece that is no event. Only JSON output changes it.
 #[inline]
-fn plain(bytes: &[u8], origin: Origin) -> PieceOf<'_, Peek> {
-    Piece::unchanged(Kind::Plain, Part::Run, bytes, origin).with_detail(Detail(None))
+fn pass<'a>(
+    piece: Piece<'a, Kind>,
+    renderer: &'a mut Renderer,
+    chore: &mut Chore,
+) -> Piece<'a, Kind> {
+    if !renderer.json {
+        return piece;
+    }
+    *chore = Chore::GiveMemoryBack;
+    piece.with_output(renderer.passed(piece.source()), Origin::Filter)
 }
 
 impl Default for Peek {
@@ -236,6 +324,9 @@ impl Filter for Peek {
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
+        if self.chore != Chore::None {
+            self.do_chore();
+        }
         let frame = self.framer.look(input, now)?;
         Some(self.piece(frame, input))
     }
@@ -258,8 +349,19 @@ impl Filter for Peek {
         }
         self.framer.restart(false);
         self.renderer.restart();
-        self.proven = None;
-        None
+        self.recogniser.restart();
+        self.renderer.give_back();
+        self.decoded.give_back();
+        let was_ended =
+            core::mem::replace(&mut self.chore, Chore::ForgetResult) == Chore::ForgetResult;
+        let summary = self.summary.as_mut().filter(|_| !was_ended)?;
+        summary.finish();
+        if !self.renderer.json {
+            return None;
+        }
+        let piece = Piece::new(Kind::Summary, Part::Whole);
+        let records = self.renderer.last_records(summary);
+        Some(piece.with_output(records, Origin::Filter).with_detail(Detail(None)))
     }
 
     /// The dialect and the session are kept, and an open line is still ended.

@@ -1,27 +1,75 @@
 //! The names that peek gives to pieces, events and their parts.
 
+use core::fmt;
+
 use crate::Label;
 
-/// Declares an enum whose variants have stable names.
+/// Declares an enum whose variants have stable names and numbers. A variant's place is its
+/// number, so add at the end.
 macro_rules! named {
     ($(#[$doc:meta])* $enum:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+        #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
         #[non_exhaustive]
         pub enum $enum {
             $($(#[$about])* $variant,)*
         }
 
         impl $enum {
-            /// A `snake_case` name for logs and JSON. A released name never changes.
+            /// Every variant, in the order of their numbers.
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            /// A name for logs and JSON, which [`str::parse`] reads back. A released name
+            /// never changes.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
                 }
             }
+
+            /// A number for storage and other languages. A released number never changes.
+            pub const fn number(self) -> u16 {
+                self as u16
+            }
+
+            /// The variant with this [number](Self::number).
+            pub fn from_number(number: u16) -> Option<Self> {
+                Self::ALL.get(usize::from(number)).copied()
+            }
+        }
+
+        impl core::fmt::Display for $enum {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl core::str::FromStr for $enum {
+            type Err = $crate::UnknownName;
+
+            fn from_str(name: &str) -> Result<Self, $crate::UnknownName> {
+                match name {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err($crate::UnknownName(&[$($name,)*])),
+                }
+            }
         }
     };
 }
+pub(crate) use named;
+
+/// A name that no variant of the enum has. It displays those that there are.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct UnknownName(pub(crate) &'static [&'static str]);
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("no such name; there are:")?;
+        self.0.iter().try_for_each(|name| write!(f, " {name}"))
+    }
+}
+
+impl core::error::Error for UnknownName {}
 
 named! {
     /// What peek took a piece to be.
@@ -36,6 +84,8 @@ named! {
         Event = "event",
         /// The end of a rendered line that was left open. It has no source.
         LineEnd = "line_end",
+        /// The last line of [JSON output](crate::Peek::with_json). It has no source.
+        Summary = "summary",
     }
 }
 
@@ -77,7 +127,7 @@ named! {
         /// A fragment of thinking, cut anywhere.
         ThinkingDelta = "thinking_delta",
         /// A tool call, with its id, its name and the gist of its input as the text.
-        /// codex gives it again with its result.
+        /// Some CLIs give it again with its result.
         ToolCall = "tool_call",
         /// The output of the call with this id.
         ToolResult = "tool_result",
@@ -124,7 +174,7 @@ named! {
 
 named! {
     /// How much of the stream is shown.
-    #[derive(Default, Ord, PartialOrd)]
+    #[derive(Default)]
     Verbosity {
         /// Answers, retries and failures.
         Quiet = "quiet",
@@ -133,5 +183,17 @@ named! {
         Normal = "normal",
         /// Also prompts, thinking and the output of tools.
         Verbose = "verbose",
+    }
+}
+
+named! {
+    /// How a stream's last turn ended.
+    Outcome {
+        /// It ended, and nothing says that it failed or was cut short.
+        Success = "success",
+        /// It failed, or a limit, a refusal or an interrupt ended it early.
+        Error = "error",
+        /// The stream stopped in the middle of it, or had no events.
+        Unfinished = "unfinished",
     }
 }

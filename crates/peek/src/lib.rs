@@ -29,7 +29,8 @@
 //! ```
 //!
 //! [`Peek`] states the streaming contract. [`Dialect`] lists the agent CLIs,
-//! [`Event`] is what they decode into, and [`progress`] watches a run.
+//! [`Event`] is what they decode into, and [`progress`] watches a run. A program
+//! that wants a run's result takes its [`Summary`], or [JSON lines](Peek::with_json).
 //!
 //! # Features
 //!
@@ -53,15 +54,21 @@ mod json;
 mod labels;
 mod model;
 pub mod progress;
+mod recent;
+mod record;
 mod render;
+mod summary;
 mod text;
+mod turn;
 
+use alloc::vec::Vec;
 use core::time::Duration;
 
 pub use dialect::{Dialect, UnknownDialect};
 pub use event::{Detail, Event, Item, Reason, Text};
 pub use filter::Peek;
-pub use labels::{Cause, ItemKind, Kind, Signal, Verbosity};
+pub use labels::{Cause, ItemKind, Kind, Outcome, Signal, UnknownName, Verbosity};
+pub use summary::Summary;
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 
 /// The longest line that can be an event, unless [`Peek::with_line_cap`] sets another.
@@ -86,3 +93,15 @@ pub const MAX_ITEMS: usize = 4096;
 /// How many of the latest tool calls are remembered. The failure of an older
 /// one is shown without its tool's name.
 pub const MAX_TOOL_CALLS: usize = 128;
+
+/// The version of the shape of [JSON output](Peek::with_json). Events and keys may be
+/// added within a version.
+pub const JSON_VERSION: u32 = 1;
+
+/// Frees a buffer whose contents are spent, if some huge event made it grow.
+fn give_back(buffer: &mut Vec<u8>) {
+    const KEPT: usize = 2 << 20;
+    if buffer.capacity() > KEPT {
+        *buffer = Vec::new();
+    }
+}

@@ -1,14 +1,17 @@
 //! The event model that every dialect decodes into.
 
+mod totals;
+mod wording;
+
 use alloc::vec::Vec;
-use core::ops::Range;
+use core::num::NonZeroU32;
 
 use crate::json::{Document, Type, Value};
 use crate::text::{Clip, Sink, Unescaper};
+use crate::turn::Turn;
 use crate::{Cause, Dialect, ItemKind, MAX_ITEMS, Signal};
-
-/// The most bytes that a phrase quotes of one string.
-const QUOTE_LEN: usize = 500;
+pub(crate) use totals::Totals;
+pub(crate) use wording::Word;
 
 /// Where an item's text is. Nothing is unescaped until somebody reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,6 +24,8 @@ pub(crate) enum Span {
     Reason(u32),
     /// This range of [`Decoded::phrases`].
     Phrase(u32, u32),
+    /// The same, with any number of lines.
+    Lines(u32, u32),
 }
 
 impl Span {
@@ -55,6 +60,14 @@ pub(crate) enum Echo {
     Repeats,
 }
 
+/// Where a tool call's input is in the line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Input {
+    pub(crate) at: u32,
+    /// If not empty, the input is an object that has the value under this key.
+    pub(crate) key: &'static str,
+}
+
 /// One thing that an event says.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
@@ -64,13 +77,16 @@ pub(crate) struct Entry {
     pub(crate) name: Span,
     pub(crate) text: Span,
     pub(crate) note: Span,
+    pub(crate) input: Option<Input>,
+    /// The offset of a value that may describe an edit.
+    pub(crate) change: Option<NonZeroU32>,
 }
 
 impl Entry {
     #[inline]
     pub(crate) fn new(kind: ItemKind, text: impl Into<Span>) -> Self {
-        let (id, name, note) = Default::default();
-        Self { kind, echo: Echo::None, id, name, text: text.into(), note }
+        let (id, name, note, input, change) = Default::default();
+        Self { kind, echo: Echo::None, id, name, text: text.into(), note, input, change }
     }
 
     #[inline]
@@ -86,6 +102,18 @@ impl Entry {
     #[inline]
     pub(crate) fn note(self, note: impl Into<Span>) -> Self {
         Self { note: note.into(), ..self }
+    }
+
+    /// Sets the input to `value`, or with a `key` to an object that has only that.
+    #[inline]
+    pub(crate) fn input(self, key: &'static str, value: Value<'_>) -> Self {
+        Self { input: value.is_set().then(|| Input { at: value.offset() as u32, key }), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn change(self, value: Value<'_>) -> Self {
+        let at = NonZeroU32::new(value.offset() as u32).filter(|_| value.is_set());
+        Self { change: at.or(self.change), ..self }
     }
 
     #[inline]
@@ -107,23 +135,6 @@ pub(crate) enum Edge {
     Abandoned,
 }
 
-/// The figures of a closing line.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Totals {
-    pub(crate) turns: Option<u64>,
-    pub(crate) millis: Option<u64>,
-    pub(crate) tokens: Option<u64>,
-    pub(crate) dollars: Option<f64>,
-    pub(crate) denials: u64,
-    /// They count one step, and the run's are the sum.
-    pub(crate) per_step: bool,
-}
-
-/// The sum of some counts, or nothing if one is missing: a part would mislead.
-pub(crate) fn total<const N: usize>(counts: [Value<'_>; N]) -> Option<u64> {
-    counts.into_iter().try_fold(0u64, |sum, count| Some(sum.saturating_add(count.count()?)))
-}
-
 /// Why a JSON line is no event.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Miss {
@@ -138,12 +149,16 @@ impl Miss {
     }
 
     pub(crate) fn unknown_type(kind: Value<'_>) -> Self {
-        Self { cause: Cause::UnknownType, key: "type", found: kind.into() }
+        Self::unknown(Cause::UnknownType, "type", kind)
     }
 
     pub(crate) fn unknown_subtype(key: &'static str, subtype: Value<'_>) -> Self {
-        match need(subtype, key, Type::String) {
-            Ok(_) => Self { cause: Cause::UnknownSubtype, key, found: subtype.into() },
+        Self::unknown(Cause::UnknownSubtype, key, subtype)
+    }
+
+    pub(crate) fn unknown(cause: Cause, key: &'static str, found: Value<'_>) -> Self {
+        match need(found, key, Type::String) {
+            Ok(_) => Self { cause, key, found: found.into() },
             Err(miss) => miss,
         }
     }
@@ -162,18 +177,48 @@ pub(crate) fn need<'a>(value: Value<'a>, key: &'static str, of: Type) -> Result<
 /// A decoded event's stable name and signal, or why there is none.
 pub(crate) type Verdict = Result<(&'static str, Signal), Miss>;
 
-/// One part of a phrase that a dialect words itself.
-#[derive(Clone, Copy)]
-pub(crate) enum Word<'a> {
-    Fixed(&'static str),
-    /// A string or a number.
-    Quote(Value<'a>),
-    /// A string or a number between two fixed parts, or nothing without it.
-    Around(&'static str, Value<'a>, &'static str),
-    /// A colon and why something failed, in any shape, or nothing without it.
-    Because(Value<'a>),
-    Count(u64),
-    Millis(u64),
+/// What a dialect carries from one event to the next. Each gives the fields its own meaning.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    flags: u8,
+    /// The fingerprint of the id of something that several events are about.
+    id: u64,
+    tokens: [u64; 2],
+}
+
+impl Memo {
+    #[inline]
+    pub(crate) fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// Sets or clears a flag, and says whether it was set.
+    #[inline]
+    pub(crate) fn set(&mut self, flag: u8, is_set: bool) -> bool {
+        let was_set = self.has(flag);
+        self.flags = if is_set { self.flags | flag } else { self.flags & !flag };
+        was_set
+    }
+
+    /// Notes an id, and says whether it was the last one too.
+    pub(crate) fn is_again(&mut self, id: Value<'_>) -> bool {
+        let id = if id.has_text() { fingerprint(id.raw()) } else { 0 };
+        let is_again = core::mem::replace(&mut self.id, id) == id && id != 0;
+        if !is_again {
+            self.tokens = [0; 2];
+        }
+        is_again
+    }
+
+    /// What the running counts in `usage` add to the last ones under the same id.
+    pub(crate) fn step(&mut self, usage: Value<'_>) -> Totals {
+        let Totals { input, output, .. } = Totals::of_usage(usage);
+        let mut counts = [input, output];
+        for (count, last) in counts.iter_mut().zip(&mut self.tokens) {
+            *count = count.map(|count| count.saturating_sub(core::mem::replace(last, count)));
+        }
+        Totals { per_step: true, ..Totals::of_counts(counts) }
+    }
 }
 
 /// The last JSON line, decoded. Its buffers serve every line.
@@ -181,15 +226,29 @@ pub(crate) enum Word<'a> {
 pub(crate) struct Decoded {
     pub(crate) verdict: Verdict,
     pub(crate) dialect: Option<Dialect>,
+    /// Its dialect's memory, with this event in it.
+    pub(crate) memo: Memo,
     pub(crate) session: Span,
-    pub(crate) is_new_session: bool,
     /// The tool call whose sub-agent this event is from.
     pub(crate) parent: Span,
     pub(crate) edge: Edge,
+    pub(crate) begins_run: bool,
+    /// It is about work that may outlast a turn, so it opens none.
+    pub(crate) is_background: bool,
+    /// It is an error after which the CLI may exit with no end event.
+    pub(crate) may_be_last: bool,
     pub(crate) success: Option<bool>,
+    /// Whatever `success` says, the turn did not run its course.
+    pub(crate) is_cut_short: bool,
     pub(crate) totals: Totals,
     pub(crate) entries: Vec<Entry>,
     phrases: Vec<u8>,
+
+    // The filter fills in these three, once the line is known to be an event.
+    pub(crate) is_new_session: bool,
+    pub(crate) turn: Turn,
+    /// For an end event, the figures of the whole turn.
+    pub(crate) turn_totals: Totals,
 }
 
 impl Decoded {
@@ -197,21 +256,32 @@ impl Decoded {
         Self {
             verdict: Err(Miss::new(Cause::NotDecoded)),
             dialect: None,
+            memo: Memo::default(),
             session: Span::Empty,
-            is_new_session: false,
             parent: Span::Empty,
             edge: Edge::None,
+            begins_run: false,
+            is_background: false,
+            may_be_last: false,
             success: None,
+            is_cut_short: false,
             totals: Totals::default(),
             entries: Vec::new(),
             phrases: Vec::new(),
+            is_new_session: false,
+            turn: Turn::Unseen,
+            turn_totals: Totals::default(),
         }
     }
 
+    /// Gets ready for `dialect` to decode a line.
     #[inline]
-    pub(crate) fn clear(&mut self) {
-        (self.dialect, self.session, self.parent) = (None, Span::Empty, Span::Empty);
-        (self.edge, self.success, self.totals) = (Edge::None, None, Totals::default());
+    pub(crate) fn begin(&mut self, dialect: Dialect, memo: Memo) {
+        (self.dialect, self.memo) = (Some(dialect), memo);
+        (self.session, self.parent, self.edge, self.success) = Default::default();
+        (self.begins_run, self.is_background, self.may_be_last, self.is_cut_short) =
+            Default::default();
+        self.totals = Totals::default();
         self.entries.clear();
         self.phrases.clear();
     }
@@ -229,66 +299,22 @@ impl Decoded {
         self.entries.len() > MAX_ITEMS
     }
 
-    /// Pushes an item whose text is a phrase.
-    pub(crate) fn say(&mut self, kind: ItemKind, words: &[Word<'_>]) {
-        let text = self.phrase(words);
-        self.push(Entry::new(kind, text));
+    /// Ends the turn, for `reason` if it failed. A `note` on a success says what cut it short.
+    pub(crate) fn end(&mut self, success: bool, reason: Span, note: Span) -> Signal {
+        self.success = Some(success);
+        self.is_cut_short |= note != Span::Empty;
+        self.push(Entry::new(ItemKind::End, reason).note(note));
+        Signal::End
     }
 
-    /// Joins `words` into one inert line.
-    pub(crate) fn phrase(&mut self, words: &[Word<'_>]) -> Span {
-        if self.is_overfull() {
-            return Span::Empty;
-        }
-        let (start, out) = (self.phrases.len(), &mut self.phrases);
-        for &word in words {
-            match word {
-                Word::Fixed(text) => out.put(text.as_bytes()),
-                Word::Quote(value) => quote(value, out),
-                Word::Around(before, value, after) => {
-                    if value.has_text() || value.has_type(Type::Number) {
-                        out.put(before.as_bytes());
-                        quote(value, out);
-                        out.put(after.as_bytes());
-                    }
-                }
-                Word::Because(why) => {
-                    if why.is_telling() {
-                        out.put(b": ");
-                        Unescaper::uncolouring().reason(why, &mut Clip::new(out, QUOTE_LEN));
-                    }
-                }
-                Word::Count(count) => out.put_count(count),
-                Word::Millis(millis) => out.put_millis(millis),
-            }
-        }
-        if out.len() == start { Span::Empty } else { Span::Phrase(start as u32, out.len() as u32) }
+    /// Makes this the first event of a run of the CLI.
+    pub(crate) fn begin_run(&mut self, model: impl Into<Span>) {
+        self.begins_run = true;
+        self.push(Entry::new(ItemKind::Start, Span::Empty).name(model));
     }
 
-    /// Whether `span` is a phrase that starts with `word`.
-    pub(crate) fn opens_with(&self, span: Span, word: &str) -> bool {
-        let Span::Phrase(start, end) = span else { return false };
-        self.phrases[start as usize..end as usize].starts_with(word.as_bytes())
-    }
-
-    /// The part of a phrase that `find` picks, or all of it.
-    pub(crate) fn narrow(&self, phrase: Span, find: fn(&[u8]) -> Option<Range<usize>>) -> Span {
-        let Span::Phrase(start, end) = phrase else { return phrase };
-        find(&self.phrases[start as usize..end as usize])
-            .map_or(phrase, |part| Span::Phrase(start + part.start as u32, start + part.end as u32))
-    }
-
-    #[inline]
-    pub(crate) fn fixed(&mut self, text: &'static str) -> Span {
-        self.phrase(&[Word::Fixed(text)])
-    }
-}
-
-fn quote(value: Value<'_>, out: &mut Vec<u8>) {
-    let mut clip = Clip::new(out, QUOTE_LEN);
-    match value.digits() {
-        Some(digits) => clip.put(digits),
-        None => Unescaper::uncolouring().whole(value, &mut clip),
+    pub(crate) fn give_back(&mut self) {
+        crate::give_back(&mut self.phrases);
     }
 }
 
@@ -309,6 +335,9 @@ impl View<'_> {
             Span::Phrase(start, end) => {
                 sink.put(&self.decoded.phrases[start as usize..end as usize])
             }
+            Span::Lines(start, end) => {
+                put_lines(&self.decoded.phrases[start as usize..end as usize], sink)
+            }
         }
     }
 
@@ -328,6 +357,17 @@ impl View<'_> {
     }
 }
 
+/// Writes each LF and tab by itself, as [`Clip`] needs.
+#[cold]
+fn put_lines(mut text: &[u8], sink: &mut impl Sink) {
+    while let Some(at) = memchr::memchr2(b'\n', b'\t', text) {
+        sink.put(&text[..at]);
+        sink.put(&text[at..=at]);
+        text = &text[at + 1..];
+    }
+    sink.put(text);
+}
+
 /// A hash that is never 0. It guards against accidents, not against an attacker,
 /// who could as well leave a text out.
 #[inline]
@@ -338,11 +378,10 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
         let product = u128::from(word ^ !ODD) * u128::from(ODD);
         hash.rotate_left(23).wrapping_add(product as u64 ^ (product >> 64) as u64)
     };
-    let (words, tail) = bytes.as_chunks();
     let last = match bytes.last_chunk() {
         Some(&word) => u64::from_le_bytes(word),
-        None => tail.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        None => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
-    let start = mix(0, bytes.len() as u64);
-    mix(words.iter().fold(start, |hash, &word| mix(hash, u64::from_le_bytes(word))), last).max(1)
+    let words = bytes.chunks_exact(8).flat_map(<[u8; 8]>::try_from).map(u64::from_le_bytes);
+    mix(words.fold(mix(0, bytes.len() as u64), mix), last).max(1)
 }

@@ -1,14 +1,18 @@
-//! Turns decoded events into lines for people, alike for every dialect.
+//! Turns decoded events into lines for people or for programs, alike for every dialect.
 
 mod closing;
+mod diff;
+mod json;
 mod memory;
 mod page;
 mod prose;
 mod tools;
+mod trace;
 
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Edge, Entry, Span, Totals, View, fingerprint};
+use crate::model::{Echo, Edge, Entry, Span, View, fingerprint};
+use crate::record::PassedLines;
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
 use memory::{LASTING, Memory, NAME_LEN};
@@ -17,8 +21,10 @@ use prose::{Flow, Voice};
 
 /// The most bytes shown of a call's gist.
 const GIST_LEN: usize = 160;
-/// A status is redrawn with CR, so each of its two parts is kept short of wrapping.
+/// The most bytes shown of each of the two parts of a status.
 const STATUS_LEN: usize = 24;
+/// A status is redrawn with CR, so it must not wrap, even in a pane of 40 columns.
+const STATUS_WIDTH: usize = 39;
 /// Past this length, the buffers for a text are sized to it.
 const LONG_LINE: usize = 1 << 20;
 /// Room in them for marks and line endings.
@@ -42,6 +48,9 @@ pub(crate) struct Renderer {
     pub(crate) in_place: bool,
     /// Events are followed, and nothing is written for them.
     pub(crate) raw: bool,
+    /// Records are written, and not lines for people. This outranks the other settings.
+    pub(crate) json: bool,
+    passed: PassedLines,
     page: Page,
     memory: Memory,
     open: Open,
@@ -51,10 +60,7 @@ pub(crate) struct Renderer {
     depth: u8,
     session: u64,
     header_due: bool,
-    /// Nothing was gained since an error.
-    after_error: bool,
     heartbeats: u64,
-    steps: Totals,
     scratch: Vec<u8>,
     spare: Vec<u8>,
 }
@@ -93,8 +99,19 @@ impl Renderer {
 
     /// Changes session. Calls and texts stay in memory, since two sessions may interleave.
     pub(crate) fn enter(&mut self, session: u64) {
-        (self.session, self.header_due, self.after_error) = (session, session != 0, false);
-        self.steps = Totals::default();
+        (self.session, self.header_due) = (session, session != 0);
+    }
+
+    /// Whether events come out as they came in.
+    #[inline]
+    pub(crate) fn passes_events(&self) -> bool {
+        self.raw && !self.json
+    }
+
+    pub(crate) fn give_back(&mut self) {
+        [&mut self.scratch, &mut self.spare, &mut self.page.out]
+            .into_iter()
+            .for_each(crate::give_back);
     }
 
     /// Stands for a text that was said in this session.
@@ -114,18 +131,8 @@ impl Renderer {
         let decoded = view.decoded;
         self.page.out.clear();
         self.page.follow(line);
-        match decoded.dialect {
-            // Each of its runs numbers its calls from 0, also one that resumes a thread.
-            Some(Dialect::Codex) if decoded.session != Span::Empty => self.memory.calls.clear(),
-            // Its deltas name no session, so the last one's must not run on.
-            Some(Dialect::Gemini) if decoded.is_new_session => {
-                self.close();
-                self.end_turn(view);
-            }
-            _ => {}
-        }
-        if decoded.totals.per_step {
-            self.steps.add(&decoded.totals);
+        if decoded.begins_run {
+            self.begin_run(view);
         }
         self.parent = view.id(decoded.parent);
         self.depth = match self.parent {
@@ -153,15 +160,16 @@ impl Renderer {
             AnswerDelta | ThinkingDelta => self.delta(view, entry),
             ToolCall => self.call(view, entry),
             End => self.end(view, entry),
-            _ if self.raw => {}
+            _ if self.passes_events() => {}
             ToolResult if verbose => self.output(view, entry),
             ToolFailure => self.failure(view, entry),
             Start if normal && self.header_due => self.header(view, entry),
-            Status if normal => self.status(view, entry),
+            Status if normal && !self.json => self.status(view, entry),
             Prompt if verbose => self.marked(view, Style::DIM, "> ", entry),
             Notice if normal => self.marked(view, Style::DIM, "· ", entry),
             Retry => self.marked(view, Style::YELLOW, "↻ ", entry),
             Warning | Error => self.error(view, entry),
+            Unknown if self.json => self.unknown_record(view, entry),
             Unknown if normal => {
                 self.close();
                 self.page.words(Style::DIM, "[unknown block");
@@ -175,7 +183,7 @@ impl Renderer {
 
     #[inline]
     fn shows(&self, least: Verbosity) -> bool {
-        !self.raw && self.verbosity >= least
+        self.json || !self.raw && self.verbosity >= least
     }
 
     #[inline]
@@ -237,11 +245,14 @@ impl Renderer {
     }
 
     fn header(&mut self, view: &View<'_>, entry: &Entry) {
-        if view.decoded.session == Span::Empty {
+        if view.decoded.session == Span::Empty && !view.decoded.begins_run {
             return;
         }
         self.header_due = false;
         self.close();
+        if self.json {
+            return self.session_record(view, entry);
+        }
         self.page.styled(Style::DIM, |out| {
             out.put("── ".as_bytes());
             out.put(view.decoded.dialect.map_or("", Dialect::name).as_bytes());
@@ -251,6 +262,18 @@ impl Renderer {
         self.page.close();
     }
 
+    /// Only the start of a run tells it from the last one, if its events name no session.
+    #[cold]
+    fn begin_run(&mut self, view: &View<'_>) {
+        if !view.decoded.dialect.is_some_and(|dialect| dialect.description().names_sessions) {
+            self.close();
+            self.end_turn(view);
+            // A run may number its calls from 0, also one that resumes a session.
+            self.memory.calls.clear();
+            self.header_due |= view.decoded.session == Span::Empty;
+        }
+    }
+
     /// A mark, then a whole text with its later lines set in.
     fn marked(&mut self, view: &View<'_>, style: Style, mark: &str, entry: &Entry) {
         self.load(view, entry.text, Unescaper::uncolouring());
@@ -258,6 +281,9 @@ impl Renderer {
             return;
         }
         self.close();
+        if self.json {
+            return self.message_record(view, entry);
+        }
         self.page.words(style, mark);
         self.remark(view, style, "", entry.note, GIST_LEN);
         let text = self.scratch.trim_ascii();
@@ -282,7 +308,6 @@ impl Renderer {
         }
         let owner = if entry.echo == Echo::Repeats { LASTING } else { self.agent(view) };
         self.memory.said.insert(self.key(&self.scratch), owner);
-        self.after_error = view.decoded.dialect == Some(Dialect::Gemini);
     }
 
     fn status(&mut self, view: &View<'_>, entry: &Entry) {
@@ -298,8 +323,16 @@ impl Renderer {
             self.close();
         }
         self.heartbeats += u64::from(matches!(view.decoded.verdict, Ok((_, Signal::Heartbeat))));
+        let mut name_len = STATUS_LEN;
+        if self.in_place {
+            self.page.indent = self.page.indent.min(INDENT);
+            self.scratch.clear();
+            view.write_clipped(entry.text, STATUS_LEN, &mut self.scratch);
+            // Each of the mark, two spaces and a clipped name's `…` takes a column.
+            name_len = name_len.min(STATUS_WIDTH - 4 - self.page.indent - self.scratch.len());
+        }
         self.page.words(Style::DIM, "…");
-        self.remark(view, Style::DIM, " ", entry.name, STATUS_LEN);
+        self.remark(view, Style::DIM, " ", entry.name, name_len);
         self.remark(view, Style::DIM, " ", entry.text, STATUS_LEN);
         if entry.text == Span::Empty {
             self.page.styled(Style::DIM, |out| {

@@ -1,28 +1,63 @@
 //! claude's `stream-json`, whose shape several other CLIs share.
 
-mod message;
-mod system;
+pub(super) mod message;
+pub(super) mod result;
+pub(super) mod system;
 
-use super::Line;
-use crate::ItemKind::{Answer, End, Error, Notice, Retry, Status, Warning};
+use super::{Args, Claim, Description, Line, Types};
+use crate::ItemKind::{Error, Notice, Retry, Status, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Millis, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
-pub(super) const VERSIONS: &[&str] = &["2.0.76", "2.1.358"];
+pub(super) const DESCRIPTION: Description = Description {
+    name: "claude",
+    program: "claude",
+    versions: &["2.0.76", "2.1.358"],
+    names_sessions: true,
+    types: Types::Any,
+    claims,
+    is_weak: Some(is_weak),
+    decode,
+    buffers,
+};
 
+/// The memo's flag: the agent's last message was cut off, or a hook has stopped it.
+const WAS_STOPPED: u8 = 1;
+
+fn claims(line: &Line<'_>) -> Claim {
+    Claim::of(fits(line), line.name == b"keep_alive")
+}
+
+/// Whether the line has the marks that claude shares with the CLIs that follow its shape.
 #[inline]
-pub(super) fn claims(line: &Line<'_>) -> bool {
-    line.session_id.is_string()
-        || line.name.starts_with(b"control_")
-        || line.get("timestamp_ms").exists() && line.kind.is("assistant")
+pub(super) fn fits(line: &Line<'_>) -> bool {
+    line.session_id.is_string() || line.name.starts_with(b"control_")
+}
+
+/// Whether it is the line that begins a run, which is where those CLIs differ.
+pub(super) fn is_init(line: &Line<'_>) -> bool {
+    line.name == b"system" && line.get("subtype").is("init") && line.session_id.is_string()
+}
+
+/// Decodes for one of those CLIs. They give no price, so their closing line counts tokens.
+pub(super) fn decode_alike(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let decoded = decode(line, out)?;
+    out.totals.sum_tokens();
+    Ok(decoded)
+}
+
+pub(super) fn buffers(args: &Args<'_>) -> Option<&'static str> {
+    let is_text = matches!(args.value(&["--output-format"]), None | Some("text"));
+    let waits = is_text && args.has(&["-p", "--print"]);
+    let text = waits.then_some("claude -p without --output-format stream-json");
+    args.json_format(&["--output-format"]).or(text)
 }
 
 /// Whether another program could log the line that decoded as `event`: that shows
 /// little or nothing of it, and it lacks the key that claude would give it.
-#[inline]
-pub(super) fn is_weak(line: &Line<'_>, event: &str) -> bool {
+fn is_weak(line: &Line<'_>, event: &str) -> bool {
     !matches!(line.name, b"assistant" | b"user" | b"stream_event" | b"result")
         && lacks_own_key(line, event)
 }
@@ -59,10 +94,10 @@ fn lacks_own_key(line: &Line<'_>, event: &str) -> bool {
         "transcript_mirror" => &["entries"],
         _ => return false,
     };
-    !keys.iter().any(|key| line.get(key).exists()) && !line.is_bare()
+    !line.has_any(keys) && !line.is_bare()
 }
 
-pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     out.session = line.session_id.into();
     match line.name {
@@ -70,7 +105,10 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"user" => message::user(line, out),
         b"stream_event" => message::stream_event(line, out),
         b"system" => system::decode(line, out),
-        b"result" => result(line, out),
+        b"result" => {
+            let decoded = result::decode(line, line.get("is_error").is_true(), out)?;
+            need(line.get("is_error"), "is_error", Type::Boolean).map(|_| decoded)
+        }
         b"tool_progress" => tool_progress(root, out),
         b"rate_limit_event" => rate_limit(root, out),
         b"control_request" => control_request(root, out),
@@ -110,89 +148,6 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         _ => Err(Miss::unknown_type(line.kind)),
     }
-}
-
-fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let (name, why) = match line.get("subtype").raw() {
-        b"success" => ("result/success", ""),
-        b"error_during_execution" => ("result/error_during_execution", "error during execution"),
-        b"error_max_turns" => ("result/error_max_turns", "max turns reached"),
-        b"error_max_budget_usd" => ("result/error_max_budget_usd", "max budget reached"),
-        b"error_max_structured_output_retries" => {
-            ("result/error_max_structured_output_retries", "no valid structured output")
-        }
-        _ => return Err(Miss::unknown_subtype("subtype", line.get("subtype"))),
-    };
-    let [is_error, text, turns, millis, dollars, denials, terminal, stop] = line.root.pick([
-        "is_error",
-        "result",
-        "num_turns",
-        "duration_ms",
-        "total_cost_usd",
-        "permission_denials",
-        "terminal_reason",
-        "stop_reason",
-    ]);
-    // Either field can say that all is well when it is not.
-    let success = !need(is_error, "is_error", Type::Boolean)?.is_true() && why.is_empty();
-    out.success = Some(success);
-    out.totals = Totals {
-        turns: turns.count(),
-        millis: millis.count(),
-        dollars: dollars.number(),
-        denials: denials.elements().count() as u64,
-        ..Totals::default()
-    };
-    let is_aborted = terminal.string_onward().starts_with(b"aborted");
-    let note = if is_aborted {
-        out.fixed("interrupted")
-    } else if !why.is_empty() {
-        out.fixed(why)
-    } else if terminal.has_text() && !terminal.is("completed") {
-        terminal.into()
-    } else if stop.is("max_tokens") || stop.is("refusal") {
-        stop.into()
-    } else {
-        Span::Empty
-    };
-    let mut reason = Span::Empty;
-    if !success {
-        // The subtype alone says no more than that something went wrong.
-        let is_vague = !is_aborted && name == "result/error_during_execution";
-        reason = why_it_failed(line.root, text, is_vague.then_some(terminal), out);
-    } else {
-        if text.has_text() {
-            out.push(Entry::new(Answer, text).repeats());
-        }
-        let errors = line.get("errors");
-        let is_new = |error: Value<'_>| error.is_telling() && !says(error, text);
-        if errors.elements().any(is_new) || !errors.has_type(Type::Array) && is_new(errors) {
-            out.push(Entry::new(Warning, Span::reason(errors)));
-        }
-    }
-    out.push(Entry::new(End, reason).note(note));
-    Ok((name, Signal::End))
-}
-
-/// The errors of a result, or else its text. With both, the text becomes an answer.
-fn why_it_failed<'a>(
-    root: Root<'a>,
-    text: Value<'a>,
-    last_resort: Option<Value<'a>>,
-    out: &mut Decoded,
-) -> Span {
-    let [errors, error, startup] = root.pick(["errors", "error", "startup_failure_reason"]);
-    let errors = errors.either(error);
-    let is_text = || says(errors, text) || errors.elements().any(|error| says(error, text));
-    if errors.is_telling() && text.has_text() && !is_text() {
-        out.push(Entry::new(Answer, text).repeats());
-    }
-    Span::reason(errors.either(text).either(startup).either(last_resort.unwrap_or(startup)))
-}
-
-/// Whether `error`, or its message, is `text`.
-fn says(error: Value<'_>, text: Value<'_>) -> bool {
-    text.has_text() && error.or(error.get("message")).raw() == text.raw()
 }
 
 /// With or without `heartbeat`, it comes from a timer and tells of nothing gained.

@@ -2,27 +2,44 @@
 
 use core::ops::Range;
 
-use super::{Line, gist};
+use super::{Args, Claim, Description, Line, Types, gist};
 use crate::ItemKind::{
-    Answer, End, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
+    Answer, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
 };
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::Word::{Around, Count, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need, total};
+use crate::model::Word::{self, Around, Count, Fixed, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
 
-pub(super) const VERSIONS: &[&str] = &["0.177.3"];
+pub(super) const DESCRIPTION: Description = Description {
+    name: "codex",
+    program: "codex",
+    versions: &["0.177.3"],
+    names_sessions: false,
+    types: Types::Like(&["item.", "turn.", "thread.", "error"]),
+    claims,
+    // `turn.started` has no keys.
+    is_weak: Some(|line, event| event == "turn.started" && !line.is_bare()),
+    decode,
+    buffers,
+};
 
-#[inline]
-pub(super) fn claims(line: &Line<'_>) -> bool {
-    let name = line.name;
-    name.starts_with(b"item.") || name.starts_with(b"turn.") || name.starts_with(b"thread.")
+fn claims(line: &Line<'_>) -> Claim {
+    match line.name {
+        b"error" => Claim::of(false, line.get("message").is_string()),
+        name => Claim::of(
+            name.starts_with(b"item.")
+                || name.starts_with(b"turn.")
+                || name.starts_with(b"thread."),
+            false,
+        ),
+    }
 }
 
-/// Whether it is an event with no keys, and has some.
-#[inline]
-pub(super) fn is_weak(line: &Line<'_>) -> bool {
-    line.kind.is("turn.started") && !line.is_bare()
+pub(super) fn buffers(args: &Args<'_>) -> Option<&'static str> {
+    // Without `--json` it reports progress on standard error.
+    let waits = args.has(&["exec"]) && !args.has(&["--json"]) && !args.sees_stderr;
+    waits.then_some("codex exec without --json")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +49,7 @@ enum Phase {
     Completed,
 }
 
-pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     match line.name {
         b"item.started" => item(root, Phase::Started, out),
@@ -40,7 +57,7 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"item.completed" => item(root, Phase::Completed, out),
         b"thread.started" => {
             out.session = need(root.get("thread_id"), "thread_id", Type::String)?.into();
-            out.push(Entry::new(Start, Span::Empty));
+            out.begin_run(Span::Empty);
             Ok(("thread.started", Bookkeeping))
         }
         b"turn.started" => {
@@ -49,20 +66,20 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"turn.completed" => {
             let usage = need(root.get("usage"), "usage", Type::Object)?;
-            out.totals.tokens = total(usage.pick(["input_tokens", "output_tokens"]));
-            out.success = Some(true);
-            out.push(Entry::new(End, Span::Empty));
-            Ok(("turn.completed", Signal::End))
+            out.totals = Totals::of_usage(usage);
+            Ok(("turn.completed", out.end(true, Span::Empty, Span::Empty)))
         }
         b"turn.failed" => {
-            let reason = need(line.get("error").get("message"), "error.message", Type::String)?;
-            out.success = Some(false);
-            out.push(Entry::new(End, reason));
-            Ok(("turn.failed", Signal::End))
+            let error = line.get("error");
+            if !error.is_telling() {
+                need(error.get("message"), "error.message", Type::String)?;
+            }
+            Ok(("turn.failed", out.end(false, Span::reason(error), Span::Empty)))
         }
         b"error" => {
             let message = need(line.get("message"), "message", Type::String)?;
             let is_retry = message.string_onward().starts_with(b"Reconnecting...");
+            out.may_be_last = !is_retry;
             out.push(Entry::new(if is_retry { Retry } else { Error }, message));
             Ok(("error", Signal::Error))
         }
@@ -99,17 +116,19 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             return Ok((name!("error"), Signal::Error));
         }
         b"command_execution" => {
-            let command = out.phrase(&[Quote(string("command", "item.command")?)]);
-            (name!("command_execution"), named("shell", out.narrow(command, script), out))
+            let command = string("command", "item.command")?;
+            let whole = out.phrase(&[Quote(command)]);
+            let call = named("shell", out.narrow(whole, script), out);
+            (name!("command_execution"), call.input("command", command))
         }
         b"file_change" => {
             let changes = need(item.get("changes"), "item.changes", Type::Array)?;
-            (name!("file_change"), file_change(changes, out))
+            let files = changes.elements().map(|change| change.pick(["kind", "path"]));
+            let call = file_change(files.map(|[kind, path]| (kind, Quote(path))), out);
+            (name!("file_change"), call.input("changes", changes))
         }
         b"mcp_tool_call" => {
-            let [server, arguments] = item.pick(["server", "arguments"]);
-            let tool = out.phrase(&[Around("", server, "."), Quote(string("tool", "item.tool")?)]);
-            (name!("mcp_tool_call"), gist::call(tool, arguments, out))
+            (name!("mcp_tool_call"), mcp_call(item, string("tool", "item.tool")?, out))
         }
         b"web_search" => {
             let query = item.get("query");
@@ -118,15 +137,15 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             if phase != Phase::Completed && !gist.has_text() {
                 return Ok((name!("web_search"), Progress));
             }
-            (name!("web_search"), named("web_search", gist.into(), out))
+            (name!("web_search"), named("web_search", gist.into(), out).input("query", gist))
         }
         b"collab_tool_call" => {
-            let call = Entry::new(ToolCall, item.get("prompt"));
+            let call = Entry::new(ToolCall, item.get("prompt")).input("prompt", item.get("prompt"));
             (name!("collab_tool_call"), call.name(string("tool", "item.tool")?))
         }
         b"todo_list" => {
-            let plan = gist::plan(need(item.get("items"), "item.items", Type::Array)?, out);
-            let call = named("plan", plan, out).id(id);
+            let items = need(item.get("items"), "item.items", Type::Array)?;
+            let call = named("plan", gist::plan(items, out), out).id(id).input("items", items);
             // It completes after the last message, with nothing new.
             out.push(if phase == Phase::Completed { call.repeats() } else { call });
             return Ok((name!("todo_list"), Progress));
@@ -137,8 +156,14 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
     Ok((name, if phase == Phase::Completed { outcome(item, id, out) } else { Progress }))
 }
 
-fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
+pub(super) fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
     Entry::new(ToolCall, gist).name(out.fixed(tool))
+}
+
+pub(super) fn mcp_call(item: Value<'_>, tool: Value<'_>, out: &mut Decoded) -> Entry {
+    let [server, arguments] = item.pick(["server", "arguments"]);
+    let name = out.phrase(&[Around("", server, "."), Quote(tool)]);
+    gist::call(name, arguments, out)
 }
 
 /// Where the script is in `/bin/bash -c 'script'`. Quotes stay unless taking them off
@@ -158,14 +183,16 @@ fn script(command: &[u8]) -> Option<Range<usize>> {
     Some(command.len() - script.len() + quotes..command.len() - quotes)
 }
 
-fn file_change(changes: Value<'_>, out: &mut Decoded) -> Entry {
+/// A patch, from what it does to each file and that file's path.
+pub(super) fn file_change<'a>(
+    mut changes: impl Iterator<Item = (Value<'a>, Word<'a>)>,
+    out: &mut Decoded,
+) -> Entry {
     const NAMED: usize = 3;
     let mut words = [Fixed(""); 2 * NAMED + 3];
-    let mut changes = changes.elements();
-    for (n, change) in changes.by_ref().take(NAMED).enumerate() {
-        let [kind, path] = change.pick(["kind", "path"]);
+    for (n, (kind, path)) in changes.by_ref().take(NAMED).enumerate() {
         words[2 * n] = Around(if n == 0 { "" } else { ", " }, kind, " ");
-        words[2 * n + 1] = Quote(path);
+        words[2 * n + 1] = path;
     }
     if let more @ 1.. = changes.count() {
         words[2 * NAMED..].copy_from_slice(&[Fixed(" and "), Count(more as u64), Fixed(" more")]);
@@ -174,7 +201,7 @@ fn file_change(changes: Value<'_>, out: &mut Decoded) -> Entry {
     named("patch", gist, out)
 }
 
-fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
+pub(super) fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
     let [status, code, output, result, error, agents] =
         item.pick(["status", "exit_code", "aggregated_output", "result", "error", "agents_states"]);
     let mut agents = agents.members().map(|(_, agent)| agent);

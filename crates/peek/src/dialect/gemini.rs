@@ -1,38 +1,59 @@
 //! gemini's `stream-json`.
 
-use super::{Line, gist};
-use crate::ItemKind::{
-    Answer, AnswerDelta, End, Error, Prompt, Start, ToolFailure, ToolResult, Warning,
-};
+use super::{Claim, Description, Line, Types, gist};
+use crate::ItemKind::{Answer, AnswerDelta, Error, Prompt, ToolFailure, ToolResult, Warning};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
 
-pub(super) const VERSIONS: &[&str] = &["0.72.0"];
+pub(super) const DESCRIPTION: Description = Description {
+    name: "gemini",
+    program: "gemini",
+    versions: &["0.72.0"],
+    names_sessions: false,
+    types: Types::Like(&["init", "message", "tool_", "error", "result"]),
+    claims,
+    is_weak: Some(is_weak),
+    decode,
+    buffers: |args| args.json_format(&["--output-format", "-o"]),
+};
 
-#[inline]
-pub(super) fn claims(line: &Line<'_>) -> bool {
-    matches!(line.name, b"init" | b"message" | b"tool_use" | b"tool_result" | b"error" | b"result")
-        && line.get("timestamp").is_string()
+/// The memo's flag: nothing was gained since an error. gemini calls a run that it then
+/// breaks off a success.
+const AFTER_ERROR: u8 = 1;
+
+fn claims(line: &Line<'_>) -> Claim {
+    let is_marked = matches!(
+        line.name,
+        b"init" | b"message" | b"tool_use" | b"tool_result" | b"error" | b"result"
+    ) && line.get("timestamp").is_string()
         && !line.get("uuid").exists()
-        && !line.get("subtype").exists()
+        && !line.get("subtype").exists();
+    Claim::of(is_marked, false)
 }
 
 /// Whether a log or a chat export could hold the same line.
-pub(super) fn is_weak(line: &Line<'_>) -> bool {
-    line.kind.is("error")
-        || line.kind.is("message") && !line.get("delta").is_true()
-        || line.kind.is("result") && !line.get("stats").get("tool_calls").exists()
+fn is_weak(line: &Line<'_>, _: &str) -> bool {
+    // A run that fails to start prints nothing but such a result.
+    let is_lone_failure = || {
+        line.get("error").pick(["type", "message"]).iter().all(|value| value.has_text())
+            && line.key_count() == 4
+    };
+    match line.name {
+        b"message" => !line.get("delta").is_true(),
+        b"result" => !line.get("stats").get("tool_calls").exists() && !is_lone_failure(),
+        name => name == b"error",
+    }
 }
 
-pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let decoded = match line.name {
         b"message" => message(root, out)?,
         b"init" => {
             out.session = need(line.session_id, "session_id", Type::String)?.into();
             let model = need(root.get("model"), "model", Type::String)?;
-            out.push(Entry::new(Start, Span::Empty).name(model));
+            out.begin_run(model);
             ("init", Bookkeeping)
         }
         b"tool_use" => {
@@ -57,19 +78,25 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             let severity = need(root.get("severity"), "severity", Type::String)?;
             let kind = if severity.is("warning") { Warning } else { Error };
             out.push(Entry::new(kind, need(line.get("message"), "message", Type::String)?));
+            out.may_be_last = kind == Error;
             ("error", Signal::Error)
         }
         b"result" => {
             let [status, stats] = root.pick(["status", "stats"]);
-            out.success = Some(succeeded(status)? && !line.get("error").is_set());
-            [out.totals.millis, out.totals.tokens] =
-                stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
-            out.push(Entry::new(End, Span::reason(line.get("error"))));
-            ("result", Signal::End)
+            let success = succeeded(status)? && !line.get("error").is_set();
+            let [millis, tokens, input, output] = stats
+                .pick(["duration_ms", "total_tokens", "input_tokens", "output_tokens"])
+                .map(Value::count);
+            out.totals = Totals { millis, tokens, input, output, ..Totals::default() };
+            out.is_cut_short = out.memo.has(AFTER_ERROR);
+            ("result", out.end(success, Span::reason(line.get("error")), Span::Empty))
         }
         _ => return Err(Miss::unknown_type(line.kind)),
     };
     need(line.get("timestamp"), "timestamp", Type::String)?;
+    if line.name != b"tool_result" {
+        out.memo.set(AFTER_ERROR, line.name == b"error");
+    }
     Ok(decoded)
 }
 

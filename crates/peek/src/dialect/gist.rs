@@ -22,17 +22,18 @@ pub(super) fn call(name: Span, input: Value<'_>, out: &mut Decoded) -> Entry {
     } else {
         other(input, description, out)
     };
-    Entry::new(ItemKind::ToolCall, text).name(name).note(note)
+    let call = Entry::new(ItemKind::ToolCall, text).name(name).note(note).input("", input);
+    if input.has_type(Type::Object) { call.change(input) } else { call }
 }
 
 fn other(input: Value<'_>, description: Value<'_>, out: &mut Decoded) -> (Span, Span) {
-    let [subject, query, url, task, status] =
-        input.pick(["subject", "query", "url", "taskId", "status"]);
+    let [subject, query, url, task, status, glob] =
+        input.pick(["subject", "query", "url", "taskId", "status", "globPattern"]);
     if task.is_set() {
         return (out.phrase(&[Around("#", task, ""), Around(" ", status, "")]), Span::Empty);
     }
     let mut values = input.members().map(|(_, value)| value);
-    let named = subject.or(query).or(url).or(description);
+    let named = subject.or(query).or(url).or(glob).or(description);
     let text = Some(named).filter(|named| named.has_text());
     let text = text.or_else(|| values.find(|value| value.has_text()));
     (text.map_or(Span::Empty, Span::from), Span::Empty)
@@ -47,7 +48,7 @@ pub(super) fn plan(todos: Value<'_>, out: &mut Decoded) -> Span {
             todo.pick(["status", "completed", "content", "text", "description"]);
         let title = content.or(text).or(description);
         all += 1;
-        if completed.is_true() || status.is("completed") {
+        if completed.is_true() || status.is("completed") || status.is("TODO_STATUS_COMPLETED") {
             done += 1;
         } else if status.is("in_progress") {
             active.get_or_insert(title);

@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use super::Watchdog;
+use crate::labels::named;
 use crate::{Peek, PieceOf};
 
 /// How many points [`Measurement::growth`] has.
@@ -20,29 +21,17 @@ const IDLE_STEP_SECS: u64 = 30;
 
 const SLOTS: usize = 256;
 
-/// How a run's output arrived. The first variant that fits is the shape.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// The run took under 2 s, which shows nothing.
-    TooShort,
-    /// The first byte came in the last tenth of the run, or never.
-    Buffered,
-    /// No wait for progress was over 5 s, and none over a quarter of the run.
-    Progressive,
-    /// Output came with long waits, as between the items of a turn.
-    ItemBoundary,
-}
-
-impl Shape {
-    /// A name for logs and JSON, such as `item-boundary`. It never changes.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::TooShort => "too-short",
-            Self::Buffered => "buffered",
-            Self::Progressive => "progressive",
-            Self::ItemBoundary => "item-boundary",
-        }
+named! {
+    /// How a run's output arrived. The first variant that fits is the shape.
+    Shape {
+        /// The run took under 2 s, which shows nothing.
+        TooShort = "too-short",
+        /// The first byte came in the last tenth of the run, or never.
+        Buffered = "buffered",
+        /// No wait for progress was over 5 s, and none over a quarter of the run.
+        Progressive = "progressive",
+        /// Output came with long waits, as between the items of a turn.
+        ItemBoundary = "item-boundary",
     }
 }
 

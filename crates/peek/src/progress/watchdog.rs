@@ -2,61 +2,38 @@
 
 use core::time::Duration;
 
+use crate::labels::named;
 use crate::{Event, ItemKind, Kind, Peek, PieceOf, Signal};
 
 /// How a line of JSON starts, with the end of the line before it.
 const JSON_START: &[u8; 3] = b"\n{\"";
 
-/// Where a run stands.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum State {
-    /// There has been no output.
-    Starting,
-    /// There has been output, and no end event since the last progress.
-    Working,
-    /// A turn has ended, well or badly, and the stream is still open. Progress,
-    /// or the start of another turn, leads back to [`Working`](Self::Working).
-    FinishedButRunning,
-    /// The stream ended after an end event.
-    Done,
-    /// An agent's stream ended in the middle of a turn.
-    EndedWithoutResult,
-    /// The stream ended, and had no events.
-    Ended,
-}
-
-impl State {
-    /// A `snake_case` name for logs and JSON. A released name never changes.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Starting => "starting",
-            Self::Working => "working",
-            Self::FinishedButRunning => "finished_but_running",
-            Self::Done => "done",
-            Self::EndedWithoutResult => "ended_without_result",
-            Self::Ended => "ended",
-        }
+named! {
+    /// Where a run stands.
+    State {
+        /// There has been no output.
+        Starting = "starting",
+        /// There has been output, and no turn has ended since the last work.
+        Working = "working",
+        /// A turn has ended, well or badly, and the stream is still open. An event that
+        /// shows more work leads back to [`Working`](Self::Working).
+        FinishedButRunning = "finished_but_running",
+        /// The stream ended after an end event.
+        Done = "done",
+        /// An agent's stream ended in the middle of a turn.
+        EndedWithoutResult = "ended_without_result",
+        /// The stream ended, and had no events.
+        Ended = "ended",
     }
 }
 
-/// One of a [`Watchdog`]'s limits.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum Limit {
-    /// The idle window passed without progress.
-    Idle,
-    /// The hard cap passed.
-    Max,
-}
-
-impl Limit {
-    /// A `snake_case` name for logs and JSON. A released name never changes.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Idle => "idle",
-            Self::Max => "max",
-        }
+named! {
+    /// One of a [`Watchdog`]'s limits.
+    Limit {
+        /// The idle window passed without progress.
+        Idle = "idle",
+        /// The hard cap passed.
+        Max = "max",
     }
 }
 
@@ -219,20 +196,14 @@ impl Watchdog {
     }
 
     fn note_event(&mut self, event: Event<'_>, now: Duration) -> bool {
-        let has = |kind| event.items().any(|item| item.kind() == kind);
         let is_first = !core::mem::replace(&mut self.knows_dialect, true);
         let is_gain = match event.signal() {
             Signal::Progress | Signal::End => true,
-            Signal::Error => has(ItemKind::ToolFailure),
+            Signal::Error => event.items().any(|item| item.kind() == ItemKind::ToolFailure),
             Signal::Heartbeat | Signal::Bookkeeping => false,
         };
-        let is_progress = self.record(is_first || is_gain, now);
-        if event.signal() == Signal::End {
-            self.enter(State::FinishedButRunning);
-        } else if self.state == State::FinishedButRunning && has(ItemKind::Start) {
-            self.enter(State::Working);
-        }
-        is_progress
+        self.enter(if event.turn().is_open() { State::Working } else { State::FinishedButRunning });
+        self.record(is_first || is_gain, now)
     }
 
     fn record(&mut self, is_progress: bool, now: Duration) -> bool {
@@ -240,7 +211,9 @@ impl Watchdog {
         if is_progress {
             (self.last_progress, self.idle_since) = (Some(now), now);
             self.paused_at = self.paused_at.map(|_| now);
-            self.enter(State::Working);
+            if self.state == State::Starting {
+                self.state = State::Working;
+            }
         }
         is_progress
     }

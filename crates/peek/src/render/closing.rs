@@ -5,18 +5,14 @@ use alloc::vec::Vec;
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Entry, Span, Totals, View};
+use crate::model::{Entry, Totals, View};
 use crate::text::{Sink, Unescaper};
+use crate::turn::Turn;
+
+/// A smaller cost would be shown as `$0.0000`.
+const LEAST_SHOWN: f64 = 0.000_05;
 
 impl Totals {
-    /// Adds a step's figures to a run's.
-    pub(super) fn add(&mut self, step: &Self) {
-        let sum = |a: Option<u64>, b| a.into_iter().chain(b).reduce(u64::saturating_add);
-        self.turns = sum(self.turns, step.turns);
-        self.tokens = sum(self.tokens, step.tokens);
-        self.dollars = self.dollars.into_iter().chain(step.dollars).reduce(|a, b| a + b);
-    }
-
     fn write(&self, out: &mut Vec<u8>) {
         const DOT: &[u8] = " · ".as_bytes();
         let counted = |out: &mut Vec<u8>, count: Option<u64>, noun: &str| {
@@ -33,7 +29,7 @@ impl Totals {
             out.put_millis(millis);
         }
         counted(out, self.tokens, " token");
-        if let Some(dollars) = self.dollars {
+        if let Some(dollars) = self.cost().filter(|&dollars| dollars >= LEAST_SHOWN) {
             out.put(DOT);
             write_dollars(dollars, out);
         }
@@ -60,20 +56,16 @@ impl Renderer {
     }
 
     fn closing_line(&mut self, view: &View<'_>, entry: &Entry) {
-        let steps = core::mem::take(&mut self.steps);
-        let totals = if view.decoded.totals.per_step { steps } else { view.decoded.totals };
-        let (style, outcome, least) = match view.decoded.success {
-            // gemini reports a run that it broke off as a success, and claude one that it
-            // cut short.
-            Some(true) if self.after_error || entry.note != Span::Empty => {
-                (Style::YELLOW, "! ended early", Verbosity::Quiet)
-            }
-            Some(true) => (Style::GREEN, "✓ done", Verbosity::Normal),
+        let (style, outcome, least) = match view.decoded.turn {
+            Turn::Succeeded => (Style::GREEN, "✓ done", Verbosity::Normal),
+            Turn::EndedEarly => (Style::YELLOW, "! ended early", Verbosity::Quiet),
             _ => (Style::RED, "✗ failed", Verbosity::Quiet),
         };
         self.close();
         self.end_turn(view);
-        self.after_error = false;
+        if self.json {
+            return self.end_record(view, entry);
+        }
         if !self.shows(least) {
             return;
         }
@@ -88,7 +80,7 @@ impl Renderer {
             self.page.words(style, ": ");
             self.page.text(Style::PLAIN, reason);
         }
-        self.page.styled(Style::DIM, |out| totals.write(out));
+        self.page.styled(Style::DIM, |out| view.decoded.turn_totals.write(out));
         if is_new && !is_short {
             self.page.close();
             self.page.indent += 2;

@@ -1,11 +1,12 @@
 //! Answers and thinking: shown as they arrive, and never twice.
 
-use super::memory::{Answer, LASTING, Trace, Unseen};
+use super::memory::{Answer, LASTING};
 use super::page::Style;
+use super::trace::{Trace, Unseen};
 use super::{Open, Renderer};
 use crate::model::{Echo, Edge, Entry, Span, View};
 use crate::text::Unescaper;
-use crate::{Dialect, ItemKind, Verbosity};
+use crate::{ItemKind, Verbosity};
 
 /// Whose text, and whether it is thinking. Its deltas belong together.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -43,9 +44,7 @@ impl Renderer {
     #[inline]
     pub(super) fn agent(&self, view: &View<'_>) -> u64 {
         match view.decoded.dialect {
-            // Only their first event names its session.
-            Some(Dialect::Codex) => 1,
-            Some(Dialect::Gemini) => 2,
+            Some(dialect) if !dialect.description().names_sessions => (dialect as u64 + 1) << 2,
             _ => self.session | 3,
         }
     }
@@ -76,7 +75,8 @@ impl Renderer {
 
     pub(super) fn delta(&mut self, view: &View<'_>, entry: &Entry) {
         let (Some(voice), Span::Json(at)) = (self.voice(view, entry), entry.text) else { return };
-        if self.open != Open::Prose(voice) {
+        let continues = self.open == Open::Prose(voice);
+        if !continues {
             self.close();
         }
         self.clear_scratch(view, entry.text);
@@ -92,11 +92,26 @@ impl Renderer {
         };
         flow.unescaper.fragment(view.document.value(at as usize), &mut self.scratch);
         trace.add(&self.scratch);
-        (self.flow, self.open, self.after_error) = (Some(flow), Open::Prose(voice), false);
+        (self.flow, self.open) = (Some(flow), Open::Prose(voice));
         if half.is_pending() {
             self.drop_stand_in(half);
         }
-        self.page.text(voice.style(), &self.scratch);
+        if self.json {
+            let text = core::mem::take(&mut self.scratch);
+            self.prose_record(voice.is_thinking, &text, continues);
+            self.scratch = text;
+        } else {
+            self.page.text(voice.style(), &self.scratch);
+        }
+    }
+
+    /// Writes some text. With `continues`, it goes on from the last that was written.
+    #[inline]
+    fn prose(&mut self, voice: Voice, text: &[u8], continues: bool) {
+        match self.json {
+            true => self.prose_record(voice.is_thinking, text, continues),
+            false => self.page.text(voice.style(), text),
+        }
     }
 
     /// The interruption showed a stand-in for `half`, so the delta need not.
@@ -118,7 +133,7 @@ impl Renderer {
         let mut half = core::mem::take(&mut self.spare);
         half.clear();
         flow.unescaper.flush(&mut half);
-        self.page.text(flow.voice.style(), &half);
+        self.prose(flow.voice, &half, true);
         self.spare = half;
     }
 
@@ -127,7 +142,7 @@ impl Renderer {
         self.load(view, entry.text, Unescaper::default());
         let text = core::mem::take(&mut self.scratch);
         if voice.is_thinking || voice.parent != 0 {
-            self.show_unseen(voice, &text);
+            self.show_unseen(voice, &text, Echo::None);
         } else {
             self.answer(entry, voice, &text);
         }
@@ -140,44 +155,54 @@ impl Renderer {
         let answer = Answer::new(text);
         let key = self.key_of(answer.hash);
         if entry.echo == Echo::None {
-            self.show_unseen(voice, text);
+            self.show_unseen(voice, text, Echo::None);
             self.memory.said.insert(key, LASTING);
             self.memory.turns.add(voice.agent, answer);
         } else if !self.memory.said.take(key, |_| true)
             && !self.memory.turns.ends_with(voice.agent, text)
         {
-            self.show_unseen(voice, text);
+            self.show_unseen(voice, text, Echo::Repeats);
         }
     }
 
-    fn show_unseen(&mut self, voice: Voice, text: &[u8]) {
+    fn show_unseen(&mut self, voice: Voice, text: &[u8], echo: Echo) {
         let mut unseen = None;
         self.memory.streams.take(voice.key(), |trace| {
             unseen = trace.unseen_in(text);
             unseen.is_some()
         });
-        if matches!(unseen, Some(Unseen::Tail(_))) && self.open == Open::Prose(voice) {
+        let continues = matches!(unseen, Some(Unseen::Tail(_))) && self.open == Open::Prose(voice);
+        if continues {
             // The tail has any half character that the deltas ended with.
             self.flow = None;
         } else {
             self.close();
         }
         match unseen {
-            Some(Unseen::Tail(tail)) => self.page.text(voice.style(), tail),
-            // cursor-agent's last copy starts with the turn's earlier answers.
-            Some(Unseen::Head(head))
-                if !voice.is_thinking
-                    && voice.parent == 0
-                    && self.memory.turns.ends_with(voice.agent, head) => {}
+            // A last copy may join all the answers of the turn.
+            Some(Unseen::Tail(tail)) if echo == Echo::Repeats && self.was_answered(voice, tail) => {
+            }
+            Some(Unseen::Head(head)) if self.was_answered(voice, head) => {}
+            Some(Unseen::Tail(tail)) => self.prose(voice, tail, continues),
+            Some(Unseen::Head(head)) if self.json => self.prose(voice, head, false),
             Some(Unseen::Head(head)) => {
                 self.page.words(Style::DIM, "(it began) ");
                 self.page.text(voice.style(), head);
                 self.page.words(Style::DIM, "…");
             }
-            None => self.page.text(voice.style(), text),
+            None => self.prose(voice, text, false),
         }
-        self.after_error = false;
         self.close();
+    }
+
+    /// Whether `text` is the agent's latest answers, or an earlier block of its deltas.
+    #[cold]
+    fn was_answered(&mut self, voice: Voice, text: &[u8]) -> bool {
+        let is_all = |trace: &Trace| matches!(trace.unseen_in(text), Some(Unseen::Tail(rest)) if rest.trim_ascii().is_empty());
+        !voice.is_thinking
+            && voice.parent == 0
+            && (self.memory.turns.ends_with(voice.agent, text)
+                || self.memory.streams.take(voice.key(), is_all))
     }
 
     pub(super) fn edge(&mut self, view: &View<'_>) {
@@ -199,6 +224,9 @@ impl Renderer {
         }
         if edge == Edge::Abandoned && was_streaming {
             self.close();
+            if self.json {
+                return self.void_record();
+            }
             self.page.words(Style::YELLOW, "! the text above was cut off, and is void");
             self.close();
         }

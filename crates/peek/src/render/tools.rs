@@ -18,15 +18,17 @@ impl Renderer {
     pub(super) fn call(&mut self, view: &View<'_>, entry: &Entry) {
         let (id, is_shown) = (view.id(entry.id), self.shows(Verbosity::Normal));
         if entry.echo == Echo::Repeats && self.memory.calls.get(id).is_some_and(|c| c.was_shown) {
-            return;
+            return self.change(view, entry);
         }
         let call = self.memory.calls.insert(id, Call::default());
         (call.depth, call.was_shown) = (self.depth, is_shown);
         view.write_clipped(entry.name, NAME_LEN, call);
-        self.after_error = false;
         let call = *call;
         // Even a hidden call parts the deltas before it from those after.
         self.close();
+        if self.json {
+            return self.call_record(view, entry);
+        }
         if !is_shown {
             return;
         }
@@ -37,10 +39,31 @@ impl Renderer {
         self.remark(view, Style::PLAIN, " ", entry.text, GIST_LEN);
         self.remark(view, Style::DIM, " · ", entry.note, NOTE_LEN);
         self.page.close();
+        self.change(view, entry);
+    }
+
+    /// Shows the edit that a call makes, from the first of its events that describes it.
+    #[inline]
+    fn change(&mut self, view: &View<'_>, entry: &Entry) {
+        let is_shown = self.shows(Verbosity::Verbose) && !self.json;
+        let Some(at) = entry.change.filter(|_| is_shown) else { return };
+        let id = view.id(entry.id);
+        if self.memory.calls.get(id).is_some_and(|call| call.has_shown_diff) {
+            return;
+        }
+        self.close();
+        let has_diff = self.diff(view.document.value(at.get() as usize));
+        if let Some(call) = self.memory.calls.get(id) {
+            call.has_shown_diff = has_diff;
+        }
     }
 
     pub(super) fn output(&mut self, view: &View<'_>, entry: &Entry) {
         self.close();
+        if self.json {
+            return self.result_record(view, entry);
+        }
+        self.change(view, entry);
         self.load(view, entry.text, Unescaper::uncolouring());
         self.page.indent += 2;
         self.page.text(Style::DIM, self.scratch.trim_ascii_end());
@@ -56,6 +79,10 @@ impl Renderer {
             Echo::Repeats if self.memory.said.take(key, |_| true) => return,
             Echo::Repeats => {}
             Echo::None => _ = self.memory.said.insert(key, LASTING),
+        }
+        if self.json {
+            self.close();
+            return self.result_record(view, entry);
         }
         let known = self.memory.calls.get(id).copied();
         if let Some(call) = known {

@@ -1,9 +1,9 @@
 //! claude's messages, whole and in fragments.
 
-use super::{Line, progress_unless};
+use super::{Line, WAS_STOPPED, progress_unless};
 use crate::ItemKind::{
     Answer, AnswerDelta, Error, Notice, Prompt, Status, Thinking, ThinkingDelta, ToolFailure,
-    ToolResult, Unknown,
+    ToolResult, Unknown, Warning,
 };
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::dialect::gist;
@@ -22,7 +22,7 @@ fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
     Ok(Entry::new(Unknown, Span::Empty).name(need(kind, key, Type::String)?))
 }
 
-pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(crate) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let content = content(line)?;
     out.parent = line.get("parent_tool_use_id").into();
     let error = line.get("error");
@@ -34,6 +34,9 @@ pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         (_, true) => AnswerDelta,
         _ => Answer,
     };
+    if line.get("supersedes").is_telling() {
+        out.say(Warning, &[Fixed("an earlier message is void, and is superseded")]);
+    }
     if content.is_string() {
         out.push(Entry::new(prose, content));
     }
@@ -61,7 +64,15 @@ pub(super) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
         out.push(Entry::new(Error, Span::reason(error)));
     }
-    Ok(("assistant", progress_unless(failed || tool_failed)))
+    let is_aborted = line.get("aborted").is_true();
+    if is_aborted {
+        out.say(Warning, &[Fixed("the message was aborted before its end")]);
+    }
+    if out.parent == Span::Empty {
+        out.memo.set(WAS_STOPPED, is_aborted);
+        out.may_be_last = failed;
+    }
+    Ok(("assistant", progress_unless(failed || tool_failed || is_aborted)))
 }
 
 /// A tool that the API runs itself has its result in the assistant's message.
@@ -81,7 +92,7 @@ fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
     Ok(Entry::new(ToolFailure, Span::reason(why)).id(id))
 }
 
-pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let content = content(line)?;
     out.parent = line.get("parent_tool_use_id").into();
     if content.is_string() {
@@ -96,7 +107,7 @@ pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
                 need(id, "message.content[].tool_use_id", Type::String)?;
                 signal = progress_unless(is_error.is_true() || signal == Signal::Error);
                 let entry = match is_error.is_true() {
-                    true => Entry::new(ToolFailure, Span::reason(content)),
+                    true => Entry::new(ToolFailure, untagged(content, out)),
                     false => Entry::new(ToolResult, content),
                 };
                 entry.id(id).repeats()
@@ -108,6 +119,18 @@ pub(super) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         out.push(entry);
     }
     Ok(("user", signal))
+}
+
+/// Why a tool failed, without the tags that claude puts around its own reasons.
+fn untagged(content: Value<'_>, out: &mut Decoded) -> Span {
+    const TAG: &str = "<tool_use_error>";
+    let mut blocks = content.elements();
+    let only_block = blocks.next().filter(|_| blocks.next().is_none());
+    let text = only_block.map_or(content, |block| block.get("text"));
+    if memchr::memmem::find(text.raw(), TAG.as_bytes()).is_none() {
+        return Span::reason(content);
+    }
+    out.without(text, &[TAG, "</tool_use_error>"])
 }
 
 /// The CLI also speaks as the user, to tell of an interrupt.

@@ -1,18 +1,18 @@
 //! claude's `system` events.
 
-use super::{Line, progress_unless, retry};
-use crate::ItemKind::{Answer, Error, Notice, Retry, Start, Status, ToolFailure, Warning};
+use super::{Line, WAS_STOPPED, progress_unless, retry};
+use crate::ItemKind::{Answer, Error, Notice, Retry, Status, ToolFailure, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
-pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(crate) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let string = |key| need(root.get(key), key, Type::String);
     Ok(match line.get("subtype").raw() {
         b"init" => {
-            out.push(Entry::new(Start, Span::Empty).name(root.get("model")));
+            out.begin_run(root.get("model"));
             failures_to_start(root, out);
             ("system/init", Bookkeeping)
         }
@@ -39,7 +39,10 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"task_started" => ("system/task_started", Bookkeeping),
         b"task_updated" => ("system/task_updated", task_updated(root.get("patch"), out)),
-        b"task_progress" => ("system/task_progress", Progress),
+        b"task_progress" => {
+            out.is_background = true;
+            ("system/task_progress", Progress)
+        }
         b"task_notification" => ("system/task_notification", task_notification(root, out)?),
         b"background_tasks_changed" => ("system/background_tasks_changed", Bookkeeping),
         b"hook_started" => ("system/hook_started", Bookkeeping),
@@ -52,6 +55,9 @@ pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
                 _ => (Notice, Bookkeeping),
             };
             out.push(Entry::new(kind, string("content")?));
+            if root.get("prevent_continuation").is_true() {
+                out.memo.set(WAS_STOPPED, true);
+            }
             ("system/informational", signal)
         }
         _ => return rare(line, out),
@@ -133,20 +139,35 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     Ok((name, Bookkeeping))
 }
 
-/// Each turn's `init` lists them again.
 fn failures_to_start(root: Root<'_>, out: &mut Decoded) {
     let [servers, plugins] = root.pick(["mcp_servers", "plugin_errors"]);
-    let mut warn = |what, about: Value<'_>, name| {
-        let [message, error] = about.pick(["message", "error"]);
-        let why = Because(if about.is_string() { about } else { message.either(error) });
-        let text =
-            out.phrase(&[Fixed(what), Around(" ", about.get(name), ""), Fixed(" failed"), why]);
-        out.push(Entry::new(Warning, text).repeats());
-    };
-    for server in servers.elements().filter(|server| server.get("status").is("failed")) {
-        warn("MCP server", server, "name");
+    servers.elements().for_each(|server| mcp_server(server, server.get("name"), out));
+    plugins
+        .elements()
+        .for_each(|plugin| warn("plug-in", plugin.get("plugin"), " failed", plugin, out));
+}
+
+/// Warns of an MCP server whose `status` says that its tools are missing.
+pub(crate) fn mcp_server(server: Value<'_>, name: Value<'_>, out: &mut Decoded) {
+    match server.get("status").raw() {
+        b"failed" | b"disconnected" => warn("MCP server", name, " failed", server, out),
+        b"needs-auth" => warn("MCP server", name, " needs authentication", server, out),
+        _ => {}
     }
-    plugins.elements().for_each(|plugin| warn("plug-in", plugin, "plugin"));
+}
+
+/// Each turn lists what failed to start again, so the warning is a repeat.
+fn warn(
+    what: &'static str,
+    name: Value<'_>,
+    how: &'static str,
+    about: Value<'_>,
+    out: &mut Decoded,
+) {
+    let [message, error] = about.pick(["message", "error"]);
+    let why = Because(if about.is_string() { about } else { message.either(error) });
+    let text = out.phrase(&[Fixed(what), Around(" ", name, ""), Fixed(how), why]);
+    out.push(Entry::new(Warning, text).repeats());
 }
 
 fn task_updated(patch: Value<'_>, out: &mut Decoded) -> Signal {
@@ -170,6 +191,7 @@ fn status(root: Root<'_>, out: &mut Decoded) -> Signal {
 /// A task that completed is not shown: its summary repeats a call or an answer.
 fn task_notification(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [status, summary] = root.pick(["status", "summary"]);
+    out.is_background = true;
     let failed = need(status, "status", Type::String)?.is("failed");
     if !status.is("completed") {
         let words = [Fixed("task "), Quote(status), Because(summary)];
@@ -182,6 +204,11 @@ fn hook_response(root: Root<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [name, outcome, code, stderr, output] =
         root.pick(["hook_name", "outcome", "exit_code", "stderr", "output"]);
     need(name, "hook_name", Type::String)?;
+    if outcome.is("cancelled") {
+        let why = Because(stderr.either(output));
+        out.say(Warning, &[Fixed("hook "), Quote(name), Fixed(" was cancelled"), why]);
+        return Ok(Signal::Error);
+    }
     let exited_badly = code.is_nonzero();
     if !(outcome.is("error") || !outcome.exists() && exited_badly) {
         return Ok(Bookkeeping);

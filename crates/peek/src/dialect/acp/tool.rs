@@ -1,0 +1,109 @@
+//! The protocol's tool calls. An update gives only the keys that have changed.
+
+use crate::ItemKind::{Notice, ToolFailure, ToolResult};
+use crate::Signal::{self, Progress};
+use crate::dialect::gist;
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Fixed};
+use crate::model::{Decoded, Entry, Miss, Span, need};
+use crate::text::{Sink, Unescaper};
+
+/// A `tool_call` if `is_new`, or else a `tool_call_update`.
+pub(crate) fn decode(tool: Value<'_>, is_new: bool, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [id, status, title, input, content, output] =
+        tool.pick(["toolCallId", "status", "title", "rawInput", "content", "rawOutput"]);
+    need(id, "toolCallId", Type::String)?;
+    let is_done = matches!(status.raw(), b"completed" | b"failed" | b"cancelled");
+    // A call may be announced while the model is still writing its input.
+    let awaits_input = input.has_type(Type::Object) && !input.is_telling() && status.is("pending");
+    if is_done || !awaits_input && (is_new || title.has_text()) {
+        let call = call(tool, out);
+        out.push(if is_new { call } else { call.repeats() });
+    }
+    // A command in the background reports on after its turn.
+    out.is_background = !is_new;
+    if !is_done {
+        return Ok(Progress);
+    }
+    let code = exit_code(tool, output);
+    let text = match texts(content, out) {
+        Span::Empty if output.is_string() => output.into(),
+        Span::Empty => {
+            let [content, output, message] = output.pick(["content", "output", "message"]);
+            Some(content.or(output).or(message))
+                .filter(|text| text.is_string())
+                .map_or(Span::Empty, Span::from)
+        }
+        text => text,
+    };
+    if status.is("completed") && code.is_none() && !output.get("timed_out").is_true() {
+        out.push(Entry::new(ToolResult, text).id(id).change(content));
+        return Ok(Progress);
+    }
+    let note = match code {
+        Some(code) => out.phrase(&[Around("exit ", code, "")]),
+        None if status.is("cancelled") => status.into(),
+        None => Span::Empty,
+    };
+    let why = if text == Span::Empty && code.is_none() { Span::reason(output) } else { text };
+    out.push(Entry::new(ToolFailure, why).id(id).note(note));
+    Ok(Signal::Error)
+}
+
+/// A request for permission, which may be the first that is heard of its call.
+pub(super) fn ask(tool: Value<'_>, out: &mut Decoded) {
+    if tool.get("toolCallId").is_string() {
+        let call = call(tool, out);
+        out.push(call.repeats());
+    }
+    out.say(Notice, &[Fixed("asks permission")]);
+}
+
+/// The protocol needs only a title, so a tool with no name goes by its kind.
+fn call(tool: Value<'_>, out: &mut Decoded) -> Entry {
+    let [id, name, tool_name, kind, title, input, content] =
+        tool.pick(["toolCallId", "name", "toolName", "kind", "title", "rawInput", "content"]);
+    let name = match name.or(tool_name).or(kind) {
+        name if name.has_text() && !name.is("other") => name.into(),
+        _ => out.fixed("tool"),
+    };
+    let mut call = gist::call(name, input, out).id(id);
+    if call.text == Span::Empty {
+        call.text = title.into();
+    }
+    if content.elements().any(|part| part.get("type").is("diff")) {
+        call.change(content)
+    } else {
+        call
+    }
+}
+
+/// A command's exit code, if it is not zero. The protocol has no key for it, so each agent
+/// has its own.
+fn exit_code<'a>(tool: Value<'a>, output: Value<'a>) -> Option<Value<'a>> {
+    let [metadata, contents] = output.pick(["metadata", "contents"]);
+    let places = [output, metadata, tool.get("_meta").get("terminal_exit")];
+    let codes = places.into_iter().chain(contents.elements());
+    codes
+        .flat_map(|place| place.pick(["exit_code", "exitCode", "exit"]))
+        .find(|code| code.is_nonzero())
+}
+
+/// The text blocks of a call's content, one to a line.
+fn texts(content: Value<'_>, out: &mut Decoded) -> Span {
+    let texts = || {
+        content
+            .elements()
+            .map(|part| part.get("content").get("text"))
+            .filter(|text| text.has_text())
+    };
+    if texts().nth(1).is_none() {
+        return texts().next().map_or(Span::Empty, Span::from);
+    }
+    out.lines(|out, _| {
+        for text in texts() {
+            Unescaper::uncolouring().whole(text, out);
+            out.put(b"\n");
+        }
+    })
+}

@@ -1,0 +1,149 @@
+//! The tool calls in a session file of codex.
+
+use memchr::memmem;
+
+use super::{HAS_ITEMS, WAS_TOLD};
+use crate::ItemKind::{ToolCall, ToolFailure, ToolResult};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::dialect::codex::{file_change, mcp_call, named, outcome};
+use crate::dialect::{embedded, gist};
+use crate::json::Value;
+use crate::model::Word::Key;
+use crate::model::{Decoded, Entry, Miss, Span, Verdict};
+
+/// A finished call, with its result.
+pub(super) fn item(item: Value<'_>, kind: Value<'_>, out: &mut Decoded) -> Verdict {
+    let [id, tool] = item.pick(["id", "tool"]);
+    let mut with_key = |tool, key| named(tool, item.get(key).into(), out).input(key, item.get(key));
+    let (name, call) = match kind.raw() {
+        b"CommandExecution" => ("item_completed/CommandExecution", shell(item.get("command"), out)),
+        b"FileChange" => {
+            let changes = item.get("changes");
+            let files = changes.members().map(|(path, change)| (change.get("type"), Key(path)));
+            (
+                "item_completed/FileChange",
+                file_change(files, out).input("changes", changes).change(item),
+            )
+        }
+        b"McpToolCall" => ("item_completed/McpToolCall", mcp_call(item, tool, out)),
+        b"DynamicToolCall" => ("item_completed/DynamicToolCall", mcp_call(item, tool, out)),
+        b"CollabAgentToolCall" => {
+            ("item_completed/CollabAgentToolCall", with_key("agent", "prompt").name(tool))
+        }
+        b"WebSearch" => ("item_completed/WebSearch", with_key("web_search", "query")),
+        b"ImageView" => ("item_completed/ImageView", with_key("view_image", "path")),
+        b"Extension" => (
+            "item_completed/Extension",
+            with_key("extension", "query").name(item.get("kind").or(kind)),
+        ),
+        _ => return Err(Miss::unknown_subtype("payload.item.type", kind)),
+    };
+    out.memo.set(HAS_ITEMS | WAS_TOLD, true);
+    out.is_background = true;
+    out.push(call.id(id));
+    let stderr = item.get("stderr");
+    let signal = outcome(item, id, out);
+    // A patch has no `aggregated_output`.
+    if let Some(result) = out.entries.last_mut().filter(|result| result.text == Span::Empty) {
+        result.text = stderr.or(item.get("stdout")).into();
+    }
+    Ok((name, signal))
+}
+
+/// The script of `[shell, flag, script]`, or else all the words.
+fn shell(command: Value<'_>, out: &mut Decoded) -> Entry {
+    let mut words = command.elements().skip(1);
+    let script = words.next().filter(|flag| flag.is("-c") || flag.is("-lc")).and(words.next());
+    named("shell", script.unwrap_or(command).into(), out).input("command", command)
+}
+
+/// The model's side of the conversation.
+pub(super) fn response_item(item: Value<'_>, out: &mut Decoded) -> Verdict {
+    let kind = item.get("type");
+    Ok(match kind.raw() {
+        b"function_call" => ("response_item/function_call", call(item, out)),
+        b"custom_tool_call" => ("response_item/custom_tool_call", call(item, out)),
+        b"local_shell_call" => ("response_item/local_shell_call", call(item, out)),
+        b"web_search_call" => ("response_item/web_search_call", call(item, out)),
+        b"function_call_output" => ("response_item/function_call_output", output(item, out)),
+        b"custom_tool_call_output" => ("response_item/custom_tool_call_output", output(item, out)),
+        b"message" => ("response_item/message", Bookkeeping),
+        b"reasoning" => ("response_item/reasoning", Bookkeeping),
+        b"additional_tools"
+        | b"agent_message"
+        | b"tool_search_call"
+        | b"tool_search_output"
+        | b"image_generation_call"
+        | b"compaction"
+        | b"context_compaction"
+        | b"ghost_snapshot" => ("response_item/other", Bookkeeping),
+        _ => return Err(Miss::unknown_subtype("payload.type", kind)),
+    })
+}
+
+fn call(item: Value<'_>, out: &mut Decoded) -> Signal {
+    out.memo.set(WAS_TOLD, false);
+    if out.memo.has(HAS_ITEMS) {
+        return Progress;
+    }
+    let [kind, id, name, arguments, input, action] =
+        item.pick(["type", "call_id", "name", "arguments", "input", "action"]);
+    let call = if action.is_set() {
+        let call = gist::call(kind.into(), action, out);
+        if action.get("command").is_set() { shell(action.get("command"), out) } else { call }
+    } else if arguments.is_string() {
+        let gist = match embedded::string(arguments, &["cmd", "command", "path", "query"], out) {
+            Span::Empty => arguments.into(),
+            gist => gist,
+        };
+        Entry::new(ToolCall, gist).name(name).input("arguments", arguments)
+    } else {
+        let call = Entry::new(ToolCall, input).name(name).input("input", input);
+        if name.is("apply_patch") { call.change(input) } else { call }
+    };
+    out.push(call.id(id));
+    Progress
+}
+
+/// What the model is told of its call. A call that never ran has no item, so this is the only
+/// trace of its failure.
+fn output(item: Value<'_>, out: &mut Decoded) -> Signal {
+    let [id, output] = item.pick(["call_id", "output"]);
+    let first = output.elements().next().map_or(output, |block| block.get("text"));
+    let (has_items, failed) = (out.memo.has(HAS_ITEMS), has_failed(first));
+    if has_items && (!failed || out.memo.has(WAS_TOLD)) {
+        return Progress;
+    }
+    if has_items {
+        let call = named("tool", Span::Empty, out);
+        out.push(call.id(id));
+    }
+    let text = match first.string_onward() {
+        [b'{', ..] => embedded::string(first, &["output"], out),
+        _ => Span::Empty,
+    };
+    let text = if text == Span::Empty { output.into() } else { text };
+    out.push(Entry::new(if failed { ToolFailure } else { ToolResult }, text).id(id));
+    if failed { Signal::Error } else { Progress }
+}
+
+/// Nothing but the wording tells.
+fn has_failed(output: Value<'_>) -> bool {
+    const REFUSALS: [&str; 7] = [
+        "Script failed",
+        "unsupported ",
+        "failed to ",
+        "aborted",
+        "apply_patch verification failed",
+        "exec_command failed",
+        "exec command rejected",
+    ];
+    let text = output.raw();
+    let header = &text[..memmem::find(text, br"\nOutput:").unwrap_or(0)];
+    let after =
+        |words: &str| Some(&header[memmem::find(header, words.as_bytes())? + words.len()..]);
+    let embedded = || embedded::after_key(output, "exit_code").filter(|_| text.starts_with(b"{"));
+    let code = after("Exit code: ").or_else(|| after("exited with code ")).or_else(embedded);
+    matches!(code, Some([b'1'..=b'9' | b'-', ..]))
+        || REFUSALS.iter().any(|words| text.starts_with(words.as_bytes()))
+}

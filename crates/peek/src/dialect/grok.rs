@@ -1,0 +1,167 @@
+//! grok's two formats. `streaming-json` borrows its tool calls from the Agent Client
+//! Protocol, and `streaming-messages-json` has claude's shape.
+
+use super::{Args, Claim, Description, Line, Types, acp, claude, embedded, one_of};
+use crate::ItemKind::{
+    AnswerDelta, Error, Notice, ThinkingDelta, ToolFailure, ToolResult, Warning,
+};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Because, Fixed};
+use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+
+pub(super) const DESCRIPTION: Description = Description {
+    name: "grok",
+    program: "grok",
+    versions: &["1.0.41"],
+    names_sessions: false,
+    types: Types::Like(&[
+        "available_commands",
+        "text",
+        "thought",
+        "tool_call",
+        "usage",
+        "end",
+        "system",
+    ]),
+    claims,
+    is_weak: None,
+    decode,
+    buffers,
+};
+
+// The memo's flags.
+const HAS_BEGUN: u8 = 1;
+const IS_OUT_OF_TURNS: u8 = 2;
+
+fn claims(line: &Line<'_>) -> Claim {
+    match line.name {
+        b"text" | b"thought" => Claim::of(false, line.get("data").is_string()),
+        b"available_commands" => Claim::of(line.has_all(&["tools", "commands"]), false),
+        b"tool_call" => Claim::of(line.has_all(&["toolCallId", "toolName", "title"]), false),
+        b"tool_call_update" => Claim::of(line.has_all(&["toolCallId", "rawOutput"]), false),
+        b"end" => Claim::of(line.has_all(&["stopReason", "sessionId"]), false),
+        b"usage" => Claim::of(false, line.get("usage").has_type(Type::Object)),
+        _ => {
+            let is_marked = claude::is_init(line)
+                && line.has_all(&["apiKeySource", "skills", "slash_commands"])
+                && !line.has_any(&["claude_code_version", "output_style"]);
+            Claim::of(is_marked, claude::fits(line))
+        }
+    }
+}
+
+fn buffers(args: &Args<'_>) -> Option<&'static str> {
+    let is_schema = |word: &&str| {
+        word.starts_with("--") && word.split('=').next().is_some_and(|flag| flag.contains("schema"))
+    };
+    let schema = args.words.iter().any(is_schema).then_some("grok with a schema");
+    args.json_format(&["--output-format"]).or(schema)
+}
+
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let data = || need(line.get("data"), "data", Type::String);
+    Ok(match line.name {
+        b"text" => {
+            out.push(Entry::new(AnswerDelta, data()?));
+            ("text", Progress)
+        }
+        b"thought" => {
+            out.push(Entry::new(ThinkingDelta, data()?));
+            ("thought", Progress)
+        }
+        // It comes first, and again with each step.
+        b"available_commands" => {
+            if !out.memo.set(HAS_BEGUN, true) {
+                out.begin_run(Span::Empty);
+            }
+            ("available_commands", Bookkeeping)
+        }
+        b"usage" => {
+            out.totals =
+                Totals::of_usage(need(line.get("usage"), "usage", Type::Object)?).of_one_step();
+            out.edge = Edge::Message;
+            ("usage", Bookkeeping)
+        }
+        b"tool_call" => ("tool_call", acp::tool::decode(line.root.value(), true, out)?),
+        b"tool_call_update" => {
+            ("tool_call_update", acp::tool::decode(line.root.value(), false, out)?)
+        }
+        b"plan" => ("plan", acp::plan(need(line.get("entries"), "entries", Type::Array)?, out)),
+        b"max_turns_reached" => {
+            out.memo.set(IS_OUT_OF_TURNS, true);
+            out.may_be_last = true;
+            out.say(Warning, &[Fixed("max turns reached")]);
+            ("max_turns_reached", Signal::Error)
+        }
+        b"auto_compact_completed" => {
+            out.say(Notice, &[Fixed("conversation compacted")]);
+            ("auto_compact_completed", Progress)
+        }
+        b"auto_compact_failed" => {
+            out.say(Error, &[Fixed("compacting failed"), Because(line.get("error"))]);
+            ("auto_compact_failed", Signal::Error)
+        }
+        // No `end` follows it.
+        b"error" => {
+            let message = need(line.get("message"), "message", Type::String)?;
+            out.memo = Default::default();
+            out.totals = Totals::of_steps(None);
+            ("error", out.end(false, message.into(), Span::Empty))
+        }
+        b"end" => ("end", end(line, out)?),
+        name => {
+            match one_of!(name; "auto_compact_started" "auto_compact_cancelled" "auto_continue_completed" "image_compressed")
+            {
+                Some(name) => (name, Bookkeeping),
+                None => return message(line, out),
+            }
+        }
+    })
+}
+
+fn end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [stop, usage, turns, dollars] =
+        line.root.pick(["stopReason", "usage", "num_turns", "total_cost_usd"]);
+    need(stop, "stopReason", Type::String)?;
+    out.session = line.get("sessionId").into();
+    out.totals =
+        Totals { turns: turns.count(), dollars: dollars.number(), ..Totals::of_usage(usage) };
+    out.is_cut_short = core::mem::take(&mut out.memo).has(IS_OUT_OF_TURNS);
+    Ok(acp::end(stop, out))
+}
+
+/// A line of claude's shape. A tool's result is JSON in a string, and is never marked as an
+/// error if the tool ran.
+fn message(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let (name, mut signal) = claude::decode_alike(line, out)?;
+    for n in 0..out.entries.len() {
+        let Entry { kind: ToolResult | ToolFailure, text: Span::Json(at), .. } = out.entries[n]
+        else {
+            continue;
+        };
+        let result = line.value_at(at);
+        if !result.string_onward().starts_with(br#"{\"type\":"#) {
+            continue;
+        }
+        let text = embedded::string(
+            result,
+            &["output_for_prompt", "tool_output_for_prompt", "content"],
+            out,
+        );
+        let entry = &mut out.entries[n];
+        if text != Span::Empty {
+            entry.text = text;
+        }
+        if has_failed(result) {
+            (entry.kind, signal) = (ToolFailure, Signal::Error);
+        }
+    }
+    Ok((name, signal))
+}
+
+fn has_failed(result: Value<'_>) -> bool {
+    embedded::after_key(result, "exit_code")
+        .is_some_and(|code| matches!(code, [b'1'..=b'9' | b'-', ..]))
+        || embedded::after_key(result, "timed_out").is_some_and(|flag| flag.starts_with(b"true"))
+}

@@ -1,0 +1,207 @@
+//! pi's `--mode json`. It gives each message up to five times, and exits 0 after a failure.
+
+use super::{Claim, Description, Line, Types, gist, one_of};
+use crate::ItemKind::{
+    Answer, AnswerDelta, Error, Notice, Prompt, Retry, Start, Thinking, ThinkingDelta, ToolFailure,
+    ToolResult, Unknown,
+};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::json::{Type, Value};
+use crate::model::Word::{Around, Because, Fixed, Millis};
+use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+
+pub(super) const DESCRIPTION: Description = Description {
+    name: "pi",
+    program: "pi",
+    versions: &["1.10.0"],
+    names_sessions: false,
+    types: Types::Like(&[
+        "session",
+        "agent_",
+        "turn_",
+        "message_",
+        "tool_execution_",
+        "auto_retry_",
+    ]),
+    claims,
+    is_weak: None,
+    decode,
+    buffers: |args| {
+        let is_text = matches!(args.value(&["--mode"]), None | Some("text"));
+        (is_text && args.has(&["-p", "--print"])).then_some("pi -p without --mode json")
+    },
+};
+
+/// The memo's flag: the last `agent_end` was a success.
+const SUCCEEDED: u8 = 1;
+
+fn claims(line: &Line<'_>) -> Claim {
+    let is_message = |message: Value<'_>| {
+        let [role, timestamp] = message.pick(["role", "timestamp"]);
+        role.is_string() && timestamp.has_type(Type::Number)
+    };
+    let is_marked = match line.name {
+        b"message_update" => line.get("assistantMessageEvent").exists(),
+        b"message_start" | b"message_end" | b"turn_end" => is_message(line.get("message")),
+        b"agent_end" => line.get("messages").elements().next().is_some_and(is_message),
+        b"session" => {
+            line.has_all(&["id", "timestamp", "cwd"]) && line.get("version").has_type(Type::Number)
+        }
+        b"auto_retry_start" => line.has_all(&["maxAttempts", "delayMs", "errorMessage"]),
+        b"agent_start" | b"turn_start" => return Claim::of(false, line.is_bare()),
+        name => name.starts_with(b"tool_execution_") && line.has_all(&["toolCallId", "toolName"]),
+    };
+    Claim::of(is_marked, false)
+}
+
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let string = |key| need(line.get(key), key, Type::String);
+    let message = || need(line.get("message"), "message", Type::Object);
+    Ok(match line.name {
+        b"message_update" => ("message_update", update(line.get("assistantMessageEvent"), out)?),
+        b"message_start" => {
+            message()?;
+            out.edge = Edge::Message;
+            ("message_start", Bookkeeping)
+        }
+        b"message_end" => ("message_end", whole(message()?, out)?),
+        b"tool_execution_start" => {
+            let call = gist::call(string("toolName")?.into(), line.get("args"), out);
+            out.push(call.id(string("toolCallId")?));
+            ("tool_execution_start", Progress)
+        }
+        b"tool_execution_update" => ("tool_execution_update", Progress),
+        b"tool_execution_end" => {
+            let content = line.get("result").get("content");
+            let (entry, signal) = match line.get("isError").is_true() {
+                true => (Entry::new(ToolFailure, Span::reason(content)), Signal::Error),
+                false => (Entry::new(ToolResult, content), Progress),
+            };
+            out.push(entry.id(string("toolCallId")?).name(line.get("toolName")));
+            ("tool_execution_end", signal)
+        }
+        b"session" => {
+            out.session = string("id")?.into();
+            out.begin_run(Span::Empty);
+            ("session", Bookkeeping)
+        }
+        b"agent_start" => {
+            out.push(Entry::new(Start, Span::Empty));
+            ("agent_start", Bookkeeping)
+        }
+        b"agent_end" => ("agent_end", agent_end(line, out)?),
+        b"agent_settled" if line.get("aborted").is_true() && out.memo.set(SUCCEEDED, false) => {
+            let note = out.fixed("aborted");
+            ("agent_settled", out.end(false, Span::Empty, note))
+        }
+        b"auto_retry_start" => {
+            let [attempt, most, delay, why] =
+                line.root.pick(["attempt", "maxAttempts", "delayMs", "errorMessage"]);
+            let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
+            let delay = Millis(delay.count().unwrap_or(0));
+            out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(" in "), delay, Because(why)]);
+            out.edge = Edge::Abandoned;
+            ("auto_retry_start", Signal::Error)
+        }
+        b"auto_retry_end" if line.get("finalError").is_telling() => {
+            out.push(Entry::new(Error, Span::reason(line.get("finalError"))).repeats());
+            ("auto_retry_end", Signal::Error)
+        }
+        b"compaction_end" => ("compaction_end", compaction_end(line, out)),
+        b"auto_compaction_end" => ("auto_compaction_end", compaction_end(line, out)),
+        b"extension_error" => {
+            out.say(Error, &[Fixed("an extension failed"), Because(line.get("error"))]);
+            ("extension_error", Signal::Error)
+        }
+        name => {
+            let name = one_of! { name;
+                "turn_start" "turn_end" "agent_settled" "auto_retry_end" "entry_appended"
+                "queue_update" "compaction_start" "auto_compaction_start" "session_info_changed"
+                "thinking_level_changed"
+            };
+            (name.ok_or_else(|| Miss::unknown_type(line.kind))?, Bookkeeping)
+        }
+    })
+}
+
+fn update(event: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [kind, delta] = need(event, "assistantMessageEvent", Type::Object)?.pick(["type", "delta"]);
+    let delta = || need(delta, "assistantMessageEvent.delta", Type::String);
+    match kind.raw() {
+        b"text_delta" => out.push(Entry::new(AnswerDelta, delta()?)),
+        b"thinking_delta" => out.push(Entry::new(ThinkingDelta, delta()?)),
+        b"toolcall_delta" | b"toolcall_end" => {}
+        // A block's `_end` may come after the next block's deltas, so only starts part them.
+        b"text_start" | b"thinking_start" => {
+            out.edge = Edge::Block;
+            return Ok(Bookkeeping);
+        }
+        b"text_end" | b"thinking_end" | b"toolcall_start" | b"start" | b"done" | b"error" => {
+            return Ok(Bookkeeping);
+        }
+        _ => return Err(Miss::unknown_subtype("assistantMessageEvent.type", kind)),
+    }
+    Ok(Progress)
+}
+
+/// Tool calls and their results are left to the events of their execution.
+fn whole(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [role, content, usage, stop] = message.pick(["role", "content", "usage", "stopReason"]);
+    if need(role, "message.role", Type::String)?.is("user") {
+        out.push(Entry::new(Prompt, content));
+    }
+    if !role.is("assistant") {
+        return Ok(Bookkeeping);
+    }
+    let step = Totals::of_tokens(usage.pick(["input", "output"])).of_one_step();
+    out.totals = Totals { dollars: usage.get("cost").get("total").number(), ..step };
+    // The retry or the end that follows gives the reason.
+    if stop.is("error") || stop.is("aborted") {
+        out.may_be_last = true;
+        return Ok(Signal::Error);
+    }
+    for block in content.elements() {
+        let [kind, text, thinking] = block.pick(["type", "text", "thinking"]);
+        match kind.raw() {
+            b"text" => out.push(Entry::new(Answer, text)),
+            b"thinking" => out.push(Entry::new(Thinking, thinking)),
+            b"toolCall" => {}
+            _ => out.push(Entry::new(Unknown, Span::Empty).name(kind)),
+        }
+    }
+    Ok(Progress)
+}
+
+/// How the agent fared is in its last message.
+fn agent_end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let messages = need(line.get("messages"), "messages", Type::Array)?;
+    let last = messages.elements().filter(|message| message.get("role").is("assistant")).last();
+    let [stop, error] = last.unwrap_or(messages).pick(["stopReason", "errorMessage"]);
+    let (will_retry, failed) = (line.get("willRetry"), stop.is("error") || stop.is("aborted"));
+    if will_retry.is_true() {
+        return Ok(Bookkeeping);
+    }
+    // Older versions do not say whether they will try again.
+    if stop.is("error") && !will_retry.exists() {
+        out.may_be_last = true;
+        out.push(Entry::new(Error, Span::reason(error.either(stop))));
+        return Ok(Signal::Error);
+    }
+    out.totals = Totals::of_steps(None);
+    // A tool can end the run, and then the last reason is `toolUse`.
+    let is_plain = matches!(stop.raw(), b"stop" | b"error" | b"toolUse");
+    out.is_cut_short = last.is_none();
+    out.memo.set(SUCCEEDED, !failed);
+    Ok(out.end(!failed, Span::reason(error), if is_plain { Span::Empty } else { stop.into() }))
+}
+
+fn compaction_end(line: &Line<'_>, out: &mut Decoded) -> Signal {
+    let error = line.get("errorMessage");
+    out.is_background = true;
+    if error.is_telling() || line.get("aborted").is_true() {
+        out.say(Error, &[Fixed("compacting failed"), Because(error)]);
+        return Signal::Error;
+    }
+    out.say(Notice, &[Fixed("conversation compacted")]);
+    Progress
+}

@@ -1,0 +1,80 @@
+//! qwen's `stream-json`: claude's shape, with failures that pose as answers.
+
+use super::{Claim, Description, Line, Types, claude};
+use crate::ItemKind::{Answer, AnswerDelta, End, Error, Status};
+use crate::Signal::{self, Bookkeeping, Progress};
+use crate::json::Value;
+use crate::model::{Decoded, Entry, Span, Verdict};
+
+pub(super) const DESCRIPTION: Description = Description {
+    name: "qwen",
+    program: "qwen",
+    versions: &["0.15.10", "0.24.4"],
+    names_sessions: true,
+    types: Types::Like(&["system", "stream_event", "result"]),
+    claims,
+    is_weak: None,
+    decode,
+    buffers: |args| args.json_format(&["--output-format", "-o"]),
+};
+
+const API_ERROR: &[u8] = b"[API Error";
+
+fn claims(line: &Line<'_>) -> Claim {
+    let is_marked = match line.name {
+        b"system" => line.get("qwen_code_version").exists(),
+        b"stream_event" => line.get("event").get("type").is("goal_state"),
+        b"result" => {
+            let is_free = !line.get("total_cost_usd").exists();
+            is_free && line.get("result").string_onward().starts_with(API_ERROR)
+        }
+        _ => false,
+    };
+    Claim::of(is_marked && claude::fits(line), claude::fits(line))
+}
+
+fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    out.session = line.session_id.into();
+    match (line.name, line.get("event").get("type").raw()) {
+        (b"stream_event", b"goal_state") => return Ok(("stream_event/goal_state", Bookkeeping)),
+        (b"stream_event", b"active_goal") => return Ok(("stream_event/active_goal", Bookkeeping)),
+        (b"stream_event", b"tool_progress") => {
+            let progress = line.get("event").get("content");
+            out.push(Entry::new(Status, progress.or(progress.get("message"))));
+            return Ok(("stream_event/tool_progress", Progress));
+        }
+        (b"system", _) if line.get("subtype").is("session_start") => {
+            out.begin_run(line.get("model").or(line.get("data").get("model")));
+            return Ok(("system/session_start", Bookkeeping));
+        }
+        _ => {}
+    }
+    let (name, mut signal) = claude::decode_alike(line, out)?;
+    let result = line.get("result");
+    if out.success == Some(true) && ends_in_api_error(result) {
+        out.entries.retain(|entry| !matches!(entry.kind, Answer | End));
+        return Ok((name, out.end(false, result.into(), Span::Empty)));
+    }
+    let text = |at| line.value_at(at).string_onward();
+    let is_error =
+        |entry: &Entry| matches!(entry.text, Span::Json(at) if text(at).starts_with(API_ERROR));
+    // The whole message follows its one delta.
+    out.entries.retain(|entry| entry.kind != AnswerDelta || !is_error(entry));
+    for entry in out.entries.iter_mut().filter(|entry| entry.kind == Answer && signal == Progress) {
+        if is_error(entry) {
+            entry.kind = Error;
+            out.may_be_last = out.parent == Span::Empty;
+        }
+    }
+    if out.may_be_last {
+        signal = Signal::Error;
+    }
+    Ok((name, signal))
+}
+
+/// qwen 0.15 adds a failed request's error to the answer, and reports a success.
+fn ends_in_api_error(answer: Value<'_>) -> bool {
+    let text = answer.raw();
+    text.starts_with(API_ERROR)
+        || text.ends_with(b"]") && memchr::memmem::find(text, b"[API Error: ").is_some()
+}
