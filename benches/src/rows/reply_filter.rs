@@ -3,15 +3,21 @@
 use std::hint::black_box;
 
 use regex::bytes::Regex;
-use ttysieve_reply_filter::{CursorReport, ReplyFilter};
+use ttysieve_reply_filter::{CursorReport, QueryScanner, ReplyFilter};
 
 use super::{Job, Row, Target, filter_job};
 use crate::inputs::{Input, json_lines, read, shuffled, unhex};
-use crate::peers::{memchr_pass, vte_parse};
+use crate::peers::{memchr_pass, strip_ansi, vte_parse};
 use crate::stream::Stream;
 
 /// The query scanner's rows, which lead the table.
-pub(super) const QUERY_ROWS: &[Row] = &[];
+pub(super) const QUERY_ROWS: &[Row] = &[Row {
+    name: "query scanner",
+    inputs: crate::inputs::output,
+    fits: Stream::PRINTED,
+    ours: |input, chunk| filter_job(QueryScanner::new(), input, chunk),
+    targets: &[Target { ratio: 5.0, peers: &[("fast-strip-ansi", strip_ansi)] }],
+}];
 
 pub(super) const ROWS: &[Row] = &[
     Row {
@@ -39,7 +45,7 @@ pub(super) const ROWS: &[Row] = &[
         inputs: || vec![Input::new("keys and replies", keys_and_replies())],
         fits: &[Stream::Keyboard],
         ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
-        targets: &[Target { ratio: 2.5, peers: &[("vte", vte_parse)] }],
+        targets: &[Target { ratio: 4.0, peers: &[("vte", vte_parse)] }],
     },
 ];
 

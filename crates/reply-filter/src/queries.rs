@@ -166,19 +166,24 @@ impl QueryScanner {
                     self.context.pass(&[ESC]);
                     run += 1 + self.context.skip(rest);
                 }
-                _ if run > 0 => break,
+                Outcome::OtherCsi => {
+                    self.context.reset();
+                    run += 1 + taken + self.context.skip(&rest[taken..]);
+                }
+                Outcome::Query(_) if run > 0 => break,
                 Outcome::Query(kind) => {
                     let source = take(input, 1 + taken);
                     return Some(query(kind, source, Origin::Input, &mut self.context));
                 }
                 Outcome::Undecided => {
+                    let (before, held) = take(input, input.len()).split_at(run);
                     self.candidate = candidate;
-                    self.carry.fill(take(input, input.len()));
-                    return None;
+                    self.carry.fill(held);
+                    return (run > 0).then_some(unchanged(before, Origin::Input));
                 }
             }
         }
-        Some(Piece::unchanged(QueryKind::Passed, Part::Run, take(input, run), Origin::Input))
+        Some(unchanged(take(input, run), Origin::Input))
     }
 
     /// Goes on matching the held bytes.
@@ -190,6 +195,10 @@ impl QueryScanner {
             Outcome::Query(kind) => {
                 let source = self.carry.release(self.carry.len());
                 Some(query(kind, source, Origin::Filter, &mut self.context))
+            }
+            Outcome::OtherCsi => {
+                self.context.reset();
+                Some(unchanged(self.carry.release(self.carry.len()), Origin::Filter))
             }
             Outcome::Miss if self.candidate.ends_with_escape() => {
                 self.candidate = Candidate::NEW;
@@ -208,7 +217,11 @@ impl QueryScanner {
 
 fn passed<'a>(held: &'a [u8], context: &mut Context) -> Piece<'a, QueryKind> {
     context.pass(held);
-    Piece::unchanged(QueryKind::Passed, Part::Run, held, Origin::Filter)
+    unchanged(held, Origin::Filter)
+}
+
+fn unchanged(bytes: &[u8], origin: Origin) -> Piece<'_, QueryKind> {
+    Piece::unchanged(QueryKind::Passed, Part::Run, bytes, origin)
 }
 
 fn query<'a>(

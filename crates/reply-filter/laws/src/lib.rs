@@ -10,7 +10,7 @@ use ttysieve_reply_filter::{
     Class, CursorReport, Filter, Kind, MAX_CARRY, MAX_QUERY_LEN, QueryKind, QueryScanner,
     ReplyFilter,
 };
-use ttysieve_testkit::{Chunking, Driver, Legible, Transcript};
+use ttysieve_testkit::{Chunking, Driver, Law, Laws, Legible};
 
 use self::query_twin::QueryTwin;
 use self::reply_twin::ReplyTwin;
@@ -83,35 +83,13 @@ impl Setup {
     }
 }
 
-fn transcript<F: Filter>(filter: F, stream: &[u8], chunking: &Chunking) -> Transcript<F::Kind> {
-    Driver::new(filter).play(stream, chunking).finish()
-}
-
-/// Where the replies start that part two keys.
-fn seams(mut filter: ReplyFilter, stream: &[u8], chunking: &Chunking) -> Vec<usize> {
-    let (mut offset, mut seams) = (0, Vec::new());
-    for mut chunk in chunking.chunks(stream) {
-        while let Some(piece) = filter.next(&mut chunk, Duration::ZERO) {
-            seams.extend(piece.detail().parts_keys().then_some(offset));
-            offset += piece.source().len();
-        }
-    }
-    seams
-}
-
 /// Checks the reply filter. `chunking` has no pauses, and `timed` may have.
 pub fn check_replies(stream: &[u8], setup: &Setup, chunking: &Chunking, timed: &Chunking) {
-    let whole = Chunking::default();
-    assert_eq!(
-        transcript(setup.asked_filter(), stream, chunking),
-        transcript(setup.asked_filter(), stream, &whole),
-        "a split changed the labels"
-    );
-    assert_eq!(
-        seams(setup.asked_filter(), stream, chunking),
-        seams(setup.asked_filter(), stream, &whole),
-        "a split changed which replies part keys"
-    );
+    let laws = Laws::new().with_cap(MAX_CARRY - 1).with_details(true);
+    laws.clone().with_chunking(timed.clone()).check(stream, || setup.filter());
+    // A new stream has no open queries, so a reused filter differs from this one.
+    let laws = laws.without(Law::ReuseAfterFinish).without(Law::ReuseAfterReset);
+    laws.with_chunking(chunking.clone()).check(stream, || setup.asked_filter());
 
     // The twin holds a byte only while some row can still match it.
     let (mut driver, mut twin) = (Driver::new(setup.filter()), ReplyTwin::new(setup.clone()));
@@ -127,33 +105,17 @@ pub fn check_replies(stream: &[u8], setup: &Setup, chunking: &Chunking, timed: &
         twin.feed(chunk, now);
         assert_eq!(driver.held(), twin.held(), "held after {:?}", Legible(chunk));
         assert_eq!(driver.filter().deadline(), twin.deadline(), "after {:?}", Legible(chunk));
-        assert!(driver.held() < MAX_CARRY, "the carry overflowed");
-        assert!(
-            driver.held() == 0 || driver.filter().deadline().is_some(),
-            "held with no deadline"
-        );
         twin.wait_until(driver.wait(pause).now());
     }
-    let result = driver.finish();
-    assert_eq!(Legible(result.source()), Legible(stream.to_vec()), "bytes were lost");
-    assert_eq!(result, twin.finish(), "the twin disagrees");
-
-    // That a filter is told of queries is a setting, which `finish` keeps.
-    let mut fresh = if stream.is_empty() { setup.filter() } else { setup.asked_filter() };
-    fresh.reset();
-    let fresh = transcript(fresh, stream, &whole);
-    assert_eq!(driver.feed(stream).finish(), fresh, "`finish` left state behind");
+    assert_eq!(driver.finish(), twin.finish(), "the twin disagrees");
 }
 
 /// Checks the query scanner, likewise.
 pub fn check_queries(stream: &[u8], chunking: &Chunking, timed: &Chunking) {
-    let whole = transcript(QueryScanner::new(), stream, &Chunking::default());
-    assert_eq!(
-        transcript(QueryScanner::new(), stream, chunking),
-        whole,
-        "a split changed the labels"
-    );
-    let again = transcript(QueryScanner::new(), &whole.output(), &Chunking::default());
+    let laws = Laws::new().with_cap(MAX_QUERY_LEN - 1);
+    laws.clone().with_chunking(timed.clone()).check(stream, QueryScanner::new);
+    let output = laws.with_chunking(chunking.clone()).check(stream, QueryScanner::new).output();
+    let again = Driver::new(QueryScanner::new()).feed(output).finish();
     assert!(
         again.kinds().iter().all(|&kind| kind == QueryKind::Passed),
         "removal made a query: {again:?}"
@@ -164,11 +126,7 @@ pub fn check_queries(stream: &[u8], chunking: &Chunking, timed: &Chunking) {
         twin.feed(chunk, driver.feed(chunk).now());
         assert_eq!(driver.held(), twin.held(), "held after {:?}", Legible(chunk));
         assert_eq!(driver.filter().deadline(), twin.deadline(), "after {:?}", Legible(chunk));
-        assert!(driver.held() < MAX_QUERY_LEN, "the carry overflowed");
         twin.wait_until(driver.wait(pause).now());
     }
-    let result = driver.finish();
-    assert_eq!(Legible(result.source()), Legible(stream.to_vec()), "bytes were lost");
-    assert_eq!(result, twin.finish(), "the twin disagrees");
-    assert_eq!(driver.feed(stream).finish(), whole, "`finish` left state behind");
+    assert_eq!(driver.finish(), twin.finish(), "the twin disagrees");
 }

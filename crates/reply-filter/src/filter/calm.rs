@@ -5,6 +5,7 @@ use ttysieve_core::Part;
 
 use super::cut::Cut;
 use super::head::{self, Verdict};
+use super::shape::Shape;
 use super::{CursorReport, LastKey, ReplyFilter, keys, shape, tail};
 use crate::ESC;
 use crate::catalogue::Then;
@@ -14,22 +15,29 @@ impl ReplyFilter {
     /// `None` decides nothing.
     #[inline(always)]
     pub(super) fn cut_calmly(&mut self, bytes: &[u8]) -> Option<Cut> {
-        'keys: {
-            if let Some(body) = bytes.strip_prefix(&[ESC, b'[']) {
-                let shape = shape::judge(body)?;
-                match shape.kind {
-                    Some(Kind::Typed) => break 'keys,
-                    Some(kind) if shape.is_list && !self.may_be_f3(body) => {
-                        return self.cut_whole(kind, shape.len);
-                    }
-                    _ => {}
-                }
-            } else if !matches!(bytes, [first, second, ..] if (*first == ESC) & !keys::is_opener(*second))
-            {
-                break 'keys;
+        match bytes {
+            [ESC, b'[', b'M', ..] => {
+                let (Verdict::Match(kind, _), len) = head::coordinates(bytes, 3) else {
+                    return None;
+                };
+                self.cut_whole(kind, len)
             }
-            return self.cut_by_row(bytes);
+            [ESC, b'[', body @ ..] => match shape::judge(body) {
+                Some(Shape { kind: Some(Kind::Typed), .. }) => self.cut_keys(bytes),
+                Some(Shape { kind: Some(kind), len, is_list: true }) if !self.may_be_f3(body) => {
+                    self.cut_whole(kind, len)
+                }
+                _ => self.cut_by_row(bytes),
+            },
+            [first, second, ..] if (*first == ESC) & !keys::is_opener(*second) => {
+                self.cut_by_row(bytes)
+            }
+            _ => self.cut_keys(bytes),
         }
+    }
+
+    #[inline(always)]
+    fn cut_keys(&mut self, bytes: &[u8]) -> Option<Cut> {
         let len = keys::len(self.vectors, bytes);
         (len > 0).then(|| self.cut_plain(&bytes[..len], 0))
     }
@@ -41,13 +49,9 @@ impl ReplyFilter {
 
     #[inline(always)]
     fn cut_by_row(&mut self, bytes: &[u8]) -> Option<Cut> {
-        let (kind, then, header) = head::whole_row(bytes.first_chunk()?)?;
+        let (kind, then, header) = head::whole_row(bytes)?;
         let len = match then {
             Then::String(body) => header + tail::whole_len(self.vectors, body, &bytes[header..])?,
-            Then::Coordinates => match head::coordinates(bytes, header) {
-                (Verdict::Match(..), len) => len,
-                _ => return None,
-            },
             Then::DoneUnless(key) if self.settings.is_key(key, false) => {
                 return Some(self.cut_plain(&bytes[..header], 0));
             }

@@ -35,7 +35,7 @@ impl Detail {
     }
 }
 
-/// A piece, less its bytes.
+/// A piece, less its bytes: where to cut the stream, and with what label.
 #[derive(Clone, Copy)]
 pub(super) struct Cut {
     pub(super) kind: Kind,
@@ -44,13 +44,13 @@ pub(super) struct Cut {
     pub(super) output: bool,
     pub(super) answers_query: bool,
     /// `Some` if it parts two keys, with what to write if it is not output.
-    pub(super) seam: Option<&'static [u8]>,
+    pub(super) stand_in: Option<&'static [u8]>,
 }
 
 impl Cut {
     #[inline]
     pub(super) fn piece(self, source: &[u8], origin: Origin) -> PieceOf<'_, ReplyFilter> {
-        let (output, output_origin) = match self.seam {
+        let (output, output_origin) = match self.stand_in {
             Some(stand_in) if !self.output => (stand_in, Origin::Filter),
             _ => (&source[..if self.output { source.len() } else { 0 }], origin),
         };
@@ -58,7 +58,7 @@ impl Cut {
             .with_output(output, output_origin)
             .with_detail(Detail {
                 answers_query: self.answers_query,
-                parts_keys: self.seam.is_some(),
+                parts_keys: self.stand_in.is_some(),
             })
     }
 }

@@ -48,9 +48,9 @@ pub(super) fn judge(bytes: &[u8], wanted: Kinds) -> (Verdict, usize) {
 
 /// The row that `bytes` match, whatever is wanted, and how many of them it takes.
 #[inline(always)]
-pub(super) fn whole_row(bytes: &[u8; MAX_CARRY]) -> Option<(Kind, Then, usize)> {
+pub(super) fn whole_row(bytes: &[u8]) -> Option<(Kind, Then, usize)> {
     let mut state = State::ESCAPE;
-    for (at, &byte) in bytes.iter().enumerate().skip(1) {
+    for (at, &byte) in bytes[..bytes.len().min(MAX_CARRY)].iter().enumerate().skip(1) {
         state = AUTOMATON.step(state, byte);
         if AUTOMATON.is_final(state) {
             return AUTOMATON.matched(state).map(|(kind, then)| (kind, then, at + 1));

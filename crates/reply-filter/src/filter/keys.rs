@@ -91,7 +91,7 @@ impl Task for FirstStop<'_> {
         let ends = parameters.wrapping_add(openers) & !parameters;
         let ends = kernel.outside(&KEY_FINALS, from(2), ends);
         let its_opener = (openers & (ends ^ ends.wrapping_sub(1)) | 1).ilog2();
-        (its_opener | u32::from(ends == 0) * u64::BITS).min(starts.trailing_zeros()) as usize
+        (its_opener | (u32::from(ends == 0) * u64::BITS)).min(starts.trailing_zeros()) as usize
     }
 }
 

@@ -3,6 +3,9 @@
 //! `ESC [ ? 62 ; 4 c` starts with `?`, has two numbers and ends with `c`. Most rows
 //! ask no more than that, so a table gives the kind. Where the digits matter too,
 //! as in `ESC [ 8 ; 24 ; 80 t`, the table has no entry and the automaton decides.
+//!
+//! A shape is one byte. Its high half says how the sequence starts: with a digit,
+//! with one of `<=>?`, or otherwise. Its low half counts the bytes that are not digits.
 
 use ttysieve_scan::{Lanes, SHORT, short};
 
@@ -12,47 +15,40 @@ use crate::automaton::{State, range};
 use crate::catalogue::{SharedKey, Then};
 use crate::kind::Kind;
 
-/// The first byte after CSI is a digit (0), one of `<=>?` (1 to 4), or another.
-const OTHER_START: usize = 5;
+const OTHER_START: u8 = 5 << 4;
+/// From this count on, the numbers may be any list, with empty ones too.
+const ANY_LIST: u8 = 5;
+/// Stands for the count where one look does not reach the final byte.
+const LONG_LIST: u8 = 15;
 
-/// A list of numbers is known by how many of its bytes are not digits, with the
-/// marker and the final byte counted. From `ANY_LIST` on, it may be any list.
-const ANY_LIST: usize = 5;
-/// Any list that one look does not take in.
-const LONG_LIST: usize = 15;
-
-/// By final byte, start and list: the kind that every such sequence has.
+/// For each final byte from `@` on, and each shape, the kind of every such sequence.
 #[allow(long_running_const_eval)]
-static KINDS: [[[Option<Kind>; LONG_LIST + 1]; 8]; 128] = {
-    let mut kinds = [[[None; LONG_LIST + 1]; 8]; 128];
+static KINDS: [[Option<Kind>; 256]; 64] = {
+    let mut kinds = [[None; 256]; 64];
     let (digits, semicolon) = (range(b'0', b'9'), 1 << b';');
     let (csi, mut start) = (AUTOMATON.reach().one(1 << b'['), 0);
     while start < OTHER_START {
-        let first = if start > 0 { csi.one(semicolon << start) } else { csi };
-        let mut lists = [first.any(digits | semicolon); ANY_LIST + 1];
-        let (mut before_number, mut list) = (first, 1 + (start > 0) as usize);
-        while list < ANY_LIST {
-            lists[list] = before_number.one(digits).any(digits);
-            (before_number, list) = (lists[list].one(semicolon), list + 1);
-        }
-        let mut last = b'@';
-        while last <= b'~' {
-            let row = &mut kinds[last as usize][start];
-            if start == 0 && keys::is_final(last) {
-                *row = [Some(Kind::Typed); LONG_LIST + 1];
-                kinds[last as usize][OTHER_START] = *row;
-            } else {
-                *row = [agreed(lists[ANY_LIST].states(), last, false); LONG_LIST + 1];
-                row[LONG_LIST] = agreed(lists[ANY_LIST].states(), last, true);
-                let mut list = 1;
-                while list < ANY_LIST {
-                    row[list] = agreed(lists[list].states(), last, false);
-                    list += 1;
-                }
+        let first = if start == 0 { csi } else { csi.one(semicolon << (start >> 4)) };
+        let any_list = first.any(digits | semicolon);
+        let (mut before_number, mut count) = (first, 1 + (start > 0) as u8);
+        while count <= LONG_LIST {
+            let numbers = before_number.one(digits).any(digits);
+            let ends = if count < ANY_LIST { &numbers } else { &any_list };
+            let mut column = 0;
+            while column < kinds.len() {
+                let last = b'@' + column as u8;
+                let kind = if start == 0 && keys::is_final(last) {
+                    kinds[column][(OTHER_START + count) as usize] = Some(Kind::Typed);
+                    Some(Kind::Typed)
+                } else {
+                    agreed(ends.states(), last, count == LONG_LIST)
+                };
+                kinds[column][(start + count) as usize] = kind;
+                column += 1;
             }
-            last += 1;
+            (before_number, count) = (numbers.one(semicolon), count + 1);
         }
-        start += 1;
+        start += 1 << 4;
     }
     kinds
 };
@@ -76,13 +72,13 @@ const fn agreed(mut states: &[State], last: u8, is_long: bool) -> Option<Kind> {
     agreed
 }
 
+/// The high half of a shape, by the first byte after CSI.
 static STARTS: [u8; 256] = {
-    let (mut starts, mut byte) = ([OTHER_START as u8; 256], b'0');
+    let (mut starts, mut byte) = ([OTHER_START; 256], b'0');
     while byte <= b'?' {
-        starts[byte as usize] = match byte {
-            b'0'..=b'9' | b'<'..=b'?' => byte.saturating_sub(b';'),
-            _ => OTHER_START as u8,
-        };
+        if !matches!(byte, b':' | b';') {
+            starts[byte as usize] = byte.saturating_sub(b';') << 4;
+        }
         byte += 1;
     }
     starts
@@ -91,7 +87,7 @@ static STARTS: [u8; 256] = {
 /// For nine bits that mark what is not a digit, how many of the first eight are
 /// set. Two in a row are an empty parameter.
 static COUNTS: [u8; 512] = {
-    let (mut counts, mut bits) = ([ANY_LIST as u8; 512], 0);
+    let (mut counts, mut bits) = ([ANY_LIST; 512], 0);
     while bits < counts.len() {
         if bits & (bits >> 1) == 0 {
             counts[bits] = (bits as u8).count_ones() as u8;
@@ -107,34 +103,41 @@ pub(super) struct Shape {
     /// A cursor report may yet be F3, and [`Kind::Typed`] is only likely.
     pub(super) kind: Option<Kind>,
     pub(super) len: usize,
-    /// Whether all between the first byte and the final one is a list of numbers.
-    /// If not, `kind` means nothing.
+    /// Whether all between the first byte and the final one is digits and `;`. If
+    /// not, `kind` means nothing.
     pub(super) is_list: bool,
 }
 
-/// Judges the sequence whose bytes after CSI start `body`.
+/// Judges the sequence whose bytes after CSI start `body`, unless they are too few.
 #[inline(always)]
 pub(super) fn judge(body: &[u8]) -> Option<Shape> {
-    let [mut finals, digits, mut in_list] = look(body, 0)?;
-    let not_digits = (!digits & (finals ^ finals.wrapping_sub(1))) as usize;
-    let mut list = usize::from(COUNTS[not_digits % 512] + COUNTS[(not_digits >> 8) % 512]);
+    let first = body.first_chunk()?;
+    let [finals, digits, in_list] = look(first);
     if finals == 0 {
-        let (second, third) = (look(body, SHORT)?, look(body, 2 * SHORT)?);
-        (finals, in_list, list) = (second[0] | third[0], in_list | second[2] | third[2], LONG_LIST);
+        let [second, _, second_list] = look(body.get(SHORT..)?.first_chunk()?);
+        let [third, _, third_list] = look(body.get(2 * SHORT..)?.first_chunk()?);
+        let join = |second: u64, third: u64| (second | (third << SHORT)) << SHORT;
+        let in_list = in_list | join(second_list, third_list);
+        return look_up(&body[..3 * SHORT], join(second, third), in_list, LONG_LIST);
     }
-    let len = finals.trailing_zeros() as usize;
-    let start = usize::from(STARTS[usize::from(body[0])]);
-    let kind = KINDS[usize::from(*body.get(len)?) % 128][start % 8][list % (LONG_LIST + 1)];
-    let is_list = (in_list | 1).wrapping_add(1) & finals != 0;
-    Some(Shape { kind, len: len + 3, is_list })
+    let not_digits = (!digits & (finals ^ (finals - 1))) as usize;
+    look_up(first, finals, in_list, COUNTS[not_digits % 512] + COUNTS[(not_digits >> 8) % 512])
 }
 
-/// Of the [`SHORT`] bytes from `at` on: the final bytes, the digits, and the digits and `;`.
 #[inline(always)]
-fn look(bytes: &[u8], at: usize) -> Option<[u64; 3]> {
-    let lanes = short(bytes.get(at..)?.first_chunk()?);
+fn look_up(body: &[u8], finals: u64, in_list: u64, count: u8) -> Option<Shape> {
+    let len = finals.trailing_zeros() as usize;
+    let shape = STARTS[usize::from(*body.first()?)] + count;
+    let kind = KINDS[usize::from(*body.get(len)?) % KINDS.len()][usize::from(shape)];
+    Some(Shape { kind, len: len + 3, is_list: ((in_list | 1) + 1) & finals != 0 })
+}
+
+/// Marks the final bytes, the digits, and the digits and `;`.
+#[inline(always)]
+fn look(bytes: &[u8; SHORT]) -> [u64; 3] {
+    let lanes = short(bytes);
     let (finals, digits) = (lanes.within(b'@', 0x7f), lanes.within(b'0', b'9'));
-    Some([finals.mask() << at, digits.mask() << at, digits.or(lanes.equal(b';')).mask() << at])
+    [finals.mask(), digits.mask(), digits.or(lanes.equal(b';')).mask()]
 }
 
 #[cfg(test)]

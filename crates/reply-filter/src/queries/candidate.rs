@@ -24,67 +24,67 @@ pub(super) static INTEREST: Interest = {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
     state: State,
-    is_osc: bool,
+    /// The byte after ESC, or 0 until it has come.
+    opener: u8,
     /// The string is whole, and its terminator has begun with this byte.
     closing: Option<(Kind, u8)>,
 }
 
 pub(super) enum Outcome {
     Query(Kind),
+    /// A whole control sequence that is no query.
+    OtherCsi,
     Miss,
     Undecided,
 }
 
 impl Candidate {
     /// Just after ESC.
-    pub(super) const NEW: Self = Self { state: State::ESCAPE, is_osc: false, closing: None };
+    pub(super) const NEW: Self = Self { state: State::ESCAPE, opener: 0, closing: None };
 
-    /// Takes up to `room` of `bytes`, and counts them. The byte that rules a
-    /// query out is not taken.
+    /// Takes up to `room` of `bytes`, and counts them. The byte that makes a
+    /// [miss](Outcome::Miss) is not taken.
     #[inline]
     pub(super) fn advance(&mut self, bytes: &[u8], room: usize) -> (Outcome, usize) {
         let bytes = &bytes[..bytes.len().min(room)];
-        for (at, &byte) in bytes.iter().enumerate() {
-            match self.push(byte) {
-                Outcome::Undecided => {}
-                Outcome::Miss => return (Outcome::Miss, at),
-                query => return (query, at + 1),
+        if self.state == State::ESCAPE {
+            self.opener = bytes.first().copied().unwrap_or(0);
+        }
+        let mut len = 0;
+        if self.closing.is_none() {
+            let steps = bytes.iter().map(|&byte| {
+                let next = AUTOMATON.step(self.state, byte);
+                (next != State::DEAD).then(|| self.state = next)
+            });
+            len = steps.take_while(Option::is_some).count();
+        }
+        if let Some((kind, Then::Done)) = AUTOMATON.matched(self.state) {
+            return (Outcome::Query(kind), len);
+        }
+        for &byte in &bytes[len..] {
+            match self.close(byte) {
+                Outcome::Undecided => len += 1,
+                Outcome::Miss => return (Outcome::Miss, len),
+                whole => return (whole, len + 1),
             }
         }
-        (if bytes.len() == room { Outcome::Miss } else { Outcome::Undecided }, bytes.len())
+        (if len == room { Outcome::Miss } else { Outcome::Undecided }, len)
     }
 
+    /// Takes a byte that no pattern allows, which may yet end the sequence.
     #[inline]
-    fn push(&mut self, byte: u8) -> Outcome {
-        if let Some((kind, first)) = self.closing {
-            return match (first, byte) {
-                (ESC, b'\\') | (C1_LEAD, ST) => Outcome::Query(kind),
-                // Each of tmux's wrappers doubles the ESC.
-                (ESC, ESC) => Outcome::Undecided,
-                _ => Outcome::Miss,
-            };
-        }
-        let next = AUTOMATON.step(self.state, byte);
-        if next == State::DEAD {
-            return self.terminate(byte);
-        }
-        self.is_osc |= self.state == State::ESCAPE && byte == b']';
-        self.state = next;
-        match AUTOMATON.matched(next) {
-            Some((kind, Then::Done)) => Outcome::Query(kind),
-            _ => Outcome::Undecided,
-        }
-    }
-
-    #[inline]
-    fn terminate(&mut self, byte: u8) -> Outcome {
-        match (AUTOMATON.matched(self.state), byte) {
-            (Some((kind, _)), ST) => Outcome::Query(kind),
-            (Some((kind, _)), BEL) if self.is_osc => Outcome::Query(kind),
-            (Some((kind, _)), ESC | C1_LEAD) => {
+    fn close(&mut self, byte: u8) -> Outcome {
+        match (self.closing, AUTOMATON.matched(self.state), byte) {
+            (Some((kind, ESC)), _, b'\\') | (Some((kind, C1_LEAD)), _, ST) => Outcome::Query(kind),
+            // Each of tmux's wrappers doubles the ESC.
+            (Some((_, ESC)), _, ESC) => Outcome::Undecided,
+            (None, Some((kind, _)), ST) => Outcome::Query(kind),
+            (None, Some((kind, _)), BEL) if self.opener == b']' => Outcome::Query(kind),
+            (None, Some((kind, _)), ESC | C1_LEAD) => {
                 self.closing = Some((kind, byte));
                 Outcome::Undecided
             }
+            (_, _, b'@'..=b'~') if self.opener == b'[' => Outcome::OtherCsi,
             _ => Outcome::Miss,
         }
     }

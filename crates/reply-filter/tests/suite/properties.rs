@@ -25,10 +25,17 @@ const OUTPUT: &[&[u8]] = &[
     b"\x1b", b"\x1b", b"\x1b[", b"\x1b[", b"\x1b[?", b"\x1b]", b"\x1bP", b"\x1b_", b"\x1b(", b"\x1b\\", b"\\", b"\x07", b"\x9c",
     b"\x05", b"\x05", b"\x18", b"\x1a", b"\xc2", b"\r\n", b"text", b"6", b"6n", b"c", b"m", b"Z", b";", b"?", b"$p", b"$q", b"[",
     b"\x1b[6n", b"\x1b[c", b"\x1b]11;?", b"\x1b]4", b";1;?", b";2;red", b"\x1bP+q", b"\x1b_Ga=q", b"\x1b]0;title",
-    b"\x1bPtmux;", b"\x1b\x1b\\", b"\x1b[0m", b"\x1b[?25l", b"\x1b(B", b"\x1b[?4m", b"\x1b[38;2;255;255;255;48;2;100;100;100m",
+    b"\x1bPtmux;", b"\x1b\x1b\\", b"\x1b[0m", b"\x1b[?25l", b"\x1b(B", b"\x1b[?4m", b"\x1bk", b"\x1b[38;2;255;255;255;48;2;100;100;100m",
 ];
 
-/// What a storm's short cut might mistake for a cursor report or DA1.
+/// What the scanner skips in bulk.
+#[rustfmt::skip]
+const DULL: &[&[u8]] = &[
+    b"\x1b[m", b"\x1b[38;2;255;128;0m", b"\x1b[12;40H", b"\x1b[?25l", b"\x1b[?2026h", b"\x1b(B", b"\x1b[5X", b"\x1bM", b"\x1b7",
+    b"a", b"6n c", b"[?", b"\xe6\xb8\xaf", b"a line of plain text that is longer than any block that a kernel reads\r\n",
+];
+
+/// What a judgement by shape might mistake for a report.
 #[rustfmt::skip]
 const STORM: &[&[u8]] = &[
     b"0", b"1", b"1", b"2", b"6", b"7", b"9", b"64", b"1;", b";", b";", b":", b"/", b"?", b"<", b"1;2;6;9;", b"\xb1",
@@ -53,7 +60,11 @@ fn damaged(examples: Vec<&'static str>) -> impl Strategy<Value = Legible> {
 }
 
 fn storm() -> impl Strategy<Value = Legible> {
-    let one = (select(vec![&b""[..], b"", b"?"]), soup(STORM, 5), select(&b"RRRccnu~"[..]))
+    let one = (
+        select(vec![&b""[..], b"", b"?", b">", b"<"]),
+        soup(STORM, 8),
+        select(&b"RRRccnu~mMSt"[..]),
+    )
         .prop_map(|(prefix, body, last)| [b"\x1b[5;5R\x1b[", prefix, &body.0, &[last]].concat());
     vec(one, 0..12).prop_map(|parts| Legible(parts.concat()))
 }
@@ -93,9 +104,16 @@ proptest! {
 proptest! {
     #![proptest_config(seeded(500))]
 
-    /// Whole, it takes the short cuts. A byte at a time it cannot.
+    /// Whole and with room after it, a stream meets the vector paths. A byte at a time it cannot.
     #[test]
-    fn a_storm_keeps_the_laws(stream in storm(), options in options()) {
-        check_replies(&stream.0, &Setup::new(options), &Chunking::new([1]), &Chunking::default());
+    fn long_input_keeps_the_laws(stream in prop_oneof![storm(), soup(INPUT, 60)], options in options()) {
+        let stream = [&stream.0[..], &[b'.'; 70]].concat();
+        check_replies(&stream, &Setup::new(options), &Chunking::new([1]), &Chunking::default());
+    }
+
+    #[test]
+    fn long_output_keeps_the_laws(parts in vec((soup(DULL, 24), soup(OUTPUT, 3)), 1..4), len in 60..200_usize) {
+        let stream: Vec<u8> = parts.into_iter().flat_map(|(dull, rare)| [dull.0, rare.0].concat()).collect();
+        check_queries(&stream, &Chunking::new([1]), &Chunking::new([len]));
     }
 }

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use ttysieve_reply_filter::{Filter, Kind, MAX_QUERY_LEN, QueryKind, QueryScanner, ReplyFilter};
-use ttysieve_testkit::{Chunking, Driver, Legible, check_filter};
+use ttysieve_testkit::{Chunking, Driver, Legible, check_filter, check_laws};
 
-use crate::catalogue::bytes;
+use crate::catalogue::{EXAMPLES, bytes};
 use crate::support::{labels_by, ms, show};
 use ttysieve_reply_filter_laws::check_queries;
 
 #[track_caller]
 fn assert_output(input: &str, output: &str) {
     assert_eq!(
-        Legible(check_filter(bytes(input), QueryScanner::new).output()),
+        Legible(check_laws(bytes(input), QueryScanner::new).output()),
         Legible(bytes(output))
     );
 }
@@ -77,6 +77,20 @@ fn a_query_leaves_tmuxs_wrapper_whatever_ends_it() {
     assert_output(r"^Ptmux;^^]11;?^\text", "^Ptmux;^\x18^\\text");
     let image = wrap(r"^_Ga=T,i=1;AAAA^\");
     assert_output(&image, &image);
+}
+
+#[test]
+fn every_query_is_found_at_every_place_in_a_block() {
+    let queries = EXAMPLES.iter().map(|example| example.1).filter(|query| !query.is_empty());
+    for (query, gap) in
+        queries.chain(["\x05"]).flat_map(|query| (0..70).map(move |gap| (query, gap)))
+    {
+        let (before, after) = (format!("^[?25l^[1m{}", ".".repeat(gap)), "^[m.".repeat(20));
+        let seen = Driver::new(QueryScanner::new())
+            .feed(bytes(&format!("{before}{query}{after}")))
+            .finish();
+        assert_eq!(Legible(seen.output()), Legible(bytes(&format!("{before}{after}"))));
+    }
 }
 
 #[test]

@@ -6,9 +6,10 @@ use std::time::Duration;
 use ttysieve_reply_filter::{
     Class, Filter, Kind, Label, Part, QueryKind, QueryScanner, ReplyFilter,
 };
-use ttysieve_testkit::{Driver, Legible, check_filter};
+use ttysieve_reply_filter_laws::check_queries;
+use ttysieve_testkit::{Chunking, Driver, Legible, check_filter};
 
-use crate::support::{assert_survives, recorded_replies, rows, unhex};
+use crate::support::{assert_survives, recorded_replies, repository, rows, unhex};
 
 #[test]
 fn no_reply_leaks_once_its_query_was_seen() {
@@ -89,6 +90,14 @@ fn mouse_reports_and_pastes_have_their_labels_and_only_openers_wait() {
                 "{row}"
             );
         }
+    }
+}
+
+#[test]
+fn full_screen_output_is_scanned_as_the_twin_scans_it() {
+    for name in ["vim", "htop-in-tmux", "man-ja"] {
+        let output = std::fs::read(repository(&format!("fixtures/output/{name}.bin"))).unwrap();
+        check_queries(&output[..12_000], &Chunking::new([100]), &Chunking::new([4096]));
     }
 }
 

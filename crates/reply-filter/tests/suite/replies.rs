@@ -111,8 +111,8 @@ fn near_misses_are_typed() {
 fn modified_f3_is_a_key_unless_asked_or_told() {
     let reading = |reading| ReplyFilter::new().with_cursor_report(reading);
     for column in 1..=20 {
-        // After a first report, so that the storm's short cut sees it too.
-        let input = format!("\x1b[9;9R\x1b[1;{column}R\x1b[0n\x1b[0n");
+        // After a first report, so that the judgement by shape sees it too.
+        let input = format!("\x1b[9;9R\x1b[1;{column}R{}", "\x1b[0n".repeat(4));
         let kind = |filter: ReplyFilter| check_filter(&input, || filter.clone()).kinds()[1];
         let unasked = if (2..=16).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
         let twice = [Kind::CursorPosition; 2];

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
-use ttysieve_reply_filter::{Class, Filter, Kind, Label, Part, ReplyFilter};
-use ttysieve_testkit::{Legible, Transcript, check_filter};
+use ttysieve_reply_filter::{Class, Filter, Kind, Label, MAX_CARRY, Part, ReplyFilter};
+use ttysieve_testkit::{Laws, Legible, Transcript, check_filter};
 
 pub(crate) const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -42,7 +42,7 @@ pub(crate) fn labels_by(filter: &ReplyFilter, input: impl AsRef<[u8]>) -> String
 
 #[track_caller]
 pub(crate) fn labels(input: impl AsRef<[u8]>) -> String {
-    labels_by(&ReplyFilter::new(), input)
+    show(&Laws::new().with_cap(MAX_CARRY - 1).check(input, ReplyFilter::new))
 }
 
 /// `filter`, with a query open since time zero for each of `kinds`.
