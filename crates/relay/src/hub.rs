@@ -189,13 +189,13 @@ impl Hub {
     pub fn sent_to_viewer(&mut self, id: ViewerId, len: usize, now: Duration) -> Result<(), Error> {
         let viewer = self.viewers.get_mut(&id).ok_or(Error::UnknownViewer(id))?;
         self.now = self.now.max(now);
-        let has_skipped = self.broadcast.advance(&mut viewer.place, len, &self.history);
-        if has_skipped {
-            viewer.debts = self.queries.no_debts();
-        }
+        let (offset, has_skipped) = self.broadcast.advance(&mut viewer.place, len, &self.history);
         if let Some(typist) = &mut viewer.typist {
             let filter = typist.keys.reply_filter_mut();
-            self.queries.deliver(&mut viewer.debts, viewer.place.offset(), filter, self.now);
+            self.queries.deliver(&mut viewer.debts, offset, filter, self.now);
+            if has_skipped {
+                self.queries.skip(&mut viewer.debts);
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Which sequences do more than draw.
 
 use ttysieve_reply_filter::Parameters;
-use ttysieve_scan::{Csi, ESC};
+use ttysieve_scan::{BEL, Csi, ESC};
 
 /// Rules out the sequences that make up most output.
 #[inline(always)]
@@ -22,8 +22,9 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
     let (number, text) = (parameters.number(0), parameters.text());
     match sequence {
         [ESC, b'[', .., b't'] => matches!(number, Some(22 | 23)) || sequence.ends_with(b"$t"),
-        // Printing, reports that the catalogue lacks, and DEC's tones.
-        [ESC, b'[', .., b'i' | b'c'] | [ESC, b'[', .., b',', b'~'] => false,
+        // Printing, queries with stray parameters, and DEC's tones.
+        [ESC, b'[', .., b'i' | b'c'] | [ESC, b'[', .., b'$', b'p'] => false,
+        [ESC, b'[', b'?', .., b'm' | b'u'] | [ESC, b'[', .., b',', b'~'] => false,
         [ESC, b'[', marker, .., b'n'] => *marker == b'>',
         [ESC, b'[', ..] => true,
         [ESC, b']', ..] => match number {
@@ -32,12 +33,24 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
             Some(1337) => is_inline_image(text),
             _ => false,
         },
+        // Some terminals end any string at BEL or the 8-bit terminator.
+        _ if !sequence.is_ascii() || sequence.contains(&BEL) => false,
         [ESC, b'P', rest @ ..] => {
             let is_sixel = |byte: &u8| *byte == b'q';
             rest.iter().find(|byte| !matches!(byte, b'0'..=b';')).is_some_and(is_sixel)
         }
         [ESC, b'_', b'G', ..] => true,
         _ => false,
+    }
+}
+
+/// Whether what has come of a sequence shows already that it is not to be repeated.
+/// A query is let through, since its end is still to come as live output.
+pub(super) fn starts_harmfully(start: &[u8]) -> bool {
+    match start {
+        [ESC, b']', ..] if start.contains(&b';') => !start.ends_with(b"?") && !only_draws(start),
+        [ESC, b'[', ..] => false,
+        _ => !start.is_ascii() || start.contains(&BEL),
     }
 }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use memchr::memrchr;
 use ttysieve_reply_filter::{Kind, MAX_QUERY_LEN, QueryKind};
-use ttysieve_scan::{BEL, CAN, ESC, Tokenizer, utf8};
+use ttysieve_scan::{CAN, ESC, Tokenizer, utf8};
 
 use super::effects;
 use crate::modes::State;
@@ -42,8 +42,8 @@ pub(super) struct Store {
     unfinished: Option<usize>,
     /// Where a string was taken out of the last block before its terminator came.
     gap: Option<usize>,
-    /// A forgotten block's memory, for the next one.
-    spare: Vec<u8>,
+    /// Forgotten blocks' memory, for the next ones.
+    spares: Vec<Vec<u8>>,
     /// The sequence being judged, without the controls that were inside it.
     sequence: Vec<u8>,
 }
@@ -157,7 +157,8 @@ impl Store {
         if len < self.block_len() / 2 {
             return;
         }
-        let mut bytes = core::mem::take(&mut self.spare);
+        let mut bytes =
+            self.spares.pop().unwrap_or_else(|| Vec::with_capacity(2 * self.block_len()));
         bytes.clear();
         bytes.extend_from_slice(&self.last.bytes[len..]);
         self.last.bytes.truncate(len);
@@ -174,7 +175,7 @@ impl Store {
         while self.full_len + self.finished_len() > self.limit {
             let Some(block) = self.full.pop_front() else { return };
             self.full_len -= block.bytes.len();
-            self.spare = block.bytes;
+            self.spares.push(block.bytes);
         }
     }
 
@@ -193,10 +194,7 @@ impl Store {
                 out.extend_from_slice(without_orphan.unwrap_or(bytes));
             }
         }
-        let is_harmful = unfinished.starts_with(b"\x1b]")
-            && unfinished.contains(&b';')
-            && !unfinished.ends_with(b"?")
-            && !effects::only_draws(&[unfinished, &[BEL]].concat());
+        let is_harmful = self.unfinished.is_some() && effects::starts_harmfully(unfinished);
         out.extend_from_slice(if is_harmful { ignored_opener(unfinished) } else { unfinished });
     }
 }

@@ -48,12 +48,6 @@ pub(super) struct Place {
     is_skipping: bool,
 }
 
-impl Place {
-    pub(super) fn offset(&self) -> u64 {
-        self.offset
-    }
-}
-
 impl Broadcast {
     pub(super) fn new(limit: usize) -> Self {
         Self { limit, ..Self::default() }
@@ -114,7 +108,7 @@ impl Broadcast {
             own.extend(exit.is_in_sequence.then_some(CAN));
             exit.state.leave(own);
             own.extend_from_slice(CLEAR_SCREEN);
-            place.is_skipping = true;
+            (place.offset, place.is_skipping) = (exit.offset, true);
         }
         self.exits.drain(..self.exits.partition_point(|exit| exit.offset < needed));
         let done = (needed - self.start) as usize;
@@ -138,17 +132,18 @@ impl Broadcast {
         }
     }
 
-    /// Returns whether the viewer has just skipped to the present.
-    pub(super) fn advance(&self, place: &mut Place, len: usize, history: &History) -> bool {
+    /// Returns how far the viewer has got, and whether it now skips from there.
+    pub(super) fn advance(&self, place: &mut Place, len: usize, history: &History) -> (u64, bool) {
         match place.own.unsent() {
             [] => place.offset += len.min(self.since(place.offset).len()) as u64,
             _ => place.own.advance(len),
         }
-        let has_skipped = place.is_skipping && place.own.unsent().is_empty();
+        let (offset, has_skipped) =
+            (place.offset, place.is_skipping && place.own.unsent().is_empty());
         if has_skipped {
             *place = self.join(history);
         }
-        has_skipped
+        (offset, has_skipped)
     }
 
     pub(super) fn leave(&self, place: Place, history: &History) -> Vec<u8> {

@@ -5,6 +5,7 @@ use core::time::Duration;
 
 use ttysieve_core::{Filter, Part, PieceOf};
 use ttysieve_reply_filter::{Class, Kind};
+use ttysieve_scan::ESC;
 
 use super::merger::Unit;
 use super::{Error, Hub, MAX_INPUT_BACKLOG, MAX_REPLY_LEN, Viewer, ViewerId};
@@ -88,7 +89,7 @@ impl Hub {
                     self.take_reply(id, kind, &whole);
                     has_replied = true;
                 }
-            } else if !matches!(feed, Feed::End) || piece.kind() == KeyKind::Key {
+            } else if !matches!(feed, Feed::End) || is_worth_keeping(&piece) {
                 if core::mem::take(&mut has_replied) {
                     self.settle();
                 }
@@ -181,6 +182,11 @@ impl Hub {
                 | Resource
         ) || kind == ColorScheme && self.modes().state.is_on(COLOR_SCHEME_MODE)
     }
+}
+
+/// Of what a leaving viewer had begun, only Esc is likely to be a whole key.
+fn is_worth_keeping(piece: &PieceOf<'_, Keys>) -> bool {
+    piece.kind() == KeyKind::Key && piece.source().iter().all(|&byte| byte == ESC)
 }
 
 /// Adds a fragment to `so_far`, and returns the reply if that makes it whole.

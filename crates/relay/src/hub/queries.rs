@@ -6,6 +6,7 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use core::mem::take;
 use core::ops::Range;
 use core::time::Duration;
 
@@ -32,13 +33,14 @@ struct Query {
     /// The best reply so far. Empty for none.
     reply: Vec<u8>,
     source: Source,
+    /// A reply that was counted for an earlier query, which its viewer may have
+    /// ignored. It is used if time runs out with nothing better.
+    doubtful: Vec<u8>,
 }
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum Source {
     Answers,
-    /// It was counted for an earlier query, which its viewer may have ignored.
-    Doubtful,
     Reserve(ViewerId),
     Chosen,
 }
@@ -46,10 +48,12 @@ enum Source {
 /// Which queries a viewer may yet answer, by their numbers.
 #[derive(Clone, Debug)]
 pub(super) struct Debts {
-    /// It was sent none before this.
+    /// It is not waited for on any before this.
     first: u64,
     /// From the one after its last answer to the last that it was sent.
     owed: Range<u64>,
+    /// Those among them that it skipped, and so never saw.
+    missed: Vec<Range<u64>>,
     last_sent: Duration,
 }
 
@@ -93,7 +97,16 @@ impl Queries {
 
     /// The debts of a viewer that starts to read the output here.
     pub(super) fn no_debts(&self) -> Debts {
-        Debts { first: self.end(), owed: self.end()..self.end(), last_sent: Duration::ZERO }
+        let end = self.end();
+        Debts { first: end, owed: end..end, missed: Vec::new(), last_sent: Duration::ZERO }
+    }
+
+    /// Notes that a viewer has skipped to here. It may yet answer what it saw before.
+    pub(super) fn skip(&self, debts: &mut Debts) {
+        debts.missed.push(debts.owed.end..self.end());
+        let oldest = debts.owed.start.max(self.oldest);
+        debts.missed.retain(|missed| missed.end > missed.start.max(oldest));
+        (debts.first, debts.owed.end) = (self.end(), self.end());
     }
 
     /// Opens a query that is in the chunk at `start` of the output. If it
@@ -117,6 +130,7 @@ impl Queries {
                 deadline: now.saturating_add(self.timeout),
                 reply,
                 source: if is_ours { Source::Chosen } else { Source::Answers },
+                doubtful: Vec::new(),
             });
         }
     }
@@ -166,6 +180,7 @@ impl Queries {
                 (query.kind == kind || is_plain)
                     && query.subject.zip(subject).is_none_or(|(asked, told)| asked == told)
                     && is_free(query)
+                    && !debts.missed.iter().any(|missed| missed.contains(number))
             })
         };
         let passed_over = debts.first.max(self.open)..if is_lead { debts.owed.start } else { 0 };
@@ -175,18 +190,19 @@ impl Queries {
             return false;
         };
         debts.owed.start = debts.owed.start.max(number + 1);
-        if kind == Kind::Clipboard && number < self.open {
-            return false;
-        }
-        let (number, source) = match number >= self.open {
-            true => (Some(number), if is_lead { Source::Chosen } else { Source::Reserve(id) }),
-            false => (find(self.open..debts.owed.end, |_| true), Source::Doubtful),
-        };
-        if let Some(query) = number.map(|number| self.get(number)) {
-            let is_reserved = matches!(query.source, Source::Reserve(_));
-            if source > query.source && (source == Source::Chosen || !is_reserved) {
-                (query.reply, query.source) = (reply.to_vec(), source);
+        if number < self.open {
+            if kind == Kind::Clipboard {
+                return false;
             }
+            if let Some(next) = find(self.open..debts.owed.end, |_| true) {
+                self.get(next).doubtful = reply.to_vec();
+            }
+            return true;
+        }
+        let query = self.get(number);
+        if query.source == Source::Answers || is_lead && query.source != Source::Chosen {
+            query.source = if is_lead { Source::Chosen } else { Source::Reserve(id) };
+            query.reply = reply.to_vec();
         }
         true
     }
@@ -202,7 +218,8 @@ impl Queries {
     /// A query with no reply to give needs no timer. It ends when a later one does.
     pub(super) fn deadline(&self) -> Option<Duration> {
         let mut open = self.log.range((self.open - self.oldest) as usize..);
-        open.find(|query| !query.reply.is_empty()).map(|query| query.deadline)
+        open.find(|query| !query.reply.is_empty() || !query.doubtful.is_empty())
+            .map(|query| query.deadline)
     }
 
     /// Sends the replies whose turn has come. It stops early, with a viewer that
@@ -224,6 +241,7 @@ impl Queries {
                 match query.source {
                     _ if now < query.deadline => break,
                     Source::Reserve(quicker) => return Some(quicker),
+                    _ if !query.doubtful.is_empty() => query.reply = take(&mut query.doubtful),
                     _ if query.reply.is_empty() => continue,
                     _ => {}
                 }
@@ -231,10 +249,11 @@ impl Queries {
             // The lead has shown that it lacks the feature, and any reply would claim it.
             let is_probe =
                 matches!(query.kind, Kind::KittyKeyboard | Kind::KeyOptions | Kind::KittyGraphics);
-            let reply = core::mem::take(&mut query.reply);
+            let reply = take(&mut query.reply);
             if !reply.is_empty() && (is_chosen || !(is_ignored && is_probe)) {
                 send(&reply);
             }
+            query.doubtful = Vec::new();
             self.open = number + 1;
         }
         while self.log.len() > MAX_OPEN_QUERIES && self.oldest < self.open {

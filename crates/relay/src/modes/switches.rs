@@ -96,8 +96,14 @@ impl Switches {
             self.changes.remove(unknown.unwrap_or(0));
         }
         self.changes.push((mode, is_on));
-        if keeps_set && !self.latest().any(|(other, is_on)| is_on && other.group() == group) {
-            self.changes.retain(|(other, _)| other.group() != group);
+        // A mouse mode that was reset matters until one is set, or none is left.
+        let is_member = |other: Mode| group.is_some() && other.group() == group;
+        if group.is_some()
+            && (is_on || !self.latest().any(|(other, is_on)| is_on && is_member(other)))
+        {
+            while let Some(&(reset, _)) = self.changes.iter().find(|it| !it.1 && is_member(it.0)) {
+                self.forget(reset);
+            }
         }
     }
 
