@@ -1,149 +1,124 @@
-//! Shares one program among several viewers on a Unix socket.
+//! Shares one program among any number of viewers on a Unix socket.
 //!
-//! Everyone can type, but only the oldest viewer's terminal answers the program's
-//! queries. A late viewer gets the history without them, so it answers none.
+//! The hub decides what each side is sent, so all that is left here is I/O.
 //!
 //! ```sh
 //! cargo run --example attach_server -- demo.sock bash
-//! socat -,rawer UNIX-CONNECT:demo.sock    # in each viewer's terminal
+//! cargo run --example attach_client -- demo.sock    # in each viewer's terminal
+//! socat -,rawer UNIX-CONNECT:demo.sock              # or with no client at all
 //! ```
 
-use std::collections::VecDeque;
+use std::io::{ErrorKind, Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::time::Duration;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use bytes::BytesMut;
-use pty_process::{Command, OwnedReadPty, Size};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::mpsc::{Receiver, Sender, channel};
-use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep_until, timeout};
-use ttysieve_core::adapter::{AsyncReader, BytesFilter, BytesPiece};
-use ttysieve_reply_filter::{Class, QueryKind, QueryScanner, ReplyFilter};
+use pty_process::blocking::{Command, Pty};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, ioctl_fionbio};
+use ttysieve_relay::{Access, Hub, Size, ViewerId};
 
-const HISTORY_LEN: usize = 64 * 1024;
-/// A viewer that takes nothing for this long is dropped.
+/// How long viewers have to take their last bytes.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// How often to try again when there is no descriptor for a new viewer.
+const RETRY: Duration = Duration::from_millis(100);
 
-/// A piece of the program's output, and whether this viewer answers queries.
-type Shown = (BytesPiece<QueryKind>, bool);
-
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<()> {
+fn main() -> Result<()> {
     let mut args = std::env::args_os().skip(1);
     let (socket, program) = args.next().zip(args.next()).context("usage: SOCKET CMD [ARG...]")?;
-    let (pty, pts) = pty_process::open()?;
-    pty.resize(Size::new(24, 80))?;
+    let (pty, pts) = pty_process::blocking::open()?;
+    resize(&pty, Size::default())?;
     let _child = Command::new(program).args(args).spawn(pts)?;
     let listener = UnixListener::bind(&socket).context("cannot listen")?;
     std::fs::set_permissions(&socket, PermissionsExt::from_mode(0o600))?;
-
-    let (output, mut input) = pty.into_split();
-    let (to_program, mut keys) = channel::<BytesMut>(16);
-    tokio::spawn(async move {
-        while let Some(keys) = keys.recv().await
-            && input.write_all(&keys).await.is_ok()
-        {}
-    });
-    let served = serve(listener, output, to_program).await;
+    let served = serve(&listener, &pty);
     std::fs::remove_file(socket)?;
     served
 }
 
-async fn serve(
-    listener: UnixListener,
-    mut program: OwnedReadPty,
-    to_program: Sender<BytesMut>,
-) -> Result<()> {
-    let clock = Instant::now();
-    // Viewers are sent whole pieces, so none joins in the middle of a query.
-    let mut scanner = BytesFilter::new(QueryScanner::new());
-    let (mut room, mut tasks, mut buffer) = (Room::default(), JoinSet::new(), BytesMut::new());
+fn resize(pty: &Pty, size: Size) -> Result<()> {
+    Ok(pty.resize(pty_process::Size::new(size.rows, size.cols))?)
+}
+
+fn serve(listener: &UnixListener, mut pty: &Pty) -> Result<()> {
+    listener.set_nonblocking(true)?;
+    ioctl_fionbio(pty, true)?;
+    let (mut hub, clock, mut buffer) = (Hub::new(), Instant::now(), vec![0; 64 * 1024]);
+    let mut viewers: Vec<(UnixStream, ViewerId)> = Vec::new();
+    // Each has its last bytes, and the time when we give up on it.
+    let mut leaving: Vec<(UnixStream, Vec<u8>, Duration)> = Vec::new();
+    let (mut is_running, mut size) = (true, hub.size());
     loop {
-        buffer.reserve(4096);
-        let deadline = scanner.deadline();
-        tokio::select! {
-            // Output first: a deadline may pass only when there is none.
-            biased;
-            read = program.read_buf(&mut buffer) => {
-                let Ok(1..) = read else { break };
-                let mut chunk = buffer.split().freeze();
-                while let Some(piece) = scanner.next(&mut chunk, clock.elapsed()) {
-                    room.show(piece).await;
+        let now = clock.elapsed();
+        let retry = loop {
+            match listener.accept() {
+                Ok((socket, _)) => {
+                    socket.set_nonblocking(true)?;
+                    viewers.push((socket, hub.join(Access::ReadWrite, now)));
                 }
+                Err(error) => break (error.kind() != ErrorKind::WouldBlock).then(|| now + RETRY),
             }
-            () = sleep_until(clock + deadline.unwrap_or_default()), if deadline.is_some() => {
-                while let Some(piece) = scanner.expire(clock.elapsed()) {
-                    room.show(piece).await;
-                }
-            }
-            accepted = listener.accept() => {
-                let (viewer, shown) = channel(64);
-                room.viewers.push(viewer);
-                let history = room.history.iter().copied().collect();
-                tasks.spawn(attend(accepted?.0, history, shown, to_program.clone()));
-            }
-            Some(_left) = tasks.join_next() => {}
+        };
+        match pty.read(&mut buffer) {
+            Ok(len @ 1..) => hub.output(&buffer[..len], now),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            _ => is_running = false,
         }
-    }
-    while let Some(piece) = scanner.finish() {
-        room.show(piece).await;
-    }
-    drop(room);
-    let _ = timeout(PATIENCE, tasks.join_all()).await;
-    Ok(())
-}
-
-#[derive(Default)]
-struct Room {
-    /// Oldest first.
-    viewers: Vec<Sender<Shown>>,
-    history: VecDeque<u8>,
-}
-
-impl Room {
-    async fn show(&mut self, piece: BytesPiece<QueryKind>) {
-        self.history.extend(piece.output());
-        self.history.drain(..self.history.len().saturating_sub(HISTORY_LEN));
-        for viewer in std::mem::take(&mut self.viewers) {
-            let answers = self.viewers.is_empty();
-            if viewer.send_timeout((piece.clone(), answers), PATIENCE).await.is_ok() {
-                self.viewers.push(viewer);
+        for (mut socket, id) in std::mem::take(&mut viewers) {
+            let is_attached = match hub.wants_input().then(|| socket.read(&mut buffer)) {
+                Some(Ok(len)) => len > 0 && hub.input(id, &buffer[..len], now).is_ok(),
+                Some(Err(error)) => error.kind() == ErrorKind::WouldBlock,
+                None => true,
+            };
+            if is_attached && is_running {
+                hub.sent_to_viewer(id, send(&socket, hub.for_viewer(id)?), now)?;
+                viewers.push((socket, id));
+            } else {
+                leaving.push((socket, hub.leave(id, now)?, now + PATIENCE));
             }
         }
+        leaving.retain_mut(|(socket, last, until)| {
+            last.drain(..send(&*socket, last));
+            !last.is_empty() && now < *until
+        });
+        if !is_running && leaving.is_empty() {
+            return Ok(());
+        }
+        hub.expire(now);
+        if std::mem::replace(&mut size, hub.size()) != size {
+            resize(pty, size)?;
+        }
+        hub.sent_to_program(send(pty, hub.for_program()));
+
+        let flags = |reads: bool, unsent: &[u8]| {
+            let reads = if reads { PollFlags::IN } else { PollFlags::empty() };
+            Some(if unsent.is_empty() { reads } else { reads | PollFlags::OUT })
+                .filter(|flags| !flags.is_empty())
+        };
+        let mut fds = Vec::new();
+        fds.extend(flags(retry.is_none(), &[]).map(|flags| PollFd::new(listener, flags)));
+        fds.extend(flags(is_running, hub.for_program()).map(|flags| PollFd::new(pty, flags)));
+        for (socket, id) in &viewers {
+            let flags = flags(hub.wants_input(), hub.for_viewer(*id)?);
+            fds.extend(flags.map(|flags| PollFd::new(socket, flags)));
+        }
+        fds.extend(leaving.iter().map(|(socket, ..)| PollFd::new(socket, PollFlags::OUT)));
+        let wakes = [hub.deadline(), retry, leaving.first().map(|&(.., until)| until)];
+        let wait = wakes.into_iter().flatten().min().map(|at| at.saturating_sub(clock.elapsed()));
+        match poll(&mut fds, wait.map(Timespec::try_from).transpose()?.as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
     }
 }
 
-/// Serves one viewer, until it or the program is gone.
-async fn attend(
-    socket: UnixStream,
-    history: Vec<u8>,
-    mut shown: Receiver<Shown>,
-    to_program: Sender<BytesMut>,
-) -> Result<()> {
-    let clock = Instant::now();
-    let mut viewer = AsyncReader::new(socket, ReplyFilter::new()).with_origin(clock);
-    viewer.get_mut().write_all(&history).await?;
-    let mut keys = BytesMut::with_capacity(4096);
-    loop {
-        tokio::select! {
-            read = viewer.read_buf(&mut keys), if keys.is_empty() => {
-                if read? == 0 {
-                    return Ok(());
-                }
-            }
-            // A branch of its own, so that output flows while the program is not reading.
-            slot = to_program.reserve(), if !keys.is_empty() => slot?.send(keys.split()),
-            next = shown.recv() => {
-                let Some((piece, answers)) = next else { return Ok(()) };
-                viewer.filter_mut().set_output(Class::Reply, answers);
-                if let QueryKind::Query(reply) = piece.kind() {
-                    viewer.filter_mut().expect(reply, clock.elapsed());
-                }
-                viewer.get_mut().write_all(piece.source()).await?;
-            }
-        }
+/// How many of `bytes` are dealt with. A closed end takes them all, and is
+/// noticed once everything that it sent has been read.
+fn send(mut to: impl Write, bytes: &[u8]) -> usize {
+    match to.write(bytes) {
+        Ok(len) => len,
+        Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
+        Err(_) => bytes.len(),
     }
 }

@@ -1,9 +1,11 @@
 //! A relay on one `poll` loop. It renders the program's events, forwards all
-//! input at once, and at the end says how much of that a person typed.
+//! input at once, follows a resize, and at the end says how much a person typed.
 //!
 //! ```sh
 //! cargo run --example poll_relay -- bash
 //! ```
+
+mod terminal;
 
 use std::io::{self, Write};
 use std::time::Instant;
@@ -14,7 +16,7 @@ use pty_process::blocking::{Command, Pty};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio, read, write};
 use rustix::stdio::stdin;
-use rustix::termios::{OptionalActions, tcgetattr, tcgetwinsize, tcsetattr};
+use terminal::Terminal;
 use ttysieve_core::adapter::Writer;
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{Class, Filter, PieceOf, QueryScanner, ReplyFilter};
@@ -22,23 +24,22 @@ use ttysieve_reply_filter::{Class, Filter, PieceOf, QueryScanner, ReplyFilter};
 fn main() -> Result<()> {
     let mut args = std::env::args_os().skip(1);
     let program = args.next().context("usage: poll_relay CMD [ARG...]")?;
-    let cooked = tcgetattr(stdin()).context("standard input must be a terminal")?;
-    let size = tcgetwinsize(stdin())?;
+    let terminal = Terminal::take()?;
     let (pty, pts) = pty_process::blocking::open()?;
-    pty.resize(Size::new(size.ws_row, size.ws_col))?;
+    resize(&pty, &terminal)?;
     let mut child = Command::new(program).args(args).spawn(pts)?;
-
-    let mut raw = cooked.clone();
-    raw.make_raw();
-    tcsetattr(stdin(), OptionalActions::Now, &raw)?;
-    let typed = relay(pty);
-    tcsetattr(stdin(), OptionalActions::Now, &cooked)?;
-    println!("a person typed {} bytes", typed?);
+    let typed = relay(pty, terminal)?;
+    println!("a person typed {typed} bytes");
     child.wait()?;
     Ok(())
 }
 
-fn relay(pty: Pty) -> Result<usize> {
+fn resize(pty: &Pty, terminal: &Terminal) -> Result<()> {
+    let size = terminal.size()?;
+    Ok(pty.resize(Size::new(size.rows, size.cols))?)
+}
+
+fn relay(pty: Pty, terminal: Terminal) -> Result<usize> {
     let clock = Instant::now();
     let mut screen = Writer::new(io::stdout(), Peek::new());
     let (mut queries, mut keys) = (QueryScanner::new(), ReplyFilter::new());
@@ -59,13 +60,16 @@ fn relay(pty: Pty) -> Result<usize> {
             true => PollFd::from_borrowed_fd(stdin(), PollFlags::IN),
             false => PollFd::new(&pty, PollFlags::OUT),
         };
-        let mut fds = [PollFd::new(&pty, PollFlags::IN), onward];
+        let mut fds = [PollFd::new(&pty, PollFlags::IN), onward, terminal.resizes()];
         match poll(&mut fds, timeout.map(Timespec::try_from).transpose()?.as_ref()) {
             Err(Errno::INTR) => continue,
             ready => ready?,
         };
-        let [has_output, can_go_on] = fds.map(|fd| !fd.revents().is_empty());
+        let [has_output, can_go_on, is_resized] = fds.map(|fd| !fd.revents().is_empty());
         let now = clock.elapsed();
+        if is_resized {
+            resize(&pty, &terminal)?;
+        }
 
         // Deadlines pass only on a side that has nothing to read.
         if has_output {

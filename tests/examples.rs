@@ -2,20 +2,26 @@
 
 mod support;
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
+mod examples {
+    mod server;
+}
+
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::Command;
+use std::sync::Once;
 
 use support::tmux::Tmux;
-use support::{BIN, PATIENCE, eventually, fixture, stdout};
+use support::{BIN, eventually, fixture, installed, stdout};
 
 /// A whole `cargo test` has built the examples already; a narrower one has not.
 fn example(name: &str) -> PathBuf {
+    static BUILT: Once = Once::new();
     let target = Path::new(BIN).ancestors().nth(2).unwrap();
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--quiet", "--workspace", "--examples", "--target-dir"]).arg(target);
-    stdout(&build.output().unwrap());
+    BUILT.call_once(|| {
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--quiet", "--examples", "--target-dir"]).arg(target);
+        stdout(&build.output().unwrap());
+    });
     target.join("debug/examples").join(name)
 }
 
@@ -35,53 +41,86 @@ fn the_poll_relay_renders_events_and_counts_only_keys() {
     assert!(screen.contains("a person typed 5 bytes") && !screen.contains(r#"{""#), "{screen}");
 }
 
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+#[test]
+fn the_poll_relay_follows_a_resize() {
+    let relay = example("poll_relay");
+    let program = "while stty size; do sleep 0.1; done";
+    let Some(tmux) = Tmux::start(100, 30, &[relay.to_str().unwrap(), "sh", "-c", program]) else {
+        return;
+    };
+    tmux.wait_for("30 100");
+    tmux.run(&["resize-window", "-t", "main", "-x", "90", "-y", "20"]);
+    tmux.wait_for("20 90");
 }
 
-/// Reads until what was read ends with `tail`.
-fn read_through(viewer: &mut UnixStream, tail: &str) -> String {
-    viewer.set_read_timeout(Some(PATIENCE)).unwrap();
-    let (mut seen, mut byte) = (String::new(), [0]);
-    while !seen.ends_with(tail) {
-        viewer.read_exact(&mut byte).unwrap_or_else(|error| panic!("after {seen:?}: {error}"));
-        seen.push(byte[0].into());
-    }
-    seen
-}
+/// All that tmux tells of a pane's modes.
+const MODES: &str = "#{alternate_on} #{mouse_any_flag} #{mouse_sgr_flag} #{keypad_flag} \
+    #{keypad_cursor_flag} #{cursor_flag} #{wrap_flag} #{insert_flag} #{origin_flag} \
+    #{scroll_region_upper} #{scroll_region_lower}";
 
 #[test]
-fn the_attach_server_lets_one_viewer_answer_and_replays_no_query() {
-    let folder = tempfile::tempdir().unwrap();
-    let socket = folder.path().join("socket");
-    // Shows each line of input without its ESC bytes, then asks for the cursor.
-    let program = r#"stty raw -echo; printf 'ready.'
-        while read line; do printf '<%s>' "$line" | tr '\033' E; printf '\033[6n.'; done"#;
-    let mut server = Command::new(example("attach_server"));
-    let _server = Server(server.arg(&socket).args(["sh", "-c", program]).spawn().unwrap());
-    let join = || eventually("the socket", || UnixStream::connect(&socket).ok());
-    let say = |viewer: &mut UnixStream, input: &str| {
-        viewer.write_all(input.as_bytes()).unwrap();
-        read_through(viewer, "n.")
+fn two_panes_share_vim_and_are_left_as_they_were() {
+    if !installed("vim") {
+        return;
+    }
+    let (server, client) = (example("attach_server"), example("attach_client"));
+    let vim = ["vim", "-u", "NONE", "-i", "NONE", "-n", "-N", "-c", "set mouse=a | syntax on"];
+    let launch = [&[server.to_str().unwrap(), "vim.sock"], &vim[..], &["note.c"]].concat();
+    let Some(tmux) = Tmux::start(100, 30, &launch) else { return };
+    eventually("the socket", || tmux.folder().join("vim.sock").exists().then_some(()));
+
+    let keys = |pane: &str, keys: &[&str]| tmux.run(&[&["send-keys", "-t", pane], keys].concat());
+    let screen = |pane: &str| tmux.run(&["capture-pane", "-e", "-p", "-t", pane]);
+    let modes = |pane: &str| tmux.run(&["display", "-p", "-t", pane, MODES]);
+    let shows = |pane: &str, text: &str| {
+        let plain = || tmux.run(&["capture-pane", "-p", "-t", pane]);
+        eventually(text, || plain().contains(text).then_some(()));
     };
+    let agree = |text: &str| {
+        shows("left", text);
+        let look = |pane| (screen(pane), modes(pane));
+        eventually("the same screens", || (look("left") == look("right")).then_some(()));
+    };
+    // Each attaches when it is sent a line.
+    let script = r#"echo "$1's own text"; while read line; do "$0" vim.sock; done"#;
+    for pane in ["left", "right"] {
+        let shell = ["sh", "-c", script, client.to_str().unwrap(), pane];
+        tmux.run(
+            &[&["new-session", "-d", "-s", pane, "-x", "100", "-y", "30"], &shell[..]].concat(),
+        );
+        shows(pane, "own text");
+    }
+    let fresh = modes("right");
 
-    let mut first = join();
-    read_through(&mut first, "ready.");
-    assert_eq!(say(&mut first, "a\n"), "<a>\x1b[6n.");
-    assert_eq!(say(&mut first, "\x1b[5;5Rb\n"), "<E[5;5Rb>\x1b[6n.");
+    keys("left", &["Enter"]);
+    shows("left", "~");
+    keys("left", &["i", "int 港;"]);
+    shows("left", "int 港;");
+    keys("right", &["Enter"]);
+    shows("right", "int 港;");
+    keys("right", &["Enter", "/* both */"]);
+    agree("/* both */");
+    assert!(modes("right").starts_with("1 1 "), "{}", modes("right"));
 
-    let mut late = join();
-    assert_eq!(read_through(&mut late, "b>."), "ready.<a>.<E[5;5Rb>.");
-    assert_eq!(say(&mut late, "c\n"), "<c>\x1b[6n.");
-    assert_eq!(say(&mut late, "\x1b[7;7R\x1b[Ad\n"), "<E[Ad>\x1b[6n.");
+    keys("right", &["C-b", "d"]);
+    shows("right", "[detached]");
+    assert!(screen("right").contains("right's own text") && !screen("right").contains("both"));
+    assert_eq!(modes("right"), fresh);
 
-    drop(first);
-    eventually("the late viewer to take over", || {
-        say(&mut late, "\x1b[7;7R\n").contains("E[7;7R").then_some(())
-    });
+    keys("left", &["Enter", "char alone;"]);
+    shows("left", "char alone;");
+    keys("right", &["Enter"]);
+    agree("char alone;");
+
+    // vim has the size that the clients reported.
+    keys("right", &["C-c"]);
+    keys("right", &[":echo &columns . 'x' . &lines", "Enter"]);
+    agree("100x30");
+    keys("right", &[":wq", "Enter"]);
+    for pane in ["left", "right"] {
+        shows(pane, "[ended]");
+        assert_eq!(modes(pane), fresh);
+    }
+    let note = std::fs::read_to_string(tmux.folder().join("note.c")).unwrap();
+    assert_eq!(note, "int 港;\n/* both */\nchar alone;\n");
 }
