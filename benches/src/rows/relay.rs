@@ -1,7 +1,72 @@
 //! The rows and sizes for the relay crate.
 
-use super::{Row, Size};
+use std::any::Any;
+use std::hint::black_box;
+use std::time::Duration;
 
-pub(super) const ROWS: &[Row] = &[];
+use ttysieve_relay::{Access, Hub, ViewerId};
 
-pub(super) const SIZES: &[Size] = &[];
+use super::{Job, Row, Size, Target};
+use crate::peers::vte_parse;
+use crate::stream::Stream;
+
+const NOW: Duration = Duration::ZERO;
+
+pub(super) const ROWS: &[Row] = &[
+    Row {
+        name: "hub, 1 viewer",
+        inputs: crate::inputs::output,
+        fits: Stream::PRINTED,
+        ours: |input, chunk| hub_job(1, input, chunk),
+        targets: &[Target { ratio: 3.0, peers: &[("vte", vte_parse)] }],
+    },
+    // Each viewer adds a few calls for each chunk, and no work for each byte.
+    Row {
+        name: "hub, 1,000 viewers",
+        inputs: crate::inputs::output,
+        fits: Stream::PRINTED,
+        ours: |input, chunk| hub_job(1000, input, chunk),
+        targets: &[Target { ratio: 0.1, peers: &[("vte", vte_parse)] }],
+    },
+];
+
+pub(super) const SIZES: &[Size] =
+    &[Size { name: "an idle viewer", count: 1000, make: hub_with_idle_viewers, target: 4096 }];
+
+/// Queries, modes and history, with each viewer taking all that it is given.
+fn hub_job(viewers: usize, input: &[u8], chunk: usize) -> Job<'_> {
+    let mut hub = Hub::new();
+    let ids: Vec<ViewerId> = (0..viewers).map(|_| hub.join(Access::ReadWrite, NOW)).collect();
+    Box::new(move || {
+        let mut sent = 0;
+        for chunk in input.chunks(chunk) {
+            hub.output(chunk, NOW);
+            sent += ids.iter().map(|&id| send_all(&mut hub, id)).sum::<usize>();
+            hub.sent_to_program(black_box(hub.for_program()).len());
+        }
+        sent
+    })
+}
+
+fn send_all(hub: &mut Hub, id: ViewerId) -> usize {
+    let mut sent = 0;
+    while let Ok(len @ 1..) = black_box(hub.for_viewer(id)).map(<[u8]>::len) {
+        hub.sent_to_viewer(id, len, NOW).expect("the viewer has not left");
+        sent += len;
+    }
+    sent
+}
+
+/// Each has been sent a full history, and has typed, pasted and answered.
+fn hub_with_idle_viewers(count: usize) -> Box<dyn Any> {
+    let mut hub = Hub::new();
+    hub.output(&crate::inputs::read("output/vim.bin"), NOW);
+    let input = format!("ls\r\x1b[200~{}\x1b[201~\x1b[?62c", "pasted ".repeat(1000));
+    for _ in 0..count {
+        let id = hub.join(Access::ReadWrite, NOW);
+        send_all(&mut hub, id);
+        hub.input(id, input.as_bytes(), NOW).expect("the program keeps up");
+        hub.sent_to_program(hub.for_program().len());
+    }
+    Box::new(hub)
+}
