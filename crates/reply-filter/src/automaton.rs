@@ -5,7 +5,7 @@ mod pattern;
 mod reach;
 
 pub(crate) use self::pattern::range;
-pub(crate) use self::reach::{ascii_set, listed};
+pub(crate) use self::reach::ascii_set;
 use crate::catalogue::Then;
 use crate::kind::Kind;
 use crate::kinds::Kinds;

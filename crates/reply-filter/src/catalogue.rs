@@ -174,12 +174,12 @@ pub const REPLIES: &[Row] = &[
     header(ItermCapabilities, OSC, r"1337;Capabilities=", Body::Text),
     header(ProgramStatus, OSC, r"7501;", Body::Text),
     header(Glyph, APC, r"25a1;", Body::Text),
-    // VTE answers with the number alone.
-    header(OtherOsc, OSC, r"666", Body::Text),
+    // The number alone is the header, and is all of VTE's answer.
+    header(OtherOsc, OSC, r"(72|666)", Body::Text),
     header(
         OtherOsc,
         OSC,
-        r"([0-47-9]\d*|5([1-9]\d*)?|6([3-57-9]\d*|6([0-57-9]\d*)?)?);",
+        r"([0-489]\d*|7([013-9]\d*)?|5([1-9]\d*)?|6([3-57-9]\d*|6([0-57-9]\d*)?)?);",
         Body::Text,
     ),
     csi_then(Typed, r"\d[\d;:]*", Then::RestOfKey),

@@ -80,7 +80,7 @@ mod queries;
 
 use core::time::Duration;
 
-use ttysieve_scan::{BEL, CAN, ESC};
+use ttysieve_scan::{BEL, CAN, ESC, SHORT};
 
 pub use coalescer::{Coalescer, InputRecord};
 pub use filter::{CursorReport, Detail, ReplyFilter};
@@ -120,6 +120,16 @@ fn take<'i>(input: &mut &'i [u8], len: usize) -> &'i [u8] {
     let (front, rest) = input.split_at(len);
     *input = rest;
     front
+}
+
+/// How many of `bytes` come before the first ESC.
+#[inline(always)]
+fn before_escape(bytes: &[u8]) -> usize {
+    match bytes.len() {
+        // A keystroke is over before a call to memchr has begun.
+        ..SHORT => bytes.iter().take_while(|&&byte| byte != ESC).count(),
+        len => memchr::memchr(ESC, bytes).unwrap_or(len),
+    }
 }
 
 #[cfg(doctest)]

@@ -1,20 +1,19 @@
 //! The scanner for a program's output.
 
 mod candidate;
+mod context;
 mod kind;
+mod sieve;
 
-use core::fmt;
 use core::time::Duration;
 
 use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
-use ttysieve_scan::Tokenizer;
 
-use self::candidate::{Candidate, INTEREST, Outcome};
+use self::candidate::{Candidate, Outcome};
+use self::context::Context;
 pub use self::kind::QueryKind;
 use crate::carry::Carry;
-use crate::{
-    C1_LEAD, CAN, DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take,
-};
+use crate::{DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take};
 
 /// Finds the queries in a program's output. Its own output is the stream
 /// without them, which can be replayed to a terminal and get no answers.
@@ -50,53 +49,6 @@ pub struct QueryScanner {
     /// As of the bytes before the held ones.
     context: Context,
     last_byte: Duration,
-}
-
-/// Where a terminal's parser stands after the bytes that have passed.
-#[derive(Clone, Default)]
-struct Context {
-    tokenizer: Tokenizer,
-    last: u8,
-}
-
-impl Context {
-    /// Follows `bytes` up to the first that may start a query, and counts them.
-    /// Inside a sequence ENQ does not: it would not end the sequence, so nothing
-    /// could stand in for it.
-    #[inline]
-    fn skip(&mut self, bytes: &[u8]) -> usize {
-        let len = self.tokenizer.skip(bytes, &INTEREST);
-        self.last = bytes[..len].last().copied().unwrap_or(self.last);
-        len
-    }
-
-    #[inline]
-    fn pass(&mut self, bytes: &[u8]) {
-        self.tokenizer.pass(bytes);
-        self.last = bytes.last().copied().unwrap_or(self.last);
-    }
-
-    /// What must take the place of `query`, so that its neighbours cannot join.
-    fn stand_in(&self, query: &[u8]) -> &'static [u8] {
-        match (self.last, query) {
-            // Its opener is doubled and its terminator is not, so that ends tmux's wrapper too.
-            (ESC, [.., last, ESC, b'\\']) if *last != ESC => &[CAN, ESC, b'\\'],
-            _ if self.last == C1_LEAD || !self.tokenizer.is_idle() => &[CAN],
-            _ => &[],
-        }
-    }
-
-    fn reset(&mut self) {
-        self.tokenizer.reset();
-        self.last = 0;
-    }
-}
-
-/// Shows no bytes, as the carry does not.
-impl fmt::Debug for Context {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.tokenizer.is_idle() { "between sequences" } else { "in a sequence" })
-    }
 }
 
 impl Default for QueryScanner {

@@ -78,16 +78,12 @@ impl<'a, const STATES: usize> Reach<'a, STATES> {
     }
 }
 
-/// `bytes`, of which there must be some, as a list with repeats.
-pub(crate) const fn listed(mut bytes: u128) -> [u8; COLUMNS] {
+/// The set of `bytes`, of which there must be some.
+pub(crate) const fn ascii_set(mut bytes: u128) -> AsciiSet {
     let mut list = [bytes.trailing_zeros() as u8; COLUMNS];
     while bytes != 0 {
         list[bytes.trailing_zeros() as usize] = bytes.trailing_zeros() as u8;
         bytes &= bytes - 1;
     }
-    list
-}
-
-pub(crate) const fn ascii_set(bytes: u128) -> AsciiSet {
-    AsciiSet::of(&listed(bytes))
+    AsciiSet::of(&list)
 }

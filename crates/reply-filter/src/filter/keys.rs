@@ -4,11 +4,11 @@
 //! to each sequence's final byte. In `a ESC[1;5C ESC[3;4R`, the carries land on
 //! `C` and `R`. No row ends in `C`, so the run ends at the second ESC.
 
-use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, SHORT, Task, Vectors};
+use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, Task, Vectors};
 
 use super::head::AUTOMATON;
-use crate::ESC;
 use crate::automaton::{ascii_set, range};
+use crate::{ESC, before_escape};
 
 /// A block, and the rest of a paste marker that starts at its last byte.
 const WINDOW: usize = BLOCK + 5;
@@ -58,15 +58,6 @@ fn long_len(vectors: Vectors, bytes: &[u8]) -> usize {
             Some(BLOCK) => {}
             stop => return len + stop.unwrap_or(0),
         }
-    }
-}
-
-#[inline(always)]
-fn before_escape(bytes: &[u8]) -> usize {
-    match bytes.len() {
-        // A keystroke is over before a call to memchr has begun.
-        ..SHORT => bytes.iter().take_while(|&&byte| byte != ESC).count(),
-        len => memchr::memchr(ESC, bytes).unwrap_or(len),
     }
 }
 

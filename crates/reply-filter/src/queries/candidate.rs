@@ -1,24 +1,11 @@
 //! Matches one sequence against the catalogue's queries.
 
-use ttysieve_scan::Interest;
-
-use crate::automaton::{Automaton, State, listed, range};
+use crate::automaton::{Automaton, State};
 use crate::catalogue::{QUERIES, Then};
-use crate::{BEL, C1_LEAD, ENQ, ESC, Kind, ST};
+use crate::{BEL, C1_LEAD, ESC, Kind, ST};
 
 #[allow(long_running_const_eval)]
-static AUTOMATON: Automaton<352> = Automaton::new(QUERIES);
-
-/// What could be a query. It is read off the automaton, so that new rows count.
-#[allow(long_running_const_eval)]
-pub(super) static INTEREST: Interest = {
-    let (csi, body) = (AUTOMATON.reach().one(1 << b'['), range(b' ', b'?'));
-    Interest::NONE
-        .csi(&listed(csi.exits() | csi.one(range(b' ', b';')).any(body).exits()))
-        .marked_csi(&listed(csi.one(range(b'<', b'?')).any(body).exits()))
-        .escapes(&listed(AUTOMATON.reach().exits()))
-        .controls(ENQ, ENQ)
-};
+pub(super) static AUTOMATON: Automaton<352> = Automaton::new(QUERIES);
 
 /// A sequence that may be a query.
 #[derive(Clone, Copy, Debug)]

@@ -37,7 +37,8 @@ fn an_answer_that_outlasts_its_query_is_an_answer_to_its_end() {
 
 #[test]
 fn a_sequence_gives_its_numbers_and_text() {
-    let cases: &[(&[u8], &[Option<i32>], &[u8])] = &[
+    type Case = (&'static [u8], &'static [Option<i32>], &'static [u8]);
+    let cases: &[Case] = &[
         (b"\x1b[?2026;2$y", &[Some(2026), Some(2)], b""),
         (b"\x1b[?;0$y", &[None, Some(0)], b""),
         (b"\x9b3;-8;99999999999t", &[Some(3), Some(-8), None], b""),

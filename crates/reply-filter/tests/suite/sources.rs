@@ -28,6 +28,7 @@ const REPLIES: &[(&str, Kind, &str)] = &[
     ("kitty", KittyGraphics, r"^_G,I=5;OK^\"),
     ("kitty", KittyGraphics, r"^_Gi=3,p=7,r=2;ENOENT:no such image^\"),
     ("kitty", OtherOsc, r"^]72;t=q:i=7;^\"),
+    ("kitty", OtherOsc, r"^]72;t=M:x=3:y=1:X=30:Y=20:o=1:m=0;text/plain ^\"),
     ("kitty", OtherOsc, r"^]72;t=E;EPERM^\"),
     ("kitty", KittyCursors, "^[>-2 q"),
     ("WezTerm", KittyGraphics, r"^_GOK^\"),

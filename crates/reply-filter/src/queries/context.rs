@@ -1,0 +1,65 @@
+//! Where a terminal's parser stands after the bytes that have passed.
+
+use core::fmt;
+
+use ttysieve_scan::{Interest, Tokenizer};
+
+use super::sieve::Sieve;
+use crate::{C1_LEAD, CAN, ENQ, ESC, before_escape};
+
+const ENQUIRY: Interest = Interest::NONE.controls(ENQ, ENQ);
+
+/// Fewer bytes than this, such as a key's echo, are not worth a block.
+const FEW: usize = 8;
+
+#[derive(Clone, Default)]
+pub(super) struct Context {
+    tokenizer: Tokenizer,
+    last: u8,
+}
+
+impl Context {
+    /// Follows `bytes` up to the first that may start a query, and counts them.
+    /// Inside a sequence ENQ does not: it would not end the sequence, so nothing
+    /// could stand in for it.
+    #[inline]
+    pub(super) fn skip(&mut self, bytes: &[u8]) -> usize {
+        let mut len = 0;
+        if !self.tokenizer.is_idle() || bytes.len() < FEW {
+            len = self.tokenizer.skip(&bytes[..before_escape(bytes)], &ENQUIRY);
+        }
+        if self.tokenizer.is_idle() && bytes.len() - len >= FEW {
+            len += self.tokenizer.vectors().run(Sieve(&bytes[len..]));
+        }
+        self.last = bytes[..len].last().copied().unwrap_or(self.last);
+        len
+    }
+
+    #[inline]
+    pub(super) fn pass(&mut self, bytes: &[u8]) {
+        self.tokenizer.pass(bytes);
+        self.last = bytes.last().copied().unwrap_or(self.last);
+    }
+
+    /// What must take the place of `query`, so that its neighbours cannot join.
+    pub(super) fn stand_in(&self, query: &[u8]) -> &'static [u8] {
+        match (self.last, query) {
+            // Its opener is doubled and its terminator is not, so that ends tmux's wrapper too.
+            (ESC, [.., last, ESC, b'\\']) if *last != ESC => &[CAN, ESC, b'\\'],
+            _ if self.last == C1_LEAD || !self.tokenizer.is_idle() => &[CAN],
+            _ => &[],
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.tokenizer.reset();
+        self.last = 0;
+    }
+}
+
+/// Shows no bytes, as the carry does not.
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.tokenizer.is_idle() { "between sequences" } else { "in a sequence" })
+    }
+}
