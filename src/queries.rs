@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use ttysieve_reply_filter::{Label, PieceOf, QueryKind, QueryScanner};
 
 use crate::common::pump::{PumpArgs, View, pump};
+use crate::replies::explain_parameters;
 
 /// Print a program's output without its terminal queries, fit to replay
 #[derive(Debug, clap::Args)]
@@ -21,6 +22,7 @@ impl View<QueryScanner> for Answers {
     fn explain(&self, piece: &PieceOf<'_, QueryScanner>, keys: &mut Map<String, Value>) {
         if let QueryKind::Query(reply) = piece.kind() {
             keys.insert("asks".to_owned(), reply.name().into());
+            explain_parameters(piece.source(), keys);
         }
     }
 }

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
-use ttysieve_reply_filter::{Class, CursorReport, Kind, Label, PieceOf, ReplyFilter};
+use ttysieve_reply_filter::{
+    Class, CursorReport, Kind, Label, Parameters, Part, PieceOf, ReplyFilter,
+};
 
 use crate::common::pump::{PumpArgs, View, pump_input};
 use crate::common::saved::Side;
@@ -49,6 +51,20 @@ impl View<ReplyFilter> for Classes {
         if piece.detail().parts_keys() {
             keys.insert("parts_keys".to_owned(), true.into());
         }
+        if piece.part() == Part::Whole {
+            explain_parameters(piece.source(), keys);
+        }
+    }
+}
+
+/// Adds the values that a whole reply or query carries.
+pub(crate) fn explain_parameters(sequence: &[u8], keys: &mut Map<String, Value>) {
+    let parameters = Parameters::of(sequence);
+    if parameters.numbers().next().is_some() {
+        keys.insert("numbers".to_owned(), parameters.numbers().collect());
+    }
+    if !parameters.text().is_empty() {
+        keys.insert("text".to_owned(), String::from_utf8_lossy(parameters.text()).into());
     }
 }
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 use clap::value_parser;
 use ttysieve_screen::{Emulator, Size};
-use ttysieve_softwrap::Snapshot;
+use ttysieve_softwrap::{Snapshot, WidthRule};
 
 use crate::common::inert;
 use crate::common::input::Input;
@@ -48,11 +48,16 @@ pub(crate) struct SourceArgs {
     /// Keep the column at an LF without a CR, even in a file that looks like a plain log
     #[arg(long, conflicts_with = "tmux")]
     strict_lf: bool,
+
+    /// How the terminal behind snapshot JSON measures emoji and some other text: code_point, tmux
+    /// (3.4 and later), old_tmux or grapheme [default: allow for any]
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["tmux", "cols", "rows"])]
+    width_rule: Option<WidthRule>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Source<'a> {
-    Snapshots(Option<&'a Path>),
+    Snapshots(Option<&'a Path>, Option<WidthRule>),
     Raw(Option<&'a Path>),
     Tmux { target: &'a str, socket: Option<&'a Path> },
 }
@@ -64,8 +69,9 @@ impl SourceArgs {
         Ok(match (&self.tmux, self.cols, self.rows) {
             (Some(target), ..) => Source::Tmux { target, socket: self.tmux_socket.as_deref() },
             (None, Some(cols), Some(rows)) => Size::new(cols, rows).map(|_| Source::Raw(file))?,
+            _ if is_cast && self.width_rule.is_some() => bail!("--width-rule is for snapshot JSON"),
             _ if is_cast => Source::Raw(file),
-            (None, None, None) => Source::Snapshots(file),
+            (None, None, None) => Source::Snapshots(file, self.width_rule),
             (None, ..) => bail!(NO_SIZE),
         })
     }

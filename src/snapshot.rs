@@ -48,8 +48,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut printer = Printer { args: &args, has_warned: false };
     match args.source.source()? {
-        Source::Snapshots(file) => {
-            let mut documents = Documents::new(Reader::open(file, None)?);
+        Source::Snapshots(file, width_rule) => {
+            let mut documents = Documents::new(Reader::open(file, None)?, width_rule);
             let mut is_empty = true;
             while let Some(snapshot) = documents.next()? {
                 printer.print(snapshot)?;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use ttysieve_softwrap::{
-    Cause, DEFAULT_LINE_CAP, End, Kind, MAX_LINE_CAP, PieceOf, Snapshot, Unwrapper,
+    Cause, DEFAULT_LINE_CAP, End, Kind, MAX_LINE_CAP, PieceOf, Snapshot, Unwrapper, WidthRule,
 };
 
 use crate::common::pump::{PumpArgs, View, pump_input};
@@ -35,6 +35,11 @@ pub(crate) struct Args {
     #[arg(long)]
     strict_lf: bool,
 
+    /// How that terminal measures emoji and some other text: code_point, tmux (3.4 and later),
+    /// old_tmux or grapheme
+    #[arg(long, value_name = "RULE", default_value_t)]
+    width_rule: WidthRule,
+
     /// Break a line at this many bytes, with a warning
     #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_LINE_CAP as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(4..=MAX_LINE_CAP as i64))]
@@ -53,6 +58,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         )?)?,
     };
     let mut filter = Unwrapper::new(cols)
+        .with_width_rule(args.width_rule)
         .with_guessing(args.guess)
         .with_strict_line_feed(args.strict_lf)
         .with_line_cap(args.line_cap as usize);

@@ -59,7 +59,7 @@ pub(crate) struct Args {
     source: SourceArgs,
 
     /// Start this command on a PTY (80 by 24 unless set), and end it afterwards
-    #[arg(last = true, value_name = "CMD", conflicts_with_all = ["file", "tmux", "tmux_socket"])]
+    #[arg(last = true, value_name = "CMD", conflicts_with_all = ["file", "tmux", "tmux_socket", "width_rule"])]
     command: Vec<OsString>,
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let clock = Clock { start: Instant::now(), timeout: args.timeout };
     let outcome = if args.command.is_empty() {
         match args.source.source()? {
-            Source::Snapshots(file) => stream::wait_in_snapshots(file, &search, clock)?,
+            Source::Snapshots(file, rule) => stream::wait_in_snapshots(file, rule, &search, clock)?,
             Source::Raw(file) => stream::wait_in_raw(file, &args.source, search, clock)?,
             Source::Tmux { target, socket } => pane::wait(target, socket, search, clock)?,
         }

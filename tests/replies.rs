@@ -56,6 +56,20 @@ fn explain_gives_each_pieces_class_and_marks_a_reply_between_two_keys() {
 }
 
 #[test]
+fn explain_gives_the_values_in_a_reply_or_a_query() {
+    for (subcommand, input, values) in [
+        ("replies", "\x1b[17;67R", json!([[17, 67], null])),
+        ("replies", "\x1b]11;rgb:0/0/0\x07", json!([[11], "rgb:0/0/0"])),
+        ("replies", "\x1b[1;5A", json!([null, null])),
+        ("queries", "\x1b[?2004$p", json!([[2004], null])),
+    ] {
+        let line = stdout(&ttysieve(&[subcommand, "--explain"], input));
+        let piece: Value = serde_json::from_str(&line).unwrap();
+        assert_eq!(json!([piece["numbers"], piece["text"]]), values, "{input:?}");
+    }
+}
+
+#[test]
 fn on_a_pipe_a_lone_escape_comes_out_while_the_input_is_open() {
     let mut live = Live::start(&["replies"]);
     live.send("a\x1b[17;67R\x1b");

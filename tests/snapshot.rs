@@ -57,6 +57,18 @@ fn unknown_wraps_get_a_warning_and_no_wraps_do_not() {
 }
 
 #[test]
+fn a_width_rule_says_how_much_of_a_row_was_trimmed() {
+    let mut snapshot = sample();
+    snapshot["lines"][1] = json!("👩\u{200d}💻 quick");
+    for (rule, gap) in [("code_point", ""), ("tmux", "  ")] {
+        let lines = text(&["--unwrap", "--width-rule", rule], snapshot.to_string());
+        assert!(lines.ends_with(&format!("quick{gap}brown fox\n")), "{lines}");
+    }
+    assert_refused(&["--width-rule=wide"], "", "--width-rule");
+    assert_refused(&["--width-rule=tmux", "a.cast"], "", "for snapshot JSON");
+}
+
+#[test]
 fn windows_clip_only_history() {
     for (window, kept) in [
         (&["--scrollback"][..], 3),

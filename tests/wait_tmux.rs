@@ -82,6 +82,14 @@ fn finds_what_a_plain_capture_misses() {
 }
 
 #[test]
+fn a_column_is_counted_as_tmux_counts_it() {
+    let Some(tmux) = pane(100, "printf 'কা\u{ad}👩\u{200d}💻 at'") else { return };
+    tmux.wait_for("at");
+    let cursor: u64 = tmux.run(&["display", "-pt", "main", "#{cursor_x}"]).trim().parse().unwrap();
+    assert_eq!(finish(start(&tmux, "at", &["--timeout=60"])).1["column"], cursor - 2);
+}
+
+#[test]
 fn finds_what_scrolled_past_before_the_first_look() {
     let Some(tmux) = pane(2000, "echo status: push refused; seq 1000; printf end") else { return };
     tmux.wait_for("end");

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use ttysieve_softwrap::Snapshot;
+use ttysieve_softwrap::{Snapshot, WidthRule};
 
 use super::reader::{READ_LEN, Reader};
 
@@ -18,14 +18,15 @@ pub(crate) struct Documents {
     reader: BufReader<Reader>,
     /// The bytes of the document being read.
     json: Vec<u8>,
+    width_rule: Option<WidthRule>,
     count: usize,
     line: usize,
 }
 
 impl Documents {
-    pub(crate) fn new(reader: Reader) -> Self {
+    pub(crate) fn new(reader: Reader, width_rule: Option<WidthRule>) -> Self {
         let reader = BufReader::with_capacity(READ_LEN, reader);
-        Self { reader, json: Vec::new(), count: 0, line: 1 }
+        Self { reader, json: Vec::new(), width_rule, count: 0, line: 1 }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -43,7 +44,7 @@ impl Documents {
             }
         })?;
         self.line += memchr::memchr_iter(b'\n', &self.json).count();
-        Ok(Some(snapshot))
+        Ok(Some(self.width_rule.into_iter().fold(snapshot, Snapshot::with_width_rule)))
     }
 
     /// Skips white space, and the byte-order marks of files that were concatenated.

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::anyhow;
-use ttysieve_softwrap::{Cursor, Snapshot};
+use ttysieve_softwrap::{Cursor, Snapshot, WidthRule};
 
 use capture::Method;
 use client::Client;
@@ -28,6 +28,8 @@ pub(crate) struct Pane {
     /// `%` and the pane's number.
     id: String,
     method: Method,
+    /// How this version of tmux measures text.
+    pub(crate) width_rule: WidthRule,
 }
 
 /// A pane at one moment.
@@ -64,12 +66,14 @@ pub(crate) struct Screen {
     pub(crate) history: Vec<Row>,
     pub(crate) viewport: Vec<Row>,
     pub(crate) cursor: Cursor,
+    pub(crate) width_rule: WidthRule,
     pub(crate) title: Option<String>,
 }
 
 impl From<Screen> for Snapshot {
     fn from(screen: Screen) -> Self {
         let mut snapshot = Snapshot::new(screen.cols, screen.viewport.len() as u16)
+            .with_width_rule(screen.width_rule)
             .with_pane(screen.pane)
             .with_cursor(Some(screen.cursor))
             .with_title(screen.title);
@@ -88,12 +92,14 @@ impl Pane {
     ) -> Result<Self, Failure> {
         let client = Client::new(socket, deadline)?;
         // `display-message` alone would succeed for a target that does not exist.
-        let id = vec!["display-message", "-p", "-t", target, "#{pane_id}"];
+        let id = vec!["display-message", "-p", "-t", target, "#{pane_id} #{version}"];
         let answer = client.run(&[first_row("-p", target), id])?;
-        let id = answer.lines().last().unwrap_or_default().to_owned();
+        let facts = answer.lines().last().and_then(|line| line.split_once(' '));
+        let (id, version) = facts.unwrap_or_default();
+        let (id, width_rule) = (id.to_owned(), WidthRule::of_tmux(version));
         for method in Method::NEWEST_FIRST {
             match client.run(&[first_row(method.captures()[0], &id)]) {
-                Ok(_) => return Ok(Self { client, id, method }),
+                Ok(_) => return Ok(Self { client, id, method, width_rule }),
                 Err(Failure::Refused(_)) if method != Method::Compare => {}
                 Err(failure) => return Err(failure),
             }
@@ -140,7 +146,8 @@ impl Pane {
         let cursor = Cursor::new(x.min(cols.saturating_sub(1)) as u16, y as u16, visible);
         let pane = self.id.strip_prefix('%')?.parse().ok()?;
         let cols = cols.try_into().ok()?;
-        let screen = Screen { pane, cols, history, viewport, cursor, title };
+        let screen =
+            Screen { pane, cols, history, viewport, cursor, width_rule: self.width_rule, title };
         Some(Look { screen, history_size, history_limit, is_dead, activity })
     }
 }

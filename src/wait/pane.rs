@@ -71,7 +71,7 @@ struct Poller {
 
 impl Poller {
     fn new(pane: Pane, search: Search) -> Self {
-        let next_sweep = Instant::now();
+        let (search, next_sweep) = (search.with_width_rule(pane.width_rule), Instant::now());
         Self { pane, search, depth: MIN_DEPTH, last: None, swept: 0, next_sweep, lost_rows: false }
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use ttysieve_screen::Search;
+use ttysieve_screen::{Search, WidthRule};
 
 use super::live::Live;
 use super::{Clock, Ending, Outcome};
@@ -17,11 +17,12 @@ use crate::screen::reader::{READ_LEN, Reader};
 
 pub(super) fn wait_in_snapshots(
     file: Option<&Path>,
+    width_rule: Option<WidthRule>,
     search: &Search,
     clock: Clock,
 ) -> Result<Outcome> {
     let Some(reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
-    let mut documents = Documents::new(reader);
+    let mut documents = Documents::new(reader, width_rule);
     let mut any_lacks_wraps = false;
     let ending = loop {
         let snapshot = match documents.next() {
