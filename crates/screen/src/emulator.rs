@@ -32,6 +32,7 @@ impl Emulator {
     /// Keeps at least the last `rows` rows that scroll off, within [`Self::MAX_HISTORY_LEN`].
     #[must_use]
     pub fn with_history(mut self, rows: usize) -> Self {
+        self.terminal.shows_history |= rows > 0;
         self.terminal.grid.deepen_history(rows);
         self
     }

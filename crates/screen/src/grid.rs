@@ -146,9 +146,9 @@ impl Grid {
         -(self.above().len() as i32)..self.rows()
     }
 
-    /// The rows from this one on are blank. Those above may be.
-    pub(crate) fn inked_rows(&self) -> i32 {
-        self.ink.rows().end
+    /// The viewport's other rows are blank, and these may be.
+    pub(crate) fn inked_rows(&self) -> Range<i32> {
+        self.ink.rows()
     }
 
     /// The number of rows down to the last that is not blank.

@@ -214,7 +214,7 @@ fn control_sequence(params: &Params, final_byte: u8, terminal: &mut Terminal) {
         (0, b'G' | b'`', _) => terminal.moving(|term| term.goto_col(count - 1)),
         (0, b'd', _) => terminal.moving(|term| term.goto_line(count as i32 - 1)),
         (0, b'H' | b'f', _) => terminal.place_cursor(count as i32 - 1, second.max(1) - 1),
-        (0, b'I', _) => terminal.moving(|term| term.move_forward_tabs(first.max(1))),
+        (0, b'I', _) => terminal.forward_tabs(first.max(1)),
         (0, b'Z', _) => terminal.back_tabs(count),
         (0, b's', _) => terminal.grid.term.save_cursor_position(),
         (0, b'u', _) => terminal.moving(|term| term.restore_cursor_position()),

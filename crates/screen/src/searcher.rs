@@ -73,7 +73,7 @@ impl Searcher {
     #[inline]
     pub(crate) fn end_line(&mut self, grid: &Grid) {
         let Some(rows) = self.unseen.clone() else { return };
-        let is_last = rows.end >= grid.inked_rows() && !grid.wraps(rows.end - 1);
+        let is_last = rows.end >= grid.inked_rows().end && !grid.wraps(rows.end - 1);
         match &mut self.finished {
             None if is_last => self.finished = Some(Finished { rows, scrolled: 0 }),
             Some(lines) if is_last && lines.rows.end == rows.start => lines.rows.end = rows.end,
@@ -170,10 +170,12 @@ impl Searcher {
         for number in rows.start.max(0)..rows.end {
             read(grid, number, &mut self.viewport[number as usize]);
         }
-        let above = (span.start..rows.start).rev().map(|number| (number, grid.wraps(number)));
+        // With no history, no match starts in the blank rows at the top.
+        let top = if span.start == 0 { grid.inked_rows().start } else { span.start };
+        let above = (top..rows.start).rev().map(|number| (number, grid.wraps(number)));
         let (up, cost_above) = self.reach(grid, above, budget, read);
         // The first blank row may go on with the last line.
-        let bottom = if is_current { span.end.min(grid.inked_rows() + 1) } else { rows.end };
+        let bottom = if is_current { span.end.min(grid.inked_rows().end + 1) } else { rows.end };
         let below = (rows.end..bottom)
             .map(|number| (number, number > span.start && grid.wraps(number - 1)));
         let (down, cost_below) = self.reach(grid, below, budget, read);

@@ -19,6 +19,8 @@ use crate::{Found, Size};
 /// As in xterm.
 const MAX_SAVED_TITLES: usize = 10;
 
+const TAB_LEN: usize = 8;
+
 /// What an LF does besides moving down.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum BareLineFeed {
@@ -31,6 +33,8 @@ pub(crate) enum BareLineFeed {
 pub(crate) struct Terminal {
     pub(crate) grid: Grid,
     pub(crate) bare_line_feed: BareLineFeed,
+    /// History is to be read, and is not only there for the searcher.
+    pub(crate) shows_history: bool,
     searcher: Option<Searcher>,
     title: Option<Arc<str>>,
     saved_titles: VecDeque<Option<Arc<str>>>,
@@ -46,6 +50,7 @@ impl Terminal {
         Self {
             grid: Grid::new(size),
             bare_line_feed: BareLineFeed::KeepsColumn,
+            shows_history: false,
             searcher: None,
             title: None,
             saved_titles: VecDeque::new(),
@@ -132,8 +137,21 @@ impl Terminal {
         self.moving(|term| term.goto(row, col));
     }
 
-    /// With no tab stop to its left, the emulator would search `count` times.
+    /// The emulator visits each column on its way, so the usual tab stops are worked out here.
+    pub(crate) fn forward_tabs(&mut self, count: u16) {
+        if self.has_own_tabs {
+            return self.grid.term.move_forward_tabs(count);
+        }
+        let stop = (self.grid.col() / TAB_LEN + usize::from(count)) * TAB_LEN;
+        self.grid.term.grid_mut().cursor.point.column.0 = stop.min(self.grid.cols() - 1);
+    }
+
     pub(crate) fn back_tabs(&mut self, count: usize) {
+        if !self.has_own_tabs {
+            let stop = self.grid.col().div_ceil(TAB_LEN).saturating_sub(count) * TAB_LEN;
+            return self.moving(|term| term.grid_mut().cursor.point.column.0 = stop);
+        }
+        // With no tab stop to its left, the emulator would search `count` times.
         self.moving(|term| {
             for _ in 0..count {
                 let before = term.grid().cursor.point;

@@ -12,6 +12,7 @@ use ttysieve_benches::rows::{Job, Setup, filter_job};
 use ttysieve_core::Filter;
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
+use ttysieve_screen::{Emulator, Size};
 use ttysieve_softwrap::{Joiner, Matcher, RowFilter, Unwrapper};
 
 use shapes::SHAPES;
@@ -35,6 +36,8 @@ const FILTERS: &[(&str, Setup, u64)] = &[
     ("softwrap bytes", |input, chunk| filter_job(Unwrapper::new(80), input, chunk), 32 * MIB),
     ("softwrap rows", |input, chunk| filter_job(guessing_rows(), input, chunk), 32 * MIB),
     ("softwrap loose regex", loose_regex, 32 * MIB),
+    ("screen 80x24", |input, chunk| screen(80, 24, input, chunk), 32 * MIB),
+    ("screen 1000x1000", |input, chunk| screen(1000, 1000, input, chunk), 128 * MIB),
 ];
 
 /// Times each filter on hostile streams
@@ -99,6 +102,15 @@ fn measure(setup: Setup, inputs: &[Vec<u8>; 3], chunk: usize, most_heap: u64) ->
 
 fn guessing_rows() -> RowFilter {
     RowFilter::new(Joiner::new(80).with_guessing(true))
+}
+
+fn screen(cols: u16, rows: u16, input: &[u8], chunk: usize) -> Job<'_> {
+    let mut emulator = Emulator::new(Size::new(cols, rows).expect("a size within the limits"));
+    Box::new(move || {
+        input.chunks(chunk).for_each(|chunk| emulator.feed(chunk));
+        emulator.feed(b"\x1bc");
+        emulator.cursor().x.into()
+    })
 }
 
 /// Looks in each line, and across lines, for what no shape holds.

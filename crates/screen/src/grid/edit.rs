@@ -31,10 +31,14 @@ impl Grid {
     #[inline]
     pub(crate) fn put_narrow(&mut self, text: &mut impl ExactSizeIterator<Item = char>) -> usize {
         let (row, col) = (self.row(), self.col());
-        let is_simple = !self.term.mode().contains(TermMode::INSERT)
-            && self.term.grid().cursor.charsets == Charsets::default();
         // The last column, and cells that hold more than a character, are left to the emulator.
-        let end = if is_simple { (col + text.len()).min(self.cols() - 1) } else { col };
+        let end = match self.term.grid().cursor.charsets == Charsets::default() {
+            true => (col + text.len()).min(self.cols() - 1),
+            false => col,
+        };
+        if end > col && self.term.mode().contains(TermMode::INSERT) {
+            self.insert_cells(end - col);
+        }
         let is_bare = |cell: &&mut Cell| cell.flags.is_empty() && cell.extra.is_none();
         let count = (self.cells_mut(row, col..end).iter_mut().take_while(is_bare))
             .zip(&mut *text)
@@ -127,12 +131,15 @@ impl Grid {
         if inked.is_empty() {
             return;
         }
-        let (count, all) = (by.unsigned_abs() as usize, Line(0)..Line(self.rows()));
-        // The emulator turns the whole screen in one step for each row that leaves.
-        if rows == (0..self.rows()) && count < inked.len() {
-            match by < 0 {
-                true => self.term.grid_mut().scroll_up(&all, count),
-                false => self.term.grid_mut().scroll_down(&all, count),
+        let count = by.unsigned_abs() as usize;
+        // The emulator turns the whole screen at once, and then puts back the rows outside.
+        if count + (self.rows() as usize - rows.len()) < inked.len() {
+            if by < 0 {
+                // It only does so for a region from the top, so the rows above make way first.
+                (0..rows.start).rev().for_each(|row| self.swap_rows(row, row - by));
+                self.term.grid_mut().scroll_up(&(Line(0)..Line(rows.end)), count);
+            } else {
+                self.term.grid_mut().scroll_down(&(Line(rows.start)..Line(rows.end)), count);
             }
         } else if by < 0 {
             inked.clone().for_each(|row| self.move_row(row, by, &rows));
@@ -145,12 +152,13 @@ impl Grid {
 
     /// Moves a row onto a blank one, or blanks it if it would leave `rows`.
     fn move_row(&mut self, row: i32, by: i32, rows: &Range<i32>) {
-        if !rows.contains(&(row + by)) {
-            return self.blank(row);
-        }
+        if rows.contains(&(row + by)) { self.swap_rows(row, row + by) } else { self.blank(row) }
+    }
+
+    fn swap_rows(&mut self, a: i32, b: i32) {
         let cells = self.term.grid_mut();
-        let moved = mem::take(&mut cells[Line(row)]);
-        cells[Line(row)] = mem::replace(&mut cells[Line(row + by)], moved);
+        let moved = mem::take(&mut cells[Line(a)]);
+        cells[Line(a)] = mem::replace(&mut cells[Line(b)], moved);
     }
 
     pub(crate) fn fill_for_alignment(&mut self) {

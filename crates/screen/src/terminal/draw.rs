@@ -3,7 +3,6 @@
 use std::iter::repeat_n;
 
 use alacritty_terminal::term::TermMode;
-use alacritty_terminal::vte::ansi::Handler;
 use unicode_width::UnicodeWidthChar;
 
 use super::Terminal;
@@ -61,7 +60,7 @@ impl Terminal {
             self.before_change();
             self.make_room(1);
         } else {
-            self.grid.term.move_forward_tabs(1);
+            self.forward_tabs(1);
         }
     }
 

@@ -73,8 +73,11 @@ impl Terminal {
     /// What the main screen shows goes into history.
     pub(crate) fn erase_screen(&mut self) {
         self.settle();
-        if !self.grid.is_alternate() {
-            self.grid.keep_rows(self.grid.used_rows());
+        match (self.grid.is_alternate(), self.shows_history) {
+            (true, _) => {}
+            (false, true) => self.grid.keep_rows(self.grid.used_rows()),
+            // No match reaches from one screen into the next.
+            (false, false) => self.grid.clear_history(),
         }
         self.grid.erase_rows(0..self.grid.rows());
         self.grid.end_line_at(-1);

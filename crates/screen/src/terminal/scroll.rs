@@ -20,7 +20,7 @@ impl Terminal {
 
     /// Moves down a row, or scrolls.
     pub(crate) fn index(&mut self) {
-        if self.is_plain() && self.grid.row() >= self.grid.inked_rows() {
+        if self.is_plain() && self.grid.row() >= self.grid.inked_rows().end {
             // An empty line is a line too.
             self.before_change();
             self.touch(0);

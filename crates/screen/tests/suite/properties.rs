@@ -17,7 +17,7 @@ use ttysieve_testkit::strategy::seeded;
 
 /// Parts that take no number.
 const PLAIN: &str = "a|b|é|港|🚀|\u{301}| |abcdefg|\r|\n|\r\n|\x08|\t|\x1bM|\x1bc|\x1b7|\x1b8|\x1bH|\
-    \x1b#8|\x1b[H|\x1b[r|\x1b[2;3r|\x1b[1;2r|\x1b[3;99r|\x1b[4h|\x1b[4l|\x1b[?6h|\x1b[?6l|\x1b[?7l|\
+    \x1b#8|\x1b[H|\x1b[r|\x1b[2;3r|\x1b[1;2r|\x1b[3;99r|\x1b[2;6r|a\nb\nc\nd\ne\n|\x1b[4h|\x1b[4l|\x1b[?6h|\x1b[?6l|\x1b[?7l|\
     \x1b[?7h|\x1b[?3h|\x1b[?1049h|\x1b[?1049l|\x1b[?2026h|\x1b[?2026l|\x1b[P|\x1b]2;é\x07";
 
 /// Brings autowrap back, and leaves room to wrap into, without touching the text.
@@ -31,7 +31,8 @@ fn stream() -> impl Strategy<Value = String> {
 }
 
 fn size() -> impl Strategy<Value = Size> {
-    (2..9_u16, 1..6_u16).prop_map(|(cols, rows)| Size::new(cols, rows).unwrap())
+    (prop_oneof![3 => 2..9_u16, 1 => 9..28_u16], 1..8_u16)
+        .prop_map(|(cols, rows)| Size::new(cols, rows).unwrap())
 }
 
 /// Each row's text and wrap, from an emulator that keeps its own history.
