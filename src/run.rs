@@ -16,13 +16,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use ttysieve_peek::progress::Watchdog;
 
 use self::file::PrivateFile;
 use self::journal::Journal;
 use self::log::Log;
-use self::supervisor::Supervisor;
-use self::waits::Waits;
+use self::supervisor::{Limits, Supervisor};
 use crate::common::{duration, exit};
 use crate::peek::Look;
 use crate::process::{self, Stdin, Wiring};
@@ -40,7 +38,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D", value_parser = parse_limit)]
     max: Option<Duration>,
 
-    /// Append JSON lines to F: input (never its content), sessions and states
+    /// End the command this long after its result, and exit 0 if that was a success, or else 1
+    #[arg(long, value_name = "D", value_parser = parse_limit)]
+    linger: Option<Duration>,
+
+    /// Append JSON lines to F: input (never its content), sessions, states and a summary
     #[arg(long, value_name = "F")]
     journal: Option<PathBuf>,
 
@@ -98,22 +100,23 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!(!is_shared, "--journal and --log name the same file");
 
     let wiring = args.wiring();
+    let peek = args.look.for_stdout().with_raw(args.raw);
     let sees_stderr = !matches!(wiring, Wiring::Pipes(_));
-    if let Some(cause) = args.idle.and_then(|_| buffering::cause(&args.command, sees_stderr)) {
+    if let Some(cause) = args.idle.and(buffering::cause(&args.command, peek.dialect(), sees_stderr))
+    {
         exit::say(format_args!(
             "warning: {cause} buffers its output until the end, so --idle can end a healthy \
              run; use --max, or a streaming format"
         ));
     }
 
-    let peek = args.look.for_stdout().with_raw(args.raw);
-    let watchdog = Watchdog::new(Duration::ZERO).with_idle(args.idle).with_max(args.max);
+    let limits = Limits { idle: args.idle, max: args.max, linger: args.linger };
     let (journal, log) = (Journal::new(journal), Log::new(log, args.log_max));
-    let mut supervisor = Supervisor::new(peek, watchdog, Waits::new(args.idle), journal, log);
+    let mut supervisor = Supervisor::new(peek, limits, journal, log);
     let ending = process::relay(&args.command, wiring, &mut supervisor);
-    match (supervisor.has_timed_out(), ending) {
-        (true, _) => Ok(exit::TIME_LIMIT.into()),
-        (false, ending) => Ok(ending?.exit_code()),
+    match supervisor.code_of_limit() {
+        Some(code) => Ok(code.into()),
+        None => Ok(ending?.exit_code()),
     }
 }
 

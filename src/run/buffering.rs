@@ -3,12 +3,18 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-const AGENTS: [&str; 6] = ["claude", "codex", "cursor-agent", "gemini", "grok", "qwen"];
+use ttysieve_peek::Dialect;
+
 const SHELLS: [&str; 5] = ["bash", "dash", "fish", "sh", "zsh"];
 
 /// The part of `argv` that is known to buffer, in words for a warning.
-/// `sees_stderr` is for a PTY, where standard error counts as output.
-pub(super) fn cause(argv: &[OsString], sees_stderr: bool) -> Option<&'static str> {
+/// `sees_stderr` is for a PTY, where standard error counts as output. `given` is
+/// the dialect of a program whose name tells nothing.
+pub(super) fn cause(
+    argv: &[OsString],
+    given: Option<Dialect>,
+    sees_stderr: bool,
+) -> Option<&'static str> {
     let argv: Vec<_> = argv.iter().map(|arg| arg.to_string_lossy()).collect();
     let mut words: Vec<&str> = argv.iter().map(AsRef::as_ref).collect();
     if words.first().is_some_and(|program| SHELLS.contains(&name(program))) {
@@ -16,26 +22,13 @@ pub(super) fn cause(argv: &[OsString], sees_stderr: bool) -> Option<&'static str
         words = script.map(|word| word.trim_matches(['\'', '"', ';'])).collect();
     }
     // Any word, since it may follow `env`, `nice` or the like.
-    let agent = words.iter().map(|word| name(word)).find(|word| AGENTS.contains(word));
-    let format_flags: &[&str] = match agent {
-        Some("gemini" | "qwen") => &["--output-format", "-o"],
-        _ => &["--output-format"],
-    };
-    let is_schema = |word: &&str| {
-        word.starts_with("--") && word.split('=').next().is_some_and(|flag| flag.contains("schema"))
-    };
-    let has = |flags: &[&str]| words.iter().any(|word| flags.contains(word));
-    match (agent, last_value(&words, format_flags)) {
-        (_, Some("json")) => Some("--output-format json"),
-        (Some("grok"), _) if words.iter().any(is_schema) => Some("grok with a schema"),
-        (Some("claude"), None | Some("text")) if has(&["-p", "--print"]) => {
-            Some("claude -p without --output-format stream-json")
+    let program = |(at, word): (usize, &&str)| Some((Dialect::of_program(name(word))?, at + 1));
+    match words.iter().enumerate().find_map(program).or(given.map(|dialect| (dialect, 1))) {
+        Some((dialect, first_arg)) => dialect.buffers(&words[first_arg..], sees_stderr),
+        // Most agents spell it so, and this may be a wrapper of one.
+        None => {
+            (last_value(&words, "--output-format")? == "json").then_some("--output-format json")
         }
-        // It reports progress on standard error.
-        (Some("codex"), _) if has(&["exec"]) && !has(&["--json"]) && !sees_stderr => {
-            Some("codex exec without --json")
-        }
-        _ => None,
     }
 }
 
@@ -43,11 +36,11 @@ fn name(program: &str) -> &str {
     Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or(program)
 }
 
-/// The value of the last of `flags`, given as `FLAG VALUE` or `FLAG=VALUE`.
-fn last_value<'a>(words: &[&'a str], flags: &[&str]) -> Option<&'a str> {
+/// The value of the last `flag`, given as `FLAG VALUE` or `FLAG=VALUE`.
+fn last_value<'a>(words: &[&'a str], flag: &str) -> Option<&'a str> {
     words.iter().enumerate().rev().find_map(|(at, word)| match word.split_once('=') {
-        Some((flag, value)) => flags.contains(&flag).then_some(value),
-        None => words.get(at + 1).copied().filter(|_| flags.contains(word)),
+        Some((name, value)) => (name == flag).then_some(value),
+        None => words.get(at + 1).copied().filter(|_| *word == flag),
     })
 }
 
@@ -56,7 +49,7 @@ mod tests {
     use super::*;
 
     fn buffers(argv: &[&str]) -> bool {
-        cause(&argv.iter().map(OsString::from).collect::<Vec<_>>(), false).is_some()
+        cause(&argv.iter().map(OsString::from).collect::<Vec<_>>(), None, false).is_some()
     }
 
     #[test]
@@ -78,7 +71,8 @@ mod tests {
 
     #[test]
     fn leaves_streams_and_prompts_alone() {
-        let commands: [&[&str]; 6] = [
+        let commands: [&[&str]; 7] = [
+            &["npx", "@github/copilot", "-p", "hi", "--output-format", "json"],
             &["claude"],
             &["claude", "-p", "explain --output-format json", "--output-format", "stream-json"],
             &["claude", "-p", "--json-schema", "{}", "--output-format=stream-json"],
@@ -99,6 +93,9 @@ mod tests {
             let entry: serde_json::Value = serde_json::from_str(line).unwrap();
             let file = entry["file"].as_str().unwrap();
             let program = file.split('/').rev().nth(2).unwrap();
+            if Dialect::of_program(program).is_none() {
+                continue;
+            }
             let args = entry["args"].as_array().unwrap().iter().filter_map(|arg| arg.as_str());
             let argv: Vec<_> = [program].into_iter().chain(args).collect();
             assert_eq!(buffers(&argv), file.starts_with("buffered/"), "{file}");

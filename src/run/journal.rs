@@ -8,6 +8,7 @@ use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
+use ttysieve_peek::{Dialect, Summary};
 use ttysieve_reply_filter::InputRecord;
 
 use super::file::PrivateFile;
@@ -37,6 +38,34 @@ pub(super) struct Change {
     pub(super) exit_code: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) signal: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) summary: Option<Figures>,
+}
+
+/// peek's summary without the final text, since a journal never holds output.
+#[derive(Debug, Serialize)]
+pub(super) struct Figures {
+    dialect: Option<&'static str>,
+    outcome: &'static str,
+    tool_calls: Option<u64>,
+    tool_errors: Option<u64>,
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cost_usd: Option<f64>,
+}
+
+impl From<&Summary> for Figures {
+    fn from(summary: &Summary) -> Self {
+        Self {
+            dialect: summary.dialect().map(Dialect::name),
+            outcome: summary.outcome().name(),
+            tool_calls: summary.tool_calls(),
+            tool_errors: summary.tool_errors(),
+            input_tokens: summary.input_tokens(),
+            output_tokens: summary.output_tokens(),
+            cost_usd: summary.cost_usd(),
+        }
+    }
 }
 
 #[derive(Serialize)]

@@ -8,9 +8,10 @@ use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
+use ttysieve_peek::Dialect;
 
 use super::harness::{Finished, INIT, Run, WHOLE_RUN, journal, records, run, states};
-use crate::support::{BIN, fixture};
+use crate::support::{BIN, fixture, stdout, ttysieve};
 
 fn mode(path: &Path) -> u32 {
     fs::metadata(path).unwrap().permissions().mode() & 0o777
@@ -20,7 +21,7 @@ fn unix_millis() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis().try_into().unwrap()
 }
 
-/// The runs that wrote `fixtures/journals/version-1.jsonl`, one after another.
+/// The runs that wrote the samples in `fixtures/journals`, one after another.
 fn write_sample_journal(path: &str) {
     let mut typed = Run::start(&["--journal", path], &format!("read -r word; {WHOLE_RUN}"));
     typed.input().write_all(b"go\n").unwrap();
@@ -51,8 +52,50 @@ fn writes_the_stored_format() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("journal");
     write_sample_journal(path.to_str().unwrap());
-    let stored = steady(&fixture("journals/version-1.jsonl"));
-    assert_eq!(steady(&path), stored, "written:\n{}", fs::read_to_string(&path).unwrap());
+    let mut written = steady(&path);
+    let stored = steady(&fixture("journals/version-1-summary.jsonl"));
+    assert_eq!(written, stored, "written:\n{}", fs::read_to_string(&path).unwrap());
+    // A reader of the older sample meets one new key, and no other change.
+    for record in &mut written {
+        record.as_object_mut().unwrap().remove("summary");
+    }
+    assert_eq!(written, steady(&fixture("journals/version-1.jsonl")));
+}
+
+#[test]
+fn an_older_journal_is_appended_to() {
+    let (folder, old) = (tempfile::tempdir().unwrap(), fixture("journals/version-1.jsonl"));
+    fs::write(folder.path().join("j"), fs::read(&old).unwrap()).unwrap();
+    let mut run = Run::start_in(folder, &["--journal", "j"], WHOLE_RUN);
+    run.finish().assert(0, "");
+    let records = journal(&run.path("j"));
+    assert!(records.starts_with(&journal(&old)));
+    assert_eq!(records.last().unwrap()["summary"]["outcome"], "success");
+}
+
+#[test]
+fn the_last_record_has_peeks_summary_in_every_dialect() {
+    let index = fs::read_to_string(fixture("index.jsonl")).unwrap();
+    let mut dialects = std::collections::BTreeSet::new();
+    for entry in index.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let name = entry["file"].as_str().unwrap();
+        if !name.ends_with("/tools.jsonl") && !name.ends_with("/error-401.jsonl") {
+            continue;
+        }
+        let recording = fs::read(fixture(name)).unwrap();
+        let events = stdout(&ttysieve(&["peek", "--json"], &recording));
+        let mut summary: Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
+        let left_out = ["event", "final_text", "version"];
+        summary.as_object_mut().unwrap().retain(|key, _| !left_out.contains(&key.as_str()));
+
+        let mut run = Run::start(&["--journal", "j"], &format!(r#"cat "$FIXTURES/{name}""#));
+        assert_eq!(run.finish().stdout, ttysieve(&["peek"], &recording).stdout, "{name}");
+        assert_eq!(journal(&run.path("j")).last().unwrap()["summary"], summary, "{name}");
+        assert_eq!(summary["outcome"] == "success", name.ends_with("tools.jsonl"), "{name}");
+        dialects.extend(summary["dialect"].as_str().map(str::to_owned));
+    }
+    let recorded = Dialect::ALL.iter().filter(|dialect| !dialect.versions().is_empty());
+    assert_eq!(dialects, recorded.map(|dialect| dialect.name().to_owned()).collect());
 }
 
 #[test]
@@ -145,7 +188,7 @@ fn a_missing_command_leaves_the_old_log() {
     let log = tempfile::NamedTempFile::new().unwrap();
     fs::write(&log, "old").unwrap();
     let args = ["run", "--log", log.path().to_str().unwrap(), "--", "no-such-command"];
-    Finished::from(crate::support::ttysieve(&args, "")).assert(2, "not found");
+    Finished::from(ttysieve(&args, "")).assert(2, "not found");
     assert_eq!(fs::read(&log).unwrap(), b"old");
 }
 

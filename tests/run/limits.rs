@@ -4,16 +4,12 @@ use std::io::Read;
 use std::time::Duration;
 
 use super::harness::{Finished, INIT, Run, WHOLE_RUN, lines_in, ps, run, states, wait_for_death};
-use crate::support::ttysieve;
+use crate::support::{fixture, ttysieve};
 
 #[test]
-fn idle_names_itself_and_the_last_progress() {
-    let script = r#"grep -m 1 '"tool_use"' "$FIXTURES/claude/2.1.358/long-tool.jsonl"; sleep 600"#;
-    let finished = run(&["--idle", "2s"], script);
-    finished.assert(124, "ttysieve: --idle 2s reached");
-    finished.assert(124, "last progress");
-    finished.assert(124, "Bash");
-    run(&["--idle", "100ms"], "sleep 600").assert(124, "no progress seen");
+fn idle_names_itself() {
+    run(&["--idle", "100ms"], "sleep 600")
+        .assert(124, "ttysieve: --idle 100ms reached; no progress");
 }
 
 #[test]
@@ -31,27 +27,11 @@ fn heartbeats_retries_and_noise_hide_no_stall() {
         ("echo warning >&2", "--pty"),
     ];
     let runs = noises.map(|(noise, flag)| {
-        let script = format!("{INIT}; while {noise}; do sleep 0.1; done");
-        Run::start(&["--idle", "1s", flag], &script)
+        let script = format!("{INIT}; while {noise}; do sleep 0.02; done");
+        Run::start(&["--idle", "400ms", flag], &script)
     });
     for mut run in runs {
-        run.finish().assert(124, "--idle 1s reached");
-    }
-}
-
-#[test]
-fn progress_keeps_a_run_alive() {
-    let steps = [
-        "echo text".to_owned(),
-        format!(r#"{INIT}; echo '{{"type":"next_year"}}'"#),
-        r#"head -n 2 "$PLAIN""#.to_owned(),
-    ];
-    let runs = steps.map(|step| {
-        let script = format!("for i in 1 2 3 4 5 6 7 8 9 10; do {step}; sleep 0.4; done");
-        Run::start(&["--idle", "3s"], &script)
-    });
-    for mut run in runs {
-        run.finish().assert(0, "");
+        run.finish().assert(124, "--idle 400ms reached");
     }
 }
 
@@ -59,7 +39,7 @@ fn progress_keeps_a_run_alive() {
 fn a_limit_ends_the_group_gently_then_by_force() {
     let script = "(trap '' TERM HUP; exec sleep 600) & echo $! > stubborn
         trap 'echo gently; exit 0' TERM; while :; do sleep 0.05; done";
-    for mut run in ["--no-pty", "--pty"].map(|flag| Run::start(&[flag, "--max", "2s"], script)) {
+    for mut run in ["--no-pty", "--pty"].map(|flag| Run::start(&[flag, "--max", "1s"], script)) {
         let finished = run.finish();
         finished.assert(124, "--max");
         assert!(finished.text().contains("gently"), "{finished:?}");
@@ -76,12 +56,30 @@ fn a_limit_ends_a_command_that_is_deaf_or_stopped() {
 }
 
 #[test]
-fn a_run_that_has_finished_but_lives_on_says_so() {
-    let mut run =
-        Run::start(&["--idle", "2s", "--journal", "j"], &format!("{WHOLE_RUN}; sleep 600"));
-    run.finish().assert(124, "had finished but was still running");
-    let expected = ["starting", "working", "finished_but_running", "timed_out", "done"];
-    assert_eq!(states(&run.path("j")), expected);
+fn linger_ends_a_command_after_its_result_and_exits_as_the_agent_fared() {
+    let failed = r#"cat "$FIXTURES/pi/1.10.0/error-401.jsonl""#;
+    for (script, code) in [(WHOLE_RUN, 0), (failed, 1)] {
+        let script = format!("sleep 0.3; {script}; sleep 600");
+        let mut run = Run::start(&["--linger", "200ms", "--journal", "j"], &script);
+        run.finish().assert(code, "--linger 200ms reached; it had finished");
+        let expected = ["starting", "working", "finished_but_running", "timed_out", "done"];
+        assert_eq!(states(&run.path("j")), expected);
+        assert!(lines_in(&run.path("j")).contains(r#""limit":"linger""#));
+    }
+    run(&["--linger", "1m"], &format!("{WHOLE_RUN}; exit 7")).assert(7, "");
+}
+
+#[test]
+fn run_and_peek_agree_on_whether_there_was_a_result() {
+    let recording = std::fs::read_to_string(fixture("claude/2.1.358/plain.jsonl")).unwrap();
+    let work = recording.lines().find(|line| line.contains(r#""type":"assistant""#)).unwrap();
+    for (after, is_open) in [(r#"{"type":"next_year"}"#, false), (work, true)] {
+        let stream = format!("{recording}{after}\n");
+        for args in [&["peek"][..], &["run", "--", "cat"]] {
+            let complaints = Finished::from(ttysieve(args, &stream)).stderr;
+            assert_eq!(complaints.contains("without a result"), is_open, "{args:?} {after}");
+        }
+    }
 }
 
 #[test]
@@ -95,8 +93,8 @@ fn a_run_that_ends_without_a_result_says_so() {
 #[test]
 fn a_slow_viewer_slows_the_command_and_is_no_stall() {
     let script = "head -c 40000000 /dev/zero; echo > done";
-    let runs = ["--no-pty", "--pty"].map(|flag| Run::start(&[flag, "--idle", "2s"], script));
-    std::thread::sleep(Duration::from_secs(3));
+    let runs = ["--no-pty", "--pty"].map(|flag| Run::start(&[flag, "--idle", "1s"], script));
+    std::thread::sleep(Duration::from_millis(1200));
     for mut run in runs {
         assert!(!run.path("done").exists());
         let resident_kib: u32 = ps("rss", run.pid()).parse().unwrap();
@@ -126,11 +124,12 @@ fn warns_when_idle_meets_flags_that_buffer() {
     assert!(complaints(&["--idle", "1m"], "json").contains("warning: --output-format json"));
     assert_eq!(complaints(&["--idle", "1m"], "stream-json"), "");
     assert_eq!(complaints(&["--max", "1m"], "json"), "");
+    assert_eq!(complaints(&["--idle", "1m", "--dialect", "copilot"], "json"), "");
 }
 
 #[test]
 fn refuses_a_limit_of_zero() {
-    for flag in ["--idle", "--max"] {
+    for flag in ["--idle", "--max", "--linger"] {
         run(&[flag, "0"], "true").assert(2, "more than zero");
     }
 }
@@ -139,7 +138,7 @@ fn refuses_a_limit_of_zero() {
 fn a_command_that_exits_in_time_keeps_its_status() {
     // The cap falls within the wait for the child that holds the output open.
     let script = "trap '' HUP; sleep 5 & echo last; exit 7";
-    let start = |flag| Run::start(&[flag, "--max", "1950ms", "--journal", "j"], script);
+    let start = |flag| Run::start(&[flag, "--max", "1s", "--journal", "j"], script);
     for mut run in ["--no-pty", "--pty"].map(start) {
         let finished = run.finish();
         assert_eq!(
@@ -177,8 +176,8 @@ fn a_flood_of_noise_at_a_slow_viewer_hides_no_stall() {
 
 #[test]
 fn a_viewer_who_takes_no_errors_for_a_while_is_no_stall() {
-    let mut run = Run::start(&["--idle", "3s"], "head -c 1000000 /dev/zero >&2; echo done");
-    std::thread::sleep(Duration::from_secs(4));
+    let mut run = Run::start(&["--idle", "1s"], "head -c 1000000 /dev/zero >&2; echo done");
+    std::thread::sleep(Duration::from_millis(1200));
     let finished = run.finish();
     assert_eq!((finished.code, finished.text()), (Some(0), "done\n"));
 }

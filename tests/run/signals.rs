@@ -73,14 +73,14 @@ fn a_signal_ends_a_run_whose_viewer_never_reads() {
 fn suspending_stops_the_command_and_the_idle_window() {
     let script = "echo $$ > pid; read -r go; exit 0";
     let runs = ["--no-pty", "--pty"].map(|wiring| {
-        let run = Run::start(&[wiring, "--idle", "3s"], script);
+        let run = Run::start(&[wiring, "--idle", "1s"], script);
         let pid = run.pid_in("pid");
         run.signal(Signal::TSTP);
         wait_for_stop(run.pid(), true);
         wait_for_stop(pid, true);
         run
     });
-    std::thread::sleep(Duration::from_secs(3));
+    std::thread::sleep(Duration::from_millis(1200));
     for mut run in runs {
         run.signal(Signal::CONT);
         wait_for_stop(run.pid_in("pid"), false);

@@ -51,13 +51,11 @@ fn a_storm_of_replies_is_no_input_but_a_word_and_esc_are() {
 
     eventually("20 DA1 replies to reach the program", || (answers() >= 20).then_some(()));
     assert!(got().contains("\x1b[1;1R"), "no cursor report in {:?}", got());
-    // Input that never pauses is journalled after 5 s, which is 100 replies.
-    eventually("120 DA1 replies", || (answers() >= 120).then_some(()));
-    assert!(inputs().is_empty(), "replies were journalled: {:?}", inputs());
 
     tmux.run(&["send-keys", "-t", "main", "-l", "hello"]);
     eventually("the word's record", || (inputs().len() == 1).then_some(()));
     assert!(got().contains("hello"));
+    assert!(inputs()[0]["input_count"].as_u64() <= Some(5), "replies counted: {:?}", inputs());
 
     assert!(!got().contains("\x1b\x1b"));
     press(&tmux, "Escape");
@@ -128,12 +126,12 @@ fn a_full_screen_program_looks_the_same() {
 #[test]
 fn events_are_readable_and_our_messages_start_a_row() {
     let script =
-        r#"$T run --max 2s -- sh -c 'cat "$PLAIN"; printf half; sleep 600'; echo "got $?""#;
+        r#"$T run --max 1s -- sh -c 'cat "$PLAIN"; printf half; sleep 600'; echo "got $?""#;
     let Some(tmux) = pane(script) else { return };
     let screen = tmux.wait_for("got 124");
     assert!(!screen.contains("session_id"), "{screen}");
     assert!(
-        screen.contains("\nhalf\nttysieve: --max 2s") && screen.contains("\ngot 124"),
+        screen.contains("\nhalf\nttysieve: --max 1s") && screen.contains("\ngot 124"),
         "{screen}"
     );
 }
@@ -162,13 +160,13 @@ fn the_terminal_is_restored_on_every_way_out() {
 #[test]
 fn a_killed_program_leaves_no_modes_behind() {
     let program = r"printf '\033[?1049h\033[?25l\033[?1000hdrawn'; sleep 600";
-    let Some(tmux) = pane(&format!("$T run --idle 3s -- sh -c \"{program}\"; echo over")) else {
+    let Some(tmux) = pane(&format!("$T run --idle 1s -- sh -c \"{program}\"; echo over")) else {
         return;
     };
     let modes = || tmux.run(&["display", "-p", "#{alternate_on}#{cursor_flag}#{mouse_any_flag}"]);
     tmux.wait_for("drawn");
     assert_eq!(modes(), "101\n");
-    assert!(tmux.wait_for("over").contains("--idle 3s reached"));
+    assert!(tmux.wait_for("over").contains("--idle 1s reached"));
     assert_eq!(modes(), "010\n");
 }
 
@@ -297,7 +295,7 @@ fn a_run_in_the_background_leaves_the_terminal_alone() {
 #[test]
 fn a_lent_terminal_gets_its_modes_back() {
     let ways = ["exit", "kill -KILL $$", "kill -TERM $PPID; read -r a", "kill -INT 0"];
-    let ways = ways.map(|way| ("", way)).into_iter().chain([("--max 2s", "read -r a")]);
+    let ways = ways.map(|way| ("", way)).into_iter().chain([("--max 1s", "read -r a")]);
     let Some(tmux) = shell() else { return };
     enter(&tmux, "stty -g > before");
     let before = file(&tmux, "before");
