@@ -51,7 +51,8 @@ fn conform(paths: &[PathBuf], options: &[&str]) -> String {
 fn every_pin_has_baselines_and_every_baseline_a_pin() {
     let mut pins = BTreeSet::new();
     for dialect in Dialect::ALL {
-        assert!(!dialect.versions().is_empty(), "{} pins no version", dialect.name());
+        // It runs only against its maker's service, so it cannot be recorded against a mock.
+        assert_eq!(dialect.versions().is_empty(), *dialect == Dialect::CursorAgent, "{dialect}");
         let versions = dialect.versions().iter();
         pins.extend(versions.map(|&version| (dialect.name().to_owned(), version.to_owned())));
     }
@@ -94,8 +95,15 @@ fn the_shape_record_is_what_the_baselines_give() {
 
 #[test]
 fn events_recorded_on_a_pty_conform() {
-    let report: Value = serde_json::from_str(&conform(&[fixture("pty")], &["--json"])).unwrap();
-    assert_eq!(report["kinds"].as_object().unwrap().len(), Dialect::ALL.len());
+    let output = command(&["conform", "--json"]).arg(fixture("pty")).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(report["kinds"].as_object().unwrap().len(), entries(&fixture("pty")).len());
+    // droid sets the terminal's title on the lines of its first two events, so those pass.
+    let failures = report["failures"].as_array().unwrap();
+    let is_behind_title = |failure: &Value| {
+        failure["file"].as_str().unwrap().contains("/droid/") && failure["reason"] == "misplaced"
+    };
+    assert!(failures.len() == 2 && failures.iter().all(is_behind_title), "{failures:?}");
     for skipped in report["skipped"].as_array().unwrap() {
         let file = skipped["file"].as_str().unwrap();
         assert!(file.contains("/tui-") || file.contains("missing-verbose"), "{file}");
@@ -109,5 +117,26 @@ fn real_sessions_conform() {
     match std::env::var_os(REAL_SESSIONS).filter(|folder| !folder.is_empty()) {
         Some(folder) => write!(stderr, "{}", conform(&[folder.into()], &[])).unwrap(),
         None => writeln!(stderr, "SKIPPED: {REAL_SESSIONS} is not set").unwrap(),
+    }
+}
+
+#[test]
+fn a_capture_of_each_dialect_conforms_and_replays_with_the_same_summary() {
+    let folder = tempfile::tempdir().unwrap();
+    let captured = folder.path().join("captured.jsonl");
+    let folders = recorded_versions().into_iter().map(|(cli, at)| fixture(&cli).join(at));
+    let files = folders.chain([fixture("made-up/cursor-agent")]).map(|at| at.join("tools.jsonl"));
+    let files: Vec<_> = files.filter(|file| file.exists()).collect();
+    assert!(files.len() >= Dialect::ALL.len());
+    for file in files {
+        let mut capture = command(&["capture", "--out"]);
+        stdout(&capture.arg(&captured).args(["--", "cat"]).arg(&file).output().unwrap());
+        conform(std::slice::from_ref(&captured), &[]);
+        let summary = |path: &Path| {
+            let records =
+                stdout(&command(&["peek", "--json", "--check"]).arg(path).output().unwrap());
+            records.lines().last().unwrap().to_owned()
+        };
+        assert_eq!(summary(&captured), summary(&file), "{}", file.display());
     }
 }

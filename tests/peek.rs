@@ -4,7 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 use support::tmux::Tmux;
-use support::{BIN, Live, command, fixture, stdout, ttysieve};
+use support::{BIN, Live, command, fixture, on_file, stdout, ttysieve};
 
 const HI: &str =
     r#"{"type":"item.completed","item":{"id":"a","type":"agent_message","text":"Hi"}}"#;
@@ -144,4 +144,46 @@ fn a_missing_file_is_named() {
     let output = ttysieve(&["peek", "no-such.jsonl"], "");
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot open no-such.jsonl"));
+}
+
+#[test]
+fn check_fails_unless_every_file_ends_in_a_success() {
+    let (good, bad) = ("pi/1.10.0/text.jsonl", "pi/1.10.0/error-401.jsonl");
+    let status = |flags: &[&str], names: &[&str]| {
+        let files = names.iter().map(|name| fixture(name));
+        command(&["peek"]).args(flags).args(files).output().unwrap().status.code()
+    };
+    assert_eq!(status(&["--check"], &[good, good]), Some(0));
+    assert_eq!(status(&["--check"], &[bad, good]), Some(1));
+    assert_eq!(status(&["--check", "--json"], &["codex/0.177.3/interrupted.jsonl"]), Some(1));
+    assert_eq!(status(&[], &[bad]), Some(0));
+    assert_eq!(ttysieve(&["peek", "--check"], "no events\n").status.code(), Some(1));
+}
+
+#[test]
+fn each_of_several_files_is_a_stream_of_its_own() {
+    let names = ["codex/0.177.3/interrupted.jsonl", "no-such.jsonl", "droid/0.225.2/text.jsonl"];
+    let output = command(&["peek", "--json"]).args(names.map(fixture)).output().unwrap();
+    let records = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+    let summaries = records.map(Result::unwrap).filter(|record| record["event"] == "summary");
+    let outcomes: Vec<_> = summaries.map(|summary| summary["outcome"].clone()).collect();
+    assert_eq!(
+        (outcomes, output.status.code()),
+        (vec![json!("unfinished"), json!("success")], Some(2))
+    );
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        said.contains("interrupted.jsonl: the stream ended without")
+            && said.contains("cannot open")
+    );
+}
+
+#[test]
+fn a_released_capture_replays_and_a_later_one_is_refused() {
+    let shown = peek(&[], "formats/capture-v1.jsonl");
+    assert!(shown.contains("✓ done") && !shown.contains("\"dir\""), "{shown}");
+    let later = on_file(&["peek"], "later.jsonl", r#"{"dir":"in","line":"a","version":2}"#);
+    assert!(
+        String::from_utf8(later.stderr).unwrap().contains("later.jsonl: line 1 is of version 2")
+    );
 }

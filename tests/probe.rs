@@ -63,3 +63,19 @@ fn a_failed_command_is_measured_and_fails_the_probe() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("exit status: 3"));
     assert_eq!(ttysieve(&["probe", "--", "no-such-command"], "").status.code(), Some(2));
 }
+
+#[test]
+fn names_each_dialect() {
+    for dialect in ttysieve_peek::Dialect::ALL {
+        let folder = match dialect.versions().last() {
+            Some(version) => format!("{dialect}/{version}"),
+            None => format!("made-up/{dialect}"),
+        };
+        let recording = fixture(&format!("{folder}/tools.jsonl"));
+        let output = ttysieve(&["probe", "--json", "--", "cat", recording.to_str().unwrap()], "");
+        assert_eq!(
+            serde_json::from_str::<Value>(&stdout(&output)).unwrap()["dialect"],
+            dialect.name()
+        );
+    }
+}

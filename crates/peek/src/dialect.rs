@@ -104,7 +104,7 @@ impl Dialect {
     }
 
     /// The CLI versions whose recordings it is checked against, oldest first. cursor-agent
-    /// has none, and a protocol's also name the agent, as in `gemini-0.72.0`.
+    /// has none, and a protocol's also name the agent, as in `0.72.0-gemini`.
     pub const fn versions(self) -> &'static [&'static str] {
         self.description().versions
     }

@@ -19,7 +19,7 @@ use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
 pub(super) const DESCRIPTION: Description = Description {
     name: "acp",
     program: "",
-    versions: &["gemini-0.72.0", "copilot-1.0.102"],
+    versions: &["0.72.0-gemini", "1.0.102-copilot"],
     names_sessions: true,
     types: Types::Absent,
     claims,

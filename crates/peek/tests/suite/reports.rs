@@ -1,9 +1,7 @@
-//! Faults that people reported in other readers of these streams, and CLIs that
-//! have no dialect. The inputs are made up from their descriptions.
+//! Faults that people reported in other readers of these streams, and lines that no
+//! recording has. The inputs are made up from their descriptions.
 
-mod support;
-
-use support::{assert_passes, body, lines, outcomes, recording, show, show_with, signals};
+use crate::support::{assert_passes, body, lines, outcomes, recording, show, show_with, signals};
 use ttysieve_peek::Signal::{Bookkeeping, End, Error, Heartbeat, Progress};
 use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Kind, Peek};
 use ttysieve_testkit::Driver;
@@ -107,35 +105,6 @@ fn cursor_agent_says_its_text_once() {
 }
 
 #[test]
-fn cursor_agent_loses_nothing() {
-    let thinking = r#"{"type":"thinking","subtype":"delta","text":"hm","session_id":"c"}"#;
-    let call = r#"{"type":"tool_call","subtype":"started","call_id":"a\nb","tool_call":{"readToolCall":{"args":{"path":"x"}}},"session_id":"c"}"#;
-    let input = lines(&[
-        r#"{"type":"assistant","message":{"content":[{"type":"text","text":"I "}]},"session_id":"c","timestamp_ms":1}"#,
-        r#"{"type":"assistant","message":{"content":[{"type":"text","text":"read. "}]},"session_id":"c","timestamp_ms":2}"#,
-        r#"{"type":"assistant","message":{"content":[{"type":"text","text":"I read. "}]},"session_id":"c","model_call_id":"m","timestamp_ms":3}"#,
-        thinking,
-        call,
-        r#"{"type":"assistant","message":{"content":[{"type":"text","text":"Read."}]},"session_id":"c"}"#,
-        r#"{"type":"result","subtype":"success","is_error":false,"result":"I read. Read.","session_id":"c"}"#,
-    ]);
-    assert_eq!(show(input), format!("I read. \n{thinking}\n{call}\nRead.\n✓ done\n"));
-}
-
-#[test]
-fn grok_passes() {
-    assert_passes(lines(&[
-        r#"{"type":"text","data":"Hel"}"#,
-        r#"{"type":"thought","data":"hm"}"#,
-        r#"{"type":"tool_call","toolCallId":"1","toolName":"read","title":"Read","rawInput":{}}"#,
-        r#"{"type":"tool_call_update","toolCallId":"1","status":"completed","rawOutput":{}}"#,
-        r#"{"type":"plan","entries":[]}"#,
-        r#"{"type":"error","message":"quota"}"#,
-        r#"{"type":"end","stopReason":"EndTurn","sessionId":"g"}"#,
-    ]));
-}
-
-#[test]
 fn amp_renders_with_no_model_uuid_or_cost_and_several_blocks_a_line() {
     let input = lines(&[
         r#"{"type":"system","subtype":"init","cwd":"/p","session_id":"T-1","tools":[]}"#,
@@ -149,11 +118,11 @@ fn amp_renders_with_no_model_uuid_or_cost_and_several_blocks_a_line() {
 }
 
 #[test]
-fn qwen_renders_or_passes() {
+fn qwen_may_start_under_another_name() {
     let start =
         r#"{"type":"system","subtype":"session_start","session_id":"q","qwen_code_version":"1"}"#;
     let progress = r#"{"type":"stream_event","event":{"type":"tool_progress","content":"50%"},"session_id":"q"}"#;
     let failed = r#"{"type":"result","subtype":"error_during_execution","is_error":true,"error":{"message":"quota"},"session_id":"q"}"#;
-    let expected = format!("{start}\n{progress}\n✗ failed: error during execution: quota\n");
+    let expected = "── qwen · session q\n✗ failed: error during execution: quota\n";
     assert_eq!(show(lines(&[start, progress, failed])), expected);
 }

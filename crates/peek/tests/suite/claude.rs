@@ -1,9 +1,7 @@
 //! claude's recordings, with the traps in each, and made-up lines for the events
 //! that its SDK declares and no recording has.
 
-mod support;
-
-use support::{body, events, file, lines, outcomes, recording, show, show_at, signals};
+use crate::support::{body, events, file, lines, outcomes, recording, show, show_at, signals};
 use ttysieve_peek::{Signal, Verbosity};
 
 #[test]
@@ -40,7 +38,7 @@ fn either_success_field_can_mislead() {
 ↻ retry 1/2 in 0.5s: authentication_failed (HTTP 401)
 ↻ retry 2/2 in 1.2s: authentication_failed (HTTP 401)
 ✗ error: Failed to authenticate. API Error: 401 mock: invalid API key
-✗ failed: api_error · 1 turn · 1.8s · $0.0000
+✗ failed: api_error · 1 turn · 1.8s
 ";
     assert_eq!(body("claude/error-401"), expected);
     assert_eq!(outcomes(recording("claude/error-401")), [false]);
@@ -137,6 +135,10 @@ fn failures_name_their_tool_and_a_refusal_is_told_once() {
     let shown = body("claude/tool-failures");
     assert!(shown.contains("\n  ✗ Bash failed: Exit code 3\n    out\n    oops\n● Read "));
     assert_eq!(shown.matches('✗').count(), 5);
+    assert!(
+        shown.contains("failed: Error: No such tool") && !shown.contains("tool_use_error"),
+        "{shown}"
+    );
     let shown = body("claude/permission-denied");
     assert_eq!(shown.matches("needs approval").count(), 1);
     assert!(shown.contains("✓ done · 1 permission denial · "));

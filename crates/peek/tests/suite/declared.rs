@@ -1,9 +1,7 @@
 //! Made-up lines for failures that the CLIs' sources declare, and that no
 //! recording has.
 
-mod support;
-
-use support::{lines, show, signals};
+use crate::support::{lines, show, signals};
 use ttysieve_peek::Signal;
 
 /// claude's events, each given by the keys besides its session.

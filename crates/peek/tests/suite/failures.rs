@@ -1,9 +1,7 @@
 //! A failure keeps its reason whatever shape that has, and foreign JSON is not
 //! hidden. The lines are made up.
 
-mod support;
-
-use support::{assert_passes, events, lines, recording, show, show_at, signals};
+use crate::support::{assert_passes, events, lines, recording, show, show_at, signals};
 use ttysieve_peek::{Signal, Verbosity};
 
 /// Failures, each with `@` where its reason goes.

@@ -1,12 +1,10 @@
 //! What is held, for how long, and what passes. The inputs are made up.
 
-mod support;
-
 use std::time::Duration;
 
-use support::{assert_passes, lines, show, show_with};
+use crate::support::{assert_passes, laws, lines, show, show_with};
 use ttysieve_peek::{Cause, Dialect, Filter, Kind, MAX_DEPTH, Origin, Peek};
-use ttysieve_testkit::{Driver, check_filter};
+use ttysieve_testkit::Driver;
 
 const HI: &str =
     r#"{"type":"item.completed","item":{"id":"a","type":"agent_message","text":"Hi"}}"#;
@@ -77,7 +75,7 @@ fn an_open_line_is_ended_before_anything_else() {
     for after in ["log\n", "{}\n", "{oops\n", "{\"cut", ""] {
         let input = format!("{DELTA}\r\n{after}");
         assert_eq!(show(&input), format!("so\r\nfar\r\n{after}"));
-        assert_eq!(check_filter(&input, Peek::new).kinds()[1], Kind::LineEnd);
+        assert_eq!(laws().check(&input, Peek::new).kinds()[1], Kind::LineEnd);
     }
     assert_eq!(show(format!("{DELTA}\r\n{HI}\n")), "so\r\nfar\r\nHi\n");
 }
@@ -194,7 +192,7 @@ fn a_raw_event_is_still_decoded() {
 fn without_decoding_every_object_passes() {
     let framer = || Peek::new().with_decoding(false);
     assert_eq!(show_with(framer(), lines(&[HI])).as_bytes(), lines(&[HI]));
-    assert_eq!(support::reasons(framer(), lines(&[HI]))[0].0, Cause::NotDecoded);
+    assert_eq!(crate::support::reasons(framer(), lines(&[HI]))[0].0, Cause::NotDecoded);
 }
 
 #[test]

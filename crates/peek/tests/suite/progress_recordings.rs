@@ -131,6 +131,12 @@ fn later_turns_undo_an_end() {
     assert_eq!(turns.last(), Some(&Done));
 }
 
+/// The recordings of the CLIs that the manual's tables cover.
+fn in_manual() -> impl Iterator<Item = &'static Recording> {
+    let clis = ["claude ", "codex ", "gemini ", "opencode "];
+    RECORDINGS.iter().filter(move |run| clis.iter().any(|cli| run.cli.starts_with(cli)))
+}
+
 #[track_caller]
 fn assert_in_manual(rows: impl Iterator<Item = String>) {
     let manual = std::fs::read_to_string(Path::new(ROOT).join("docs/run.md")).unwrap();
@@ -147,7 +153,7 @@ fn seconds(time: Duration) -> String {
 #[test]
 fn the_manual_has_each_versions_results() {
     let mut by_cli = BTreeMap::<_, Vec<_>>::new();
-    for recording in RECORDINGS.iter() {
+    for recording in in_manual() {
         let replay = recording.replay(Some(Duration::from_secs(60)));
         by_cli.entry(&recording.cli).or_default().push((recording.name.as_str(), replay));
     }
@@ -176,7 +182,7 @@ fn the_manual_has_the_telling_runs() {
         "retry-recovers",
         "buffered-json",
     ];
-    let mut telling: Vec<_> = RECORDINGS.iter().filter(|run| names.contains(&&*run.name)).collect();
+    let mut telling: Vec<_> = in_manual().filter(|run| names.contains(&&*run.name)).collect();
     telling.sort_by_key(|run| (&run.cli, &run.name));
     assert_in_manual(telling.into_iter().map(|recording| {
         let (Recording { cli, name, .. }, found) = (recording, recording.measure());

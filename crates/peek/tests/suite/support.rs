@@ -1,15 +1,12 @@
 //! What peek's tests share.
 
-// Each test program uses its own part of this.
-#![allow(dead_code)]
-
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
-use ttysieve_peek::{Cause, Event, Filter, Kind, Peek, Signal, Verbosity};
-use ttysieve_testkit::check_filter;
+use ttysieve_peek::{Cause, Event, Filter, Kind, Peek, Signal, Summary, Verbosity};
+pub(crate) use ttysieve_peek_laws::laws;
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)
@@ -20,9 +17,14 @@ fn json_rows(name: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+/// How each recording was made.
+pub(crate) fn index() -> Vec<Value> {
+    json_rows("index.jsonl")
+}
+
 /// The files under `fixtures/` whose names contain `part`.
 pub(crate) fn recordings(part: &str) -> Vec<String> {
-    let rows = json_rows("index.jsonl");
+    let rows = index();
     let names = rows.iter().map(|row| row["file"].as_str().unwrap().to_owned());
     let names: Vec<_> = names.filter(|name| name.contains(part)).collect();
     assert!(!names.is_empty(), "no recording has {part} in its name");
@@ -61,12 +63,10 @@ pub(crate) fn lines(lines: &[&str]) -> Vec<u8> {
     lines.iter().flat_map(|line| [line.as_bytes(), b"\n"]).collect::<Vec<_>>().concat()
 }
 
-/// The output of `peek`, which must be the same at every split.
+/// The output of `peek`, which must keep the laws at every split.
 #[track_caller]
 pub(crate) fn show_with(peek: Peek, input: impl AsRef<[u8]>) -> String {
-    let transcript = check_filter(&input, || peek.clone());
-    assert!(transcript.source() == input.as_ref(), "the sources are not the input");
-    String::from_utf8(transcript.output()).unwrap()
+    String::from_utf8(laws().check(input, || peek.clone()).output()).unwrap()
 }
 
 #[track_caller]
@@ -91,7 +91,7 @@ pub(crate) fn body(name: &str) -> String {
 /// Asserts that `input` comes out as it went in, and is no event.
 #[track_caller]
 pub(crate) fn assert_passes(input: impl AsRef<[u8]>) -> Vec<Kind> {
-    let transcript = check_filter(&input, Peek::new);
+    let transcript = laws().check(&input, Peek::new);
     assert!(transcript.output() == input.as_ref(), "{transcript:?}");
     assert!(!transcript.kinds().contains(&Kind::Event), "{transcript:?}");
     transcript.kinds()
@@ -104,6 +104,13 @@ pub(crate) fn events<T>(input: impl AsRef<[u8]>, mut read: impl FnMut(Event<'_>)
         all.extend(piece.detail().event().map(&mut read));
     }
     all
+}
+
+pub(crate) fn summary(input: impl AsRef<[u8]>) -> Summary {
+    let mut peek = Peek::new().with_summary(true).with_raw(true);
+    peek.filter_into(input.as_ref(), Duration::ZERO, &mut Vec::new());
+    peek.finish_into(&mut Vec::new());
+    peek.summary().unwrap().clone()
 }
 
 pub(crate) fn signals(input: impl AsRef<[u8]>) -> Vec<Signal> {

@@ -1,15 +1,15 @@
 //! What holds for every recording of a kind.
 
-mod support;
-
+use crate::support::{
+    assert_passes, events, file, laws, reads, recording, recordings, show, show_with, summary,
+};
 use alacritty_terminal::Term;
 use alacritty_terminal::event::VoidListener;
 use alacritty_terminal::term::Config;
 use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::vte::ansi::Processor;
-use support::{assert_passes, events, file, reads, recording, recordings, show, show_with};
-use ttysieve_peek::{Dialect, Kind, Peek, Verbosity};
-use ttysieve_testkit::{Driver, check_filter};
+use ttysieve_peek::{Dialect, Kind, Outcome, Peek, Verbosity};
+use ttysieve_testkit::{Chunking, Driver};
 
 struct Screen {
     terminal: Term<VoidListener>,
@@ -34,8 +34,8 @@ impl Screen {
 }
 
 fn baselines(dialect: Dialect) -> impl Iterator<Item = String> {
-    let names = recordings(&format!("{dialect}/")).into_iter();
-    names.filter(move |name| name.starts_with(dialect.name()))
+    let folder = format!("{dialect}/");
+    recordings("").into_iter().filter(move |name| name.starts_with(&folder))
 }
 
 #[test]
@@ -68,8 +68,9 @@ fn every_line_of_every_baseline_is_an_event_of_its_own_dialect() {
 }
 
 #[test]
-fn the_dialect_is_found_wherever_the_stream_is_joined() {
-    for &dialect in Dialect::ALL {
+fn a_dialect_that_marks_its_lines_is_found_wherever_the_stream_is_joined() {
+    use Dialect::*;
+    for dialect in [Claude, Codex, Gemini, Opencode, Copilot] {
         for name in baselines(dialect) {
             for line in file(&name).split_inclusive(|&byte| byte == b'\n') {
                 let could_be_a_log = line.starts_with(br#"{"type":"error""#)
@@ -82,9 +83,21 @@ fn the_dialect_is_found_wherever_the_stream_is_joined() {
 }
 
 #[test]
+fn a_stream_that_is_joined_anywhere_before_its_last_answer_still_succeeds() {
+    for name in recordings("tools.jsonl") {
+        let stream = String::from_utf8(file(&name)).unwrap();
+        let starts = stream[..stream.find("Changed the gree").unwrap()].match_indices('\n');
+        for (at, _) in starts.step_by(3) {
+            assert_eq!(summary(&stream[at..]).outcome(), Outcome::Success, "{name} from byte {at}");
+        }
+    }
+}
+
+#[test]
 fn on_a_pty_every_rendered_line_ends_in_crlf_and_other_lines_stay() {
     for name in recordings("/pty-").iter().filter(|name| !name.contains("missing-verbose")) {
-        let transcript = check_filter(file(name), Peek::new);
+        let laws = laws().with_chunking(Chunking::new([1, 4095, 7]));
+        let transcript = laws.check(file(name), Peek::new);
         let (ours, theirs): (Vec<_>, Vec<_>) =
             transcript.items().iter().partition(|item| item.kind != Kind::Plain);
         let rendered: Vec<u8> = ours.iter().flat_map(|item| item.output.clone()).collect();
@@ -151,4 +164,12 @@ fn on_a_terminal_heartbeats_collapse_into_one_row() {
             "{name} moves the cursor in a pipe"
         );
     }
+}
+
+#[test]
+fn a_heartbeat_fits_a_pane_of_forty_columns() {
+    let beat = r#"{"type":"tool_progress","tool_name":"mcp__a_long_server__a_long_tool","elapsed_time_seconds":3599,"session_id":"s"}"#;
+    let shown = show_with(Peek::new().with_in_place(true), format!("{beat}\n"));
+    assert_eq!(shown, "… mcp__a_long_serve… running for 59m59s\n");
+    assert!(shown.trim_end().chars().count() < 40);
 }

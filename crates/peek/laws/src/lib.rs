@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Filter, Kind, MAX_DEPTH, Peek, Signal, Verbosity};
-use ttysieve_testkit::{Chunking, Driver, Legible, Transcript};
+use ttysieve_testkit::{Chunking, Driver, Law, Laws, Legible, Transcript};
 use twin::{Stretch, Twin};
 
 /// Every setting, from six bytes. Zeros give the defaults.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings(pub(crate) [u8; 6]);
+pub struct Settings(pub [u8; 6]);
 
 impl Settings {
     fn cap(self) -> usize {
@@ -22,14 +22,19 @@ impl Settings {
         self.0[1] & 3 != 0
     }
 
+    fn is_json(self) -> bool {
+        self.0[1] & 12 == 12
+    }
+
     fn peek(self) -> Peek {
         let levels = [Verbosity::Normal, Verbosity::Verbose, Verbosity::Quiet];
-        let pinned = usize::from(self.0[3] % 12).checked_sub(1).and_then(|n| Dialect::ALL.get(n));
+        let pinned = usize::from(self.0[3] % 40).checked_sub(1).and_then(|n| Dialect::ALL.get(n));
         Peek::new()
             .with_line_cap(self.cap())
             .with_color(self.0[1] & 1 != 0)
             .with_in_place(self.0[1] & 2 != 0)
             .with_verbosity(levels[usize::from(self.0[2] % 3)])
+            .with_json(self.is_json())
             .with_dialect(pinned.copied())
     }
 
@@ -44,19 +49,22 @@ impl Settings {
     }
 }
 
-/// Any split, nothing lost, and what goes out is well formed.
-pub(crate) fn check_any_split(stream: &[u8], settings: Settings, chunking: &Chunking) {
-    let mut driver = Driver::new(settings.peek());
-    let whole = driver.feed(stream).finish();
-    assert_eq!(Legible(whole.source()), Legible(stream.to_vec()));
-    check_output(&whole, settings);
-    // The same filter again shows too that `finish` leaves nothing behind.
-    assert_eq!(driver.play(stream, chunking).finish(), whole);
+/// The laws of every filter, as they apply to peek.
+pub fn laws() -> Laws {
+    Laws::new().with_cap(DEFAULT_LINE_CAP).with_memory_after_reset(true).with_details(true)
 }
 
-/// Nothing late, bounded, and the simple twin: after every read and every
+/// Those laws hold, and what goes out is well formed.
+pub fn check_any_split(stream: &[u8], settings: Settings, chunking: &Chunking) {
+    let laws = laws().with_cap(settings.cap()).with_chunking(chunking.clone());
+    // That law takes any output at the end for held text, and so would the summary.
+    let laws = if settings.is_json() { laws.without(Law::NothingLate) } else { laws };
+    check_output(&laws.check(stream, || settings.peek()), settings);
+}
+
+/// The simple twin: after every read and every
 /// silence, both hold the same bytes until the same deadline.
-pub(crate) fn check_against_twin(stream: &[u8], settings: Settings, chunking: &Chunking) {
+pub fn check_against_twin(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let (mut driver, mut twin) = (Driver::new(settings.peek()), Twin::new(settings.cap()));
     for (read, (chunk, pause)) in chunking.timed(stream).enumerate() {
         if settings.switches_at(read) {
@@ -70,7 +78,6 @@ pub(crate) fn check_against_twin(stream: &[u8], settings: Settings, chunking: &C
         driver.feed(chunk);
         twin.feed(chunk, driver.now());
         assert_eq!((driver.held(), driver.filter().deadline()), (twin.held.len(), twin.deadline));
-        assert!(driver.held() < settings.cap().max(1));
         twin.expire(driver.wait(pause).now());
         assert_eq!(driver.held(), twin.held.len());
     }
@@ -78,7 +85,7 @@ pub(crate) fn check_against_twin(stream: &[u8], settings: Settings, chunking: &C
     check_output(&transcript, settings);
     let stretches = transcript.items().iter().filter_map(|item| match item.kind {
         Kind::Plain => Some(Stretch::Plain(item.source.clone())),
-        Kind::LineEnd => None,
+        Kind::LineEnd | Kind::Summary => None,
         _ => Some(Stretch::JsonLine(item.source.clone())),
     });
     assert_eq!(stretches.collect::<Vec<_>>(), twin.finish());
@@ -86,6 +93,9 @@ pub(crate) fn check_against_twin(stream: &[u8], settings: Settings, chunking: &C
 
 /// Passed bytes are unchanged, rendered ones are inert, and they never share a line.
 fn check_output(transcript: &Transcript<Kind>, settings: Settings) {
+    if settings.is_json() {
+        return check_records(&transcript.output());
+    }
     let mut is_open = false;
     for item in transcript.items() {
         let is_raw = settings.0[4] >= 128 && item.output == item.source;
@@ -109,6 +119,27 @@ fn check_output(transcript: &Transcript<Kind>, settings: Settings) {
     assert!(!is_open, "the stream ends on an open line");
 }
 
+/// Each line is an inert JSON object, and only the last is the summary.
+fn check_records(output: &[u8]) {
+    let text = std::str::from_utf8(output).expect("records are UTF-8");
+    assert_inert(text);
+    assert!(text.ends_with('\n'), "{text:?} ends on an open line");
+    for (from_end, line) in text.lines().rev().enumerate() {
+        let record = serde_json::from_str::<Value>(line).map_err(|error| error.to_string());
+        // A tool's input may hold such a number, or nest as deeply as its event may.
+        let is_beyond_serde =
+            |error: &String| error.starts_with("number out") || error.starts_with("recursion");
+        if !record.as_ref().is_err_and(is_beyond_serde) {
+            let record = record.unwrap_or_else(|error| panic!("{line}: {error}"));
+            assert_eq!(
+                record["event"].as_str().expect("a name") == "summary",
+                from_end == 0,
+                "{line}"
+            );
+        }
+    }
+}
+
 fn is_live(c: char) -> bool {
     c.is_control() && c != '\n' && c != '\t'
         || "\u{202a}\u{202b}\u{202c}\u{202d}\u{202e}\u{2066}\u{2067}\u{2068}\u{2069}".contains(c)
@@ -120,7 +151,7 @@ fn assert_inert(text: &str) {
 }
 
 /// Everything that a caller can read of a piece is inert and consistent.
-pub(crate) fn check_details(mut stream: &[u8], settings: Settings) {
+pub fn check_details(mut stream: &[u8], settings: Settings) {
     let mut peek = settings.peek();
     while let Some(piece) = peek.next(&mut stream, Duration::ZERO) {
         let (event, reason) = (piece.detail().event(), piece.detail().reason());
@@ -138,6 +169,10 @@ pub(crate) fn check_details(mut stream: &[u8], settings: Settings) {
         for text in texts.chain([event.new_session(), event.parent()]).flatten() {
             assert_inert(&text.to_string());
         }
+        event
+            .items()
+            .filter_map(|item| item.input())
+            .for_each(|json| assert_inert(&json.to_string()));
     }
 }
 
@@ -183,7 +218,7 @@ const WE_ACCEPT: [&str; 4] = [
 
 /// We accept the lines that serde_json does, step over the same values, and read
 /// the same strings.
-pub(crate) fn check_against_serde(stream: &[u8]) {
+pub fn check_against_serde(stream: &[u8]) {
     for body in stream.split(|&byte| byte == b'\n') {
         if body.starts_with(b"{") {
             let ours = first_kind(&[body, b"\n"].concat()) == Kind::Json;
@@ -208,7 +243,7 @@ pub(crate) fn check_against_serde(stream: &[u8]) {
 
 /// Puts `string`, the inside of a JSON string, wherever a dialect shows text; as
 /// deltas, it is cut at `cut`.
-pub(crate) fn events_quoting(string: &[u8], cut: usize) -> Vec<u8> {
+pub fn events_quoting(string: &[u8], cut: usize) -> Vec<u8> {
     let (front, back) = string.split_at(cut.min(string.len()));
     let mut stream = Vec::new();
     for &byte in include_bytes!("templates.jsonl") {

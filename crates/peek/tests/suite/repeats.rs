@@ -1,9 +1,7 @@
 //! Text is shown once, and never hidden. The lines are made up.
 
-mod support;
-
+use crate::support::{recording, show};
 use serde_json::{Value, json};
-use support::{recording, show};
 
 fn whole(texts: &[&str]) -> Value {
     let blocks = Vec::from_iter(texts.iter().map(|text| json!({"type": "text", "text": text})));

@@ -1,17 +1,15 @@
 //! The five laws, on generated streams.
 
-mod oracle;
-mod support;
-
 use std::hint::black_box;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use oracle::Settings;
+use crate::support;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use ttysieve_peek::{Filter, Peek, Verbosity};
+use ttysieve_peek_laws::{self as oracle, Settings};
 use ttysieve_testkit::strategy::{chunking, seeded, soup, timed_chunking};
 use ttysieve_testkit::{Chunking, Legible};
 
@@ -186,18 +184,42 @@ fn a_long_number_is_still_checked_where_it_resumes() {
 fn steady_state_allocates_nothing() {
     let names = support::recordings(".jsonl").into_iter().filter(|name| !name.contains("huge"));
     let stream: Vec<u8> = names.flat_map(|name| support::file(&name)).collect();
-    let mut peek = Peek::new().with_verbosity(Verbosity::Verbose).with_color(true);
+    let verbose = Peek::new().with_verbosity(Verbosity::Verbose).with_color(true);
+    let mut peeks = [verbose, Peek::new().with_json(true)];
     let mut pass = || {
         let mut written = 0;
-        for mut chunk in stream.chunks(4096) {
-            while let Some(piece) = peek.next(&mut chunk, Duration::ZERO) {
-                written += piece.output().len();
+        for peek in &mut peeks {
+            for mut chunk in stream.chunks(4096) {
+                while let Some(piece) = peek.next(&mut chunk, Duration::ZERO) {
+                    written += piece.output().len();
+                }
             }
         }
         assert!(written > 100_000);
     };
-    pass();
+    // The summary swaps two buffers, and each must have met the longest answer.
+    (0..3).for_each(|_| pass());
     assert_eq!(allocation_counter::measure(pass).count_total, 0);
+}
+
+#[test]
+fn the_memory_of_a_huge_event_is_given_back() {
+    let huge = "0123456\\n".repeat(10_000_000 / 9);
+    let answer =
+        format!(r#"{{"type":"assistant","message":{{"content":"{huge}"}},"session_id":"s"}}"#);
+    let failure = format!(
+        r#"{{"type":"user","message":{{"content":[{{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"<tool_use_error>{huge}"}}]}},"session_id":"s"}}"#
+    );
+    let small = r#"{"type":"assistant","message":{"content":"Done."},"session_id":"s"}"#;
+    let stream = support::lines(&[&answer, small, &failure]);
+    for mut peek in [Peek::new().with_verbosity(Verbosity::Verbose), Peek::new().with_json(true)] {
+        let counts = allocation_counter::measure(|| {
+            for mut chunk in stream.chunks(1 << 16) {
+                while black_box(peek.next(&mut chunk, Duration::ZERO)).is_some() {}
+            }
+        });
+        assert!(counts.bytes_max > 10_000_000 && counts.bytes_current < 1 << 20, "{counts:?}");
+    }
 }
 
 #[test]

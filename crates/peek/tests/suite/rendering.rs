@@ -1,8 +1,6 @@
 //! What a person sees, whatever the dialect. The inputs are made up.
 
-mod support;
-
-use support::{events, lines, show, show_at, show_with};
+use crate::support::{events, lines, show, show_at, show_with};
 use ttysieve_peek::{MAX_TOOL_CALLS, Peek, Verbosity};
 use ttysieve_testkit::Driver;
 

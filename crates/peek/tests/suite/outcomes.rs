@@ -1,0 +1,189 @@
+//! The summary: true to the recordings, and never a false success.
+
+use std::time::Duration;
+
+use serde_json::json;
+use ttysieve_peek::progress::{State, Watchdog};
+use ttysieve_peek::{Filter, Outcome, Peek, Verbosity};
+
+use crate::support::{file, index, lines, recording, show, show_at, summary};
+
+#[test]
+fn the_summary_is_what_the_mock_was_scripted_to_do() {
+    let mut checked = 0;
+    for row in index().iter().filter(|row| row["truth"].is_object()) {
+        let (name, mut truth) = (row["file"].as_str().unwrap(), row["truth"].clone());
+        // These give no exit code.
+        if name.ends_with("gemini/shell-fails.jsonl") || name == "qwen/0.15.10/shell-fails.jsonl" {
+            truth["tool_errors"] = 0.into();
+        }
+        if name.starts_with("buffered/") {
+            continue;
+        }
+        let found = summary(file(name));
+        let told = json!({
+            "outcome": found.outcome().name(),
+            "final_text": found.final_text(),
+            "tool_calls": found.tool_calls(),
+            "tool_errors": found.tool_errors(),
+        });
+        assert_eq!(told, truth, "{name}");
+        assert_eq!(found.dialect().unwrap().name(), name.rsplit('/').nth(2).unwrap());
+        // The mock counts 1200 and 80 for each request, and these runs made five.
+        if name.ends_with("tools.jsonl") && !name.starts_with("copilot") {
+            assert_eq!(
+                (found.input_tokens(), found.output_tokens()),
+                (Some(6000), Some(400)),
+                "{name}"
+            );
+        }
+        checked += 1;
+    }
+    assert!(checked > 70, "{checked}");
+}
+
+#[test]
+fn what_a_stream_does_not_tell_is_none() {
+    let copilot = summary(recording("copilot/tools"));
+    assert_eq!(
+        (copilot.input_tokens(), copilot.output_tokens(), copilot.cost_usd()),
+        (None, None, None)
+    );
+    assert_eq!(summary(recording("grok/messages-tools")).cost_usd(), None);
+    let buffered = summary(file("buffered/droid/0.225.2/buffered-json.json"));
+    assert_eq!((buffered.outcome(), buffered.tool_calls()), (Outcome::Success, None));
+    let nothing = r#"{"event":"summary","dialect":null,"outcome":"unfinished","final_text":null,"tool_calls":null,"tool_errors":null,"input_tokens":null,"output_tokens":null,"cost_usd":null,"version":1}"#;
+    assert_eq!(summary("plain text\n").to_json(), nothing);
+}
+
+#[test]
+fn tokens_add_up_and_a_running_cost_counts_once() {
+    let spent = |stream: Vec<u8>| {
+        let found = summary(stream);
+        (found.input_tokens().unwrap(), (found.cost_usd().unwrap() * 1e4).round())
+    };
+    assert_eq!(spent(recording("claude/subagent-background")), (3600, 320.0));
+    assert_eq!(
+        spent([recording("claude/plain"), recording("claude/tools")].concat()),
+        (9600, 512.0)
+    );
+    assert_eq!(spent(recording("opencode/tools")), (7200, 288.0));
+    assert_eq!(spent(recording("claude-session/tools")), (6000, 320.0));
+}
+
+#[test]
+fn a_call_or_a_failure_that_is_told_twice_counts_once() {
+    for (name, counts) in [("claude/permission-denied", (1, 1)), ("codex/tool-failures", (2, 2))] {
+        let found = summary(recording(name));
+        assert_eq!(found.tool_calls().zip(found.tool_errors()), Some(counts), "{name}");
+    }
+}
+
+#[test]
+fn a_recording_that_is_cut_before_its_last_answer_is_no_success() {
+    let mut checked = 0;
+    for row in index() {
+        let name = row["file"].as_str().unwrap();
+        if !name.ends_with("tools.jsonl") {
+            continue;
+        }
+        let mut peek = Peek::new().with_summary(true);
+        let stream = String::from_utf8(file(name)).unwrap();
+        for line in
+            stream.split_inclusive('\n').take_while(|line| !line.contains("Changed the gree"))
+        {
+            peek.filter_into(line.as_bytes(), Duration::ZERO, &mut Vec::new());
+            assert_eq!(peek.summary().unwrap().outcome(), Outcome::Unfinished, "{name}: {line}");
+        }
+        assert_eq!(peek.summary().unwrap().final_text(), None, "{name}");
+        checked += 1;
+    }
+    assert!(checked >= 15, "{checked}");
+}
+
+const CLAUDE_DONE: &str =
+    r#"{"type":"result","subtype":"success","is_error":false,"session_id":"s"}"#;
+const COPILOT_DONE: &str = r#"{"type":"result","sessionId":"s","exitCode":0,"usage":{}}"#;
+
+/// Made up, from each CLI's types.
+#[test]
+fn a_turn_that_its_cli_calls_a_success_may_not_be_one() {
+    #[rustfmt::skip]
+    let cases: &[(&[&str], &str)] = &[
+        (&[r#"{"type":"result","subtype":"success","is_error":false,"stop_reason":"model_context_window_exceeded","session_id":"s"}"#], "! ended early: model_context_window_exceeded"),
+        (&[r#"{"type":"result","subtype":"success","is_error":false,"stop_reason":"pause_turn","session_id":"s"}"#], "! ended early: pause_turn"),
+        (&[r#"{"type":"result","subtype":"success","is_error":false,"deferred_tool_use":{"id":"t"},"session_id":"s"}"#], "! ended early: tool_deferred"),
+        (&[r#"{"type":"assistant","message":{"content":"Half"},"aborted":true,"session_id":"s"}"#, CLAUDE_DONE], "! the message was aborted before its end\n! ended early"),
+        (&[r#"{"type":"system","subtype":"informational","content":"No","prevent_continuation":true,"session_id":"s"}"#, CLAUDE_DONE], "! ended early"),
+        (&[r#"{"type":"result","subtype":"success","is_error":false,"result":"[API Error: 401]","session_id":"s"}"#], "✗ failed: [API Error: 401]"),
+        (&[r#"{"type":"system","subtype":"init","qwen_code_version":"1","session_id":"s"}"#, r#"{"type":"result","subtype":"success","is_error":false,"result":"So far[API Error: 500]","session_id":"s"}"#], "✗ failed: So far[API Error: 500]"),
+        (&[r#"{"type":"turn.failed","error":"Out of quota"}"#], "✗ failed: Out of quota"),
+        (&[r#"{"type":"result","timestamp":"t","status":"error","error":{"type":"Error","message":"No sign-in"}}"#], "✗ failed: No sign-in"),
+        (&[r#"{"type":"end","stopReason":"max_tokens","sessionId":"s"}"#], "! ended early: max_tokens"),
+        (&[r#"{"type":"available_commands","tools":[],"commands":[]}"#, r#"{"type":"max_turns_reached"}"#, r#"{"type":"end","stopReason":"end_turn","sessionId":"s"}"#], "! max turns reached\n! ended early"),
+        (&[r#"{"type":"session.error","data":{"message":"quota"},"id":"","timestamp":"","parentId":null}"#, COPILOT_DONE], "✗ error: quota\n! ended early"),
+        (&[r#"{"type":"agent_end","messages":[{"role":"assistant","timestamp":1,"stopReason":"length"}]}"#], "! ended early: length"),
+        (&[r#"{"type":"agent_end","messages":[{"role":"assistant","timestamp":1,"stopReason":"aborted"}]}"#], "✗ failed: aborted"),
+        (&[r#"{"type":"agent_end","messages":[{"role":"assistant","timestamp":1,"stopReason":"error","errorMessage":"401"}]}"#], "✗ error: 401"),
+        (&[r#"{"jsonrpc":"2.0","id":3,"result":{"stopReason":"cancelled"}}"#], "! ended early: cancelled"),
+        (&[r#"{"jsonrpc":"2.0","method":"session/update","params":{"update":{"sessionUpdate":"state_update","state":"idle","stopReason":"error","error":{"message":"gone"}}}}"#], "✗ failed: gone"),
+        (&[r#"{"type":"event_msg","payload":{"type":"turn_aborted","reason":"interrupted"}}"#], "✗ failed: interrupted"),
+        (&[r#"{"parentUuid":null,"isSidechain":false,"sessionId":"s","type":"user","message":{"content":"[Request interrupted by user]"}}"#, r#"{"parentUuid":null,"isSidechain":false,"sessionId":"s","type":"assistant","message":{"model":"<synthetic>","content":"No response requested.","stop_reason":"stop_sequence"}}"#], "✗ failed: interrupted"),
+    ];
+    for (events, expected) in cases {
+        let shown = show_at(Verbosity::Quiet, lines(events));
+        assert!(shown.contains(expected), "{events:?}: {shown}");
+        assert_eq!(summary(lines(events)).outcome(), Outcome::Error, "{events:?}");
+    }
+}
+
+#[test]
+fn opencode_goes_on_after_a_step_that_called_tools() {
+    let call =
+        r#"{"type":"tool_use","sessionID":"s","part":{"tool":"t","state":{"status":"completed"}}}"#;
+    let stop = r#"{"type":"step_finish","sessionID":"s","part":{"reason":"stop"}}"#;
+    assert_eq!(summary(lines(&[call, stop])).outcome(), Outcome::Unfinished);
+    assert_eq!(show(lines(&[call, stop, stop])), "● t\n✓ done · 2 turns\n");
+}
+
+#[test]
+fn claude_shows_trouble_that_does_not_fail_the_turn() {
+    #[rustfmt::skip]
+    let cases = [
+        (r#""system","subtype":"init","mcp_servers":[{"name":"db","status":"needs-auth"}]"#, "! MCP server db needs authentication\n"),
+        (r#""system","subtype":"hook_response","hook_name":"Stop","outcome":"cancelled""#, "! hook Stop was cancelled\n"),
+        (r#""assistant","message":{"content":"Again"},"supersedes":["u"]"#, "! an earlier message is void, and is superseded\nAgain\n"),
+    ];
+    for (keys, expected) in cases {
+        let input = lines(&[&format!(r#"{{"type":{keys},"session_id":"s"}}"#), CLAUDE_DONE]);
+        assert_eq!(show_at(Verbosity::Quiet, &input), expected);
+        assert_eq!(summary(input).outcome(), Outcome::Success);
+    }
+}
+
+#[test]
+fn the_filter_the_summary_and_the_watchdog_agree_on_what_opens_a_turn() {
+    for (line, opens) in [
+        (r#"{"type":"next_year","session_id":"s"}"#, false),
+        (
+            r#"{"type":"system","subtype":"task_notification","status":"completed","session_id":"s"}"#,
+            false,
+        ),
+        (r#"{"type":"assistant","message":{"content":"More"},"session_id":"s"}"#, true),
+    ] {
+        let (mut peek, mut watchdog) =
+            (Peek::new().with_summary(true), Watchdog::new(Duration::ZERO));
+        let input = lines(&[CLAUDE_DONE, line]);
+        let mut rest = &input[..];
+        while let Some(piece) = peek.next(&mut rest, Duration::ZERO) {
+            watchdog.note(&piece, Duration::ZERO);
+        }
+        assert!(peek.finish().is_none());
+        let is_unfinished = peek.summary().unwrap().outcome() == Outcome::Unfinished;
+        let lacks_result = watchdog.finish() == State::EndedWithoutResult;
+        assert_eq!([peek.is_mid_turn(), is_unfinished, lacks_result], [opens; 3], "{line}");
+
+        assert!(peek.next(&mut &[][..], Duration::ZERO).is_none());
+        assert_eq!((peek.is_mid_turn(), peek.summary().unwrap().dialect()), (false, None));
+    }
+}
