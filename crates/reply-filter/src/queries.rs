@@ -106,7 +106,8 @@ impl QueryScanner {
     /// Takes a piece from `input` while nothing is held. Sequences that are no
     /// queries join the run before them.
     fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
-        let mut run = self.context.skip(input);
+        // Queries come in bursts, so one that starts the input is tried at once.
+        let mut run = if input[0] == ESC { 0 } else { self.context.skip(input) };
         while let Some((&first, rest)) = input[run..].split_first() {
             let mut candidate = Candidate::NEW;
             let (outcome, taken) = match first {

@@ -25,7 +25,7 @@ impl Context {
     #[inline]
     pub(super) fn skip(&mut self, bytes: &[u8]) -> usize {
         let mut len = 0;
-        if !self.tokenizer.is_idle() || bytes.len() < FEW {
+        if (!self.tokenizer.is_idle() || bytes.len() < FEW) && bytes.first() != Some(&ESC) {
             len = self.tokenizer.skip(&bytes[..before_escape(bytes)], &ENQUIRY);
         }
         if self.tokenizer.is_idle() && bytes.len() - len >= FEW {

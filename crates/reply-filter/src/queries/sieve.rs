@@ -17,14 +17,26 @@ use super::candidate::AUTOMATON;
 use crate::automaton::{ascii_set, range};
 use crate::{ENQ, ESC};
 
-/// The final bytes that end no query, without a private marker and with one.
+/// The final bytes that end no query.
+struct Dull {
+    /// With no private marker.
+    plain: AsciiSet,
+    /// With no intermediate either, as in `CSI u` but not `CSI & u`.
+    bare: AsciiSet,
+    marked: AsciiSet,
+}
+
+/// Read off the automaton, so that new rows count.
 #[allow(long_running_const_eval)]
-static DULL_FINALS: (AsciiSet, AsciiSet) = {
+static DULL: Dull = {
     let (csi, body, finals) =
         (AUTOMATON.reach().one(1 << b'['), range(b' ', b'?'), range(b'@', b'~'));
     let plain = csi.exits() | csi.one(range(b' ', b';')).any(body).exits();
-    let marked = csi.one(range(b'<', b'?')).any(body).exits();
-    (ascii_set(finals & !plain), ascii_set(finals & !marked))
+    Dull {
+        plain: ascii_set(finals & !plain),
+        bare: ascii_set(finals & !csi.any(range(b'0', b';')).exits()),
+        marked: ascii_set(finals & !csi.one(range(b'<', b'?')).any(body).exits()),
+    }
 };
 
 /// Common bytes after ESC that open neither a string nor a query.
@@ -84,17 +96,20 @@ fn look(kernel: impl Kernel, window: &[u8; WINDOW], is_open: &mut bool) -> Optio
     let inside = second.within(b' ', b';').or(second.equal(b'[')).mask();
     let sum;
     (sum, *is_open) = inside.overflowing_add(escapes | u64::from(*is_open));
-    let ends = kernel.outside(&DULL_FINALS.0, from(1), sum & !inside);
+    let ends = kernel.outside(&DULL.plain, from(1), sum & !inside);
     let two_bytes = escapes & !inside;
     if (ends | two_bytes == 0) & !enquiries.any() {
         return None;
     }
 
-    // The second look, which few blocks need.
-    let markers = ends & !two_bytes & second.within(b'<', b'?').mask();
+    // The second look, which few blocks need. What follows `ESC 7` or `ESC 8` is text.
+    let in_text = inside.wrapping_add(escapes & second.within(b'0', b';').mask()) & !inside;
+    let ends = ends & !(two_bytes | in_text);
+    let markers = ends & second.within(b'<', b'?').mask();
     let (sum, runs_on) = (inside | markers).overflowing_add(markers);
-    let stops = (ends & !(markers | two_bytes))
-        | kernel.outside(&DULL_FINALS.1, from(1), sum & !(inside | markers))
+    let stops = (ends & first.within(b' ', b'/').mask())
+        | kernel.outside(&DULL.bare, from(1), ends & !markers)
+        | kernel.outside(&DULL.marked, from(1), sum & !(inside | markers))
         | kernel.outside(&DULL_ESCAPES, from(1), two_bytes)
         | (u64::from(runs_on) << (BLOCK - 1))
         | enquiries.mask();

@@ -31,7 +31,7 @@ const OUTPUT: &[&[u8]] = &[
 /// What the scanner skips in bulk.
 #[rustfmt::skip]
 const DULL: &[&[u8]] = &[
-    b"\x1b[m", b"\x1b[38;2;255;128;0m", b"\x1b[12;40H", b"\x1b[?25l", b"\x1b[?2026h", b"\x1b(B", b"\x1b[5X", b"\x1bM", b"\x1b7",
+    b"\x1b[m", b"\x1b[38;2;255;128;0m", b"\x1b[12;40H", b"\x1b[?25l", b"\x1b[?2026h", b"\x1b(B", b"\x1b[5X", b"\x1bM", b"\x1b7", b"\x1b[u", b"\x1b[2S",
     b"a", b"6n c", b"[?", b"\xe6\xb8\xaf", b"a line of plain text that is longer than any block that a kernel reads\r\n",
 ];
 
