@@ -19,7 +19,14 @@ pub(crate) trait Sink {
 
     #[inline]
     fn put_char(&mut self, c: char) {
-        self.put(c.encode_utf8(&mut [0; 4]).as_bytes());
+        let mut bytes = [0; 4];
+        // A copy of a constant length needs no call.
+        match c.encode_utf8(&mut bytes).len() {
+            1 => self.put(&bytes[..1]),
+            2 => self.put(&bytes[..2]),
+            3 => self.put(&bytes[..3]),
+            _ => self.put(&bytes),
+        }
     }
 
     #[inline]
@@ -197,12 +204,7 @@ impl Unescaper {
             self.whole(kind, sink);
             sink.put(b"]");
         } else {
-            let mut rest = value.source();
-            while !rest.is_empty() && !sink.is_full() {
-                let (c, len) = first_char(rest);
-                sink.put_char(c.map_or(REPLACEMENT, inert));
-                rest = &rest[len..];
-            }
+            put_while(value.source(), |rest| !rest.is_empty(), sink);
         }
     }
 
@@ -228,15 +230,18 @@ impl Unescaper {
                         }
                     }
                 }
+                [b'\\', letter @ (b'n' | b'"' | b'\\'), after @ ..] if !self.is_pending() => {
+                    sink.put(&[if *letter == b'n' { b'\n' } else { *letter }]);
+                    after
+                }
                 [b'\\', letter, after @ ..] => {
                     self.unit(unescape(*letter).into(), sink);
                     after
                 }
                 _ => {
-                    let (c, len) = first_char(after);
                     self.flush(sink);
-                    sink.put_char(c.map_or(REPLACEMENT, inert));
-                    &after[len..]
+                    let is_unusual = |rest: &[u8]| rest.first().is_some_and(|&byte| byte >= 0x7f);
+                    put_while(after, is_unusual, sink)
                 }
             };
         }
@@ -284,9 +289,14 @@ fn unescape(letter: u8) -> u8 {
 }
 
 /// How many bytes of a string can be copied as they are.
-#[inline]
+#[inline(always)]
 fn harmless_len(bytes: &[u8]) -> usize {
-    let mut len = plain_len(bytes);
+    let len = plain_len(bytes);
+    if bytes.get(len).is_none_or(u8::is_ascii) { len } else { past_harmless(bytes, len) }
+}
+
+/// Goes on from a byte that is not ASCII.
+fn past_harmless(bytes: &[u8], mut len: usize) -> usize {
     while bytes.get(len).is_some_and(|byte| !byte.is_ascii()) {
         match utf8::decode(&bytes[len..]) {
             Some((c, width)) if inert(c) == c => len += width,
@@ -299,16 +309,22 @@ fn harmless_len(bytes: &[u8]) -> usize {
     len
 }
 
-/// The first character and its length, or the length of one invalid sequence.
-#[inline]
-fn first_char(bytes: &[u8]) -> (Option<char>, usize) {
-    match utf8::decode(bytes) {
-        Some((c, len)) => (Some(c), len),
-        None => (None, broken_len(bytes)),
+/// Writes characters as they are, or their stand-ins, and gives the rest.
+fn put_while<'a>(
+    mut rest: &'a [u8],
+    goes_on: impl Fn(&[u8]) -> bool,
+    sink: &mut impl Sink,
+) -> &'a [u8] {
+    while goes_on(rest) && !sink.is_full() {
+        let (c, len) = utf8::decode(rest).unwrap_or_else(|| (REPLACEMENT, broken_len(rest)));
+        sink.put_char(inert(c));
+        rest = &rest[len..];
     }
+    rest
 }
 
-#[cold]
+/// The length of what stands where a character should.
 fn broken_len(bytes: &[u8]) -> usize {
-    bytes[..bytes.len().min(4)].utf8_chunks().next().map_or(1, |chunk| chunk.invalid().len())
+    let mut decoder = utf8::Decoder::new();
+    bytes.iter().take_while(|&&byte| decoder.push(byte) == utf8::Step::Pending).count().max(1)
 }

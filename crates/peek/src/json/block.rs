@@ -100,12 +100,12 @@ impl Carry {
         let mut quotes = block.equal(b'"').mask();
         // Controls and rare escapes, which are judged one by one.
         let mut oddities = 0;
-        if block.equal(b'\\').or(block.within(0, 0x1f)).any() || self.escaped != 0 {
+        if self.escaped != 0 || block.equal(b'\\').or(block.within(0, 0x1f)).any() {
             let escapes = Escapes::of(block, self.escaped);
             (quotes, self.escaped) = (escapes.quotes, escapes.carry);
             oddities = escapes.rare | block.within(0, 0x1f).mask();
         }
-        if quotes | !self.in_string == 0 {
+        if quotes == 0 && self.in_string != 0 {
             let is_sound = oddities == 0 || place.are_sound(oddities, u64::MAX);
             return if is_sound { Step::InString } else { Step::Impossible };
         }
@@ -127,7 +127,9 @@ impl Carry {
         let colons = block.equal(b':').mask() & !inside;
         self.colons |= colons;
 
-        let others = ours & !(inside | quotes | brackets | commas | colons);
+        // With `|`, the compiler joins these two in the vector registers and masks them again.
+        let separators = commas + colons;
+        let others = ours & !(inside | quotes | brackets | separators);
         let (mut scalars, mut blanks) = (0, 0);
         if others == 0 {
             self.in_scalar = 0;
@@ -185,7 +187,7 @@ impl Carry {
     #[inline(always)]
     fn grammar(&mut self, tokens: &Tokens, in_object: u64, has_blanks: bool) -> (u64, u64) {
         let &Tokens { strings, scalars, openers, brackets, commas, colons } = tokens;
-        let separators = commas | colons;
+        let separators = commas + colons;
         let all = strings | scalars | brackets | separators;
         let next_token = |these: u64, carry: &mut u64| {
             // Doubling moves each bit on by one, and it then ripples through the gap.

@@ -133,7 +133,7 @@ impl Scanner {
     fn last_block<'a>(
         &mut self,
         line: &[u8],
-        rest: &[u8],
+        rest: &'a [u8],
         settled_carry: &mut Option<Carry>,
         padded: &'a mut [u8; BLOCK],
     ) -> Option<&'a [u8; BLOCK]> {
@@ -148,10 +148,11 @@ impl Scanner {
             self.carry = *carry;
             return None;
         }
-        let len = rest.len().min(BLOCK);
-        *padded = [b' '; BLOCK];
-        padded[..len].copy_from_slice(&rest[..len]);
-        Some(padded)
+        rest.first_chunk().or_else(|| {
+            *padded = [b' '; BLOCK];
+            padded[..rest.len()].copy_from_slice(rest);
+            Some(padded)
+        })
     }
 
     #[inline(always)]
