@@ -7,9 +7,9 @@
 //! The shell that started us should notice no difference. Two rules see to that:
 //!
 //! - The command is an ordinary job: a process group with a parent in its session
-//!   ([`spawn`]). The kernel stops and interrupts it, and we follow suit.
+//!   (`spawn`). The kernel stops and interrupts it, and we follow suit.
 //! - Our terminal is left alone until the command asks for it: by reading or
-//!   setting modes, on a PTY ([`keyboard`]) or on the terminal itself ([`job`]).
+//!   setting modes, on a PTY (`keyboard`) or on the terminal itself (`job`).
 
 mod child;
 mod ending;

@@ -2,19 +2,21 @@
 
 mod control;
 mod turns;
+mod waiting;
 
 use std::ffi::OsString;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::io::Errno;
 
 use self::control::Control;
 use self::turns::Turns;
+use self::waiting::{Ready, is_ready};
 use super::child::{Child, Wiring};
 use super::ending::Ending;
 use super::feed::Feed;
@@ -23,19 +25,16 @@ use super::keyboard::Keyboard;
 use super::outlet::{self, Outlet, Viewer};
 use super::signals::{self, Signals};
 use super::stdio::READ_LEN;
-use super::tap::{Notice, Out, Reach, Stream, Tap, Timer};
+use super::tap::{Notice, Out, Reach, Stream, Tap};
 
 const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
 
 /// How long after the command's exit its children may keep its output open.
-const LINGER: Duration = Duration::from_secs(2);
+const DRAIN_TIME: Duration = Duration::from_secs(2);
 
 /// The most that is read from an output after that. No pipe holds more, so all
 /// that the command wrote gets to a slow viewer.
-const LINGER_LEN: usize = 1024 * 1024;
-
-/// macOS refuses a timeout of more than 24 days.
-const LONGEST_POLL: Duration = Duration::from_secs(3600);
+const DRAIN_LEN: usize = 1024 * 1024;
 
 /// Runs `argv` to its end, passing signals on to its process group.
 ///
@@ -59,10 +58,10 @@ pub(crate) fn relay(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Re
         child,
         viewer,
         feed: Feed::new(ends.input),
-        outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: LINGER_LEN })),
+        outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: DRAIN_LEN })),
         control: Control::default(),
         turns: Turns::default(),
-        linger_until: None,
+        drain_until: None,
         is_held: false,
         is_finished: false,
         signals,
@@ -76,22 +75,8 @@ pub(crate) fn relay(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Re
 
 struct Output {
     fd: OwnedFd,
-    /// What is left of [`LINGER_LEN`].
+    /// What is left of [`DRAIN_LEN`].
     allowance: usize,
-}
-
-/// What one poll found. `None` is for a descriptor that was not asked about.
-struct Ready {
-    signals: Option<PollFlags>,
-    mode_changes: Option<PollFlags>,
-    input: Option<PollFlags>,
-    room_for_input: Option<PollFlags>,
-    outputs: [Option<PollFlags>; 2],
-    outlets: [Option<PollFlags>; 2],
-}
-
-fn is_ready(events: Option<PollFlags>) -> bool {
-    events.is_some_and(|events| !events.is_empty())
 }
 
 struct Relay<'t, T> {
@@ -107,7 +92,7 @@ struct Relay<'t, T> {
     outputs: [Option<Output>; 2],
     control: Control,
     turns: Turns,
-    linger_until: Option<Duration>,
+    drain_until: Option<Duration>,
     is_held: bool,
     is_finished: bool,
     /// Last, so that it is dropped after the terminal is restored.
@@ -175,8 +160,8 @@ impl<T: Tap> Relay<'_, T> {
             self.feed.put(&self.out.replies);
             self.out.replies.clear();
         }
-        if std::mem::take(&mut self.out.stop_lingering) {
-            self.linger_until = self.linger_until.map(|until| until.min(self.now()));
+        if std::mem::take(&mut self.out.stop_draining) {
+            self.drain_until = self.drain_until.map(|until| until.min(self.now()));
         }
         if let Some(reach) = self.out.end.take() {
             self.end(reach);
@@ -224,66 +209,6 @@ impl<T: Tap> Relay<'_, T> {
         self.outputs.iter().any(Option::is_some)
     }
 
-    /// The output to read next. None while its viewer is behind, which is what
-    /// slows the command and bounds our memory.
-    fn readable(&self, stream: Stream) -> Option<&Output> {
-        self.outputs[stream as usize].as_ref().filter(|_| !self.viewer.outlet(stream).is_behind())
-    }
-
-    /// Whether silence on a timer's stream would be the stream's own.
-    fn is_running(&self, timer: Timer) -> bool {
-        match timer {
-            Timer::Output => !self.is_finished && !self.viewer.outlet(Stream::Stdout).is_behind(),
-            Timer::Input => !self.is_finished && !self.feed.is_behind(),
-            Timer::Limit => true,
-        }
-    }
-
-    fn deadline(&self) -> Duration {
-        let timers = [Timer::Output, Timer::Input, Timer::Limit].into_iter();
-        let taps = timers.filter(|&timer| self.is_running(timer)).map(|t| self.tap.deadline(t));
-        let can_read = STREAMS.iter().any(|&stream| self.readable(stream).is_some());
-        let linger = self.linger_until.filter(|_| can_read);
-        taps.chain([linger]).flatten().fold(self.control_deadline(), Duration::min)
-    }
-
-    /// The input to read next.
-    fn source(&self) -> Option<BorrowedFd<'_>> {
-        let is_open = self.keyboard.as_ref().is_none_or(|keyboard| keyboard.listens(self.now()));
-        self.feed.source().filter(|_| is_open)
-    }
-
-    fn poll(&self) -> io::Result<Ready> {
-        let output = |stream| self.readable(stream).map(|from| (from.fd.as_fd(), PollFlags::IN));
-        let mut outlets = self.viewer.outlets().map(Outlet::interest);
-        let mode_changes = self.keyboard.as_ref().and_then(|keyboard| keyboard.mode_changes.fd());
-        let interests = [
-            Some((self.signals.as_fd(), PollFlags::IN)),
-            mode_changes.map(|fd| (fd, PollFlags::IN)),
-            self.source().map(|fd| (fd, PollFlags::IN)),
-            self.feed.sink().map(|fd| (fd, PollFlags::OUT)),
-            output(Stream::Stdout),
-            output(Stream::Stderr),
-            outlets.next().flatten(),
-            outlets.next().flatten(),
-        ];
-        let asked = interests.iter().flatten();
-        let mut fds: Vec<_> = asked.map(|&(fd, on)| PollFd::from_borrowed_fd(fd, on)).collect();
-        loop {
-            let wait = self.deadline().saturating_sub(self.now()).min(LONGEST_POLL);
-            match poll(&mut fds, Timespec::try_from(wait).ok().as_ref()) {
-                Ok(_) => break,
-                Err(Errno::INTR) => {}
-                Err(errno) => return Err(errno.into()),
-            }
-        }
-        let mut found = fds.iter().map(PollFd::revents);
-        let [signals, mode_changes, input, room_for_input, stdout, stderr, first, second] =
-            interests.map(|interest| interest.and_then(|_| found.next()));
-        let (outputs, outlets) = ([stdout, stderr], [first, second]);
-        Ok(Ready { signals, mode_changes, input, room_for_input, outputs, outlets })
-    }
-
     fn move_input(&mut self, ready: &Ready, buffer: &mut [u8], now: Duration) {
         if is_ready(ready.room_for_input) {
             self.feed.send();
@@ -309,7 +234,7 @@ impl<T: Tap> Relay<'_, T> {
         if let Some(events) = ready.outlets[index].filter(|events| !events.is_empty()) {
             self.viewer.outlet_mut(stream).on_ready(events);
         }
-        let is_overdue = self.linger_until.is_some_and(|until| now >= until);
+        let is_overdue = self.drain_until.is_some_and(|until| now >= until);
         let is_due = is_ready(ready.outputs[index]) || is_overdue && ready.outputs[index].is_some();
         let has_bytes = ready.outputs[index].is_some_and(|events| events.contains(PollFlags::IN));
         let is_due = is_due && (!has_bytes || self.may_write(stream));
@@ -331,26 +256,5 @@ impl<T: Tap> Relay<'_, T> {
             self.outputs[index] = None;
         }
         self.obey();
-    }
-
-    fn expire(&mut self, ready: &Ready, now: Duration) {
-        // A stream that was not polled, and could have been by now, may be ready.
-        let is_quiet = |events: Option<PollFlags>, is_pollable: bool| {
-            events.map_or(!is_pollable, |events| events.is_empty())
-        };
-        let timers = [
-            (Timer::Output, is_quiet(ready.outputs[0], self.outputs[0].is_some())),
-            (Timer::Input, is_quiet(ready.input, self.source().is_some())),
-            (Timer::Limit, true),
-        ];
-        for (timer, is_quiet) in timers {
-            if is_quiet
-                && self.is_running(timer)
-                && self.tap.deadline(timer).is_some_and(|deadline| deadline <= now)
-            {
-                self.tap.expire(timer, now, &mut self.out);
-                self.obey();
-            }
-        }
     }
 }

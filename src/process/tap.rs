@@ -81,7 +81,7 @@ pub(crate) struct Out {
     pub(super) replies: Vec<u8>,
     pub(super) messages: Vec<String>,
     pub(super) end: Option<Reach>,
-    pub(super) stop_lingering: bool,
+    pub(super) stop_draining: bool,
 }
 
 impl Out {
@@ -105,8 +105,8 @@ impl Out {
     }
 
     /// After the command's exit, reads what is there and waits for its children no more.
-    pub(crate) fn stop_lingering(&mut self) {
-        self.stop_lingering = true;
+    pub(crate) fn stop_draining(&mut self) {
+        self.stop_draining = true;
     }
 
     /// Ends the command's process group: gently, then by force.

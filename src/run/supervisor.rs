@@ -145,7 +145,7 @@ impl Supervisor {
         if self.status.is_some() && self.last_call.is_none() {
             // The command kept to the cap. Only a viewer who is behind can break it now.
             self.last_call = Some(now + LAST_CALL);
-            return out.stop_lingering();
+            return out.stop_draining();
         }
         let name = if let Some(linger) = linger.filter(|_| limit == Limit::Idle) {
             let has_succeeded =

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use super::{LINGER, Relay};
+use super::{DRAIN_TIME, Relay};
 use crate::process::job::{self, LOOK_EVERY};
 use crate::process::signals::ENDING;
 use crate::process::tap::{Notice, Reach, Tap};
@@ -128,7 +128,7 @@ impl<T: Tap> Relay<'_, T> {
 
     fn on_exit(&mut self, status: ExitStatus) {
         let now = self.now();
-        self.linger_until = Some(now + LINGER);
+        self.drain_until = Some(now + DRAIN_TIME);
         self.feed.close();
         if self.loan.recall() {
             job::resume_if_foreground();
