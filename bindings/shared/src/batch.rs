@@ -1,0 +1,183 @@
+//! Gathers all the pieces of one call, and copies only what is not one stretch of the input.
+
+use std::ops::Range;
+
+use ttysieve_reply_filter::{Class, Filter, Origin, Part, PieceOf, QueryKind};
+
+use crate::Step;
+
+/// Room past this is given back, so that one huge chunk costs nothing for good.
+const KEPT_LEN: usize = 256 * 1024;
+
+/// The parts of a thing, in the order of their numbers.
+pub const PARTS: [Part; 6] =
+    [Part::Run, Part::Whole, Part::First, Part::Middle, Part::Last, Part::CutOff];
+
+/// A flag: a person typed, clicked or pasted this.
+pub const FROM_PERSON: u32 = 1;
+/// A flag: this is the terminal's own reply or report.
+pub const IS_REPLY: u32 = 2;
+/// A flag: this reply answers a query in the output that was noted.
+pub const ANSWERS_QUERY: u32 = 4;
+
+/// A labelled stretch of a stream. Its bytes follow those of the piece before it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[repr(C)]
+pub struct Piece {
+    /// How much input it accounts for.
+    pub source_len: usize,
+    /// How much output it has.
+    pub output_len: usize,
+    /// The stable number of its kind.
+    pub kind: u16,
+    /// 0 for a run, 1 for a whole thing, 2, 3 and 4 for its first, middle and last
+    /// fragment, and 5 for one that was cut off.
+    pub part: u16,
+    /// What else is known of it. Later releases may add flags.
+    pub flags: u32,
+}
+
+/// What one call gave.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Batch<'a> {
+    /// The pieces' outputs, joined.
+    pub output: &'a [u8],
+    /// Their sources, joined, if pieces were asked for.
+    pub source: &'a [u8],
+    /// The pieces, if they were asked for.
+    pub pieces: &'a [Piece],
+}
+
+/// A filter whose pieces have numbers.
+pub(crate) trait Numbered: Filter {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32);
+}
+
+impl Numbered for ttysieve_peek::Peek {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
+        (piece.kind().number(), 0)
+    }
+}
+
+impl Numbered for ttysieve_softwrap::Unwrapper {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
+        (piece.kind().number(), 0)
+    }
+}
+
+impl Numbered for ttysieve_reply_filter::QueryScanner {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
+        (if let QueryKind::Query(reply) = piece.kind() { reply.number() } else { 0 }, 0)
+    }
+}
+
+impl Numbered for ttysieve_reply_filter::ReplyFilter {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
+        let flags = match piece.kind().class() {
+            Class::Person => FROM_PERSON,
+            Class::Reply if piece.detail().answers_query() => IS_REPLY | ANSWERS_QUERY,
+            Class::Reply => IS_REPLY,
+            _ => 0,
+        };
+        (piece.kind().number(), flags)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Collector {
+    output: Joined,
+    source: Joined,
+    pieces: Vec<Piece>,
+}
+
+impl Collector {
+    #[inline]
+    pub(crate) fn run<'a, F: Numbered>(
+        &'a mut self,
+        filter: &mut F,
+        step: Step<'a>,
+        is_labelled: bool,
+    ) -> Batch<'a> {
+        self.output.clear();
+        self.source.clear();
+        self.pieces.clear();
+        self.pieces.shrink_to(KEPT_LEN / size_of::<Piece>());
+        let mut input: &[u8] = &[];
+        match step {
+            Step::Next(chunk, now) => {
+                let mut rest = chunk;
+                input = chunk;
+                while let Some(piece) = filter.next(&mut rest, now) {
+                    self.add::<F>(&piece, input, is_labelled);
+                }
+            }
+            Step::Expire(now) => {
+                while let Some(piece) = filter.expire(now) {
+                    self.add::<F>(&piece, input, is_labelled);
+                }
+            }
+            Step::Finish => {
+                while let Some(piece) = filter.finish() {
+                    self.add::<F>(&piece, input, is_labelled);
+                }
+            }
+        }
+        let (output, source) = (self.output.bytes(input), self.source.bytes(input));
+        Batch { output, source, pieces: &self.pieces }
+    }
+
+    #[inline(always)]
+    fn add<F: Numbered>(&mut self, piece: &PieceOf<'_, F>, input: &[u8], is_labelled: bool) {
+        self.output.add(piece.output(), piece.output_origin(), input);
+        if is_labelled {
+            self.source.add(piece.source(), piece.source_origin(), input);
+            let (kind, flags) = F::kind_and_flags(piece);
+            let part = PARTS.iter().position(|&part| part == piece.part()).unwrap_or(0) as u16;
+            let (source_len, output_len) = (piece.source().len(), piece.output().len());
+            self.pieces.push(Piece { source_len, output_len, kind, part, flags });
+        }
+    }
+
+    /// Keeps `bytes` alive until the next call.
+    pub(crate) fn keep(&mut self, bytes: Vec<u8>) -> &[u8] {
+        self.output.copied = bytes;
+        &self.output.copied
+    }
+}
+
+/// Slices joined: a stretch of the input for as long as they are one, and then a copy.
+#[derive(Debug, Default)]
+struct Joined {
+    stretch: Range<usize>,
+    copied: Vec<u8>,
+}
+
+impl Joined {
+    #[inline]
+    fn clear(&mut self) {
+        self.stretch = 0..0;
+        self.copied.clear();
+        self.copied.shrink_to(KEPT_LEN);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, bytes: &[u8], origin: Origin, input: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        if self.copied.is_empty() {
+            let start = bytes.as_ptr().addr().wrapping_sub(input.as_ptr().addr());
+            if origin == Origin::Input && (self.stretch.is_empty() || start == self.stretch.end) {
+                self.stretch = start - self.stretch.len()..start + bytes.len();
+                return;
+            }
+            self.copied.extend_from_slice(&input[self.stretch.clone()]);
+        }
+        self.copied.extend_from_slice(bytes);
+    }
+
+    #[inline]
+    fn bytes<'a>(&'a self, input: &'a [u8]) -> &'a [u8] {
+        if self.copied.is_empty() { &input[self.stretch.clone()] } else { &self.copied }
+    }
+}
