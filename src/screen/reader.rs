@@ -63,7 +63,7 @@ fn is_named_pipe(path: &Path) -> bool {
 /// Opening a named pipe blocks until it has a writer.
 fn open_by(path: &Path, deadline: Instant) -> Result<Input> {
     let (path, (sender, opened)) = (path.to_owned(), channel());
-    thread::Builder::new().spawn(move || sender.send(Input::open(Some(&path))))?;
+    thread::Builder::new().spawn(move || drop(sender.send(Input::open(Some(&path)))))?;
     let left = deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME_TO_OPEN);
     opened.recv_timeout(left).map_err(|_| io::Error::from(ErrorKind::TimedOut))?
 }

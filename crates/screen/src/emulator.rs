@@ -50,8 +50,9 @@ impl Emulator {
     }
 
     /// Whether the output may be a log that went through no terminal, and so has no CR before
-    /// each LF. It is taken for one if its first line ends that way, unless the cursor was placed
-    /// before. LF then also returns, except on the alternate screen and with a scroll region.
+    /// each LF. It is taken for one if a line ends that way before any sequence places the cursor
+    /// or moves it to another row. LF then also returns, except on the alternate screen and with
+    /// a scroll region.
     #[must_use]
     pub fn with_log_detection(mut self, detects: bool) -> Self {
         self.terminal.bare_line_feed =

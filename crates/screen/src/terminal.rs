@@ -26,7 +26,7 @@ const TAB_LEN: usize = 8;
 pub(crate) enum BareLineFeed {
     KeepsColumn,
     Returns,
-    /// The end of the first line will tell.
+    /// A bare LF shows a log, and a cursor that changes rows by itself shows a terminal.
     Undecided,
 }
 
@@ -117,6 +117,9 @@ impl Terminal {
         let (row, col, was_at_margin) =
             (self.grid.row(), self.grid.col(), self.grid.waits_to_wrap());
         operation(&mut self.grid.term);
+        if self.grid.row() != row {
+            self.rule_out_log();
+        }
         if was_at_margin || self.grid.row() != row || self.grid.col() < col {
             self.settle();
         }
@@ -131,10 +134,16 @@ impl Terminal {
 
     pub(crate) fn place_cursor(&mut self, row: i32, col: usize) {
         // Logs have the move home that goes with a clear.
-        if self.bare_line_feed == BareLineFeed::Undecided && (row, col) != (0, 0) {
-            self.bare_line_feed = BareLineFeed::KeepsColumn;
+        if (row, col) != (0, 0) {
+            self.rule_out_log();
         }
         self.moving(|term| term.goto(row, col));
+    }
+
+    fn rule_out_log(&mut self) {
+        if self.bare_line_feed == BareLineFeed::Undecided {
+            self.bare_line_feed = BareLineFeed::KeepsColumn;
+        }
     }
 
     /// The emulator visits each column on its way, so the usual tab stops are worked out here.

@@ -70,7 +70,7 @@ impl Terminal {
         }
     }
 
-    /// What the main screen shows goes into history.
+    /// What the main screen shows goes into history, if anyone will read that.
     pub(crate) fn erase_screen(&mut self) {
         self.settle();
         match (self.grid.is_alternate(), self.shows_history) {

@@ -6,13 +6,11 @@ use super::{BareLineFeed, Terminal};
 
 impl Terminal {
     pub(crate) fn line_feed(&mut self) {
-        if self.bare_line_feed == BareLineFeed::Undecided && self.grid.used_rows() > 0 {
-            self.bare_line_feed = match self.grid.col() {
-                0 => BareLineFeed::KeepsColumn,
-                _ => BareLineFeed::Returns,
-            };
-        }
-        if self.bare_line_feed != BareLineFeed::KeepsColumn && self.is_plain() {
+        if self.bare_line_feed != BareLineFeed::KeepsColumn
+            && self.is_plain()
+            && self.grid.col() > 0
+        {
+            self.bare_line_feed = BareLineFeed::Returns;
             self.carriage_return();
         }
         self.index();

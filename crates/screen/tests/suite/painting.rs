@@ -61,11 +61,13 @@ fn an_endless_run_of_repeats_loses_only_whole_rows() {
 }
 
 #[test]
-fn a_log_is_told_from_terminal_output_by_its_first_line() {
+fn a_log_is_told_from_terminal_output_by_what_comes_first() {
     for (stream, shown) in [
         ("ab\ncd\r\nef\ng", "ab\ncd\nef\ng"),
         ("\x1b[H\x1b[2J\n1%\r9%\nok", "\n9%\nok"),
-        ("ab\r\ncd\ne", "ab\ncd\n  e"),
+        ("ab\r\ncd\ne", "ab\ncd\ne"),
+        ("ab\n\x1b[Acd\ne", "cd\ne"),
+        ("ab\r\n\x1b[Acd\ne", "cd\n  e"),
         ("\x1b[1;3Ha\nb", "  a\n   b"),
         ("log\n\x1b[?1049h\x1b[Ha\nb", "a\n b"),
         ("log\n\x1b[2;4r\x1b[2Ha\nb", "log\na\n b"),
