@@ -20,13 +20,13 @@ pub(super) const ROWS: &[Row] = &[
         ours: |input, chunk| hub_job(1, input, chunk),
         targets: &[Target { ratio: 3.0, peers: &[("vte", vte_parse)] }],
     },
-    // Each viewer adds a few calls for each chunk, and no work for each byte.
+    // A viewer adds a few calls for each chunk, and no work for each byte.
     Row {
-        name: "hub, 1,000 viewers",
+        name: "hub, 10 viewers",
         inputs: crate::inputs::output,
         fits: Stream::PRINTED,
-        ours: |input, chunk| hub_job(1000, input, chunk),
-        targets: &[Target { ratio: 0.1, peers: &[("vte", vte_parse)] }],
+        ours: |input, chunk| hub_job(10, input, chunk),
+        targets: &[Target { ratio: 3.0, peers: &[("vte", vte_parse)] }],
     },
 ];
 

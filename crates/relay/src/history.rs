@@ -17,13 +17,12 @@ pub const DEFAULT_HISTORY_LEN: usize = 64 * 1024;
 
 const ENQ: u8 = 0x05;
 
-/// All but the sequences that only move the cursor or edit text.
+/// All but the sequences that only move the cursor, edit text or change its look.
 const INTEREST: Interest = Interest::NONE
-    .csi(b"RSchilmnpqrstuvwxyz{|}~")
+    .csi(b"RSchilnpqrstuvwxyz{|}~")
     .marked_csi(b"@ABCDEFGHILMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")
     .escapes(b"78=>Z\\cno")
-    .designations()
-    .controls(ENQ, 0x0f);
+    .controls(ENQ, BEL);
 
 /// The end of a program's output, in a form that is safe to show again.
 ///
@@ -113,26 +112,35 @@ impl History {
 
     /// Stores `bytes` in long runs, which end only where something may have to go.
     fn follow(&mut self, bytes: &[u8], ask: &mut dyn FnMut(Asked<'_>)) {
-        let Self { modes: Modes { tokenizer, state }, store, .. } = self;
-        let (mut tokens, mut stored) = (tokenizer.tokens(bytes, &INTEREST), 0);
-        while let Some(token) = tokens.next() {
-            state.apply(token);
-            let ending = match token {
-                Token::Csi(csi) if effects::may_have_any(csi) => Ending::Sequence,
-                Token::Escape { intermediate: 0, final_byte: b'Z' } => Ending::Sequence,
-                Token::Escape { intermediate: 0, final_byte: b'\\' } => Ending::Terminator,
-                Token::Control(BEL | ENQ) => Ending::Signal,
-                Token::StringEnd(byte) => Ending::String(byte),
-                _ => continue,
-            };
+        let (Self { modes, store, .. }, mut stored) = (self, 0);
+        let has_begun = modes.follow(bytes, &INTEREST, ending, |ending, tokens, state| {
             let end = tokens.position();
-            store.push(&bytes[stored..end]);
-            stored = end;
-            if let Some((kind, query)) = store.judge_last(ending, tokens.is_idle()) {
-                ask(Asked { kind, query, state, end });
+            let is_harmless = match (ending, tokens.sequence_start()) {
+                (Ending::String(_), Some(start)) => effects::is_common(&bytes[start..end]),
+                (Ending::Terminator, _) => !store.has_gap(),
+                _ => false,
+            };
+            if !is_harmless {
+                store.push(&bytes[core::mem::replace(&mut stored, end)..end]);
+                if let Some((kind, query)) = store.judge_last(ending, tokens.is_idle()) {
+                    ask(Asked { kind, query, state, end });
+                }
             }
-        }
+        });
         store.push(&bytes[stored..]);
-        store.note_unfinished(tokens.is_idle(), tokens.sequence_start().is_some());
+        store.note_unfinished(modes.tokenizer.is_idle(), has_begun);
+    }
+}
+
+/// What `token` ends, if that may have to be taken out.
+#[inline(always)]
+fn ending(token: Token<'_>) -> Option<Ending> {
+    match token {
+        Token::Csi(csi) if effects::may_have_any(csi) => Some(Ending::Sequence),
+        Token::Escape { intermediate: 0, final_byte: b'Z' } => Some(Ending::Sequence),
+        Token::Escape { intermediate: 0, final_byte: b'\\' } => Some(Ending::Terminator),
+        Token::Control(BEL | ENQ) => Some(Ending::Signal),
+        Token::StringEnd(byte) => Some(Ending::String(byte)),
+        _ => None,
     }
 }

@@ -1,4 +1,47 @@
-//! Modes, history, keys, answers and a hub for relays that attach viewers to a terminal program.
+//! What a relay needs to attach viewers to a terminal program.
+//!
+//! A [`Hub`] shares one program among viewers that come and go. You own the I/O
+//! and the clock, and it decides what each side is sent:
+//!
+//! ```
+//! use core::time::Duration;
+//! use ttysieve_relay::{Access, Hub};
+//!
+//! let (mut hub, now) = (Hub::new(), Duration::ZERO);
+//! let viewers = [(); 2].map(|()| hub.join(Access::ReadWrite, now));
+//!
+//! // The program asks what its terminal is, and both terminals answer.
+//! hub.output(b"\x1b[c", now);
+//! for viewer in viewers {
+//!     while let unsent @ [_, ..] = hub.for_viewer(viewer)? {
+//!         // Write to the viewer here.
+//!         hub.sent_to_viewer(viewer, unsent.len(), now)?;
+//!     }
+//!     hub.input(viewer, b"\x1b[?62c", now)?;
+//! }
+//!
+//! // Esc could be the start of a sequence, so it waits for its deadline.
+//! hub.input(viewers[1], b"\x1b", now)?;
+//! while let Some(deadline) = hub.deadline() {
+//!     hub.expire(deadline);
+//! }
+//! assert_eq!(hub.for_program(), b"\x1b[?62c\x1b");
+//! # Ok::<(), ttysieve_relay::Error>(())
+//! ```
+//!
+//! Each of its parts can be used alone:
+//!
+//! | Type | Reads | Job |
+//! |---|---|---|
+//! | [`Modes`] | the program's output | Gives the bytes to enter its modes, and to leave them |
+//! | [`History`] | the program's output | Keeps a bounded replay that has no side effects |
+//! | [`Keys`] | a viewer's input | Says which [`Key`] was pressed, and finds a [`Chord`] |
+//! | [`Answers`] | a query | Gives a truthful default reply |
+//!
+//! # Features
+//!
+//! The crate needs an allocator. With `std` (default), the vector width is chosen
+//! at run time, and the adapters for `std::io` are there.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -50,3 +93,8 @@ fn put(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     // Appending cannot fail.
     let _ = fmt::write(&mut Appender(out), text);
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../../../docs/relay.md")]
+struct Manual;

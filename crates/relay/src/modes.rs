@@ -3,23 +3,22 @@
 mod cursor;
 mod keyboard;
 mod pen;
+mod rendition;
 mod state;
 mod switches;
 mod transit;
 
 use alloc::vec::Vec;
 
-use ttysieve_scan::{CAN, Interest, Tokenizer};
+use ttysieve_scan::{CAN, Interest, Token, Tokenizer, Tokens};
 
+use self::rendition::Run;
 pub(crate) use self::state::State;
 pub(crate) use self::switches::Mode;
 
-const INTEREST: Interest = Interest::NONE
-    .csi(b"hlmpqrsu")
-    .marked_csi(b"hlmnrsu")
-    .escapes(b"78=>cno")
-    .designations()
-    .controls(cursor::SHIFT_OUT, cursor::SHIFT_IN);
+/// The pen, character sets and shifts are left in the runs of text, for `rendition`.
+const INTEREST: Interest =
+    Interest::NONE.csi(b"hlpqrsu").marked_csi(b"hlmnrsu").escapes(b"78=>cno");
 
 /// The modes of a terminal that has shown a program's output.
 ///
@@ -56,10 +55,47 @@ impl Modes {
 
     /// Follows a chunk of the program's output, which may end anywhere.
     pub fn feed(&mut self, chunk: &[u8]) {
-        let mut tokens = self.tokenizer.tokens(chunk, &INTEREST);
+        self.follow(chunk, &INTEREST, |_| None::<()>, |_, _, _| {});
+    }
+
+    /// Follows `chunk`, and calls `visit` after each token that `pick` picks. The
+    /// state that it sees may have an earlier pen and character sets. Returns
+    /// whether a sequence began in the chunk.
+    #[inline(always)]
+    pub(crate) fn follow<T>(
+        &mut self,
+        chunk: &[u8],
+        interest: &Interest,
+        pick: impl Fn(Token<'_>) -> Option<T>,
+        mut visit: impl FnMut(T, &Tokens<'_, '_>, &State),
+    ) -> bool {
+        let (state, vectors) = (&mut self.state, self.tokenizer.vectors());
+        let catch_up = |bytes: &[u8], state: &mut State| {
+            if !bytes.is_empty() {
+                vectors.run(Run { bytes, state });
+            }
+        };
+        let (mut tokens, mut unread) = (self.tokenizer.tokens(chunk, interest), 0..0);
         while let Some(token) = tokens.next() {
-            self.state.apply(token);
+            if let Token::Text(_) = token {
+                unread.end = tokens.position();
+                continue;
+            }
+            let is_break = rendition::ends_run(token);
+            if is_break {
+                catch_up(&chunk[unread.clone()], state);
+            }
+            state.apply(token);
+            let picked = pick(token);
+            if is_break {
+                unread = tokens.position()..tokens.position();
+            }
+            if let Some(picked) = picked {
+                visit(picked, &tokens, state);
+            }
         }
+        catch_up(&chunk[unread], state);
+        tokens.sequence_start().is_some()
     }
 
     /// Appends the bytes that put a fresh terminal into these modes.

@@ -5,7 +5,7 @@ mod viewer;
 
 use std::time::Duration;
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 use ttysieve_relay::{Access, DEFAULT_ANSWER_TIMEOUT, DEFAULT_INPUT_HOLD, Hub, Size, Sizing};
 
 use self::program::Program;
@@ -75,7 +75,9 @@ impl World {
             assert!(len < BACKLOG_LEN + 64 * 1024 + self.program.longest_chunk, "{len} unsent");
             viewer.read(&mut self.hub, len, self.now);
         }
-        assert_eq!(entering(&viewer.modes), entering(&self.program.modes));
+        // After a skip, blinking may be off by a command rather than from the start.
+        let enter = |modes| BString::from(entering(modes).replace("\x1b[?12l", ""));
+        assert_eq!(enter(&viewer.modes), enter(&self.program.modes));
     }
 
     /// Law 4: a leaving viewer's terminal ends as it began.

@@ -11,4 +11,4 @@ mod terminal;
 pub use history::{check_history, fuzz_history};
 pub use hub::{fuzz_hub, fuzz_hub_with_noise};
 pub use keys::fuzz_keys;
-pub use modes::{check_modes, fuzz_modes};
+pub use modes::{check_mode_splits, check_modes, fuzz_modes};

@@ -28,7 +28,7 @@ pub(crate) fn modes_after<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Mod
 /// Checks that a fresh terminal enters the modes of one that has shown `output`,
 /// and that this one leaves them, at any split.
 pub fn check_modes(output: &[u8]) {
-    let modes = check_splits(output);
+    let modes = check_mode_splits(output);
     let (enter, leave) = (entering(&modes), leaving(&modes));
     let context = format!("{:?}", output[output.len().saturating_sub(2000)..].as_bstr());
 
@@ -55,7 +55,8 @@ pub fn check_modes(output: &[u8]) {
     assert_eq!(left, Terminal::after(&[]).into_modes(false), "{leave:?} after {context}");
 }
 
-fn check_splits(output: &[u8]) -> Modes {
+/// Checks that any bytes give the same modes at any split, and returns them.
+pub fn check_mode_splits(output: &[u8]) -> Modes {
     let whole = modes_after([output]);
     for len in [1, 7, 100] {
         let split = modes_after(output.chunks(len));
@@ -67,7 +68,7 @@ fn check_splits(output: &[u8]) -> Modes {
 /// [`check_modes`] on output made up from `data`. Read as output itself, `data`
 /// must give the same modes at any split, and they must be possible to leave.
 pub fn fuzz_modes(data: &[u8]) {
-    let modes = check_splits(data);
+    let modes = check_mode_splits(data);
     assert_eq!(leaving(&modes_after([data, &leaving(&modes)])), "", "{:?}", data.as_bstr());
 
     let mut script = Script(data);

@@ -8,9 +8,17 @@ use ttysieve_scan::{BEL, Csi, ESC};
 pub(super) fn may_have_any(csi: Csi<'_>) -> bool {
     match csi.final_byte {
         b'm' => csi.marker() == b'?',
+        b'S' => csi.marker() != 0 || csi.body.ends_with(b"#"),
+        b'q' => csi.marker() != 0,
         b'h' | b'l' | b'r' | b'A'..=b'M' => false,
         _ => true,
     }
+}
+
+/// Rules out the commonest strings, which are titles and links.
+#[inline(always)]
+pub(super) fn is_common(string: &[u8]) -> bool {
+    matches!(string, [ESC, b']', b'0'..=b'2' | b'8', b';', ..])
 }
 
 /// Whether a sequence or string that is no query may be shown again.

@@ -42,6 +42,8 @@ pub(super) struct Store {
     unfinished: Option<usize>,
     /// Where a string was taken out of the last block before its terminator came.
     gap: Option<usize>,
+    /// Where the last thing was taken out, which left nothing unfinished.
+    seam: usize,
     /// Forgotten blocks' memory, for the next ones.
     spares: Vec<Vec<u8>>,
     /// The sequence being judged, without the controls that were inside it.
@@ -63,6 +65,11 @@ impl Store {
 
     pub(super) fn push(&mut self, bytes: &[u8]) {
         self.last.bytes.extend_from_slice(bytes);
+    }
+
+    /// Whether the terminator of a string that was taken out may be still to come.
+    pub(super) fn has_gap(&self) -> bool {
+        self.gap.is_some()
     }
 
     pub(super) fn note_unfinished(&mut self, is_idle: bool, has_begun_anew: bool) {
@@ -125,7 +132,7 @@ impl Store {
     fn take_out(&mut self, start: usize, ending: Ending) {
         let before = match self.full.back() {
             Some(block) if start == 0 => &block.bytes,
-            _ => &self.last.bytes[..start],
+            _ => &self.last.bytes[self.seam.min(start)..start],
         };
         // If it cut something short, CAN must, or the bytes on both sides would join.
         let mut tokenizer = Tokenizer::new();
@@ -143,6 +150,7 @@ impl Store {
             }
         }
         bytes.truncate(end);
+        self.seam = end;
         self.gap = matches!(ending, Ending::String(ESC)).then_some(end);
     }
 
@@ -158,7 +166,7 @@ impl Store {
             return;
         }
         let mut bytes =
-            self.spares.pop().unwrap_or_else(|| Vec::with_capacity(2 * self.block_len()));
+            self.spares.pop().unwrap_or_else(|| Vec::with_capacity(self.block_len() * 9 / 8));
         bytes.clear();
         bytes.extend_from_slice(&self.last.bytes[len..]);
         self.last.bytes.truncate(len);
@@ -167,7 +175,7 @@ impl Store {
         self.full_len += len;
         let next = Block { state: state.clone(), bytes };
         self.full.push_back(core::mem::replace(&mut self.last, next));
-        self.unfinished = self.unfinished.map(|_| 0);
+        (self.unfinished, self.seam) = (self.unfinished.map(|_| 0), 0);
         self.gap = self.gap.and_then(|gap| gap.checked_sub(len));
     }
 

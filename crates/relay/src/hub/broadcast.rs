@@ -15,8 +15,6 @@ pub(super) const STRIDE: usize = 16 * 1024;
 /// With no viewer behind, the buffer keeps no more memory than this.
 const IDLE_CAPACITY: usize = 16 * STRIDE;
 
-const CLEAR_SCREEN: &[u8] = b"\x1b[H\x1b[2J";
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Broadcast {
     pub(super) limit: usize,
@@ -106,8 +104,7 @@ impl Broadcast {
                 &self.since(place.offset)[..(exit.offset - place.offset) as usize],
             );
             own.extend(exit.is_in_sequence.then_some(CAN));
-            exit.state.leave(own);
-            own.extend_from_slice(CLEAR_SCREEN);
+            exit.state.start_over(own);
             (place.offset, place.is_skipping) = (exit.offset, true);
         }
         self.exits.drain(..self.exits.partition_point(|exit| exit.offset < needed));

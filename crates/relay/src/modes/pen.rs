@@ -88,7 +88,7 @@ impl Pen {
 
 fn color(numbers: impl IntoIterator<Item = u16>) -> Option<Color> {
     let mut numbers = numbers.into_iter();
-    let mut next = || u8::try_from(numbers.next()?).ok();
+    let mut next = || numbers.next().map(|number| number.min(255) as u8);
     match next()? {
         2 => Some(Color::Rgb(next()?, next()?, next()?)),
         5 => next().map(Color::Indexed),

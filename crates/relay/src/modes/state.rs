@@ -30,7 +30,7 @@ pub(crate) struct State {
     pub(super) has_application_keypad: bool,
     pub(crate) has_eight_bit_replies: bool,
     pub(crate) modify_other_keys: u8,
-    pub(super) is_in_link: bool,
+    is_in_link: bool,
     link_scan: LinkScan,
 }
 
@@ -70,14 +70,22 @@ impl State {
         self.screens[usize::from(self.alternate.is_some())].keyboard.flags()
     }
 
+    /// A terminal may act on a link that is cut short.
+    pub(super) fn may_be_in_link(&self) -> bool {
+        self.is_in_link || self.link_scan == LinkScan::Address
+    }
+
     fn screen(&mut self) -> &mut Screen {
         &mut self.screens[usize::from(self.alternate.is_some())]
     }
 
     #[inline(always)]
-    pub(crate) fn apply(&mut self, token: Token<'_>) {
+    pub(super) fn apply(&mut self, token: Token<'_>) {
         match token {
-            Token::Csi(csi) => self.apply_csi(csi),
+            Token::Csi(csi) => match plain_switch(csi) {
+                Some(mode) => self.switches.set(mode, csi.final_byte == b'h'),
+                None => self.apply_csi(csi),
+            },
             Token::Escape { intermediate, final_byte } => self.escape(intermediate, final_byte),
             Token::Control(SHIFT_IN) => self.cursor.shift = 0,
             Token::Control(SHIFT_OUT) => self.cursor.shift = 1,
@@ -105,7 +113,7 @@ impl State {
         }
     }
 
-    fn escape(&mut self, intermediate: u8, final_byte: u8) {
+    pub(super) fn escape(&mut self, intermediate: u8, final_byte: u8) {
         match (intermediate, final_byte) {
             (b'('..=b'+', _) => self.cursor.charsets[usize::from(intermediate - b'(')] = final_byte,
             (0, b'7') => self.save_cursor(),
@@ -119,7 +127,7 @@ impl State {
         }
     }
 
-    fn apply_csi(&mut self, csi: Csi<'_>) {
+    pub(super) fn apply_csi(&mut self, csi: Csi<'_>) {
         let Some(params) = csi.parse() else { return };
         let (first, action) = (params.get(0), csi.final_byte);
         match (params.marker, params.intermediate, action) {
@@ -203,6 +211,17 @@ impl State {
         (self.cursor, self.margins) = Default::default();
         self.save_cursor();
     }
+}
+
+/// The mode, if this only sets or resets one that has no effect on any other.
+/// Programs do so around each frame, to hide the cursor and hold the picture.
+#[inline(always)]
+pub(super) fn plain_switch(csi: Csi<'_>) -> Option<Mode> {
+    let (b'h' | b'l', [b'?', digits @ ..]) = (csi.final_byte, csi.body) else { return None };
+    let number = digits.iter().try_fold(0_u16, |number, digit| {
+        number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)? as u16)
+    })?;
+    matches!(number, 1 | 7..=25 | 1000..=1046 | 1050..).then_some(Private(number))
 }
 
 fn set_margins(margins: &mut Margins, params: &Params) {

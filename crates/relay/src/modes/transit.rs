@@ -40,7 +40,7 @@ impl State {
     pub(crate) fn leave(&self, out: &mut Vec<u8>) {
         let ([main, alternate], fresh) = (&self.screens, Cursor::default());
         let resets = [
-            (self.is_in_link, "\x1b]8;;\x1b\\"),
+            (self.may_be_in_link(), "\x1b]8;;\x1b\\"),
             (self.modify_other_keys != 0, "\x1b[>4m"),
             (self.has_eight_bit_replies, "\x1b F"),
             (self.has_application_keypad, "\x1b>"),
@@ -66,6 +66,16 @@ impl State {
         }
         main.keyboard.leave(out);
         write_margins(self.margins.map(|_| (0, 0)), None, out);
+    }
+
+    /// Like `leave`, but also clears the screen and the saved cursors, as a replay expects.
+    pub(crate) fn start_over(&self, out: &mut Vec<u8>) {
+        self.leave(out);
+        let [main, alternate] = self.screens.each_ref().map(|it| it.saved != Cursor::default());
+        if alternate {
+            put!(out, "\x1b[?{SAVING_SCREEN}h\x1b7\x1b[?{SAVING_SCREEN}l");
+        }
+        put!(out, "\x1b[H\x1b[2J{}", if main { "\x1b7" } else { "" });
     }
 }
 

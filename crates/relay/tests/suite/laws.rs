@@ -1,6 +1,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
-use ttysieve_relay_laws::{fuzz_history, fuzz_hub, fuzz_hub_with_noise, fuzz_keys, fuzz_modes};
+use ttysieve_relay_laws::{
+    check_mode_splits, fuzz_history, fuzz_hub, fuzz_hub_with_noise, fuzz_keys, fuzz_modes,
+};
 use ttysieve_testkit::strategy::{seeded, soup};
 
 #[rustfmt::skip]
@@ -18,6 +20,14 @@ const INPUT: &[&[u8]] = &[
     b"\x07", b"\x1b[I", b"\x1b[<0;1;1M", b"\xe6\xb8", b"\xaf", b"\x1b[48;9;9;0;0t",
 ];
 
+#[rustfmt::skip]
+const LOOKS: &[&[u8]] = &[
+    b"\x1b[", b"m\x1b[", b"m\x1b[", b"m\x1b[1;3", b"m\x1b[38;5;", b"m\x1b[48;2;1;2;", b"38;2;", b";", b":",
+    b"0", b"1", b"2", b"4", b"7", b"9", b"22", b"300", b"m", b"m\x1b(0", b"m\x1b(B", b"m\x1b)0",
+    b"\x1b G", b"m\x1b[?25l", b"m\x1b7", b"m\x1b8", b"m\x1b[?1049h", b"m\x1b[?1049l", b"m\x1b]0;",
+    b"\x1b(%5", b"\x07", b"m\x1b[!p", b"m\x1b[2r", b"\x1b L", b"\x0e", b"\x0f", b";;;;;;;;;;;;;;;", b"m\x1b[1;31;4;42;9m\x1b[4:3m\x1b[53m",
+];
+
 proptest! {
     #![proptest_config(seeded(200))]
 
@@ -25,6 +35,12 @@ proptest! {
     fn modes(choices in vec(any::<u8>(), 0..40), output in soup(OUTPUT, 40)) {
         fuzz_modes(&choices);
         fuzz_modes(&output.0);
+    }
+
+    /// Whole chunks are read backwards, and single bytes forwards.
+    #[test]
+    fn pen_and_character_sets(output in soup(LOOKS, 120)) {
+        check_mode_splits(&output.0);
     }
 
     #[test]
