@@ -2,20 +2,23 @@
 
 use std::io::{self, Cursor, Read};
 
+use bstr::ByteSlice;
 use serde::Deserialize;
 
 use super::lines::{Rewrite, Rewritten};
 use crate::common::input::Input;
 
-/// How each of its lines starts.
-const START: &[u8] = b"{\"dir\"";
+/// The start of a file, in which its first record must begin.
 const FIRST_READ_LEN: u64 = 128 << 10;
 
 /// What the command printed, if `file` is such a file, or else all of `file`.
 pub(super) fn printed(mut file: Input) -> io::Result<Box<dyn Read + Send>> {
     let (mut start, replay) = (Vec::new(), Replay { name: file.name().to_owned(), number: 0 });
     file.by_ref().take(FIRST_READ_LEN).read_to_end(&mut start)?;
-    let is_capture = start.starts_with(START);
+    // A long record is cut off here, so `capture`'s own order of keys must do for it.
+    let first = start.lines().find(|line| line.starts_with(b"{")).unwrap_or_default();
+    let is_capture =
+        first.starts_with(b"{\"dir\"") || serde_json::from_slice::<Record>(first).is_ok();
     let whole = Cursor::new(start).chain(file);
     Ok(if is_capture { Box::new(Rewritten::new(whole, replay)) } else { Box::new(whole) })
 }

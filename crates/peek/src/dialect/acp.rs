@@ -30,10 +30,8 @@ pub(super) const DESCRIPTION: Description = Description {
 
 // The memo's flags.
 const IS_COPILOT: u8 = 1;
-/// The last thing that the agent said was a fragment of its answer.
-const IS_ANSWERING: u8 = 2;
-/// The last thing that it said was an error.
-const HAS_FAILED: u8 = 4;
+/// The last thing that the agent said was an error.
+const HAS_FAILED: u8 = 2;
 
 fn claims(line: &Line<'_>) -> Claim {
     if !line.get("jsonrpc").is_string() {
@@ -45,12 +43,11 @@ fn claims(line: &Line<'_>) -> Claim {
         b"session/request_permission" => params.get("toolCall").exists(),
         b"session/prompt" => params.pick(["sessionId", "prompt"]).iter().all(|key| key.exists()),
         b"" => {
-            let [capabilities, version, stop, role] =
-                result.pick(["agentCapabilities", "protocolVersion", "stopReason", "role"]);
+            let [capabilities, stop, role] =
+                result.pick(["agentCapabilities", "stopReason", "role"]);
             // MCP's sampling has a stop reason too, beside a role.
             let is_end = one_of!(stop.raw(); "end_turn" "max_tokens" "max_turn_requests" "refusal" "cancelled");
-            capabilities.exists() && version.has_type(Type::Number)
-                || is_end.is_some() && !role.exists()
+            capabilities.exists() || is_end.is_some() && !role.exists()
         }
         _ => false,
     };
@@ -92,14 +89,15 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 
 fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     const NO_SUCH_METHOD: &[u8] = b"-32601";
+    const NO_SUCH_FILE: &[u8] = b"-32002";
     let (result, error) = (line.get("result"), line.get("error"));
     if error.is_set() {
         let [code, data] = error.pick(["code", "data"]);
         let why = Because(data.get("details").either(data));
         let reason = out.phrase(&[Quote(error.get("message").either(code)), why]);
-        // A client may try for a method that an agent lacks. Any other error fails a prompt,
-        // or the set-up that a prompt needs.
-        if code.digits() == Some(NO_SUCH_METHOD) {
+        // Either side may ask for what the other lacks. Any other error fails a prompt, or
+        // the set-up that a prompt needs.
+        if matches!(code.digits(), Some(NO_SUCH_METHOD | NO_SUCH_FILE)) {
             out.push(Entry::new(Warning, reason));
             return Ok(("error", Signal::Error));
         }
@@ -145,7 +143,6 @@ fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 
 /// Ends a turn for this stop reason.
 pub(super) fn end(stop: Value<'_>, out: &mut Decoded) -> Signal {
-    out.memo.set(IS_ANSWERING, false);
     let failed = out.memo.set(HAS_FAILED, false) || stop.is("error");
     let note = if stop.is("end_turn") || stop.is("EndTurn") { Span::Empty } else { stop.into() };
     out.end(!failed, Span::Empty, note)
@@ -175,7 +172,7 @@ fn update(update: Value<'_>, out: &mut Decoded) -> Verdict {
         b"agent_thought" => return prose(Thinking, "agent_thought"),
         b"user_message" => return prose(Prompt, "user_message"),
         b"tool_call" => {
-            out.memo.set(IS_ANSWERING | HAS_FAILED, false);
+            out.memo.set(HAS_FAILED, false);
             ("tool_call", tool::decode(update, true, out)?)
         }
         b"tool_call_update" => ("tool_call_update", tool::decode(update, false, out)?),
@@ -237,7 +234,6 @@ fn chunk(kind: ItemKind, block: Value<'_>, out: &mut Decoded) -> Result<Signal, 
 fn answer(update: Value<'_>, block: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     if let Some(kind) = copilot_aside(block.get("text"), out) {
         out.push(Entry::new(kind, block.get("text")));
-        out.memo.set(IS_ANSWERING, false);
         out.memo.set(HAS_FAILED, kind == Error);
         return Ok(if kind == Notice { Bookkeeping } else { Signal::Error });
     }
@@ -245,20 +241,21 @@ fn answer(update: Value<'_>, block: Value<'_>, out: &mut Decoded) -> Result<Sign
     if message.has_text() && !out.memo.is_again(message) {
         out.edge = Edge::Block;
     }
-    out.memo.set(IS_ANSWERING, true);
     out.memo.set(HAS_FAILED, false);
     chunk(AnswerDelta, block, out)
 }
 
 /// copilot sends its own messages as chunks of the answer. Each is one whole chunk behind a
-/// label, and is longer than the few words that a model's first chunk has.
+/// label, and is longer than the few words in a chunk of a model's.
 fn copilot_aside(text: Value<'_>, out: &Decoded) -> Option<ItemKind> {
-    const LONGEST_FIRST_CHUNK: usize = 32;
-    if !out.memo.has(IS_COPILOT) || out.memo.has(IS_ANSWERING) {
+    const LONGEST_CHUNK: usize = 32;
+    if !out.memo.has(IS_COPILOT) {
         return None;
     }
     match text.raw() {
-        text if text.len() <= LONGEST_FIRST_CHUNK => None,
+        // The path of a file that it made.
+        text if text.starts_with(b"Info: /") => Some(Notice),
+        text if text.len() <= LONGEST_CHUNK => None,
         text if text.starts_with(b"Error: ") => Some(Error),
         text if text.starts_with(b"Info: ") => {
             Some(if text.ends_with(b"Retrying...") { Retry } else { Notice })

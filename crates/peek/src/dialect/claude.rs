@@ -37,6 +37,7 @@ pub(super) fn fits(line: &Line<'_>) -> bool {
 }
 
 /// Whether it is the line that begins a run, which is where those CLIs differ.
+#[inline]
 pub(super) fn is_init(line: &Line<'_>) -> bool {
     line.name == b"system" && line.get("subtype").is("init") && line.session_id.is_string()
 }

@@ -22,8 +22,8 @@ pub(super) const DESCRIPTION: Description = Description {
 fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
         b"system" => {
-            claude::is_init(line)
-                && !line.has_any(&["tools", "mcp_servers", "uuid", "claude_code_version"])
+            !line.has_any(&["uuid", "tools", "mcp_servers", "claude_code_version"])
+                && claude::is_init(line)
                 && (line.has_all(&["apiKeySource", "permissionMode"])
                     || line.get("model").is("Auto"))
         }
@@ -31,7 +31,7 @@ fn claims(line: &Line<'_>) -> Claim {
         b"thinking" => line.has_all(&["subtype", "session_id", "timestamp_ms"]),
         b"tool_call" => line.has_all(&["subtype", "call_id", "tool_call"]),
         b"result" => {
-            line.has_all(&["session_id", "request_id"]) && !line.has_any(&["uuid", "num_turns"])
+            line.has_all(&["request_id", "session_id"]) && !line.has_any(&["uuid", "num_turns"])
         }
         _ => false,
     };

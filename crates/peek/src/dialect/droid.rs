@@ -30,14 +30,16 @@ fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
         b"system" => {
             let has_its_shell = || line.get("tools").elements().any(|tool| tool.is("Execute"));
-            claude::is_init(line)
-                && !line.has_any(&["uuid", "mcp_servers"])
+            !line.has_any(&["uuid", "mcp_servers"])
+                && claude::is_init(line)
                 && (line.get("reasoning_effort").exists() || has_its_shell())
         }
         b"tool_call" | b"tool_result" => line.has_all(&["toolId", "messageId"]),
         b"completion" => line.has_all(&["finalText", "numTurns"]),
         // This is all that `--output-format json` prints.
-        b"result" => line.get("usage").get("factory_credits").exists(),
+        b"result" => {
+            !line.get("uuid").exists() && line.get("usage").get("factory_credits").exists()
+        }
         // On a terminal, a title hides the first line. These must then prove the dialect.
         b"message" | b"reasoning" | b"error" if line.session_id.is_string() => {
             let is_text = || line.has_all(&["role", "id", "text"]) && line.key_count() == 6;

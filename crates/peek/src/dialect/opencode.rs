@@ -46,7 +46,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 
 /// A call is told only once it has finished, together with its result.
 fn tool_use(part: Value<'_>, session: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
-    let [tool, id, state] = part.pick(["tool", "callID", "state"]);
+    let [tool, id, state, provider] = part.pick(["tool", "callID", "state", "metadata"]);
     need(tool, "part.tool", Type::String)?;
     let [status, input, output, error, metadata] = need(state, "part.state", Type::Object)?
         .pick(["status", "input", "output", "error", "metadata"]);
@@ -54,7 +54,7 @@ fn tool_use(part: Value<'_>, session: Value<'_>, out: &mut Decoded) -> Result<Si
         return Err(Miss::unknown_subtype("part.state.status", status));
     }
     // A tool that the provider runs itself needs no further step.
-    if !part.get("metadata").get("providerExecuted").is_true() {
+    if !provider.get("providerExecuted").is_true() {
         out.memo.is_again(session);
         out.memo.set(CALLED_TOOLS, true);
     }
@@ -75,8 +75,9 @@ fn tool_use(part: Value<'_>, session: Value<'_>, out: &mut Decoded) -> Result<Si
 
 fn step_finish(part: Value<'_>, session: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [reason, tokens, cost] = part.pick(["reason", "tokens", "cost"]);
-    let step = Totals::of_tokens(tokens.pick(["input", "output"])).of_one_step();
-    let tokens = tokens.get("total").count().or(step.tokens);
+    let [total, input, output] = tokens.pick(["total", "input", "output"]);
+    let step = Totals::of_tokens([input, output]).of_one_step();
+    let tokens = total.count().or(step.tokens);
     out.totals = Totals { tokens, dollars: cost.number(), ..step };
     let called_tools = out.memo.has(CALLED_TOOLS) && out.memo.is_again(session);
     out.memo.set(CALLED_TOOLS, false);

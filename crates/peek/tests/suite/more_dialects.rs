@@ -35,7 +35,7 @@ fn each_recording_is_named_and_shows_each_text_once() {
             assert!((least..=1).contains(&shown.matches(text).count()), "{name}: {shown}");
         }
     }
-    for name in recordings("thinking.jsonl").iter().filter(|name| !name.starts_with("gemini")) {
+    for name in recordings("thinking.jsonl").iter().filter(|name| !name.contains("gemini")) {
         let (stream, text) = (file(name), "I should check the file first and the");
         // The mock's one thought has it twice, or eight times.
         let count = at(Verbosity::Verbose, &stream).matches(text).count();

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 use ttysieve_peek::{Cause, Event, Filter, Kind, Peek, Signal, Summary, Verbosity};
 pub(crate) use ttysieve_peek_laws::laws;
+use ttysieve_testkit::Chunking;
 
 fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name)
@@ -63,10 +64,13 @@ pub(crate) fn lines(lines: &[&str]) -> Vec<u8> {
     lines.iter().flat_map(|line| [line.as_bytes(), b"\n"]).collect::<Vec<_>>().concat()
 }
 
-/// The output of `peek`, which must keep the laws at every split.
+/// The output of `peek`, which must keep the laws.
 #[track_caller]
 pub(crate) fn show_with(peek: Peek, input: impl AsRef<[u8]>) -> String {
-    String::from_utf8(laws().check(input, || peek.clone()).output()).unwrap()
+    // The time for every split grows with the square of the length.
+    let is_long = input.as_ref().len() > 2000;
+    let laws = if is_long { laws().with_chunking(Chunking::new([1, 1, 61, 700])) } else { laws() };
+    String::from_utf8(laws.check(input, || peek.clone()).output()).unwrap()
 }
 
 #[track_caller]

@@ -25,15 +25,18 @@ pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verd
         "terminal_reason",
         "stop_reason",
     ]);
-    let [input, output, camel_input, camel_output] =
-        line.get("usage").pick(["input_tokens", "output_tokens", "inputTokens", "outputTokens"]);
+    let usage = line.get("usage");
+    let [input, output] = match usage.pick(["input_tokens", "output_tokens"]) {
+        [input, _] if !input.exists() => usage.pick(["inputTokens", "outputTokens"]),
+        counts => counts,
+    };
     let was_stopped = out.memo.set(WAS_STOPPED, false);
     let success = !is_error && why.is_empty();
     out.totals = Totals {
         turns: turns.count(),
         millis: millis.count(),
-        input: input.either(camel_input).count(),
-        output: output.either(camel_output).count(),
+        input: input.count(),
+        output: output.count(),
         dollars: dollars.number(),
         is_cost_running: true,
         denials: denials.elements().count() as u64,
