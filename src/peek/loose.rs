@@ -64,8 +64,10 @@ impl Loose {
         let events = run.objects.iter().filter(|object| self.is_event(object)).count();
         self.follows_event = events > 0;
         if events > 0 {
-            let is_in_place =
-                self.open.is_none() && run.objects.len() == 1 && line.starts_with(b"{");
+            let is_in_place = self.open.is_none()
+                && run.objects.len() == 1
+                && line.starts_with(b"{")
+                && line.trim_ascii_end().ends_with(b"}");
             self.tally.moved += u64::from(!is_in_place);
             let ending: &[u8] = if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
             run.objects.iter().for_each(|object| out.extend([object, ending].concat()));
