@@ -8,5 +8,6 @@ pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod private;
 pub(crate) mod pump;
+pub(crate) mod size;
 
 pub(crate) use ttysieve::common::saved;

@@ -2,10 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+mod bench;
 mod capture;
+mod check;
 mod common;
 mod completions;
 mod conform;
+mod generate;
 mod peek;
 mod probe;
 mod process;
@@ -53,6 +56,9 @@ enum Command {
     Probe(probe::Args),
     Capture(capture::Args),
     Conform(conform::Args),
+    Generate(generate::Args),
+    Check(check::Args),
+    Bench(bench::Args),
     Completions(completions::Args),
 }
 
@@ -68,6 +74,9 @@ fn main() -> ExitCode {
         Command::Probe(args) => probe::run(args),
         Command::Capture(args) => capture::run(args),
         Command::Conform(args) => conform::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| exit::report(&error))

@@ -4,4 +4,5 @@ mod closures;
 mod generators;
 mod laws;
 mod ours;
+mod readme;
 mod splits;
