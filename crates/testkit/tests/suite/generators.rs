@@ -89,6 +89,7 @@ fn events_are_json_and_come_in_every_dialect() {
         for line in &lines {
             let mut rest = &line[..];
             while let Some(piece) = peek.next(&mut rest, Duration::ZERO) {
+                assert_ne!(piece.kind(), ttysieve_peek::Kind::Json, "{piece:?}");
                 seen.extend(piece.detail().event().map(|event| event.dialect().name()));
             }
         }
