@@ -1,5 +1,6 @@
 //! A logical line, and the way from its text back to the screen.
 
+use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -222,6 +223,14 @@ impl<'a> Line<'a> {
     /// A copy that borrows nothing.
     pub fn to_buf(&self) -> LineBuf {
         LineBuf { text: self.text().into(), seams: self.seams.into(), facts: self.facts }
+    }
+
+    /// A copy, in the memory of `spare` if there is one.
+    pub(crate) fn to_buf_in(self, spare: Option<LineBuf>) -> LineBuf {
+        let Some(mut copy) = spare else { return self.to_buf() };
+        self.text().clone_into(&mut copy.text);
+        self.seams.clone_into(&mut copy.seams);
+        LineBuf { facts: self.facts, ..copy }
     }
 
     /// The spaces between its text and a cursor at `col` of its last row.

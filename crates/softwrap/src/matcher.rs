@@ -4,6 +4,7 @@ mod haystack;
 mod literal;
 #[cfg(feature = "regex")]
 mod regex;
+mod sieve;
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
@@ -15,6 +16,8 @@ use self::haystack::Haystack;
 use self::literal::Literal;
 #[cfg(feature = "regex")]
 pub use self::regex::PatternError;
+use self::sieve::Sieve;
+use crate::line::Text;
 use crate::{End, Line, LineBuf, Position, SeamKind};
 
 /// Looks for a literal or a regex in logical lines.
@@ -39,11 +42,15 @@ use crate::{End, Line, LineBuf, Position, SeamKind};
 #[derive(Clone, Debug)]
 pub struct Matcher {
     pattern: Pattern,
+    /// It has read at least the lines in `earlier`.
+    sieve: Sieve,
     loose: bool,
     /// The last lines in which a match could still start, each with its weight.
     earlier: VecDeque<(LineBuf, usize)>,
     /// The bytes in `earlier` that are not white space.
     weight: usize,
+    /// A line that has left `earlier`, whose memory the next can have.
+    spare: Option<LineBuf>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +63,7 @@ enum Pattern {
 impl Matcher {
     /// Looks for exactly this text.
     pub fn literal(text: &str) -> Self {
-        Self::with_pattern(Pattern::Literal(Box::new(Literal::new(text))))
+        Self::with_pattern(Pattern::Literal(Box::new(Literal::new(text))), Sieve::literal(text))
     }
 
     /// Looks for a pattern in the syntax of the `regex` crate. `^` and `$` are
@@ -67,11 +74,11 @@ impl Matcher {
     /// If the pattern is malformed or too large.
     #[cfg(feature = "regex")]
     pub fn regex(pattern: &str) -> Result<Self, PatternError> {
-        regex::Regex::new(pattern).map(Pattern::Regex).map(Self::with_pattern)
+        Ok(Self::with_pattern(Pattern::Regex(regex::Regex::new(pattern)?), Sieve::regex(pattern)))
     }
 
-    fn with_pattern(pattern: Pattern) -> Self {
-        Self { pattern, loose: false, earlier: VecDeque::new(), weight: 0 }
+    fn with_pattern(pattern: Pattern, sieve: Sieve) -> Self {
+        Self { pattern, sieve, loose: false, earlier: VecDeque::new(), weight: 0, spare: None }
     }
 
     /// Also ignores white space at every row break, real line ends included,
@@ -86,11 +93,19 @@ impl Matcher {
     /// Searches the next finished line of a sequence, and remembers what a
     /// later match could start in.
     pub fn push(&mut self, line: Line<'_>) -> Option<Match> {
-        let found = self.find(line);
-        if self.loose || line.end() == End::Cap {
-            self.remember(line);
-        } else {
+        let line = Line { text: Text::Checked(line.text()), ..line };
+        let (has_gaps, goes_on) = (self.has_gaps(line), self.loose || line.end() == End::Cap);
+        let is_admitted = (has_gaps || goes_on) && self.sieve.admits(line);
+        let found = self.search(line, has_gaps && is_admitted);
+        if !goes_on {
             self.reset();
+            return found;
+        }
+        self.remember(line);
+        if is_admitted {
+            // Or the start of a match that is long out of reach would admit line after line.
+            self.sieve.reset();
+            self.earlier.iter().for_each(|(line, _)| _ = self.sieve.admits(line.as_line()));
         }
         found
     }
@@ -98,6 +113,24 @@ impl Matcher {
     /// Searches a line that follows those pushed, and does not remember it.
     /// This suits an unfinished line, such as a prompt, which may still change.
     pub fn find(&self, line: Line<'_>) -> Option<Match> {
+        self.search(line, self.has_gaps(line) && self.sieve.clone().admits(line))
+    }
+
+    /// Forgets the lines pushed so far, before a new screen or after a gap.
+    pub fn reset(&mut self) {
+        self.earlier.clear();
+        self.sieve.reset();
+        self.weight = 0;
+    }
+
+    /// Whether unsure white space lies in `line`, or between it and earlier lines.
+    fn has_gaps(&self, line: Line<'_>) -> bool {
+        let unsure = |kind| matches!(kind, SeamKind::Ambiguous | SeamKind::Guessed);
+        !self.earlier.is_empty()
+            || line.seams().iter().any(|seam| self.loose || unsure(seam.kind()))
+    }
+
+    fn search(&self, line: Line<'_>, across_gaps: bool) -> Option<Match> {
         let text = line.text();
         let plain = match &self.pattern {
             Pattern::Literal(literal) => literal.find(text, line.facts.blanks),
@@ -105,18 +138,10 @@ impl Matcher {
             Pattern::Regex(regex) => regex.find(text, line.facts.blanks),
         };
         let plain = plain.map(|range| Match::new(line, range.start, line, range.end));
-        let unsure = |kind| matches!(kind, SeamKind::Ambiguous | SeamKind::Guessed);
-        let has_gaps = line.seams().iter().any(|seam| self.loose || unsure(seam.kind()));
-        if !has_gaps && self.earlier.is_empty() {
+        if !across_gaps {
             return plain;
         }
         plain.into_iter().chain(self.find_across_gaps(line)).min_by_key(Match::start)
-    }
-
-    /// Forgets the lines pushed so far, before a new screen or after a gap.
-    pub fn reset(&mut self) {
-        self.earlier.clear();
-        self.weight = 0;
     }
 
     fn find_across_gaps(&self, line: Line<'_>) -> Option<Match> {
@@ -152,10 +177,14 @@ impl Matcher {
         }
         // Even a line of spaces must push older ones out.
         let weight = weight.max(line.text().len() / 64).max(1);
-        self.earlier.push_back((line.to_buf(), weight));
+        self.earlier.push_back((line.to_buf_in(self.spare.take()), weight));
         self.weight += weight;
         while self.earlier.len() > 1 && self.weight - self.earlier[0].1 >= self.reach() {
-            self.weight -= self.earlier.pop_front().map_or(0, |(_, weight)| weight);
+            self.weight -= self.earlier[0].1;
+            // A long line's memory would otherwise stay with each short one that follows.
+            let is_short =
+                |line: &LineBuf| line.text.capacity() <= 256 && line.seams.capacity() <= 16;
+            self.spare = self.earlier.pop_front().map(|(line, _)| line).filter(is_short);
         }
     }
 }
@@ -198,5 +227,71 @@ impl Match {
     /// The cell to the right of its last.
     pub fn end(&self) -> Position {
         self.end
+    }
+}
+
+#[cfg(all(test, feature = "regex"))]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use ttysieve_testkit::strategy::seeded;
+
+    use super::*;
+    use crate::{Joiner, Row};
+
+    const TEXT: &[&str] = &["a", "b", "ab", " ", "  ", "港", "\u{3000}", "⚠\u{fe0f}"];
+    const SYNTAX: &[&str] = &["a", "b", " ", "港", "^", "$", r"\b", r"\B", r"\s+", ".*", "(a|b )"];
+
+    fn joined(parts: &'static [&str], most: usize) -> impl Strategy<Value = String> {
+        vec(select(parts), 0..most).prop_map(|parts| parts.concat())
+    }
+
+    fn check(sieved: Matcher, joiner: &mut Joiner, rows: &[(String, bool)]) {
+        let (mut open, mut sieved) = (Matcher { sieve: Sieve::Open, ..sieved.clone() }, sieved);
+        for (text, wraps) in rows {
+            for line in joiner.push(Row::trimmed(text, (*wraps).into())) {
+                assert_eq!(sieved.find(line), open.find(line));
+                assert_eq!(sieved.push(line), open.push(line));
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1500))]
+
+        #[test]
+        fn a_sieve_holds_back_no_match(
+            literal in joined(TEXT, 5), regex in joined(SYNTAX, 6), loose: bool,
+            rows in vec((joined(TEXT, 4), any::<bool>()), 1..9), cap in 4..30usize,
+        ) {
+            for matcher in [Matcher::literal(&literal), Matcher::regex(&regex).unwrap()] {
+                check(matcher.with_loose(loose), &mut Joiner::new(5).with_line_cap(cap), &rows);
+            }
+        }
+    }
+
+    #[test]
+    fn a_sieve_holds_back_lines_that_cannot_match() {
+        let mut joiner = Joiner::new(20);
+        for mut sieve in [Sieve::literal("build 7 passed"), Sieve::regex(r"\bbuild \d+ passed$")] {
+            let admitted = ["é build", "7 failed", "build 7", "  passed"].map(|text| {
+                joiner.push(Row::trimmed(text, false.into())).any(|line| sieve.admits(line))
+            });
+            assert_eq!(admitted, [false, false, false, true]);
+        }
+    }
+
+    /// The pattern's automaton has more states than its cache holds.
+    #[test]
+    fn a_sieve_that_runs_out_of_room_admits_every_line() {
+        let bits = |seed: u64| alloc::format!("{:064b}", seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let (mut sieve, mut joiner) = (Sieve::regex("1[01]{40}x"), Joiner::new(80));
+        let mut admits = |sieve: &mut Sieve, text: &str| {
+            joiner.push(Row::trimmed(text, false.into())).any(|line| sieve.admits(line))
+        };
+        assert!((0..2000).any(|seed| admits(&mut sieve, &bits(seed))) && admits(&mut sieve, "0"));
+        sieve.reset();
+        assert!(!admits(&mut sieve, "0"));
     }
 }

@@ -40,7 +40,10 @@ pub(super) struct Haystack {
 
 /// The bytes of `text` that are not white space.
 pub(super) fn weight(text: &str) -> usize {
-    text.split_whitespace().map(str::len).sum()
+    match text.is_ascii() {
+        true => text.bytes().filter(|byte| !matches!(byte, b' ' | b'\t'..=b'\r')).count(),
+        false => text.split_whitespace().map(str::len).sum(),
+    }
 }
 
 impl Haystack {

@@ -11,16 +11,17 @@ use super::haystack::{Haystack, Slack, weight};
 pub(super) struct Literal {
     text: String,
     whole: Finder<'static>,
+    weight: usize,
 }
 
 impl Literal {
     pub(super) fn new(text: &str) -> Self {
-        Self { text: text.into(), whole: Finder::new(text).into_owned() }
+        Self { text: text.into(), whole: Finder::new(text).into_owned(), weight: weight(text) }
     }
 
     /// One more than its own weight, which takes in the spaces it starts with.
     pub(super) fn reach(&self) -> usize {
-        weight(&self.text) + 1
+        self.weight + 1
     }
 
     /// Searches a line that `blanks` unseen spaces follow, or any number.

@@ -176,7 +176,10 @@ fn an_overlong_row_goes_on_in_parts_with_its_characters_whole() {
 
 #[test]
 fn public_types_are_send_and_sync() {
-    fn check<T: Send + Sync + std::fmt::Debug>() {}
+    fn check<
+        T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe + std::fmt::Debug,
+    >() {
+    }
     check::<(Joiner, RowFilter, Unwrapper, Line<'_>, LineBuf, Lines<'_>)>();
     check::<(Matcher, Match, PatternError, Snapshot, SnapshotError)>();
 }
