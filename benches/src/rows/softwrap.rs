@@ -13,7 +13,8 @@ use alacritty_terminal::vte::ansi::Processor;
 use ttysieve_softwrap::{Joiner, Unwrapper};
 
 use super::{Job, Row, Target, filter_job};
-use crate::inputs::{Input, json_lines, read, shuffled};
+use crate::inputs::{Input, OUTPUT_COLS, json_lines, output, read, shuffled};
+use crate::peers::vte_parse;
 use crate::stream::Stream;
 
 /// The size of the terminal on which the programs were recorded.
@@ -27,6 +28,13 @@ pub(super) const ROWS: &[Row] = &[
         fits: Stream::PRINTED,
         ours: |input, chunk| filter_job(Unwrapper::new(COLS), input, chunk),
         targets: &[Target { ratio: 12.0, peers: &[("alacritty_terminal", emulate)] }],
+    },
+    Row {
+        name: "softwrap, any output",
+        inputs: output,
+        fits: Stream::PRINTED,
+        ours: |input, chunk| filter_job(Unwrapper::new(OUTPUT_COLS), input, chunk),
+        targets: &[Target { ratio: 2.0, peers: &[("vte", vte_parse)] }],
     },
     Row {
         name: "softwrap, rows",

@@ -5,8 +5,10 @@ mod bulk;
 mod cells;
 mod charset;
 mod control;
+mod direct;
 mod doubt;
 mod held;
+mod run;
 mod terminal;
 mod text;
 
@@ -17,8 +19,6 @@ use ttysieve_scan::{ESC, Interest, Token, Tokenizer};
 
 use self::bulk::Bulk;
 use self::terminal::Terminal;
-use crate::kind::line_piece;
-use crate::line::Text;
 use crate::{End, Filter, Joiner, Kind, Line, Lines, Part, Piece, PieceOf, WidthRule};
 
 /// Fewer bytes than this, such as the echo of a key, are not worth a block.
@@ -129,7 +129,7 @@ impl Unwrapper {
     }
 
     /// Takes a byte of `input`, or one token of an unfinished sequence or string.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, input: &mut &[u8]) {
         if !self.tokenizer.is_idle() {
             return self.step_in_sequence(input);
@@ -161,18 +161,45 @@ impl Unwrapper {
         *input = &input[tokens.position()..];
     }
 
-    #[inline]
+    /// Takes from `input` until a piece is ready, and returns whether one is.
+    #[inline(always)]
+    fn advance(&mut self, input: &mut &[u8]) -> bool {
+        if self.terminal.has_piece() && !self.forget_given() {
+            return true;
+        }
+        self.follow_in_bulk(input);
+        self.terminal.has_piece() || !input.is_empty() && self.advance_by_steps(input)
+    }
+
+    #[inline(always)]
+    fn follow_in_bulk(&mut self, input: &mut &[u8]) {
+        if input.len() >= FEW && self.tokenizer.is_idle() && self.decoder.is_idle() {
+            *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
+        }
+    }
+
+    fn advance_by_steps(&mut self, input: &mut &[u8]) -> bool {
+        while !input.is_empty() && !self.terminal.has_piece() {
+            self.step(input);
+            let starts_character = matches!(input.first(), Some(..0x80 | 0xc2..0xf5));
+            if starts_character && !self.terminal.has_piece() {
+                self.follow_in_bulk(input);
+            }
+        }
+        self.terminal.has_piece()
+    }
+
+    #[inline(always)]
     fn give(&mut self) -> Option<PieceOf<'_, Self>> {
-        let terminal = &mut self.terminal;
-        if let Some(cause) = terminal.doubt.take_notice() {
-            return Some(Piece::new(Kind::NeedsEmulator(cause), Part::Whole).with_detail(None));
+        let Terminal { doubt, direct, held, joiner, .. } = &mut self.terminal;
+        if doubt.has_notice() {
+            let notice = Kind::NeedsEmulator(doubt.take_notice()?);
+            return Some(Piece::new(notice, Part::Whole).with_detail(None));
         }
-        if let Some((taken, facts)) = terminal.direct.take() {
-            let (output, seams) = terminal.held.text.taken(taken);
-            let text = Text::Unchecked(&output[..output.len() - 1]);
-            return Some(line_piece(Line { text, seams, facts }, output));
+        if direct.lines > 0 {
+            return Some(direct.next(&held.text, &joiner.open));
         }
-        let piece = terminal.joiner.queued_piece(self.given)?;
+        let piece = joiner.queued_piece(self.given)?;
         self.given += 1;
         Some(piece)
     }
@@ -183,25 +210,13 @@ impl Filter for Unwrapper {
     /// The line, unless the piece is a notice.
     type Detail<'a> = Option<Line<'a>>;
 
-    #[inline]
+    #[inline(always)]
     fn next<'a, 'i: 'a>(
         &'a mut self,
         input: &mut &'i [u8],
         _now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        while !self.terminal.has_piece() || self.forget_given() {
-            if input.len() >= FEW && self.tokenizer.is_idle() && self.decoder.is_idle() {
-                *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
-                if self.terminal.has_piece() {
-                    break;
-                }
-            }
-            if input.is_empty() {
-                return None;
-            }
-            self.step(input);
-        }
-        self.give()
+        if self.advance(input) { self.give() } else { None }
     }
 
     fn deadline(&self) -> Option<Duration> {
@@ -229,7 +244,7 @@ impl Filter for Unwrapper {
 
     fn reset(&mut self) {
         self.tokenizer.reset();
-        (self.decoder, self.terminal.direct) = (Decoder::new(), None);
+        (self.decoder, self.terminal.direct.lines) = (Decoder::new(), 0);
         self.terminal.restart();
         self.terminal.joiner.reset();
         self.given = 0;

@@ -38,10 +38,9 @@ impl Joiner {
     #[inline]
     pub(crate) fn would_pass(&self, len: usize, seams: usize) -> bool {
         self.edge.is_none()
-            & self.finished.is_empty()
-            & !self.guessing
-            & (len <= self.cap)
-            & (seams < self.cap)
+            && self.finished.is_empty()
+            && !self.guessing
+            && len.max(seams + 1) <= self.cap
     }
 
     /// Whether some rows wait for the rest of their line.
@@ -54,6 +53,7 @@ impl Joiner {
         self.finished.len()
     }
 
+    #[inline]
     pub(crate) fn queued_piece(&self, index: usize) -> Option<LinePiece<'_>> {
         let line = self.finished_line(index)?;
         let text = &self.finished[index].text;

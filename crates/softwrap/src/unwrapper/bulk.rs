@@ -1,14 +1,17 @@
-//! The hot loop: writes text a block at a time, and acts on what ends each run.
+//! The hot loop: writes the text of a block in runs, and acts on what lies between.
 
 use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, utf8};
 
-use super::Unwrapper;
-use super::block::{Allowed, Run, Window, below};
+use super::block::{Block, Window, before};
+use super::run::Run;
 use super::terminal::Terminal;
 use crate::{Seam, SeamKind};
 
+/// Where a block led nowhere, this many bytes go one by one before the next try.
+const STRAGGLERS: usize = 8;
+
 /// Follows `input` until a piece is ready, or up to what only the tokenizer or the
-/// decoder can follow: a string, or anything that is unfinished or broken.
+/// decoder can follow: a string, or anything that is rare, unfinished or broken.
 pub(super) struct Bulk<'a, 'i> {
     pub(super) terminal: &'a mut Terminal,
     pub(super) input: &'i [u8],
@@ -21,121 +24,146 @@ impl<'i> Task for Bulk<'_, 'i> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> &'i [u8] {
         let Self { terminal, mut input } = self;
-        loop {
-            let mut csi_end = 0;
-            if input.first() >= Some(&ESC) && terminal.takes_runs() {
-                csi_end = write_runs(kernel, terminal, &mut input);
+        let mut padded;
+        while let Some(&first) = input.first() {
+            let mut done = 0;
+            if first >= ESC && terminal.takes_runs() {
+                let window = match input.first_chunk() {
+                    Some(window) => window,
+                    None => {
+                        // No run or sequence goes on through an ESC.
+                        padded = [ESC; size_of::<Window>()];
+                        padded[..input.len()].copy_from_slice(input);
+                        &padded
+                    }
+                };
+                done = follow_block(kernel, terminal, window);
             }
-            let len = match *input {
-                [b'\r', b'\n', ..] => {
-                    terminal.new_line();
-                    2
-                }
-                [ESC, ..] => {
-                    let csi = match input.get(csi_end) {
-                        Some(&final_byte @ b'@'..=b'~') if csi_end >= 2 => {
-                            Some(Csi { body: &input[2..csi_end], final_byte })
-                        }
-                        _ => Csi::at_start(input),
-                    };
-                    let Some(csi) = csi else { return input };
-                    terminal.csi(csi);
-                    csi.body.len() + 3
-                }
-                [control @ ..b' ', ..] => {
-                    terminal.control(control);
-                    1
-                }
-                _ => {
-                    let Some((c, len)) = utf8::decode(input) else { return input };
-                    terminal.character(c);
-                    len
-                }
-            };
-            input = &input[len..];
-            if terminal.has_piece() {
-                return input;
+            if done == 0 {
+                done = follow_unit(terminal, input);
+            }
+            input = &input[done..];
+            if done == 0 || terminal.has_piece() {
+                break;
             }
         }
+        input
     }
 }
 
-/// Writes the text at the start of `input`, and passes its styling. If a control
-/// sequence follows, it may return the length of that up to its final byte.
+/// Follows as much of a block as it can, and returns that length.
 #[inline(always)]
-fn write_runs(kernel: impl Kernel, terminal: &mut Terminal, input: &mut &[u8]) -> usize {
-    let mut padded;
+fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
+    let block = Block::classify(kernel, window);
+    let mut ahead = u64::MAX;
     loop {
-        let window = match input.first_chunk() {
-            Some(window) => window,
-            None => {
-                // NUL is a control, so it ends the run.
-                padded = [0; size_of::<Window>()];
-                padded[..input.len()].copy_from_slice(input);
-                &padded
+        let is_at_end = terminal.held.is_past_text();
+        // There `CSI K` does nothing, unless it starts the count of marks afresh.
+        let skipped = if is_at_end && terminal.held.marks == 0 { block.erases } else { 0 };
+        let stops = block.stops & !skipped & ahead;
+        let text = block.text & ahead & before(stops);
+        if text != 0 {
+            let run = Run::new(&block, window, text, &terminal.held);
+            let written = write_run(kernel, terminal, window, run, is_at_end);
+            if written != text {
+                return (text ^ written).trailing_zeros() as usize;
             }
-        };
-        let held = &terminal.held;
-        let is_at_end = held.is_past_text();
-        let marks = is_at_end && held.marks + BLOCK < Unwrapper::MAX_HELD_MARKS;
-        // Erasing a whole line starts the count of its marks afresh.
-        let erases = is_at_end && held.marks == 0;
-        let mut run = Run::find(kernel, window, Allowed { erases, marks, rule: held.rule });
-        if run.text != 0 {
-            write_run(kernel, terminal, window, &mut run, is_at_end);
         }
-        *input = &input[run.len..];
-        if run.stop < BLOCK || run.len == 0 {
-            return if run.stop < BLOCK { run.stop - run.len } else { 0 };
+        if stops == 0 {
+            return block.whole_len();
         }
+        let mut at = stops.trailing_zeros() as usize;
+        if block.finals & (1 << at) != 0 {
+            let start = ((block.openers & before(stops)) | 1).ilog2() as usize;
+            let final_byte @ b'@'..=b'~' = window[at] else { return start };
+            terminal.csi(Csi { body: &window[start + 2..at], final_byte });
+        } else if window[at..at + 2] == *b"\r\n" {
+            terminal.new_line();
+            return at + 2;
+        } else if let control @ ..ESC = window[at] {
+            terminal.control(control);
+        } else {
+            return at;
+        }
+        at += 1;
+        if at == BLOCK || terminal.has_piece() || !terminal.takes_runs() {
+            return at;
+        }
+        ahead = u64::MAX << at;
     }
 }
 
-/// Writes as much of `run` as needs no more than a plain wrap, and cuts it to that.
+/// Writes as much of `run` as needs no more than a plain wrap, and returns that part.
 #[inline(always)]
 fn write_run(
     kernel: impl Kernel,
     terminal: &mut Terminal,
     window: &Window,
-    run: &mut Run,
+    mut run: Run,
     is_at_end: bool,
-) {
-    let block = window.first_chunk().expect("a window starts with a block");
+) -> u64 {
     let held = &mut terminal.held;
     if is_at_end {
         held.pad();
-        let text = &mut held.text;
-        kernel.pack(block, run.text, text.room());
-        let mut col = held.col;
-        while col + run.cells.count_ones() as usize > held.cols {
-            let at = run.start_of_cell(window, (held.cols - col) as u32);
+        run.pack(kernel, window, held.text.room());
+        while held.col + run.width() > held.cols {
+            let overflow = run.start_of_cell(held.cols - held.col);
             if terminal.modes.no_autowrap || held.row + 1 >= held.max_rows {
-                run.cut(at);
+                run.end_before(overflow);
                 break;
             }
-            let offset = text.len + (run.text & below(at)).count_ones() as usize;
-            text.seams.push(Seam::new(offset, SeamKind::Exact));
-            (held.row, col) = (held.row + 1, 0);
-            run.cells &= !below(at);
+            let offset = held.text.len + (run.text & before(overflow)).count_ones() as usize;
+            held.text.seams.push(Seam::new(offset, SeamKind::Exact));
+            (held.row, held.col) = (held.row + 1, 0);
+            run.cells &= !before(overflow);
         }
-        held.col = col + run.cells.count_ones() as usize;
+        held.col += run.width();
         held.marks += run.marks.count_ones() as usize;
-        (text.len, text.end_col) = (text.len + run.text.count_ones() as usize, held.col);
+        (held.text.len, held.text.end_col) = (held.text.len + run.len(), held.col);
     } else {
-        if held.col + run.cells.count_ones() as usize > held.cols {
-            run.cut(run.start_of_cell(window, (held.cols - held.col) as u32));
+        if held.col + run.width() > held.cols {
+            run.end_before(run.start_of_cell(held.cols - held.col));
         }
-        let mut packed = [0; BLOCK];
-        kernel.pack(block, run.text, &mut packed);
-        held.write(&packed[..run.text.count_ones() as usize], run.cells.count_ones() as usize);
+        let mut packed = [0; size_of::<Window>()];
+        run.pack(kernel, window, &mut packed);
+        if terminal.modes.inserts && run.text != 0 {
+            held.insert(run.width());
+        }
+        held.write(&packed[..run.len()], run.width());
     }
-    if let Some(end) = run.text.checked_ilog2() {
-        terminal.last_printed = last_char(&window[..=end as usize]);
+    if let Some(last) = run.start_of_last() {
+        terminal.last_printed.copy_from_slice(&window[last..last + 4]);
     }
+    run.text
 }
 
-#[inline(always)]
-fn last_char(text: &[u8]) -> Option<char> {
-    let start = text.iter().rposition(|byte| !matches!(byte, 0x80..0xc0))?;
-    utf8::decode(&text[start..]).map(|(c, _)| c)
+/// Follows one control, one control sequence or a few characters, if they are
+/// whole, and returns their length.
+#[inline(never)]
+fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
+    match *input {
+        [b'\r', b'\n', ..] => {
+            terminal.new_line();
+            2
+        }
+        [ESC, ..] => Csi::at_start(input).map_or(0, |csi| {
+            terminal.csi(csi);
+            csi.body.len() + 3
+        }),
+        [control @ ..b' ', ..] => {
+            terminal.control(control);
+            1
+        }
+        _ => {
+            let mut done = 0;
+            while let Some((c @ ' '.., len)) = utf8::decode(&input[done..]) {
+                terminal.character(c);
+                done += len;
+                if done >= STRAGGLERS || terminal.has_piece() {
+                    break;
+                }
+            }
+            done
+        }
+    }
 }

@@ -84,34 +84,34 @@ impl Cells {
         self.put_cell(row, self.cols - 1, SPACER, 1);
     }
 
-    /// Writes valid UTF-8 that fits in the row and starts with no mark. Returns
-    /// the column after it.
+    /// Writes valid UTF-8 that fills `cols` and starts with no mark.
     pub(super) fn put_text(
         &mut self,
         row: usize,
-        mut col: usize,
+        cols: Range<usize>,
         mut text: &[u8],
         rule: WidthRule,
-    ) -> usize {
-        while let Some((c, mut len)) = utf8::decode(text) {
-            if c.is_ascii() {
-                len = if text.is_ascii() {
-                    text.len()
-                } else {
-                    text.iter().take_while(|byte| byte.is_ascii()).count()
-                };
-                let cells = self.claim(row, col..col + len);
-                cells.iter_mut().zip(text).for_each(|(cell, &byte)| *cell = byte.into());
-                col += len;
-            } else if let width @ 1.. = rule.cells_of(c).min(self.cols) {
-                self.put_cell(row, col, c.into(), width);
-                col += width;
-            } else {
-                self.add_mark(row, col - 1, c);
-            }
-            text = &text[len..];
+    ) {
+        let (mut col, cells) = (cols.start, self.claim(row, cols));
+        // Any character but ASCII has more bytes than cells.
+        if text.len() == cells.len() {
+            return cells.iter_mut().zip(text).for_each(|(cell, &byte)| *cell = byte.into());
         }
-        col
+        cells.fill(TAIL);
+        while let Some((c, len)) = utf8::decode(text) {
+            let (at, width) = (self.at(row, col), rule.cells_of(c).min(self.cols));
+            match width {
+                0 => _ = self.add_mark(row, col - 1, c),
+                _ => self.cells[at] = c.into(),
+            }
+            (col, text) = (col + width, &text[len..]);
+        }
+    }
+
+    /// Fills `cols` with a character of this width.
+    pub(super) fn put_many(&mut self, row: usize, cols: Range<usize>, c: char, width: usize) {
+        let pair = [c.into(), if width == 2 { TAIL } else { c.into() }];
+        self.claim(row, cols).iter_mut().enumerate().for_each(|(col, cell)| *cell = pair[col % 2]);
     }
 
     /// Adds a mark to the character that covers `col`, unless it has too many.

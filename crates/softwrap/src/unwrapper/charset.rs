@@ -18,7 +18,7 @@ impl Charsets {
     /// Whether ASCII stands for itself, and `ESC ( B` would change nothing.
     #[inline]
     pub(super) fn is_ascii(self) -> bool {
-        !(self.draws_lines[0] | (self.draws_lines[1] & self.shifted))
+        !(self.draws_lines[0] || self.draws_lines[1] && self.shifted)
     }
 
     pub(super) fn map(self, c: char) -> char {

@@ -43,25 +43,30 @@ impl Terminal {
         }
     }
 
+    #[inline(always)]
     pub(super) fn csi(&mut self, csi: Csi<'_>) {
-        let last = csi.final_byte;
-        match csi.parse() {
-            Some(params @ Params { marker: 0, intermediate: 0, .. }) => {
-                self.plain_csi(&params, last)
-            }
-            Some(params @ Params { marker: b'?', intermediate: 0, .. })
-                if matches!(last, b'h' | b'l') =>
-            {
-                params.iter().for_each(|mode| self.set_private_mode(mode, last == b'h'));
-            }
+        match (csi.final_byte, csi.marker()) {
+            (b'h' | b'l', _) => self.set_modes(csi),
+            (last, 0) => self.plain_csi(csi.body, last),
             _ => {}
         }
     }
 
-    #[inline]
-    fn plain_csi(&mut self, params: &Params, last: u8) {
-        let count_of = |index: usize| usize::from(params.get(index).max(1));
-        let (count, col, cols) = (count_of(0), self.held.cell_col(), self.held.cols);
+    fn set_modes(&mut self, csi: Csi<'_>) {
+        let Some(params @ Params { intermediate: 0, .. }) = csi.parse() else { return };
+        let on = csi.final_byte == b'h';
+        for mode in params.iter() {
+            match (params.marker, mode) {
+                (0, 4) => self.modes.inserts = on,
+                (b'?', _) => self.set_private_mode(mode, on),
+                _ => {}
+            }
+        }
+    }
+
+    fn plain_csi(&mut self, body: &[u8], last: u8) {
+        let Some([first, second]) = first_two(body) else { return };
+        let (count, col, cols) = (first.max(1), self.held.cell_col(), self.held.cols);
         match last {
             b'@' => self.held.insert(count),
             b'A' => self.move_up(count),
@@ -74,10 +79,10 @@ impl Terminal {
                 self.held.col = 0;
             }
             b'G' | b'`' => self.held.col = count.min(cols) - 1,
-            b'H' | b'f' => self.move_to(count, count_of(1) - 1),
+            b'H' | b'f' => self.move_to(count, second.saturating_sub(1)),
             b'I' => self.tab_forward(count),
-            b'J' => self.erase_in_screen(params.get(0)),
-            b'K' => self.erase_in_row(params.get(0)),
+            b'J' => self.erase_in_screen(first),
+            b'K' => self.erase_in_row(first),
             b'L' | b'M' | b'S' | b'T' => self.edit_screen(),
             b'P' => self.held.delete(count),
             b'X' => self.held.erase(col..(col + count).min(cols)),
@@ -85,8 +90,7 @@ impl Terminal {
             b'b' => self.repeat(count),
             b'd' => self.move_to(count, col),
             b'g' => self.modes.moved_tab_stops = true,
-            b'h' | b'l' if params.iter().any(|mode| mode == 4) => self.modes.inserts = last == b'h',
-            b'r' => self.set_scroll_region(count > 1 || params.get(1) > 0),
+            b'r' => self.set_scroll_region(count > 1 || second > 0),
             b's' => self.save_cursor(),
             b'u' => self.restore_cursor(),
             _ => {}
@@ -145,7 +149,7 @@ impl Terminal {
 
     /// From a cursor that waits to wrap, erasing rightwards spares the last
     /// cell. Programs send that after every change of colour.
-    fn erase_in_row(&mut self, part: u16) {
+    fn erase_in_row(&mut self, part: usize) {
         if self.follows_padding {
             self.leave_padding();
         }
@@ -158,7 +162,7 @@ impl Terminal {
         }
     }
 
-    fn erase_in_screen(&mut self, part: u16) {
+    fn erase_in_screen(&mut self, part: usize) {
         match part {
             0 => {
                 self.held.drop_below();
@@ -213,4 +217,33 @@ impl Terminal {
         (self.doubt.in_alternate_screen, self.doubt.in_scroll_region) = (false, false);
         (self.modes, self.held.col) = (Modes::default(), 0);
     }
+}
+
+/// The first two parameters, unless the sequence is one to ignore.
+#[inline(always)]
+fn first_two(body: &[u8]) -> Option<[usize; 2]> {
+    // A move has a few digits and perhaps a semicolon, which need no more than this.
+    let number = |bytes: &[u8]| match *bytes {
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', ..] => {
+            (100 * digit(a) + 10 * digit(b) + digit(c), 3)
+        }
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', ..] => (10 * digit(a) + digit(b), 2),
+        [a @ b'0'..=b'9', ..] => (digit(a), 1),
+        _ => (0, 0),
+    };
+    let (first, len) = number(body);
+    match &body[len..] {
+        [] => return Some([first, 0]),
+        [b';', rest @ ..] => match number(rest) {
+            (second, len) if len == rest.len() => return Some([first, second]),
+            _ => {}
+        },
+        _ => {}
+    }
+    let params = Csi { body, final_byte: 0 }.parse().filter(|params| params.intermediate == 0)?;
+    Some([0, 1].map(|index| params.get(index).into()))
+}
+
+fn digit(byte: u8) -> usize {
+    usize::from(byte - b'0')
 }

@@ -16,6 +16,7 @@ pub(super) struct Doubt {
 }
 
 impl Doubt {
+    #[inline]
     pub(super) fn raise(&mut self, cause: Cause) {
         let bit = 1 << cause as u8;
         self.unreported |= bit & !self.met;
@@ -52,11 +53,21 @@ impl Doubt {
             & !self.in_scroll_region
     }
 
+    /// How many rows from here on are unreliable, if nothing more happens.
+    pub(super) fn unreliable_rows(&self) -> usize {
+        if self.in_alternate_screen | self.in_scroll_region {
+            usize::MAX
+        } else {
+            self.overlaid_rows
+        }
+    }
+
     #[inline]
     pub(super) fn has_notice(&self) -> bool {
         self.unreported != 0
     }
 
+    #[inline]
     pub(super) fn take_notice(&mut self) -> Option<Cause> {
         let cause = *Cause::ALL.get(self.unreported.trailing_zeros() as usize)?;
         self.unreported &= self.unreported - 1;

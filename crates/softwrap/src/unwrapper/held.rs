@@ -95,14 +95,10 @@ impl Held {
             return self.cols - self.cells.shown_len(row);
         }
         let text = self.text.row(row);
-        let spacer = || self.text.row(row + 1).first().is_some_and(|next| !next.is_ascii());
-        let filled = match (trimmed_len(text), row == self.text.seams.len()) {
-            (0, _) => return self.cols,
-            (_, true) => self.text.end_col,
-            _ if spacer() => self.width_of(text),
-            _ => self.cols,
-        };
-        self.cols - (filled - (text.len() - trimmed_len(text)))
+        match trimmed_len(text) {
+            0 => self.cols,
+            shown => self.cols - (self.filled(row) - (text.len() - shown)),
+        }
     }
 
     /// The text of `row`, with all its spaces if it continues.
@@ -124,13 +120,13 @@ impl Held {
     /// Whether the rows are text, and the cursor is in the last.
     #[inline]
     pub(super) fn is_in_last_text_row(&self) -> bool {
-        !self.is_edited & (self.row == self.text.seams.len())
+        !self.is_edited && self.row == self.text.seams.len()
     }
 
     /// Whether writing at the cursor only adds to the text.
     #[inline]
     pub(super) fn is_past_text(&self) -> bool {
-        self.is_in_last_text_row() & (self.col >= self.text.end_col)
+        self.is_in_last_text_row() && self.col >= self.text.end_col
     }
 
     /// Fills the cells from the end of the text to the cursor with spaces.
@@ -164,15 +160,21 @@ impl Held {
                 return old.copy_from_slice(text);
             }
         }
-        self.edit().put_text(row, col, text, rule);
+        self.edit().put_text(row, col..col + cells, text, rule);
     }
 
     /// Writes `c` as many `times` as fit at the cursor.
     pub(super) fn write_many(&mut self, c: char, width: usize, mut times: usize) {
-        let (len, mut text) = (c.len_utf8(), [c as u8; BLOCK]);
+        if self.is_edited && times > 0 {
+            self.cells.put_many(self.row, self.col..self.col + times * width, c, width);
+            self.col += times * width;
+            return;
+        }
+        let (mut bytes, mut text) = ([0; 4], [c as u8; BLOCK + 4]);
+        let len = c.encode_utf8(&mut bytes).len();
         let most = times.min(BLOCK / len);
         if len > 1 {
-            text.chunks_exact_mut(len).take(most).for_each(|bytes| _ = c.encode_utf8(bytes));
+            (0..most).for_each(|index| text[index * len..][..4].copy_from_slice(&bytes));
         }
         while times > 0 {
             let some = times.min(most);
@@ -307,9 +309,17 @@ impl Held {
         self.rule = rule;
     }
 
-    fn width_of(&self, text: &[u8]) -> usize {
-        let chars = core::str::from_utf8(text).unwrap_or_default().chars();
-        chars.map(|c| self.rule.cells_of(c).min(self.cols)).sum()
+    /// The cells that the text fills in `row`.
+    fn filled(&self, row: usize) -> usize {
+        if row == self.text.seams.len() {
+            self.text.end_col
+        } else if self.text.row(row + 1).first().is_some_and(u8::is_ascii) {
+            // Only a wide character leaves a row short.
+            self.cols
+        } else {
+            let chars = core::str::from_utf8(self.text.row(row)).unwrap_or_default().chars();
+            chars.map(|c| self.rule.cells_of(c).min(self.cols)).sum()
+        }
     }
 
     #[inline]
@@ -323,7 +333,8 @@ impl Held {
     fn turn_into_cells(&mut self) {
         self.cells.clear(self.cols);
         for row in 0..self.rows() {
-            let filled = self.cells.put_text(row, 0, self.text.row(row), self.rule);
+            let filled = self.filled(row);
+            self.cells.put_text(row, 0..filled, self.text.row(row), self.rule);
             if self.wraps(row) {
                 if filled < self.cols {
                     self.cells.put_spacer(row);

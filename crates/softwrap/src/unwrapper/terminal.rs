@@ -2,14 +2,15 @@
 
 use alloc::string::String;
 
+use ttysieve_scan::utf8;
+
 use super::Unwrapper;
 use super::charset::Charsets;
+use super::direct::Direct;
 use super::doubt::Doubt;
 use super::held::Held;
-use super::text::Taken;
-use crate::line::Facts;
 use crate::width::JOINER;
-use crate::{Cause, End, Joiner, Row, Wrap};
+use crate::{Cause, End, Joiner, Row, WidthRule, Wrap};
 
 /// A move down does not scroll, so a screen bounds the blank rows that such moves
 /// pass. Each line that the cursor leaves allows this many more.
@@ -20,14 +21,14 @@ pub(super) struct Terminal {
     pub(super) held: Held,
     /// Takes rows that can no longer change, and counts all rows.
     pub(super) joiner: Joiner,
-    /// A finished line that never needed the joiner. It comes before any that did.
-    pub(super) direct: Option<(Taken, Facts)>,
+    /// Its lines come before any in the joiner.
+    pub(super) direct: Direct,
     pub(super) doubt: Doubt,
     pub(super) modes: Modes,
     pub(super) guessing: bool,
     pub(super) strict_line_feed: bool,
-    /// What a repeat repeats.
-    pub(super) last_printed: Option<char>,
+    /// These bytes start with the last character printed, or with NUL.
+    pub(super) last_printed: [u8; 4],
     /// A saved cursor, while its row is still held.
     pub(super) saved: Option<(usize, usize)>,
     /// The screen row of the first held row, if an absolute move gave it.
@@ -55,12 +56,12 @@ impl Terminal {
         Self {
             held: Held::new(cols.max(1).into()),
             joiner: Joiner::new(cols),
-            direct: None,
+            direct: Direct::NONE,
             doubt: Doubt::default(),
             modes: Modes::default(),
             guessing: false,
             strict_line_feed: false,
-            last_printed: None,
+            last_printed: [0; 4],
             saved: None,
             screen_row: None,
             spare_rows: Unwrapper::MAX_SCREEN_ROWS,
@@ -88,16 +89,21 @@ impl Terminal {
     /// Whether a notice or a line waits to be given out.
     #[inline]
     pub(super) fn has_piece(&self) -> bool {
-        self.direct.is_some() | self.doubt.has_notice() | (self.joiner.queued() > 0)
+        self.direct.lines > 0 || self.doubt.has_notice() || self.joiner.queued() > 0
     }
 
     /// Whether [`print`](Self::print) would only write ordinary characters.
     #[inline]
     pub(super) fn takes_runs(&self) -> bool {
-        let may_join = self.last_printed == Some(JOINER) && self.held.rule.may_join(JOINER, ' ');
-        !(self.modes.inserts | self.follows_padding | self.held.has_end_above() | may_join)
-            & self.modes.charsets.is_ascii()
-            & (self.held.cols > 1)
+        self.modes.charsets.is_ascii()
+            && !self.follows_padding
+            && !self.held.has_end_above()
+            && self.held.cols > 1
+            && (self.held.rule == WidthRule::CodePoint || self.last_char() != JOINER)
+    }
+
+    fn last_char(&self) -> char {
+        utf8::decode(&self.last_printed).map_or('\0', |(c, _)| c)
     }
 
     /// A character of the stream. Those from U+0080 to U+009F are controls that a
@@ -110,7 +116,8 @@ impl Terminal {
 
     #[inline]
     pub(super) fn print(&mut self, c: char) {
-        let before = self.last_printed.replace(c).unwrap_or_default();
+        let before = if self.held.rule == WidthRule::CodePoint { c } else { self.last_char() };
+        c.encode_utf8(&mut self.last_printed);
         let (c, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
         let width = rule.cells_of(c).min(cols);
         let may_join = rule.may_join(before, c) && !c.is_ascii();
@@ -149,7 +156,7 @@ impl Terminal {
 
     /// Prints the last character `count` more times, a row at a time.
     pub(super) fn repeat(&mut self, count: usize) {
-        let Some(c) = self.last_printed else { return };
+        let c @ ' '.. = self.last_char() else { return };
         let (shown, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
         let (most, width) = (Unwrapper::MAX_REPEAT.max(cols), rule.cells_of(shown).min(cols));
         if count > most {
@@ -182,8 +189,7 @@ impl Terminal {
     #[inline]
     pub(super) fn carriage_return(&mut self) {
         let held = &self.held;
-        if held.row > 0 && held.col > 0 && self.last_printed == Some(' ') && !self.modes.is_editing
-        {
+        if held.row > 0 && held.col > 0 && self.last_printed[0] == b' ' && !self.modes.is_editing {
             self.follows_padding = self.ends_in_padding();
         }
         self.held.col = 0;
@@ -216,9 +222,8 @@ impl Terminal {
         if !self.can_give_directly() {
             self.move_down(1);
         } else {
-            let taken = self.held.text.take();
-            self.give_directly(taken, End::Newline);
-            self.start_afresh(taken.rows());
+            let rows = self.give_directly(End::Newline);
+            self.start_afresh(rows);
         }
         self.held.col = 0;
     }
@@ -233,19 +238,21 @@ impl Terminal {
         if wanted > spare {
             self.doubt.raise(Cause::Limit);
         }
-        let rows = self.held.rows();
+        let (rows, blank) = (self.held.rows(), wanted.min(spare));
         if self.can_give_directly() {
-            let taken = self.held.text.take();
-            self.give_directly(taken, End::Newline);
+            self.give_directly(End::Newline);
+            self.start_afresh(rows);
+            self.direct.lines += blank;
+            self.direct.unreliable += self.doubt.unreliable_rows().min(blank);
+            self.joiner.start_line(blank);
+            self.doubt.pass(blank);
         } else {
-            self.hand_on(rows);
+            for rows in core::iter::once(rows).chain(core::iter::repeat_n(1, blank)) {
+                self.hand_on(rows);
+                self.start_afresh(rows);
+            }
         }
-        self.start_afresh(rows);
-        for _ in 0..wanted.min(spare) {
-            self.hand_on(1);
-            self.doubt.pass(1);
-        }
-        self.spare_rows = spare - wanted.min(spare) + SPARE_ROWS_PER_LINE;
+        self.spare_rows = spare - blank + SPARE_ROWS_PER_LINE;
     }
 
     pub(super) fn move_up(&mut self, count: usize) {
@@ -261,6 +268,7 @@ impl Terminal {
     }
 
     /// Goes to a row of the screen. Only its number can tell if it is held.
+    #[inline]
     pub(super) fn move_to(&mut self, screen_row: usize, col: usize) {
         self.follows_padding = false;
         match self.screen_row.and_then(|top| screen_row.checked_sub(top)) {
@@ -276,6 +284,7 @@ impl Terminal {
 
     /// Gives out what is held, since the cursor has gone where this filter
     /// cannot follow, and starts a line for what comes next.
+    #[inline]
     pub(super) fn abandon(&mut self, cause: Cause) {
         self.doubt.raise(cause);
         self.flush(End::Unknown);
@@ -284,15 +293,13 @@ impl Terminal {
     }
 
     /// Gives out what is held, if it shows anything.
+    #[inline(always)]
     pub(super) fn flush(&mut self, end: End) {
         let held = &self.held;
         if held.is_in_last_text_row() && held.text.len == 0 && !self.joiner.is_open() {
             // The cursor only passed through.
         } else if end == End::Unknown && self.can_give_directly() {
-            let taken = self.held.text.take();
-            if !taken.is_blank() {
-                self.give_directly(taken, end);
-            }
+            self.give_directly(end);
         } else {
             let Self { held, joiner, scratch, doubt, .. } = self;
             join_all(held, joiner, scratch, end, doubt.is_reliable());
@@ -324,14 +331,21 @@ impl Terminal {
     #[inline(always)]
     fn can_give_directly(&self) -> bool {
         let text = &self.held.text;
-        self.held.is_in_last_text_row() & self.joiner.would_pass(text.len, text.seams.len())
+        self.held.is_in_last_text_row() && self.joiner.would_pass(text.len, text.seams.len())
     }
 
+    /// Returns the line's rows. One that was abandoned blank does not go out.
     #[inline(always)]
-    fn give_directly(&mut self, taken: Taken, end: End) {
-        let facts = Facts { end, reliable: self.doubt.is_reliable(), ..self.joiner.open };
-        self.direct = Some((taken, facts));
-        self.joiner.start_line(taken.rows());
+    fn give_directly(&mut self, end: End) -> usize {
+        let (direct, open) = (&mut self.direct, &self.joiner.open);
+        let (len, seams) = (self.held.text.take(), self.held.text.seams.len());
+        if len > 0 || end == End::Newline {
+            (direct.lines, direct.len, direct.seams, direct.end) = (1, len, seams, end);
+            (direct.row, direct.may_lack_start) = (open.start.row, open.may_lack_start);
+            direct.unreliable = usize::from(!self.doubt.is_reliable());
+            self.joiner.start_line(seams + 1);
+        }
+        seams + 1
     }
 
     fn wrap(&mut self) {
@@ -388,6 +402,7 @@ fn held_row<'a>(held: &'a Held, row: usize, ends: Wrap, scratch: &'a mut String)
 
 /// Gives `joiner` the lines above the cursor and all others that show anything,
 /// and finishes the last.
+#[inline(never)]
 fn join_all(held: &Held, joiner: &mut Joiner, scratch: &mut String, end: End, reliable: bool) {
     let ended = held.rows_ended_above();
     let in_use = held.rows_in_use();

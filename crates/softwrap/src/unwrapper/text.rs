@@ -25,13 +25,6 @@ pub(super) struct HeldText {
     taken_seams: Vec<Seam>,
 }
 
-/// The size of a line that [`HeldText::take`] left in place.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Taken {
-    len: u32,
-    seams: u32,
-}
-
 impl HeldText {
     #[inline]
     pub(super) fn clear(&mut self) {
@@ -44,18 +37,19 @@ impl HeldText {
         &self.bytes[start..self.seams.get(row).map_or(self.len, Seam::offset)]
     }
 
-    /// The block of scratch space after the text.
+    /// The scratch space after the text.
     #[inline(always)]
-    pub(super) fn room(&mut self) -> &mut [u8; BLOCK] {
-        if self.bytes.len() < self.len + BLOCK {
-            self.grow();
+    pub(super) fn room(&mut self) -> &mut [u8; 2 * BLOCK] {
+        if self.bytes.len().saturating_sub(self.len) < 2 * BLOCK {
+            return self.grow();
         }
-        self.bytes[self.len..].first_chunk_mut().expect("it has just grown")
+        self.bytes[self.len..].first_chunk_mut().expect("there is room")
     }
 
     #[cold]
-    fn grow(&mut self) {
+    fn grow(&mut self) -> &mut [u8; 2 * BLOCK] {
         self.bytes.resize(self.len + 8 * BLOCK, 0);
+        self.room()
     }
 
     /// Adds at most a block of text that fills `cells`.
@@ -63,6 +57,9 @@ impl HeldText {
     pub(super) fn push(&mut self, text: &[u8], cells: usize) {
         match *text {
             [byte] => self.room()[0] = byte,
+            // A call to copy one character costs more than the copy.
+            [a, b, c] => self.room()[..3].copy_from_slice(&[a, b, c]),
+            [a, b] => self.room()[..2].copy_from_slice(&[a, b]),
             _ => self.room()[..text.len()].copy_from_slice(text),
         }
         (self.len, self.end_col) = (self.len + text.len(), self.end_col + cells);
@@ -72,8 +69,8 @@ impl HeldText {
     #[inline(always)]
     pub(super) fn pad(&mut self, col: usize) {
         while self.end_col < col {
-            *self.room() = [b' '; BLOCK];
-            let spaces = BLOCK.min(col - self.end_col);
+            *self.room() = [b' '; 2 * BLOCK];
+            let spaces = (2 * BLOCK).min(col - self.end_col);
             (self.len, self.end_col) = (self.len + spaces, self.end_col + spaces);
         }
     }
@@ -120,37 +117,29 @@ impl HeldText {
         true
     }
 
-    /// Ends the line where it lies. It can be read until the next write.
+    /// Ends the line where it lies, and returns its length. It can be read until
+    /// the next write.
     #[inline(always)]
-    pub(super) fn take(&mut self) -> Taken {
-        self.len = trimmed_len(&self.bytes[..self.len]);
+    pub(super) fn take(&mut self) -> usize {
+        // Reading a word that was just written in parts is slow, so try one byte first.
+        if self.bytes[..self.len].last() == Some(&b' ') {
+            self.len = trimmed_len(&self.bytes[..self.len]);
+        }
         self.room()[0] = b'\n';
         if !self.seams.is_empty() {
             clamp_seams(&mut self.seams, self.len);
             self.taken_seams.clone_from(&self.seams);
         }
-        Taken { len: self.len as u32, seams: self.seams.len() as u32 }
+        self.len
     }
 
-    /// The line just taken, with its newline, and its seams.
-    #[inline]
-    pub(super) fn taken(&self, taken: Taken) -> (&[u8], &[Seam]) {
-        (&self.bytes[..=taken.len as usize], &self.taken_seams[..taken.seams as usize])
+    /// The line just taken with its newline, or a blank one, and its seams.
+    #[inline(always)]
+    pub(super) fn taken(&self, len: usize, seams: usize) -> (&[u8], &[Seam]) {
+        (if len == 0 { b"\n" } else { &self.bytes[..=len] }, &self.taken_seams[..seams])
     }
 
     fn chars_back(&self) -> impl Iterator<Item = char> {
         (0..self.len).rev().filter_map(|at| Some(utf8::decode(&self.bytes[at..self.len])?.0))
-    }
-}
-
-impl Taken {
-    #[inline]
-    pub(super) fn is_blank(self) -> bool {
-        self.len == 0
-    }
-
-    #[inline]
-    pub(super) fn rows(self) -> usize {
-        self.seams as usize + 1
     }
 }
