@@ -15,24 +15,34 @@ impl ReplyFilter {
     /// `None` decides nothing.
     #[inline(always)]
     pub(super) fn cut_calmly(&mut self, bytes: &[u8]) -> Option<Cut> {
+        if let Some(body) = bytes.strip_prefix(&[ESC, b'[']) {
+            return self.cut_csi(bytes, body);
+        }
         match bytes {
-            [ESC, b'[', b'M', ..] => {
-                let (Verdict::Match(kind, _), len) = head::coordinates(bytes, 3) else {
-                    return None;
-                };
-                self.cut_whole(kind, len)
-            }
-            [ESC, b'[', body @ ..] => match shape::judge(body) {
-                Some(Shape { kind: Some(Kind::Typed), .. }) => self.cut_keys(bytes),
-                Some(Shape { kind: Some(kind), len, is_list: true }) if !self.may_be_f3(body) => {
-                    self.cut_whole(kind, len)
-                }
-                _ => self.cut_by_row(bytes),
-            },
             [first, second, ..] if (*first == ESC) & !keys::is_opener(*second) => {
                 self.cut_by_row(bytes)
             }
             _ => self.cut_keys(bytes),
+        }
+    }
+
+    #[inline(always)]
+    fn cut_csi(&mut self, bytes: &[u8], body: &[u8]) -> Option<Cut> {
+        if body.first() == Some(&b'M') {
+            let (Verdict::Match(kind, _), len) = head::coordinates(bytes, 3) else { return None };
+            return self.cut_whole(kind, len);
+        }
+        match shape::judge(body) {
+            Some(Shape { kind: Some(Kind::Typed), .. }) => self.cut_keys(bytes),
+            Some(Shape { kind: Some(kind), len, is_list: true }) if !self.may_be_f3(body) => {
+                let cut = self.cut_whole(kind, len)?;
+                // The hint keeps this a branch. A select would wait for the kind to load.
+                if cut.output {
+                    return core::hint::black_box(true).then_some(cut);
+                }
+                Some(Cut { output: false, ..cut })
+            }
+            _ => self.cut_by_row(bytes),
         }
     }
 

@@ -4,7 +4,7 @@
 //! to each sequence's final byte. In `a ESC[1;5C ESC[3;4R`, the carries land on
 //! `C` and `R`. No row ends in `C`, so the run ends at the second ESC.
 
-use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, Task, Vectors};
+use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, Task, Vectors, short};
 
 use super::head::AUTOMATON;
 use crate::automaton::{ascii_set, range};
@@ -41,21 +41,22 @@ pub(super) const fn is_final(final_byte: u8) -> bool {
 /// at an earlier ESC.
 #[inline(always)]
 pub(super) fn len(vectors: Vectors, bytes: &[u8]) -> usize {
-    match bytes.first_chunk().map(|window| vectors.run(FirstStop(window))) {
-        Some(BLOCK) => long_len(vectors, bytes),
-        Some(stop) => stop,
-        None => before_escape(bytes),
+    let Some(window) = bytes.first_chunk::<WINDOW>() else { return before_escape(bytes) };
+    if !short(window.first_chunk().expect("a window is longer")).equal(ESC).any() {
+        return long_len(vectors, bytes, 0);
+    }
+    match vectors.run(FirstStop(window)) {
+        BLOCK => long_len(vectors, bytes, BLOCK),
+        stop => stop,
     }
 }
 
-/// [`len`] where the first block has no stop. Long runs are mostly pasted text.
-fn long_len(vectors: Vectors, bytes: &[u8]) -> usize {
-    let mut len = 0;
+/// [`len`] where the first `len` bytes hold no stop. Long runs are mostly pasted text.
+fn long_len(vectors: Vectors, bytes: &[u8], mut len: usize) -> usize {
     loop {
-        len += BLOCK;
         len += before_escape(&bytes[len..]);
         match bytes[len..].first_chunk().map(|window| vectors.run(FirstStop(window))) {
-            Some(BLOCK) => {}
+            Some(BLOCK) => len += BLOCK,
             stop => return len + stop.unwrap_or(0),
         }
     }
