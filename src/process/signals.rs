@@ -58,9 +58,9 @@ impl Signals {
         let (reader, mut writer) = io::pipe()?;
         std::thread::Builder::new().spawn(move || {
             while let Ok(number) = held.wait() {
-                if writer.write_all(&[number as u8]).is_err() {
-                    let ending = ENDING.into_iter().find(|end| end.as_raw() == number as i32);
-                    ending.into_iter().for_each(|signal| die_of(signal));
+                let ending = ENDING.into_iter().find(|end| end.as_raw() == number as i32);
+                if let (Err(_), Some(signal)) = (writer.write_all(&[number as u8]), ending) {
+                    die_of(signal);
                 }
             }
         })?;
