@@ -66,7 +66,7 @@ pub(crate) struct Look {
     #[arg(short, long, conflicts_with = "verbose")]
     quiet: bool,
 
-    /// Also show prompts, thinking and the output of tools
+    /// Also show prompts, thinking, the output of tools, and edits as diffs
     #[arg(short, long)]
     verbose: bool,
 }

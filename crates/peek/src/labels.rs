@@ -181,7 +181,7 @@ named! {
         /// Also tool calls, sub-agents, notices, heartbeats and the closing line.
         #[default]
         Normal = "normal",
-        /// Also prompts, thinking and the output of tools.
+        /// Also prompts, thinking, the output of tools, and edits as diffs.
         Verbose = "verbose",
     }
 }
