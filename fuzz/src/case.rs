@@ -9,20 +9,20 @@ const PAUSES_MS: [u64; 8] = [0, 0, 1, 49, 50, 999, 1000, 60_000];
 /// The choices come last and zeros mean the defaults, so a seed is a recording
 /// with 16 zero bytes appended.
 #[derive(Debug)]
-pub struct Case<'a> {
+pub(crate) struct Case<'a> {
     /// The bytes to filter.
-    pub stream: &'a [u8],
+    pub(crate) stream: &'a [u8],
     /// Free for the target to turn into settings.
-    pub options: [u8; 6],
+    pub(crate) options: [u8; 6],
     /// The splits, with no time passing.
-    pub chunking: Chunking,
+    pub(crate) chunking: Chunking,
     /// The same splits, with silences in which deadlines pass.
-    pub timed: Chunking,
+    pub(crate) timed: Chunking,
 }
 
 impl<'a> Case<'a> {
     /// Reads a case. One shorter than its choices is all stream.
-    pub fn new(data: &'a [u8]) -> Self {
+    pub(crate) fn new(data: &'a [u8]) -> Self {
         let (stream, choices) = data.split_last_chunk::<16>().unwrap_or((data, &[0; 16]));
         // Small reads matter most, so half of all byte values give one.
         let size = |&byte: &u8| usize::from(if byte < 128 { byte % 8 } else { byte - 120 });

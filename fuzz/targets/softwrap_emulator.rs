@@ -1,5 +1,0 @@
-//! libFuzzer's entry to the `softwrap_emulator` target.
-
-#![no_main]
-
-libfuzzer_sys::fuzz_target!(|data: &[u8]| ttysieve_fuzz::softwrap::softwrap_emulator(data));
