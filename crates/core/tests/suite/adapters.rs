@@ -113,6 +113,20 @@ fn a_reader_whose_source_times_out_releases_only_what_is_due() {
 }
 
 #[test]
+fn a_reader_gives_back_the_memory_of_a_huge_event() {
+    let text = "word ".repeat(2 << 20);
+    let item = format!(r#"{{"id":"a","type":"agent_message","text":"{text}"}}"#);
+    let stream = format!("{{\"type\":\"item.completed\",\"item\":{item}}}\nafter\n");
+    let runtime = paused_runtime();
+    let mut reader = AsyncReader::new(stream.as_bytes(), Peek::new());
+    let kept = allocation_counter::measure(|| {
+        let len = runtime.block_on(tokio::io::copy(&mut reader, &mut tokio::io::sink())).unwrap();
+        assert!(len > text.len() as u64 / 2 && len < stream.len() as u64);
+    });
+    assert!(kept.bytes_current < 2 << 20, "{kept:?}");
+}
+
+#[test]
 fn a_blocked_writer_takes_no_more_input() {
     let mut writer = Writer::new(Blocked, ReplyFilter::new());
     let flood = vec![b'x'; 1 << 20];
