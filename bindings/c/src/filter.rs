@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use ttysieve_bindings::{Sieve, Step};
+use ttysieve_bindings::{Error, Sieve, Step};
 
 use crate::handles::{self, Handle, with};
 use crate::pointers::{self, Bytes, Out, Pieces, required};
@@ -164,7 +164,8 @@ pub extern "C" fn ttysieve_kind_name(
     name: Option<&mut MaybeUninit<Bytes>>,
 ) -> Status {
     with(handle, |sieve| {
-        required(name)?.write(sieve.kind_name(kind)?.as_bytes().into());
+        let found = sieve.kind_names()(kind).ok_or(Error::UnknownName)?;
+        required(name)?.write(found.as_bytes().into());
         Ok(())
     })
 }

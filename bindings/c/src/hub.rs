@@ -62,12 +62,8 @@ pub unsafe extern "C" fn ttysieve_hub_feed(
 ) -> Status {
     with(hub, |sieve| {
         // SAFETY: the caller vouches for the chunk.
-        let (chunk, now) = (unsafe { pointers::bytes(chunk, len) }?, Duration::from_micros(now));
-        match (sieve.hub_at(now)?, from) {
-            (hub, TTYSIEVE_PROGRAM) => hub.output(chunk, now),
-            (hub, viewer) => hub.input(viewer, chunk, now)?,
-        }
-        Ok(())
+        let chunk = unsafe { pointers::bytes(chunk, len) }?;
+        Ok(sieve.feed(from, chunk, Duration::from_micros(now))?)
     })
 }
 

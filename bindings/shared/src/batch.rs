@@ -48,6 +48,19 @@ pub struct Batch<'a> {
     pub pieces: &'a [Piece],
 }
 
+impl<'a> Batch<'a> {
+    /// Each piece, with its source and its output.
+    pub fn split(self) -> impl Iterator<Item = (&'a Piece, &'a [u8], &'a [u8])> {
+        let Self { mut source, mut output, pieces } = self;
+        pieces.iter().map(move |piece| {
+            let (its_source, its_output);
+            (its_source, source) = source.split_at(piece.source_len);
+            (its_output, output) = output.split_at(piece.output_len);
+            (piece, its_source, its_output)
+        })
+    }
+}
+
 /// A filter whose pieces have numbers.
 pub(crate) trait Numbered: Filter {
     fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32);

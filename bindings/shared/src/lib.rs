@@ -146,18 +146,21 @@ impl Sieve {
         Ok(self.collector.keep(text.into_bytes()))
     }
 
-    /// The name of this filter's kind with that number. A query's kind has the number
+    /// What names this filter's kinds by their numbers. A query's kind has the number
     /// and the name of the reply that it asks for.
-    pub fn kind_name(&self, kind: u16) -> Result<&'static str, Error> {
-        let reply = ttysieve_reply_filter::Kind::from_number(kind).map(|kind| kind.name());
-        match &self.inner {
-            Inner::Peek(_) => ttysieve_peek::Kind::from_number(kind).map(|kind| kind.name()),
-            Inner::Queries(_) if kind == 0 => Some(QueryKind::Passed.name()),
-            Inner::Replies(..) | Inner::Queries(_) => reply,
-            Inner::Unwrap(_) => ttysieve_softwrap::Kind::from_number(kind).map(|kind| kind.name()),
-            Inner::Hub(_) => return Err(Error::WrongHandle),
+    pub fn kind_names(&self) -> fn(u16) -> Option<&'static str> {
+        fn reply(kind: u16) -> Option<&'static str> {
+            Some(ttysieve_reply_filter::Kind::from_number(kind)?.name())
         }
-        .ok_or(Error::UnknownName)
+        match &self.inner {
+            Inner::Peek(_) => |kind| Some(ttysieve_peek::Kind::from_number(kind)?.name()),
+            Inner::Replies(..) => reply,
+            Inner::Queries(_) => {
+                |kind| if kind == 0 { Some(QueryKind::Passed.name()) } else { reply(kind) }
+            }
+            Inner::Unwrap(_) => |kind| Some(ttysieve_softwrap::Kind::from_number(kind)?.name()),
+            Inner::Hub(_) => |_| None,
+        }
     }
 
     /// The hub, for a call that takes no time.
@@ -179,6 +182,15 @@ impl Sieve {
     pub fn leave(&mut self, viewer: u64, now: Duration) -> Result<&[u8], Error> {
         let last = self.hub_at(now)?.leave(viewer, now)?;
         Ok(self.collector.keep(last))
+    }
+
+    /// Gives the hub a chunk that was read from a viewer, or from the [`PROGRAM`].
+    pub fn feed(&mut self, from: u64, chunk: &[u8], now: Duration) -> Result<(), Error> {
+        match (self.hub_at(now)?, from) {
+            (hub, PROGRAM) => hub.output(chunk, now),
+            (hub, viewer) => hub.input(viewer, chunk, now)?,
+        }
+        Ok(())
     }
 
     /// The hub's next bytes for a viewer, or for the [`PROGRAM`].
