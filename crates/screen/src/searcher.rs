@@ -208,7 +208,7 @@ impl Searcher {
             }
             let text = &row(&self.viewport, grid, number).text;
             if wanted > 0 {
-                wanted = wanted.saturating_sub(text.split_whitespace().map(str::len).sum());
+                wanted = wanted.saturating_sub(visible_len(text));
             }
             cost += text.len() + 1;
             count += 1;
@@ -241,4 +241,12 @@ impl Searcher {
 
 fn row<'a>(viewport: &'a [Row], grid: &'a Grid, number: i32) -> &'a Row {
     usize::try_from(number).map_or_else(|_| grid.past_row(number), |at| &viewport[at])
+}
+
+/// The bytes of `text` that are not white space.
+fn visible_len(text: &str) -> usize {
+    match text.is_ascii() {
+        true => text.bytes().filter(|&byte| byte != b' ').count(),
+        false => text.split_whitespace().map(str::len).sum(),
+    }
 }

@@ -31,7 +31,8 @@ impl Row {
         let Some(last) = cells.iter().rposition(is_used) else { return 0 };
         self.text.reserve(start + last + 1);
         self.pad(start);
-        for cell in &cells[..=last] {
+        let cells = &cells[..=last];
+        for cell in &cells[self.push_ascii(cells)..] {
             if !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER) {
                 self.text.push(cell.c);
             }
@@ -40,6 +41,20 @@ impl Row {
             }
         }
         start + last + 1
+    }
+
+    /// Adds the cells of plain ASCII at the start, in bulk if there are many, and counts them.
+    fn push_ascii(&mut self, cells: &[Cell]) -> usize {
+        if cells.len() < 16 {
+            return 0;
+        }
+        let is_plain =
+            |cell: &&Cell| cell.c.is_ascii() && cell.flags.is_empty() && cell.extra.is_none();
+        let count = cells.iter().take_while(is_plain).count();
+        let mut bytes = std::mem::take(&mut self.text).into_bytes();
+        bytes.extend(cells[..count].iter().map(|cell| cell.c as u8));
+        self.text = String::from_utf8(bytes).expect("only ASCII was added");
+        count
     }
 
     pub(super) fn pad(&mut self, count: usize) {
