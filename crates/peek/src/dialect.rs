@@ -43,9 +43,8 @@ macro_rules! dialects {
 
             #[inline]
             pub(crate) const fn description(self) -> &'static Description {
-                match self {
-                    $(Self::$variant => &$module::DESCRIPTION,)*
-                }
+                const ALL: &[Description] = &[$($module::DESCRIPTION,)*];
+                &ALL[self as usize]
             }
         }
     };

@@ -6,7 +6,6 @@ use core::time::Duration;
 
 use crate::dialect::Recogniser;
 use crate::frame::{Frame, Framer};
-use crate::json::Keys;
 use crate::model::{Decoded, View};
 use crate::render::Renderer;
 use crate::turn::Tracker;
@@ -35,7 +34,6 @@ const LONG_PIECE: usize = 128 << 10;
 #[derive(Clone)]
 pub struct Peek {
     framer: Framer,
-    keys: Keys,
     decoded: Decoded,
     renderer: Renderer,
     decoding: bool,
@@ -59,7 +57,6 @@ impl Peek {
     pub fn new() -> Self {
         Self {
             framer: Framer::new(),
-            keys: Keys::new(),
             decoded: Decoded::new(),
             renderer: Renderer::default(),
             decoding: true,
@@ -139,6 +136,7 @@ impl Peek {
     #[must_use]
     pub fn with_decoding(mut self, decoding: bool) -> Self {
         self.decoding = decoding;
+        self.framer.set_keys_wanted(decoding);
         if !decoding {
             self.decoded = Decoded::new();
         }
@@ -241,8 +239,11 @@ impl Peek {
         };
         if self.decoding {
             let document = self.framer.scanner.document(in_input.unwrap_or(&self.framer.held));
-            self.decoded.verdict =
-                self.recogniser.decode(&document, self.keys.index(&document), &mut self.decoded);
+            self.decoded.verdict = self.recogniser.decode(
+                &document,
+                self.framer.scanner.root(&document),
+                &mut self.decoded,
+            );
         }
         let passes = self.decoded.verdict.is_err() || self.renderer.passes_events();
         if passes && self.renderer.is_open() {

@@ -11,6 +11,8 @@ use crate::json::{Scan, Scanner};
 
 /// Buffers that grew for a line of more than about half this are freed after it.
 const KEPT_LEN: usize = 2 << 20;
+/// A held line grows by its own length at a time, or by this much.
+const JOINED_LEN: usize = 2048;
 
 /// What the stream has next. It stays there until [`Framer::take`] takes it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -60,6 +62,15 @@ impl Framer {
         }
     }
 
+    /// Whether to index the keys of lines, a held one included.
+    pub(crate) fn set_keys_wanted(&mut self, are_wanted: bool) {
+        self.scanner.set_keys_wanted(are_wanted);
+        if matches!(self.state, State::Holding | State::Judged(Frame::HeldLine)) {
+            self.scanner.restart();
+            self.scanner.scan(self.vectors, &self.held);
+        }
+    }
+
     /// Finds the next frame. Only bytes that must be held leave `input`.
     #[inline]
     pub(crate) fn look(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
@@ -92,7 +103,8 @@ impl Framer {
 
     #[cold]
     fn free(&mut self) {
-        (self.held, self.scanner) = (Vec::new(), Scanner::new());
+        self.held = Vec::new();
+        self.scanner.free();
     }
 
     #[inline]
@@ -109,41 +121,50 @@ impl Framer {
             Scan::Line(len) => Some(Frame::Line(len)),
             Scan::Partial if window.len() < self.line_cap => {
                 self.held.clear();
-                self.hold(input, window.len(), now);
+                self.hold(window);
+                (*input, self.state, self.last_byte_at) = (&[], State::Holding, now);
                 None
             }
             _ => Some(self.plain(input)),
         }
     }
 
+    /// Joins the input to the held line. Copying too much and cutting it back is
+    /// cheaper than looking for the LF first.
     fn hold_more(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
-        let room = self.line_cap.saturating_sub(self.held.len());
-        let window = &input[..input.len().min(room)];
-        if window.len() < room && self.scanner.extends_string(window) {
-            self.hold(input, window.len(), now);
-            return None;
+        self.last_byte_at = now;
+        loop {
+            let (before, room) = (self.held.len(), self.line_cap.saturating_sub(self.held.len()));
+            let more = &input[..input.len().min(room).min(before.max(JOINED_LEN))];
+            self.hold(more);
+            let scan = match self.scanner.extends_string(more) {
+                true => Scan::Partial,
+                false => self.scanner.scan(self.vectors, &self.held),
+            };
+            let (len, frame) = match scan {
+                Scan::Line(len) => (len, Some(Frame::HeldLine)),
+                Scan::Partial => {
+                    (self.held.len(), (more.len() == room).then_some(Frame::HeldPlain))
+                }
+                Scan::Impossible => (before, Some(Frame::HeldPlain)),
+            };
+            self.held.truncate(len);
+            *input = &input[len - before..];
+            if frame.is_some() || input.is_empty() {
+                return self.judge(frame?);
+            }
         }
-        let len = memchr::memchr(b'\n', window).map_or(window.len(), |at| at + 1);
-        self.hold(input, len, now);
-        let frame = match self.scanner.scan(self.vectors, &self.held) {
-            Scan::Line(_) => Frame::HeldLine,
-            Scan::Partial if len < room => return None,
-            _ => Frame::HeldPlain,
-        };
-        self.judge(frame)
     }
 
     #[inline]
-    fn hold(&mut self, input: &mut &[u8], len: usize, now: Duration) {
-        let needed = self.held.len() + len;
+    fn hold(&mut self, bytes: &[u8]) {
+        let needed = self.held.len() + bytes.len();
         if needed > self.held.capacity() {
             // Doubling by hand stops at the cap.
             let capacity = needed.saturating_mul(2).min(self.line_cap).max(needed);
             self.held.reserve_exact(capacity - self.held.len());
         }
-        self.held.extend_from_slice(&input[..len]);
-        *input = &input[len..];
-        (self.state, self.last_byte_at) = (State::Holding, now);
+        self.held.extend_from_slice(bytes);
     }
 
     fn judge(&mut self, frame: Frame) -> Option<Frame> {

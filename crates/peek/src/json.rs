@@ -8,7 +8,7 @@ mod string;
 mod token;
 mod value;
 
-pub(crate) use root::{Keys, Root};
+pub(crate) use root::Root;
 pub(crate) use scan::{Scan, Scanner};
 pub(crate) use string::plain_len;
 pub(crate) use value::{Document, Type, Value};
@@ -18,8 +18,6 @@ pub(crate) use value::{Document, Type, Value};
 pub(crate) struct Marks {
     commas: u64,
     brackets: u64,
-    /// The opening quotes of the keys of the line's own object.
-    root_keys: u64,
     /// This many blocks after it are inside a string, and their marks are not written.
     skip: usize,
 }

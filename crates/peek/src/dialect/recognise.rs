@@ -132,12 +132,14 @@ static CANDIDATES: [Set; UNTYPED + 1] = {
 pub(crate) struct Recogniser {
     pinned: Option<Dialect>,
     proven: Option<Dialect>,
+    /// Each dialect that has been proven.
+    met: Set,
     memos: [Memo; Dialect::ALL.len()],
 }
 
 impl Recogniser {
     pub(crate) fn pin(&mut self, dialect: Option<Dialect>) {
-        (self.pinned, self.proven) = (dialect, dialect.or(self.proven));
+        (self.pinned, self.proven, self.met) = (dialect, dialect.or(self.proven), 0);
     }
 
     pub(crate) fn dialect(&self) -> Option<Dialect> {
@@ -169,6 +171,7 @@ impl Recogniser {
     pub(crate) fn accept(&mut self, decoded: &Decoded) {
         self.proven = decoded.dialect;
         if let Some(dialect) = decoded.dialect {
+            self.met |= 1 << dialect as u32;
             self.memos[dialect as usize] = decoded.memo;
         }
     }
@@ -200,7 +203,7 @@ impl Recogniser {
         verdict: Verdict,
         out: &mut Decoded,
     ) -> Verdict {
-        match claimants(line) {
+        match claimants(line, Set::MAX) {
             (Some(other), _) if other != known && self.admits(other) => {
                 self.prove(other, line, out).or_else(|_| self.decode_as(known, line, out))
             }
@@ -211,8 +214,19 @@ impl Recogniser {
     /// Decodes a line that the `known` dialect, if there is one, did not claim.
     #[inline]
     fn search(&self, line: &Line<'_>, known: Option<Dialect>, out: &mut Decoded) -> Verdict {
+        // Where several agents share a stream, it is nearly always one of theirs.
+        let others = self.met & !known.map_or(0, |known| 1 << known as u32);
+        if let (Some(marked), _) = claimants(line, others) {
+            let verdict = self.prove(marked, line, out);
+            if verdict.is_ok() && !out.begins_run {
+                return verdict;
+            }
+        }
         let is_typed = |known: &Dialect| !matches!(known.description().types, Types::Absent);
-        match (claimants(line), known.filter(|known| line.kind.is_string() && is_typed(known))) {
+        match (
+            claimants(line, Set::MAX),
+            known.filter(|known| line.kind.is_string() && is_typed(known)),
+        ) {
             ((Some(marked), _), _) if self.admits(marked) => self.prove(marked, line, out),
             ((None, _), Some(known)) => self.decode_as(known, line, out),
             ((None, Some(possible)), None) if self.admits(possible) => {
@@ -223,6 +237,7 @@ impl Recogniser {
     }
 
     /// Decodes a line that bears the marks of a dialect that is new to the stream.
+    #[inline(always)]
     fn prove(&self, dialect: Dialect, line: &Line<'_>, out: &mut Decoded) -> Verdict {
         let decoded = self.decode_as(dialect, line, out)?;
         match dialect.description().is_weak {
@@ -232,10 +247,11 @@ impl Recogniser {
     }
 }
 
-/// The last dialect whose marks the line bears, or else the first whose it could be.
+/// `among` some dialects, the last whose marks the line bears, or else the first whose it could be.
 #[inline]
-fn claimants(line: &Line<'_>) -> (Option<Dialect>, Option<Dialect>) {
-    let mut candidates = CANDIDATES[if line.kind.is_string() { slot(line.name) } else { UNTYPED }];
+fn claimants(line: &Line<'_>, among: Set) -> (Option<Dialect>, Option<Dialect>) {
+    let mut candidates =
+        among & CANDIDATES[if line.kind.is_string() { slot(line.name) } else { UNTYPED }];
     let mut possible = None;
     while let Some(number) = candidates.checked_ilog2() {
         candidates ^= 1 << number;

@@ -25,8 +25,8 @@ const STRIDE: usize = 2 * BLOCK;
 /// Whether `line`, which starts with `{`, could go on as an object.
 #[inline(always)]
 pub(super) fn could_open(line: &[u8]) -> bool {
-    let first = line[1..].iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
-    matches!(first, None | Some(b'"' | b'}'))
+    let first = || line[1..].iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
+    line.starts_with(b"{\"") || matches!(first(), None | Some(b'"' | b'}'))
 }
 
 /// The offset of the first `{` that follows an LF and [could open](could_open) an object.

@@ -21,6 +21,7 @@ use ttysieve_scan::{BLOCK, Kernel, Lanes, bits};
 
 use super::Marks;
 use super::nesting::{Nesting, Nests};
+use super::root::Keys;
 use super::string::{Escapes, escapes_are_sound, is_prose};
 use super::token::{self, Number, Reading};
 
@@ -57,6 +58,10 @@ pub(super) struct Place<'a> {
     pub(super) bytes: &'a [u8; BLOCK],
     /// The line, from the block's first byte.
     pub(super) rest: &'a [u8],
+    /// The block's offset in the line.
+    pub(super) at: usize,
+    /// Receives the keys of the line's own object.
+    pub(super) keys: &'a mut Keys,
     /// Receives the state of a number that runs to the end of the line.
     pub(super) unfinished: &'a mut Option<Number>,
 }
@@ -147,7 +152,8 @@ impl Carry {
         if misplaced & ours != 0 {
             return Step::Impossible;
         }
-        let marks = Marks { commas, brackets, root_keys: keys & in_root & ours, skip: 0 };
+        place.keys.add(keys & in_root & ours, place.rest, place.at);
+        let marks = Marks { commas, brackets, skip: 0 };
         if self.nesting.is_closed() {
             return Step::Closed(marks, ours.trailing_ones() as usize - 1);
         }

@@ -1,6 +1,6 @@
 //! Finds the keys of a line's own object by hash, since most are asked for in vain.
 
-use ttysieve_scan::{BLOCK, bits};
+use ttysieve_scan::bits;
 
 use super::{Document, Value};
 
@@ -12,11 +12,13 @@ const LOADED: usize = 4;
 
 /// A chained hash table of where keys start. Members count from 1, and 0 ends a chain.
 #[derive(Clone, Debug)]
-pub(crate) struct Keys {
+pub(super) struct Keys {
     newest: [u8; BUCKETS],
     older: [u8; MEMBERS + 1],
     starts: [u32; MEMBERS + 1],
-    is_complete: bool,
+    count: usize,
+    /// All ones, or 0 if nobody will look a key up.
+    pub(super) wanted: u64,
 }
 
 /// Hashes the first three bytes of a key as a line has it, closing quote included.
@@ -27,44 +29,37 @@ fn bucket(key: &[u8]) -> usize {
 }
 
 impl Keys {
-    pub(crate) const fn new() -> Self {
+    pub(super) const fn new() -> Self {
         let (older, starts) = ([0; MEMBERS + 1], [0; MEMBERS + 1]);
-        Self { newest: [0; BUCKETS], older, starts, is_complete: true }
+        Self { newest: [0; BUCKETS], older, starts, count: 0, wanted: u64::MAX }
     }
 
-    /// Indexes the object of `document`.
     #[inline]
-    pub(crate) fn index<'a>(&'a mut self, document: &'a Document<'a>) -> Root<'a> {
-        self.newest = [0; BUCKETS];
-        self.is_complete = self.add_all(document).is_some();
-        Root { keys: self, document }
+    pub(super) fn clear(&mut self) {
+        (self.newest, self.count) = ([0; BUCKETS], 0);
     }
 
+    /// Adds the keys that open at `quotes` in `rest`, which is the line from `at` on.
+    ///
+    /// The end of a partial line is scanned again, so a key may be added twice, and at
+    /// first to the wrong bucket. A look-up compares the key itself, so neither matters.
     #[inline(always)]
-    fn add_all(&mut self, document: &Document<'_>) -> Option<()> {
-        let last = document.line.len().checked_sub(LOADED)?;
-        let (mut member, mut block) = (0, 0);
-        while let Some(marks) = document.marks.get(block) {
-            for bit in bits(marks.root_keys) {
-                // A quote, a colon, a value and a `}` follow, so this only spares a check.
-                let start = last.min(block * BLOCK + bit + 1);
-                member += 1;
-                let (newest, slot) =
-                    (&mut self.newest[bucket(&document.line[start..])], member as u8);
-                self.older[usize::from(slot)] = core::mem::replace(newest, slot);
-                self.starts[usize::from(slot)] = start as u32;
-            }
-            block += 1 + marks.skip;
+    pub(super) fn add(&mut self, quotes: u64, rest: &[u8], at: usize) {
+        for bit in bits(quotes & self.wanted) {
+            self.count += 1;
+            let member = self.count as u8;
+            let newest = &mut self.newest[bucket(rest.get(bit + 1..).unwrap_or_default())];
+            self.older[usize::from(member)] = core::mem::replace(newest, member);
+            self.starts[usize::from(member)] = (at + bit + 1) as u32;
         }
-        (member <= MEMBERS).then_some(())
     }
 }
 
 /// A line's own object.
 #[derive(Clone, Copy)]
 pub(crate) struct Root<'a> {
-    keys: &'a Keys,
-    document: &'a Document<'a>,
+    pub(super) keys: &'a Keys,
+    pub(super) document: &'a Document<'a>,
 }
 
 impl<'a> Root<'a> {
@@ -77,8 +72,8 @@ impl<'a> Root<'a> {
     #[inline(always)]
     pub(crate) fn get(self, key: &str) -> Value<'a> {
         let bucket = match *key.as_bytes() {
-            [a, b, c, ..] if self.keys.is_complete => bucket(&[a, b, c, 0]),
-            [a, b] if self.keys.is_complete => bucket(&[a, b, b'"', 0]),
+            [a, b, c, ..] if self.keys.count <= MEMBERS => bucket(&[a, b, c, 0]),
+            [a, b] if self.keys.count <= MEMBERS => bucket(&[a, b, b'"', 0]),
             // The hash of a shorter key takes in what follows its quote.
             _ => return self.search(key),
         };
@@ -115,7 +110,6 @@ mod tests {
 
     use ttysieve_scan::Vectors;
 
-    use super::*;
     use crate::json::{Scan, Scanner};
 
     #[test]
@@ -126,13 +120,13 @@ mod tests {
                 let present = || (1..names.len()).map(|n| (first + n) % names.len());
                 let members = present().map(|n| format!(r#""{}"{colon}{n}"#, names[n]));
                 let line = format!("{{{}}}\n", members.collect::<alloc::vec::Vec<_>>().join(","));
-                let (mut scanner, mut keys) = (Scanner::new(), Keys::new());
+                let mut scanner = Scanner::new();
                 assert_eq!(
                     scanner.scan(Vectors::detect(), line.as_bytes()),
                     Scan::Line(line.len())
                 );
                 let document = scanner.document(line.as_bytes());
-                let root = keys.index(&document);
+                let root = scanner.root(&document);
                 for n in present() {
                     assert_eq!(root.get(names[n]).count(), Some(n as u64), "{line}");
                 }

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use ttysieve_scan::{BLOCK, Kernel, Task, Vectors};
 
 use super::block::{Carry, Place, Step};
+use super::root::{Keys, Root};
 use super::token::{LOOKAHEAD, Number, Reading};
 use super::{Document, Marks};
 
@@ -35,6 +36,7 @@ pub(crate) struct Scanner {
     /// The blocks up to where the object closed.
     blocks: usize,
     marks: Vec<Marks>,
+    keys: Keys,
 }
 
 impl Scanner {
@@ -49,13 +51,25 @@ impl Scanner {
             closed: false,
             blocks: 0,
             marks: Vec::new(),
+            keys: Keys::new(),
         }
+    }
+
+    /// Without keys, a line is only checked, and its [root](Self::root) seems empty.
+    pub(crate) fn set_keys_wanted(&mut self, are_wanted: bool) {
+        self.keys.wanted = if are_wanted { u64::MAX } else { 0 };
+    }
+
+    /// Frees the index.
+    pub(crate) fn free(&mut self) {
+        self.marks = Vec::new();
     }
 
     /// Gets ready for another line.
     #[inline]
     pub(crate) fn restart(&mut self) {
         (self.settled, self.carry, self.number, self.closed) = (0, Carry::START, None, false);
+        self.keys.clear();
     }
 
     /// Judges `line`, which extends the one last given. Bytes may follow its LF.
@@ -95,6 +109,12 @@ impl Scanner {
         Document { line, marks: &self.marks[..self.blocks] }
     }
 
+    /// The object of that `document`.
+    #[inline]
+    pub(crate) fn root<'a>(&'a self, document: &'a Document<'a>) -> Root<'a> {
+        Root { keys: &self.keys, document }
+    }
+
     #[inline(always)]
     fn scan_blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
         let mut rest = &line[self.settled..];
@@ -108,7 +128,9 @@ impl Scanner {
                 },
             };
             let at = line.len() - rest.len();
-            match self.carry.step(kernel, Place { bytes, rest, unfinished: &mut self.number }) {
+            let place =
+                Place { bytes, rest, at, keys: &mut self.keys, unfinished: &mut self.number };
+            match self.carry.step(kernel, place) {
                 Step::Open(marks) => self.mark(at, marks),
                 Step::InString => {
                     let skip = self.carry.skip_string(kernel, rest);

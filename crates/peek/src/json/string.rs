@@ -66,6 +66,48 @@ pub(crate) fn plain_len(bytes: &[u8]) -> usize {
     len + bytes[len..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | 0x7f..)).count()
 }
 
+/// How many bytes come before the closing quote, or 0 if there is none.
+#[inline(always)]
+pub(super) fn raw_len(bytes: &[u8]) -> usize {
+    // Names and ids fit in three registers, and then no branch depends on their length.
+    if let Some(start) = bytes.first_chunk::<{ 3 * SHORT }>() {
+        let mut stops = 0;
+        for (n, part) in start.chunks_exact(SHORT).flat_map(<&[u8; SHORT]>::try_from).enumerate() {
+            stops |= short(part).equal(b'"').or(short(part).equal(b'\\')).mask() << (n * SHORT);
+        }
+        let len = stops.trailing_zeros() as usize;
+        if start.get(len) == Some(&b'"') {
+            return len;
+        }
+    }
+    any_raw_len(bytes)
+}
+
+fn any_raw_len(bytes: &[u8]) -> usize {
+    let mut len = 0;
+    loop {
+        len += plain_len(bytes.get(len..).unwrap_or_default());
+        match bytes.get(len) {
+            Some(b'"') => return len,
+            Some(b'\\') => len += 2,
+            Some(_) => len += 1,
+            None => return 0,
+        }
+    }
+}
+
+#[test]
+fn a_string_ends_at_its_first_unescaped_quote() {
+    for (start, len) in
+        ["", "é", "\\\"", "\\\\"].into_iter().flat_map(|s| (0..70).map(move |n| (s, n)))
+    {
+        for after in [0, 60] {
+            let line = [&"x".repeat(len), start, "\"", &"\"".repeat(after)].concat();
+            assert_eq!(raw_len(line.as_bytes()), len + start.len());
+        }
+    }
+}
+
 #[test]
 fn every_byte_is_judged_alike_in_every_place() {
     for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..40).map(move |at| (byte, at))) {

@@ -2,7 +2,8 @@
 
 use ttysieve_scan::{BLOCK, bits};
 
-use super::{Marks, opens, plain_len};
+use super::string::raw_len;
+use super::{Marks, opens};
 
 /// A line that holds one valid JSON object, and its index.
 #[derive(Clone, Copy)]
@@ -267,16 +268,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn raw(self) -> &'a [u8] {
         let onward = self.string_onward();
-        let mut len = 0;
-        while len < onward.len() {
-            len += plain_len(&onward[len..]);
-            match onward[len] {
-                b'"' => return &onward[..len],
-                b'\\' => len += 2,
-                _ => len += 1,
-            }
-        }
-        &[]
+        &onward[..raw_len(onward)]
     }
 
     #[inline(always)]
@@ -319,7 +311,12 @@ impl<'a> Value<'a> {
                 }
             }
         }
-        found.map(|at| self.document.value(at))
+        // `map` would not be inlined.
+        let mut values = [self; N];
+        for n in 0..N {
+            values[n].at = found[n];
+        }
+        values
     }
 
     #[inline(always)]
@@ -354,9 +351,22 @@ impl<'a> Value<'a> {
     /// A number's whole part, held to the range of the type.
     #[inline]
     pub(crate) fn count(self) -> Option<u64> {
-        let whole = self.digits()?.iter().try_fold(0u64, |sum, byte| {
-            sum.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into())
-        });
+        // So many digits cannot overflow.
+        const SAFE_LEN: usize = 19;
+        let mut sum = 0;
+        for (len, &byte) in self.document.line.get(self.at..)?.iter().take(SAFE_LEN).enumerate() {
+            match byte {
+                b'0'..=b'9' => sum = sum * 10 + u64::from(byte - b'0'),
+                b',' | b'}' if len > 0 => return Some(sum),
+                _ => break,
+            }
+        }
+        self.unusual_count()
+    }
+
+    #[cold]
+    fn unusual_count(self) -> Option<u64> {
+        let whole = core::str::from_utf8(self.digits()?).ok()?.parse().ok();
         whole.or_else(|| Some(self.number()? as u64))
     }
 }

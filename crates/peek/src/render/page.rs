@@ -37,6 +37,9 @@ impl Page {
     /// Ends lines as `line` ends. One with no ending leaves them as they were.
     #[inline]
     pub(super) fn follow(&mut self, line: &[u8]) {
+        if let [.., b'}', b'\n'] = line {
+            return self.returns = 0;
+        }
         let body = line.strip_suffix(b"\n");
         let last = body.unwrap_or(line).iter().rev().take(ENDINGS.len() - 1);
         let returns = last.take_while(|&&byte| byte == b'\r').count();
@@ -57,7 +60,7 @@ impl Page {
     /// Starts a line with its indent, unless one is open.
     #[inline]
     pub(super) fn open(&mut self) {
-        if !self.is_open {
+        if !self.is_open && self.indent > 0 {
             self.out.resize(self.out.len() + self.indent, b' ');
         }
         (self.is_open, self.open_returns) = (true, self.returns);

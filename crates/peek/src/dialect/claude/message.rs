@@ -127,7 +127,9 @@ fn untagged(content: Value<'_>, out: &mut Decoded) -> Span {
     let mut blocks = content.elements();
     let only_block = blocks.next().filter(|_| blocks.next().is_none());
     let text = only_block.map_or(content, |block| block.get("text"));
-    if memchr::memmem::find(text.raw(), TAG.as_bytes()).is_none() {
+    let text_as_written = text.raw();
+    let mut angles = memchr::memchr_iter(b'<', text_as_written);
+    if !angles.any(|at| text_as_written[at..].starts_with(TAG.as_bytes())) {
         return Span::reason(content);
     }
     out.without(text, &[TAG, "</tool_use_error>"])
