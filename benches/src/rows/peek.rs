@@ -127,17 +127,26 @@ fn agents_and_shells() -> Vec<u8> {
     shuffled(parts)
 }
 
-fn baselines(with_large: bool) -> Vec<u8> {
+/// The baselines of these dialects.
+fn baselines(dialects: &[Dialect], with_large: bool) -> Vec<Vec<u8>> {
     let names = recordings(|name| {
-        Dialect::ALL.iter().any(|dialect| name.starts_with(dialect.name()))
+        dialects.iter().any(|dialect| name.split('/').next() == Some(dialect.name()))
             && name.ends_with(".jsonl")
             && (with_large || !name.ends_with("/large.jsonl"))
     });
-    shuffled(names.iter().flat_map(|name| lines(&read(name)).collect::<Vec<_>>()).collect())
+    names.iter().map(|name| read(name)).collect()
 }
 
 fn events() -> Vec<Input> {
-    vec![Input::new("events", baselines(false)), Input::new("with large events", baselines(true))]
+    // Their lines bear their own marks, and so are events in any order.
+    let four = [Dialect::Claude, Dialect::Codex, Dialect::Gemini, Dialect::Opencode];
+    let mixed =
+        |large| shuffled(baselines(&four, large).iter().flat_map(|run| lines(run)).collect());
+    vec![
+        Input::new("events", mixed(false)),
+        Input::new("with large events", mixed(true)),
+        Input::new("whole runs of every dialect", shuffled(baselines(Dialect::ALL, false))),
+    ]
 }
 
 fn check(input: &[u8], chunk: usize) -> Job<'_> {
