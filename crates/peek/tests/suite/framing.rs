@@ -196,6 +196,17 @@ fn without_decoding_every_object_passes() {
 }
 
 #[test]
+fn decoding_can_be_turned_on_inside_a_line() {
+    let line = lines(&[HI]);
+    for at in 0..line.len() {
+        let (mut peek, mut out) = (Peek::new().with_decoding(false), Vec::new());
+        peek.filter_into(&line[..at], Duration::ZERO, &mut out);
+        peek.with_decoding(true).filter_into(&line[at..], Duration::ZERO, &mut out);
+        assert_eq!(out, b"Hi\n", "{at}");
+    }
+}
+
+#[test]
 fn the_filter_and_its_pieces_can_cross_threads() {
     fn assert_send<T: Send + Sync>() {}
     assert_send::<Peek>();

@@ -45,6 +45,15 @@ fn each_recording_is_named_and_shows_each_text_once() {
 }
 
 #[test]
+fn a_dialect_that_was_met_earlier_does_not_take_a_new_run() {
+    let runs: Vec<_> = recordings("/tools.jsonl").iter().map(|name| file(name)).collect();
+    let dialects = |stream: Vec<u8>| crate::support::events(stream, |event| event.dialect());
+    let apart: Vec<_> = runs.iter().flat_map(|run| dialects(run.clone())).collect();
+    assert!(runs.len() > 8);
+    assert_eq!(dialects(runs.concat().repeat(2)), apart.repeat(2));
+}
+
+#[test]
 fn each_failure_is_shown_even_when_quiet() {
     for name in recordings("error-401.jsonl") {
         let shown = at(Verbosity::Quiet, file(&name));
