@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use ttysieve_core::{Filter, PieceOf};
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{Kind, QueryKind, QueryScanner, ReplyFilter};
@@ -29,14 +30,15 @@ pub(super) fn guess_kind(input: &[u8]) -> StreamKind {
     // A program's styles have the bytes of the reply that reports a style.
     let is_sent = |kind| !matches!(kind, Kind::Typed | Kind::Pasted | Kind::Rendition);
     let replies = pieces(ReplyFilter::new(), input, |piece| is_sent(piece.kind()));
-    let styles = pieces(ReplyFilter::new(), input, |piece| piece.kind() == Kind::Rendition);
+    // No key erases a line, sets a mode or ends a style.
+    let draws = ["\x1b[K", "\x1b[?", "\x1b[0m"].iter().any(|mark| input.contains_str(mark));
     if 4 * json > count(b'\n') {
         StreamKind::Events
     } else if 4 * queries > count(0x1b) && queries > replies {
         StreamKind::Queries
     } else if 2 * replies > count(0x1b) {
         StreamKind::Replies
-    } else if styles == 0 && 2 * count(b'\n') < count(b'\r') {
+    } else if !draws && 2 * count(b'\n') < count(b'\r') {
         // Enter sends a CR, where a program ends its lines with an LF.
         StreamKind::Keys
     } else {
@@ -67,5 +69,11 @@ mod tests {
         for &kind in StreamKind::ALL.iter().filter(|&&kind| kind != StreamKind::Mixed) {
             assert_eq!(guess_kind(&Generator::new(kind, 1).to_vec(20_000)), kind);
         }
+    }
+
+    #[test]
+    fn a_shell_that_redraws_its_line_is_not_taken_for_typing() {
+        let recording = include_bytes!("../../fixtures/screens/streams/bash-typed.bin");
+        assert_eq!(guess_kind(recording), StreamKind::Output);
     }
 }

@@ -189,8 +189,11 @@ impl<F: Filter> Trial<'_, F> {
         }
         let mut run = self.after(words)?;
         let (is_held, written) = (!run.held().is_empty(), run.driver.progress().1);
-        let output = run.finish()?.transcript.output();
-        ensure!(!is_held && output.len() == written, NothingLate, "plain text is held");
+        let at_the_end = run.finish()?.transcript.output().split_off(written);
+        // A closure may end with a summary of its own, after the words have passed.
+        let is_flushed = !at_the_end.is_empty() && written < words.len();
+        let is_late = is_held || self.is_closure && is_flushed;
+        ensure!(!is_late, NothingLate, "plain text is held");
         ensure!(!self.is_closure || written > 0, NothingLost, "plain text never comes out");
         Ok(())
     }

@@ -70,3 +70,9 @@ fn plain_text_must_come_out_and_at_once_unless_from_a_tap() {
     assert_eq!(Laws::new().try_check(INPUT, mute).unwrap_err().law(), Law::NothingLost);
     Laws::new().with_tap(true).check(INPUT, mute);
 }
+
+#[test]
+fn a_summary_at_the_end_is_not_held_text() {
+    let sign = || |chunk: &[u8]| if chunk.is_empty() { b" done".to_vec() } else { chunk.to_vec() };
+    assert_eq!(check_laws("a", sign).output(), b"a done");
+}

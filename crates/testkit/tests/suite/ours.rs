@@ -17,3 +17,11 @@ fn peek_passes_with_its_cap() {
     let laws = Laws::new().with_cap(DEFAULT_LINE_CAP).with_memory_after_reset(true);
     assert_eq!(laws.check(input, Peek::new).kinds().len(), 5);
 }
+
+#[test]
+fn peeks_summary_is_not_held_text() {
+    let laws = Laws::new().with_cap(DEFAULT_LINE_CAP).with_memory_after_reset(true);
+    let input = "{\"type\":\"thread.started\",\"thread_id\":\"s\"}\n";
+    let kinds = laws.check(input, || Peek::new().with_json(true)).kinds();
+    assert_eq!(kinds.last(), Some(&ttysieve_peek::Kind::Summary));
+}
