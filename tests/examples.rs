@@ -77,50 +77,50 @@ fn two_panes_share_vim_and_are_left_as_they_were() {
         eventually(text, || plain().contains(text).then_some(()));
     };
     let agree = |text: &str| {
-        shows("left", text);
+        shows("first", text);
         let look = |pane| (screen(pane), modes(pane));
-        eventually("the same screens", || (look("left") == look("right")).then_some(()));
+        eventually("the same screens", || (look("first") == look("second")).then_some(()));
     };
     // Each attaches when it is sent a line.
     let script = r#"echo "$1's own text"; while read line; do "$0" vim.sock; done"#;
-    for pane in ["left", "right"] {
+    for pane in ["first", "second"] {
         let shell = ["sh", "-c", script, client.to_str().unwrap(), pane];
         tmux.run(
             &[&["new-session", "-d", "-s", pane, "-x", "100", "-y", "30"], &shell[..]].concat(),
         );
         shows(pane, "own text");
     }
-    let fresh = modes("right");
+    let fresh = modes("second");
 
-    keys("left", &["Enter"]);
-    shows("left", "~");
-    keys("left", &["i", "int 港;"]);
-    shows("left", "int 港;");
-    keys("right", &["Enter"]);
-    shows("right", "int 港;");
-    keys("right", &["Enter", "/* both */"]);
+    keys("first", &["Enter"]);
+    shows("first", "~");
+    keys("first", &["i", "int 港"]);
+    shows("first", "int 港");
+    keys("second", &["Enter"]);
+    shows("second", "int 港");
+    keys("second", &["Enter", "/* both */"]);
     agree("/* both */");
-    assert!(modes("right").starts_with("1 1 "), "{}", modes("right"));
+    assert!(modes("second").starts_with("1 1 "), "{}", modes("second"));
 
-    keys("right", &["C-b", "d"]);
-    shows("right", "[detached]");
-    assert!(screen("right").contains("right's own text") && !screen("right").contains("both"));
-    assert_eq!(modes("right"), fresh);
+    keys("second", &["C-b", "d"]);
+    shows("second", "[detached]");
+    assert!(screen("second").contains("second's own text") && !screen("second").contains("both"));
+    assert_eq!(modes("second"), fresh);
 
-    keys("left", &["Enter", "char alone;"]);
-    shows("left", "char alone;");
-    keys("right", &["Enter"]);
-    agree("char alone;");
+    keys("first", &["Enter", "char alone"]);
+    shows("first", "char alone");
+    keys("second", &["Enter"]);
+    agree("char alone");
 
     // vim has the size that the clients reported.
-    keys("right", &["C-c"]);
-    keys("right", &[":echo &columns . 'x' . &lines", "Enter"]);
+    keys("second", &["C-c"]);
+    keys("second", &[":echo &columns . 'x' . &lines", "Enter"]);
     agree("100x30");
-    keys("right", &[":wq", "Enter"]);
-    for pane in ["left", "right"] {
+    keys("second", &[":wq", "Enter"]);
+    for pane in ["first", "second"] {
         shows(pane, "[ended]");
         assert_eq!(modes(pane), fresh);
     }
     let note = std::fs::read_to_string(tmux.folder().join("note.c")).unwrap();
-    assert_eq!(note, "int 港;\n/* both */\nchar alone;\n");
+    assert_eq!(note, "int 港\n/* both */\nchar alone\n");
 }
