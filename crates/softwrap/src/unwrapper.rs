@@ -8,7 +8,9 @@ mod control;
 mod direct;
 mod doubt;
 mod held;
+mod print;
 mod run;
+mod shell;
 mod terminal;
 mod text;
 

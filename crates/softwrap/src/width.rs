@@ -32,7 +32,7 @@ pub enum WidthRule {
     /// As in tmux 3.6. Spacing vowels and the soft hyphen take a cell. Joined
     /// emoji, most with a skin tone, and a symbol followed by U+FE0F take two.
     Tmux = 2,
-    /// As in tmux 3.3 and earlier. It differs from [`Tmux`](Self::Tmux) in that
+    /// As in tmux 3.3. It differs from [`Tmux`](Self::Tmux) in that
     /// U+FE0F widens nothing, and a skin tone takes two cells of its own.
     OldTmux = 3,
 }

@@ -20,6 +20,9 @@ const SPACER: Cell = TAIL + 1;
 /// From here up, a cell is an index in `marked`.
 const MARKED: Cell = SPACER + 1;
 
+/// How many cells are tested together for being ASCII.
+const RENDERED_AT_ONCE: usize = 32;
+
 /// No edit takes longer than a pass over one row.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
@@ -94,10 +97,13 @@ impl Cells {
     ) {
         let (mut col, cells) = (cols.start, self.claim(row, cols));
         // Any character but ASCII has more bytes than cells.
-        if text.len() == cells.len() {
-            return cells.iter_mut().zip(text).for_each(|(cell, &byte)| *cell = byte.into());
-        }
-        cells.fill(TAIL);
+        let ascii = match text.len() == cells.len() {
+            true => text.len(),
+            false => text.iter().take_while(|byte| byte.is_ascii()).count(),
+        };
+        cells.iter_mut().zip(&text[..ascii]).for_each(|(cell, &byte)| *cell = byte.into());
+        cells[ascii..].fill(TAIL);
+        (col, text) = (col + ascii, &text[ascii..]);
         while let Some((c, len)) = utf8::decode(text) {
             let (at, width) = (self.at(row, col), rule.cells_of(c).min(self.cols));
             match width {
@@ -218,12 +224,20 @@ impl Cells {
     /// Appends the text of `row`, with all its spaces if it continues.
     pub(super) fn render(&self, row: usize, text: &mut String) {
         let cells = self.row(row);
-        for &cell in cells {
-            match cell {
-                ..0x80 => text.push(char::from(cell as u8)),
-                TAIL => {}
-                SPACER if self.is_spacer_in_use(row) => {}
-                _ => self.render_cell(cell, text),
+        for some in cells.chunks(RENDERED_AT_ONCE) {
+            if some.iter().fold(0, |all, cell| all | cell) < 0x80 {
+                let mut ascii = [0; RENDERED_AT_ONCE];
+                ascii.iter_mut().zip(some).for_each(|(byte, &cell)| *byte = cell as u8);
+                text.push_str(core::str::from_utf8(&ascii[..some.len()]).unwrap_or_default());
+                continue;
+            }
+            for &cell in some {
+                match cell {
+                    ..0x80 => text.push(char::from(cell as u8)),
+                    TAIL => {}
+                    SPACER if self.is_spacer_in_use(row) => {}
+                    _ => self.render_cell(cell, text),
+                }
             }
         }
         if self.wraps(row) {

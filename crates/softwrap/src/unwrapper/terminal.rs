@@ -1,16 +1,13 @@
-//! Writes and moves in the held line, and hands rows on once they are final.
+//! Moves in the held line, and hands rows on once they are final.
 
 use alloc::string::String;
-
-use ttysieve_scan::utf8;
 
 use super::Unwrapper;
 use super::charset::Charsets;
 use super::direct::Direct;
 use super::doubt::Doubt;
 use super::held::Held;
-use crate::width::JOINER;
-use crate::{Cause, End, Joiner, Row, WidthRule, Wrap};
+use crate::{Cause, End, Joiner, Row, Wrap};
 
 /// A move down does not scroll, so a screen bounds the blank rows that such moves
 /// pass. Each line that the cursor leaves allows this many more.
@@ -37,7 +34,7 @@ pub(super) struct Terminal {
     spare_rows: usize,
     /// Whether the cursor has just come back over a shell's padding.
     pub(super) follows_padding: bool,
-    scratch: String,
+    pub(super) scratch: String,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,130 +87,6 @@ impl Terminal {
     #[inline]
     pub(super) fn has_piece(&self) -> bool {
         self.direct.lines > 0 || self.doubt.has_notice() || self.joiner.queued() > 0
-    }
-
-    /// Whether [`print`](Self::print) would only write ordinary characters.
-    #[inline]
-    pub(super) fn takes_runs(&self) -> bool {
-        self.modes.charsets.is_ascii()
-            && !self.follows_padding
-            && !self.held.has_end_above()
-            && self.held.cols > 1
-            && (self.held.rule == WidthRule::CodePoint || self.last_char() != JOINER)
-    }
-
-    fn last_char(&self) -> char {
-        utf8::decode(&self.last_printed).map_or('\0', |(c, _)| c)
-    }
-
-    /// A character of the stream. Those from U+0080 to U+009F are controls that a
-    /// terminal ignores.
-    pub(super) fn character(&mut self, c: char) {
-        if !matches!(c, '\u{80}'..='\u{9f}') {
-            self.print(c);
-        }
-    }
-
-    #[inline]
-    pub(super) fn print(&mut self, c: char) {
-        let before = if self.held.rule == WidthRule::CodePoint { c } else { self.last_char() };
-        c.encode_utf8(&mut self.last_printed);
-        let (c, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
-        let width = rule.cells_of(c).min(cols);
-        let may_join = rule.may_join(before, c) && !c.is_ascii();
-        let added = match may_join.then(|| self.held.join(c, &mut self.scratch)).flatten() {
-            Some(added) => added,
-            None if width == 0 => c.is_control() || self.held.add_mark(c),
-            None => return self.put(c, width),
-        };
-        if !added {
-            self.doubt.raise(Cause::Limit);
-        }
-    }
-
-    #[inline]
-    fn put(&mut self, c: char, width: usize) {
-        let cols = self.held.cols;
-        if self.follows_padding {
-            self.leave_padding();
-        }
-        if self.held.col + width > cols {
-            if !self.modes.no_autowrap {
-                self.wrap();
-            } else if width == 1 {
-                self.held.col = cols - 1;
-            } else {
-                self.held.col = cols;
-                return;
-            }
-        }
-        self.release_lines_above();
-        if self.modes.inserts {
-            self.held.insert(width);
-        }
-        self.held.write(c.encode_utf8(&mut [0; 4]).as_bytes(), width);
-    }
-
-    /// Prints the last character `count` more times, a row at a time.
-    pub(super) fn repeat(&mut self, count: usize) {
-        let c @ ' '.. = self.last_char() else { return };
-        let (shown, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
-        let (most, width) = (Unwrapper::MAX_REPEAT.max(cols), rule.cells_of(shown).min(cols));
-        if count > most {
-            self.doubt.raise(Cause::Limit);
-        }
-        let mut left = count.min(most);
-        if width == 0 || rule.may_join(c, c) {
-            // Marks past the limit are dropped, so one too many is as good as all.
-            let most = if width == 0 { Unwrapper::MAX_MARKS_PER_CELL + 1 } else { most };
-            return (0..left.min(most)).for_each(|_| self.print(c));
-        }
-        while left > 0 {
-            self.put(shown, width);
-            let times = (left - 1).min((cols - self.held.col) >> (width - 1));
-            if self.modes.inserts && times > 0 {
-                self.held.insert(times * width);
-            }
-            self.held.write_many(shown, width, times);
-            left -= 1 + times;
-            if self.modes.no_autowrap && left > 0 {
-                return self.put(shown, width);
-            }
-        }
-    }
-
-    /// Goes to the start of the row.
-    ///
-    /// Before a prompt, zsh, fish and others write a mark and then spaces, a row's
-    /// worth in all, and come back. If the last output had no newline, that wraps.
-    #[inline]
-    pub(super) fn carriage_return(&mut self) {
-        let held = &self.held;
-        if held.row > 0 && held.col > 0 && self.last_printed[0] == b' ' && !self.modes.is_editing {
-            self.follows_padding = self.ends_in_padding();
-        }
-        self.held.col = 0;
-    }
-
-    /// Whether the line ends at the cursor, in spaces that would fill half a row.
-    fn ends_in_padding(&self) -> bool {
-        let Held { row, col, cols, .. } = self.held;
-        let held = &self.held;
-        if row + 1 < held.rows() || !held.wraps(row - 1) {
-            return false;
-        }
-        let spaces = match held.blanks_at_end(row) {
-            blanks if blanks == cols => col + held.blanks_at_end(row - 1),
-            blanks => (col + blanks).saturating_sub(cols),
-        };
-        spaces >= (cols / 2).max(3)
-    }
-
-    /// What is written or erased at the start of the padded row starts a line.
-    pub(super) fn leave_padding(&mut self) {
-        if core::mem::take(&mut self.follows_padding) && self.held.col == 0 {
-            self.end_line_above();
-        }
     }
 
     /// Does what CR and LF do.
@@ -313,20 +186,6 @@ impl Terminal {
         join_all(&self.held, joiner, &mut self.scratch, End::Open, self.doubt.is_reliable());
     }
 
-    /// A line editor has accepted its line. If that shrank, the command's output
-    /// starts in a row that the line once wrapped into, and must not join it.
-    pub(super) fn leave_editor(&mut self) {
-        let held = &self.held;
-        if held.row > 0 && held.col == 0 && held.is_blank(held.row) {
-            self.end_line_above();
-        }
-    }
-
-    fn end_line_above(&mut self) {
-        self.held.end_row(self.held.row - 1);
-        self.release_lines_above();
-    }
-
     /// Whether the held text can skip the joiner and come out the same.
     #[inline(always)]
     fn can_give_directly(&self) -> bool {
@@ -348,7 +207,7 @@ impl Terminal {
         seams + 1
     }
 
-    fn wrap(&mut self) {
+    pub(super) fn wrap(&mut self) {
         self.held.leave_spacer();
         let is_full = self.held.is_full();
         self.held.wrap();
@@ -362,7 +221,7 @@ impl Terminal {
     /// An erase can cut the held line in two. The upper part stays until text is
     /// written below it, since an editor often only looks there and comes back.
     #[inline]
-    fn release_lines_above(&mut self) {
+    pub(super) fn release_lines_above(&mut self) {
         if self.held.has_end_above() {
             let rows = self.held.rows_ended_above();
             self.follows_padding = false;
