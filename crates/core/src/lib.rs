@@ -72,5 +72,6 @@ pub use piece::{Origin, Part, Piece};
 /// Compiles and runs the Rust in the repository's manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/limits.md")]
 #[doc = include_str!("../../../docs/linking.md")]
 struct Manual;
