@@ -1,0 +1,3 @@
+module ttysieve
+
+go 1.22
