@@ -1,0 +1,103 @@
+import type { PeekEvent, Summary } from "./events.js";
+import { Filter, type Steps } from "./filter.js";
+import type { Chunk } from "./wasm.js";
+
+/** A line that is no event may never end, so past this length it is given in parts. */
+const MAX_PASSED_LEN = 2 ** 20;
+const PASSED_START = '{"event":"passed","text":"';
+
+/** The settings of a `PeekEvents`. */
+export interface PeekEventsOptions {
+  /** Read only this dialect, such as `codex`. */
+  dialect?: string;
+  /** Pass a line of more bytes than this unchanged. */
+  lineCap?: number;
+  /** The silence after which a line that has not shown its first key passes. */
+  keyTimeoutMs?: number;
+  /** The silence after which half an event passes. */
+  lineTimeoutMs?: number;
+}
+
+/** The settings of a `Peek`. The first two can change mid-stream. */
+export interface PeekOptions extends PeekEventsOptions {
+  /** How much is shown. */
+  verbosity?: "quiet" | "normal" | "verbose";
+  /** Pass events as they came, and still label them. */
+  raw?: boolean;
+  /** Write one JSON object a line, with the summary last. */
+  json?: boolean;
+  /** Use colour. */
+  color?: boolean;
+  /** Redraw the heartbeat line in place. */
+  inPlace?: boolean;
+}
+
+/** Renders an agent's JSON events as readable lines, and forwards every other byte. */
+export class Peek extends Filter<PeekOptions> {
+  constructor(options: PeekOptions = {}) {
+    super("peek", options);
+  }
+
+  /** The answer, outcome and cost so far. */
+  summary(): Summary {
+    return JSON.parse(this.text("summary"));
+  }
+}
+
+/** Reads an agent's stream as objects. `finish` gives the summary last. */
+export class PeekEvents implements Steps<PeekEvent[]>, Disposable {
+  #peek: Peek;
+  #decoder = new TextDecoder();
+  #openLine = "";
+
+  constructor(options: PeekEventsOptions = {}) {
+    this.#peek = new Peek({ ...options, json: true, raw: false });
+  }
+
+  next(chunk: Chunk, now?: number): PeekEvent[] {
+    return this.#parse(this.#peek.next(chunk, now));
+  }
+
+  get deadline(): number | undefined {
+    return this.#peek.deadline;
+  }
+
+  expire(now?: number): PeekEvent[] {
+    return this.#parse(this.#peek.expire(now));
+  }
+
+  finish(): PeekEvent[] {
+    return this.#parse(this.#peek.finish());
+  }
+
+  /** Forgets its place after a gap in the stream. */
+  reset(): void {
+    this.#peek.reset();
+  }
+
+  /** The answer, outcome and cost so far. */
+  summary(): Summary {
+    return this.#peek.summary();
+  }
+
+  /** Frees its memory without waiting for the garbage collector. */
+  close(): void {
+    this.#peek.close();
+  }
+
+  /** The same as `close`, for `using`. */
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
+  #parse(output: Uint8Array): PeekEvent[] {
+    const lines = this.#decoder.decode(output, { stream: true }).split("\n");
+    lines[0] = this.#openLine + lines[0];
+    this.#openLine = lines.pop() ?? "";
+    if (this.#openLine.length > MAX_PASSED_LEN && this.#openLine.startsWith(PASSED_START)) {
+      lines.push(`${this.#openLine}"}`);
+      this.#openLine = PASSED_START;
+    }
+    return lines.map((line) => JSON.parse(line));
+  }
+}
