@@ -23,14 +23,18 @@ const QUERIES = sequences({
   apc: "G[ -~]*a=q[ -~]*",
   other: "Z",
 });
-const BODY = String.raw`[^\x07\x1b]*`;
+const BODY = String.raw`[^\0-\x1f]*`;
 const REPLIES = sequences({
   csi: String.raw`[IOm]|[?>=][\d;:-]*(?:[RcnmfSxu]|\$y|#Q| q)|\d[\d;:-]*(?:[RntmxW]|\+y|#[SQ]|\*\{|"w|,v)|\d*;\d+\$y|[01](?:;[\d;]+)?&w`,
-  osc: BODY,
-  dcs: BODY,
-  apc: BODY,
+  osc: String.raw`[\dlL]${BODY}`,
+  dcs: String.raw`[\d!>$+"@]${BODY}`,
+  apc: `[G2]${BODY}`,
   other: "/[KZ]",
 });
+const COMMON = String.raw`\x1b\[(?:\d+;\d+R|\?[\d;]*c)`;
+
+/** @type {(part: Buffer) => Buffer} */
+const filled = (part) => Buffer.concat(Array(Math.ceil(INPUT_LEN / part.length)).fill(part));
 
 /** @type {(kind: string) => Buffer} */
 const generated = (kind) =>
@@ -84,10 +88,12 @@ console.log("|---|---|---|---|");
 const recordings = new URL("../../../fixtures/output/", import.meta.url);
 for (const name of readdirSync(recordings).filter((name) => name.endsWith(".bin"))) {
   const recording = readFileSync(new URL(name, recordings));
-  const input = Buffer.concat(Array(Math.ceil(INPUT_LEN / recording.length)).fill(recording));
-  row(`queries in ${name}`, input, new QueryScanner(), QUERIES);
+  row(`queries in ${name}`, filled(recording), new QueryScanner(), QUERIES);
 }
-for (const kind of ["replies", "keys"]) {
-  const filter = new ReplyFilter({ cursorReport: "reply" });
-  row(`replies in generated ${kind}`, generated(kind), filter, REPLIES);
-}
+
+// A regex takes every cursor report for a reply, so the filter does too.
+const filter = new ReplyFilter({ cursorReport: "reply" });
+row("every kind of reply", generated("replies"), filter, REPLIES);
+row("keys", generated("keys"), filter, REPLIES);
+const common = generated("replies").toString("latin1").match(new RegExp(COMMON, "g"))?.join("");
+row("cursor and DA1 replies", filled(Buffer.from(common ?? "")), filter, COMMON);
