@@ -7,6 +7,7 @@ mod scan;
 mod string;
 mod token;
 mod value;
+mod walk;
 
 pub(crate) use root::Root;
 pub(crate) use scan::{Scan, Scanner};

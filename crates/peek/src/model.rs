@@ -156,6 +156,7 @@ impl Miss {
         Self::unknown(Cause::UnknownSubtype, key, subtype)
     }
 
+    #[cold]
     pub(crate) fn unknown(cause: Cause, key: &'static str, found: Value<'_>) -> Self {
         match need(found, key, Type::String) {
             Ok(_) => Self { cause, key, found: found.into() },
@@ -170,8 +171,13 @@ pub(crate) fn need<'a>(value: Value<'a>, key: &'static str, of: Type) -> Result<
     if value.has_type(of) {
         return Ok(value);
     }
-    let cause = if value.exists() { Cause::WrongType } else { Cause::MissingKey };
-    Err(Miss { cause, key, found: Span::Empty })
+    Err(Miss { cause: lack(value), key, found: Span::Empty })
+}
+
+#[cold]
+#[inline(never)]
+fn lack(value: Value<'_>) -> Cause {
+    if value.exists() { Cause::WrongType } else { Cause::MissingKey }
 }
 
 /// A decoded event's stable name and signal, or why there is none.
@@ -348,12 +354,16 @@ impl View<'_> {
     }
 
     /// Stands for an id of any length. No id gives 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn id(&self, span: Span) -> u64 {
         match span {
-            Span::Json(at) => fingerprint(self.document.value(at as usize).raw()),
+            Span::Json(at) => self.id_at(at),
             _ => 0,
         }
+    }
+
+    fn id_at(&self, at: u32) -> u64 {
+        fingerprint(self.document.value(at as usize).raw())
     }
 }
 

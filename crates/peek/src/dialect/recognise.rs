@@ -222,6 +222,11 @@ impl Recogniser {
                 return verdict;
             }
         }
+        self.search_all(line, known, out)
+    }
+
+    #[inline(never)]
+    fn search_all(&self, line: &Line<'_>, known: Option<Dialect>, out: &mut Decoded) -> Verdict {
         let is_typed = |known: &Dialect| !matches!(known.description().types, Types::Absent);
         match (
             claimants(line, Set::MAX),

@@ -23,7 +23,7 @@ use super::Marks;
 use super::nesting::{Nesting, Nests};
 use super::root::Keys;
 use super::string::{Escapes, escapes_are_sound, is_prose};
-use super::token::{self, Number, Reading};
+use super::token::{self, LOOKAHEAD, Number, Reading};
 
 const LAST_BIT: u64 = 1 << 63;
 
@@ -52,12 +52,13 @@ pub(super) enum Step {
     Impossible,
 }
 
+/// A block and its look-ahead, padded with spaces past the end of the line.
+pub(super) type Window = [u8; BLOCK + LOOKAHEAD];
+
 /// A block, and the line around it.
 pub(super) struct Place<'a> {
-    /// The block's bytes, padded with spaces past the end of the line.
-    pub(super) bytes: &'a [u8; BLOCK],
-    /// The line, from the block's first byte.
-    pub(super) rest: &'a [u8],
+    pub(super) window: &'a Window,
+    pub(super) line: &'a [u8],
     /// The block's offset in the line.
     pub(super) at: usize,
     /// Receives the keys of the line's own object.
@@ -101,7 +102,8 @@ impl Carry {
 
     #[inline(always)]
     pub(super) fn step(&mut self, kernel: impl Kernel, mut place: Place<'_>) -> Step {
-        let block = kernel.load(place.bytes);
+        let Some(bytes) = place.window.first_chunk() else { return Step::Impossible };
+        let block = kernel.load(bytes);
         let mut quotes = block.equal(b'"').mask();
         // Controls and rare escapes, which are judged one by one.
         let mut oddities = 0;
@@ -121,7 +123,7 @@ impl Carry {
         // This also takes in `Y`, `y`, `_` and DEL, which `Nesting` refuses.
         let brackets = block.with_bits(0x26).equal(0x7f).mask() & !inside;
         let Some(Nests { openers, in_object, in_root, ours }) =
-            self.nesting.follow(place.bytes, brackets)
+            self.nesting.follow(bytes, brackets)
         else {
             return Step::Impossible;
         };
@@ -152,7 +154,7 @@ impl Carry {
         if misplaced & ours != 0 {
             return Step::Impossible;
         }
-        place.keys.add(keys & in_root & ours, place.rest, place.at);
+        place.keys.add(keys & in_root & ours, place.window, place.at);
         let marks = Marks { commas, brackets, skip: 0 };
         if self.nesting.is_closed() {
             return Step::Closed(marks, ours.trailing_ones() as usize - 1);
@@ -163,30 +165,34 @@ impl Carry {
     /// Counts the blocks that only continue the string that fills the first of `rest`.
     #[inline(always)]
     pub(super) fn skip_string(&mut self, kernel: impl Kernel, rest: &[u8]) -> usize {
-        let mut count = 0;
-        // From the last byte of one block to the look-ahead of the next.
-        let mut rest = rest.get(BLOCK - 1..).unwrap_or_default();
-        while let Some(window) = rest.first_chunk::<{ 1 + BLOCK + token::LOOKAHEAD }>() {
-            let (Some(before), Some(bytes)) = (window.first_chunk(), window[1..].first_chunk())
-            else {
-                break;
-            };
-            let block = kernel.load(bytes);
-            if is_prose(kernel.load(before), block) {
-                self.escaped = u64::from(bytes[BLOCK - 1] == b'\\');
-            } else {
-                let Escapes { quotes, rare, carry } = Escapes::of(block, self.escaped);
-                if quotes != 0
-                    || block.within(0, 0x1f).any()
-                    || !escapes_are_sound(rare, &rest[1..])
-                {
-                    break;
+        // A window runs from the last byte of one block to the look-ahead of the next.
+        let from = rest.get(BLOCK - 1..).unwrap_or_default();
+        let mut rest = from;
+        loop {
+            let start = rest.len();
+            while let Some(window) = rest.first_chunk::<{ 1 + BLOCK + LOOKAHEAD }>() {
+                match (window.first_chunk(), window[1..].first_chunk()) {
+                    (Some(before), Some(bytes))
+                        if is_prose(kernel.load(before), kernel.load(bytes)) =>
+                    {
+                        rest = &rest[BLOCK..]
+                    }
+                    _ => break,
                 }
-                self.escaped = carry;
             }
-            (count, rest) = (count + 1, &rest[BLOCK..]);
+            if rest.len() < start {
+                self.escaped = u64::from(rest[0] == b'\\');
+            }
+            let Some(window) = rest.get(1..1 + BLOCK + LOOKAHEAD) else { break };
+            let Some(bytes) = window.first_chunk() else { break };
+            let block = kernel.load(bytes);
+            let Escapes { quotes, rare, carry } = Escapes::of(block, self.escaped);
+            if quotes != 0 || block.within(0, 0x1f).any() || !escapes_are_sound(rare, window) {
+                break;
+            }
+            (self.escaped, rest) = (carry, &rest[BLOCK..]);
         }
-        count
+        (from.len() - rest.len()) / BLOCK
     }
 
     /// The tokens that cannot follow the one before them, and the keys.
@@ -228,11 +234,11 @@ impl Place<'_> {
     fn are_sound(&self, oddities: u64, inside: u64) -> bool {
         // `all` would not be inlined, and a call spills every vector register.
         for bit in bits(oddities & !inside) {
-            if !matches!(self.bytes[bit], b'\t' | b'\r') {
+            if !matches!(self.window[bit], b'\t' | b'\r') {
                 return false;
             }
         }
-        escapes_are_sound(oddities & inside, self.rest)
+        escapes_are_sound(oddities & inside, &self.line[self.at..])
     }
 
     /// Reads each scalar that starts here, unless it is just digits that end here.
@@ -246,7 +252,7 @@ impl Place<'_> {
         for bit in bits((starts & !digits) | (scalar & (past_digits | LAST_BIT))) {
             // Without a start, it began in an earlier block and was read then.
             let Some(start) = (starts & (u64::MAX >> (63 - bit))).checked_ilog2() else { continue };
-            let rest = &self.rest[start as usize..];
+            let rest = &self.line[self.at + start as usize..];
             if rest[0] > b'9' {
                 if !token::is_literal(rest) {
                     return false;

@@ -2,6 +2,7 @@
 
 use ttysieve_scan::bits;
 
+use super::block::Window;
 use super::{Document, Value};
 
 const BUCKETS: usize = 64;
@@ -39,19 +40,24 @@ impl Keys {
         (self.newest, self.count) = ([0; BUCKETS], 0);
     }
 
-    /// Adds the keys that open at `quotes` in `rest`, which is the line from `at` on.
+    /// Adds the keys that open at `quotes` in the block at offset `at`.
     ///
     /// The end of a partial line is scanned again, so a key may be added twice, and at
     /// first to the wrong bucket. A look-up compares the key itself, so neither matters.
     #[inline(always)]
-    pub(super) fn add(&mut self, quotes: u64, rest: &[u8], at: usize) {
-        for bit in bits(quotes & self.wanted) {
-            self.count += 1;
-            let member = self.count as u8;
-            let newest = &mut self.newest[bucket(rest.get(bit + 1..).unwrap_or_default())];
-            self.older[usize::from(member)] = core::mem::replace(newest, member);
-            self.starts[usize::from(member)] = (at + bit + 1) as u32;
+    pub(super) fn add(&mut self, quotes: u64, window: &Window, at: usize) {
+        let quotes = quotes & self.wanted;
+        if quotes == 0 {
+            return;
         }
+        let mut count = self.count;
+        for bit in bits(quotes) {
+            count += 1;
+            let newest = &mut self.newest[bucket(&window[bit + 1..])];
+            self.older[usize::from(count as u8)] = core::mem::replace(newest, count as u8);
+            self.starts[usize::from(count as u8)] = (at + bit + 1) as u32;
+        }
+        self.count = count;
     }
 }
 
@@ -89,6 +95,7 @@ impl<'a> Root<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn search(self, key: &str) -> Value<'a> {
         let found = self.value().members().filter(|&(name, _)| name == key.as_bytes()).last();
         found.map_or(self.document.missing(), |(_, value)| value)

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use ttysieve_scan::{BLOCK, Kernel, Task, Vectors};
 
-use super::block::{Carry, Place, Step};
+use super::block::{Carry, Place, Step, Window};
 use super::root::{Keys, Root};
 use super::token::{LOOKAHEAD, Number, Reading};
 use super::{Document, Marks};
@@ -117,25 +117,22 @@ impl Scanner {
 
     #[inline(always)]
     fn scan_blocks(&mut self, kernel: impl Kernel, line: &[u8]) -> Scan {
-        let mut rest = &line[self.settled..];
-        let (mut settled_carry, mut padded) = (None, [0; BLOCK]);
+        let mut at = self.settled;
+        let (mut settled_carry, mut padded) = (None, [0; BLOCK + LOOKAHEAD]);
         loop {
-            let bytes = match rest.first_chunk() {
-                Some(bytes) if rest.len() >= BLOCK + LOOKAHEAD => bytes,
-                _ => match self.last_block(line, rest, &mut settled_carry, &mut padded) {
-                    Some(bytes) => bytes,
-                    None => return Scan::Partial,
-                },
+            let window = match line.get(at..).and_then(<[u8]>::first_chunk) {
+                Some(window) => window,
+                None if self.pad(line, at, &mut settled_carry, &mut padded) => &padded,
+                None => return Scan::Partial,
             };
-            let at = line.len() - rest.len();
             let place =
-                Place { bytes, rest, at, keys: &mut self.keys, unfinished: &mut self.number };
+                Place { window, line, at, keys: &mut self.keys, unfinished: &mut self.number };
             match self.carry.step(kernel, place) {
                 Step::Open(marks) => self.mark(at, marks),
                 Step::InString => {
-                    let skip = self.carry.skip_string(kernel, rest);
+                    let skip = self.carry.skip_string(kernel, &line[at..]);
                     self.mark(at, Marks { skip, ..Marks::default() });
-                    rest = &rest[skip * BLOCK..];
+                    at += skip * BLOCK;
                 }
                 Step::Closed(marks, bit) => {
                     self.mark(at, marks);
@@ -145,36 +142,33 @@ impl Scanner {
                 }
                 Step::Impossible => return Scan::Impossible,
             }
-            rest = &rest[rest.len().min(BLOCK)..];
+            at += BLOCK;
         }
     }
 
-    /// Pads a block that may yet grow. After the last, notes how the line ends, and
-    /// goes back to its settled part.
+    /// Pads the block at `at`, which may yet grow. If there is none, notes how the line
+    /// ends, goes back to its settled part, and returns `false`.
     #[cold]
-    fn last_block<'a>(
+    fn pad(
         &mut self,
         line: &[u8],
-        rest: &'a [u8],
+        at: usize,
         settled_carry: &mut Option<Carry>,
-        padded: &'a mut [u8; BLOCK],
-    ) -> Option<&'a [u8; BLOCK]> {
-        let carry = settled_carry.get_or_insert_with(|| {
-            self.settled = line.len() - rest.len();
-            self.carry
-        });
-        if rest.is_empty() {
-            let lately = &line[line.len().saturating_sub(LOOKAHEAD)..];
-            self.in_text = self.carry.is_in_string() && !lately.contains(&b'\\');
-            (self.seen, self.has_key) = (line.len(), self.carry.has_key());
-            self.carry = *carry;
-            return None;
+        padded: &mut Window,
+    ) -> bool {
+        if settled_carry.is_none() {
+            (self.settled, *settled_carry) = (at, Some(self.carry));
         }
-        rest.first_chunk().or_else(|| {
-            *padded = [b' '; BLOCK];
-            padded[..rest.len()].copy_from_slice(rest);
-            Some(padded)
-        })
+        if at < line.len() {
+            *padded = [b' '; BLOCK + LOOKAHEAD];
+            padded[..line.len() - at].copy_from_slice(&line[at..]);
+            return true;
+        }
+        let has_no_escape = |lately: &[u8; LOOKAHEAD]| lately.iter().all(|&byte| byte != b'\\');
+        self.in_text = self.carry.is_in_string() && line.last_chunk().is_some_and(has_no_escape);
+        (self.seen, self.has_key) = (line.len(), self.carry.has_key());
+        self.carry = settled_carry.unwrap_or(self.carry);
+        false
     }
 
     #[inline(always)]

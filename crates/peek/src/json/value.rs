@@ -1,9 +1,8 @@
 //! Reads values in a checked line, in place.
 
-use ttysieve_scan::{BLOCK, bits};
-
+use super::Marks;
 use super::string::raw_len;
-use super::{Marks, opens};
+use super::walk::{Entries, Walk};
 
 /// A line that holds one valid JSON object, and its index.
 #[derive(Clone, Copy)]
@@ -44,11 +43,14 @@ impl<'a> Document<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn skip_blanks(&self, mut at: usize) -> usize {
-        while self.line[at] <= b' ' {
-            at += 1;
-        }
-        at
+    pub(super) fn skip_blanks(&self, at: usize) -> usize {
+        if self.line[at] > b' ' { at } else { self.past_blanks(at) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn past_blanks(&self, at: usize) -> usize {
+        at + self.line[at..].iter().take_while(|&&byte| byte <= b' ').count()
     }
 
     #[inline(always)]
@@ -68,98 +70,6 @@ impl<'a> Document<'a> {
     #[cold]
     fn after_spaced_key(&self, quote: usize) -> usize {
         self.skip_blanks(self.skip_blanks(quote + 1) + 1)
-    }
-
-    /// The commas and brackets from `start` on.
-    #[inline(always)]
-    fn walk(&'a self, start: usize) -> Walk<'a> {
-        let (block, ahead) = (start / BLOCK, u64::MAX << (start % BLOCK));
-        let Marks { commas, brackets, .. } = self.marks.get(block).copied().unwrap_or_default();
-        Walk { document: self, block, stops: (commas | brackets) & ahead }
-    }
-}
-
-/// A place among a document's marks.
-struct Walk<'a> {
-    document: &'a Document<'a>,
-    block: usize,
-    /// The commas and brackets of that block that are still ahead.
-    stops: u64,
-}
-
-impl Walk<'_> {
-    #[inline(always)]
-    fn next_block(&mut self) {
-        self.block += 1 + self.document.marks[self.block].skip;
-        let Marks { commas, brackets, .. } = self.document.marks[self.block];
-        self.stops = commas | brackets;
-    }
-
-    /// Moves past the comma or bracket that ends this member or element, and gives both
-    /// its offset and the byte.
-    #[inline(always)]
-    fn end_of_entry(&mut self) -> (usize, u8) {
-        loop {
-            while self.stops == 0 {
-                self.next_block();
-            }
-            let at = self.block * BLOCK + self.stops.trailing_zeros() as usize;
-            self.stops &= self.stops - 1;
-            match self.document.line[at] {
-                mark if opens(mark) => {
-                    (self.block, self.stops) = past_container(self.document, self.block, self.stops)
-                }
-                mark => return (at, mark),
-            }
-        }
-    }
-}
-
-/// The block and stops of a [`Walk`] once it is past the bracket that closes the last one.
-#[inline(never)]
-fn past_container(document: &Document<'_>, block: usize, stops: u64) -> (usize, u64) {
-    let (mut walk, mut depth) = (Walk { document, block, stops }, 1);
-    loop {
-        for bit in bits(walk.stops & document.marks[walk.block].brackets) {
-            depth += if opens(document.line[walk.block * BLOCK + bit]) { 1 } else { -1 };
-            if depth == 0 {
-                return (walk.block, walk.stops & (!1 << bit));
-            }
-        }
-        walk.next_block();
-    }
-}
-
-/// The offsets of an object's keys, or of an array's elements.
-struct Entries<'a> {
-    walk: Walk<'a>,
-    next: Next,
-}
-
-enum Next {
-    /// The entry after this opening bracket, if there is one.
-    First(usize),
-    Later,
-    None,
-}
-
-impl Iterator for Entries<'_> {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let document = self.walk.document;
-        let at = match core::mem::replace(&mut self.next, Next::None) {
-            Next::First(bracket) => Some(document.skip_blanks(bracket + 1))
-                .filter(|&at| document.line[at] | 0x20 != b'}')?,
-            Next::Later => match self.walk.end_of_entry() {
-                (comma, b',') => document.skip_blanks(comma + 1),
-                _ => return None,
-            },
-            Next::None => return None,
-        };
-        self.next = Next::Later;
-        Some(at)
     }
 }
 
@@ -246,7 +156,8 @@ impl<'a> Value<'a> {
         if !self.exists() {
             return &[];
         }
-        self.document.line[self.at..self.document.walk(self.at).end_of_entry().0].trim_ascii_end()
+        self.document.line[self.at..Walk::new(self.document, self.at).end_of_entry().0]
+            .trim_ascii_end()
     }
 
     /// Whether it is this string, spelled without escapes.
@@ -273,11 +184,7 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     fn entries(self, bracket: u8) -> Entries<'a> {
-        let (next, inside) = match self.first_byte() == bracket {
-            true => (Next::First(self.at), self.at + 1),
-            false => (Next::None, 0),
-        };
-        Entries { walk: self.document.walk(inside), next }
+        Entries::of(self.document, (self.first_byte() == bracket).then_some(self.at))
     }
 
     /// An array's elements. Other types have none.

@@ -109,6 +109,12 @@ impl Page {
 
     /// Adds inert text of any number of lines, and leaves its last one open.
     pub(super) fn text(&mut self, style: Style, mut text: &[u8]) {
+        let is_painted = self.color && !style.0.is_empty();
+        if let ([.., last], 0, 0, false) = (text, self.indent, self.returns, is_painted) {
+            // Nothing is added to any of its lines.
+            (self.is_open, self.open_returns) = (*last != b'\n', 0);
+            return self.out.put(text);
+        }
         while !text.is_empty() {
             let len = memchr::memchr(b'\n', text).unwrap_or(text.len());
             if len > 0 {

@@ -114,6 +114,10 @@ impl Renderer {
             self.page.text(Style::PLAIN, text);
             return self.page.close();
         }
+        if memchr::memchr(b'\n', text).is_none() {
+            self.page.styled(Style::PLAIN, |out| Clip::new(out, REASON_LEN).put(text));
+            return self.page.close();
+        }
         let lines = || text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         let count = lines().count();
         let left_out = FIRST_LINES..count.saturating_sub(LAST_LINES);
