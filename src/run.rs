@@ -21,7 +21,7 @@ use self::file::PrivateFile;
 use self::journal::Journal;
 use self::log::Log;
 use self::supervisor::{Limits, Supervisor};
-use crate::common::{duration, exit};
+use crate::common::{duration, exit, size};
 use crate::peek::Look;
 use crate::process::{self, Stdin, Wiring};
 
@@ -51,7 +51,7 @@ pub(crate) struct Args {
     log: Option<PathBuf>,
 
     /// Stop logging at this size, such as 64K or 10M; the command runs on
-    #[arg(long, value_name = "SIZE", requires = "log", value_parser = log::parse_size)]
+    #[arg(long, value_name = "SIZE", requires = "log", value_parser = size::parse)]
     log_max: Option<u64>,
 
     /// Show events as they came; limits and the journal still follow them

@@ -10,3 +10,24 @@ pub(crate) fn parse(text: &str) -> Result<u64, String> {
         .parse_size(format!("{zero}{text}"))
         .map_err(|_| "expected a size such as 4096, 64K, 10M or 1G".to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn reads_each_unit() {
+        let sizes = [("0", 0), ("12B", 12), ("64k", 65_536), ("1.5 MiB", 3 << 19), ("2kB", 2000)];
+        for (text, size) in sizes.into_iter().chain([("1T", 1 << 40), (".5K", 512), ("5.K", 5120)])
+        {
+            assert_eq!(parse(text), Ok(size), "{text}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_size() {
+        for text in ["", "K", "-1", "1,000", "5 kilos", "1.2.3", "1é"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

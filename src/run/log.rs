@@ -48,33 +48,3 @@ impl Log {
         }
     }
 }
-
-/// Reads `4096`, `64K`, `1.5MiB` or `2GB`. As in coreutils, `K` and `KiB` are
-/// 1024 and `KB` is 1000.
-pub(super) fn parse_size(text: &str) -> Result<u64, String> {
-    let (text, units) = (text.trim(), parse_size::Config::new());
-    let units = if text.ends_with(['b', 'B']) { units } else { units.with_binary() };
-    let text = if text.starts_with('.') { format!("0{text}") } else { text.to_owned() };
-    units.parse_size(text).map_err(|_| "expected a size such as 4096, 64K, 10M or 1G".to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parse_size;
-
-    #[test]
-    fn reads_each_unit() {
-        let sizes = [("0", 0), ("12B", 12), ("64k", 65_536), ("1.5 MiB", 3 << 19), ("2kB", 2000)];
-        for (text, size) in sizes.into_iter().chain([("1T", 1 << 40), (".5K", 512), ("5.K", 5120)])
-        {
-            assert_eq!(parse_size(text), Ok(size), "{text}");
-        }
-    }
-
-    #[test]
-    fn refuses_what_is_no_size() {
-        for text in ["", "K", "-1", "1,000", "5 kilos", "1.2.3", "1é"] {
-            assert!(parse_size(text).is_err(), "{text}");
-        }
-    }
-}
