@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Filter, Kind, MAX_DEPTH, Peek, Signal, Verbosity};
-use ttysieve_testkit::{Chunking, Driver, Law, Laws, Legible, Transcript};
+use ttysieve_testkit::{Chunking, Driver, Laws, Legible, Transcript};
 use twin::{Stretch, Twin};
 
 /// Every setting, from six bytes. Zeros give the defaults.
@@ -57,8 +57,6 @@ pub fn laws() -> Laws {
 /// Those laws hold, and what goes out is well formed.
 pub fn check_any_split(stream: &[u8], settings: Settings, chunking: &Chunking) {
     let laws = laws().with_cap(settings.cap()).with_chunking(chunking.clone());
-    // That law takes any output at the end for held text, and so would the summary.
-    let laws = if settings.is_json() { laws.without(Law::NothingLate) } else { laws };
     check_output(&laws.check(stream, || settings.peek()), settings);
 }
 

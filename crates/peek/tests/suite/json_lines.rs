@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use ttysieve_peek::{Filter, Peek};
-use ttysieve_testkit::Law;
 
 use crate::support::{events, file, laws, lines, recording, recordings};
 
 fn records(input: impl AsRef<[u8]>) -> Vec<Value> {
-    // That law would take the summary for held text.
-    let transcript = laws().without(Law::NothingLate).check(input, || Peek::new().with_json(true));
+    let transcript = laws().check(input, || Peek::new().with_json(true));
     let output = String::from_utf8(transcript.output()).unwrap();
     output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
