@@ -8,7 +8,7 @@ use core::iter::FusedIterator;
 use core::ops::Range;
 
 use crate::line::{Facts, Text, clamp_seams, floor_boundary, trimmed_len};
-use crate::width::{Ruler, has_disputed_width, is_plain};
+use crate::width::{Ruler, is_plain, undisputed_width};
 use crate::{
     DEFAULT_LINE_CAP, End, Line, MAX_LINE_CAP, MIN_LINE_CAP, Position, Row, Seam, SeamKind,
     WidthRule, Wrap,
@@ -238,19 +238,33 @@ impl Joiner {
     #[inline]
     fn edge_of(&self, row: Row<'_>) -> Edge {
         let Facts { ruler, left, .. } = self.open;
+        let right =
+            usize::from(self.crop.as_ref().map_or(ruler.cols, |cols| cols.end.min(ruler.cols)));
         let guessed = row.wrap == Wrap::Unknown;
         let (reached, disputed) = match row.cells {
             Some(cells) => (cells.into(), false),
             None if !row.trimmed && !guessed => (usize::MAX, false),
             None if is_plain(row.text.as_bytes()) => (usize::from(left) + row.text.len(), false),
-            None => (ruler.advance(left.into(), row.text), has_disputed_width(row.text)),
+            None => self.measure(row.text, right),
         };
-        let right = self.crop.as_ref().map_or(ruler.cols, |cols| cols.end.min(ruler.cols));
-        // Old tmux has the C library's widths, as xterm and many others do.
-        let by_libc = || Ruler { rule: WidthRule::OldTmux, ..ruler }.advance(left.into(), row.text);
-        let is_full = disputed && !self.knows_rule && by_libc() == usize::from(right);
-        let room = if is_full { 0 } else { usize::from(right).saturating_sub(reached) as u16 };
+        let room = right.saturating_sub(reached) as u16;
         Edge { room, trimmed: row.trimmed, guessed, disputed: disputed && row.trimmed }
+    }
+
+    /// The column that a row reaches, and whether terminals disagree on that.
+    #[inline(never)]
+    fn measure(&self, text: &str, right: usize) -> (usize, bool) {
+        let Facts { ruler, left, .. } = self.open;
+        let disputed = match undisputed_width(text) {
+            Some(cells) if ruler.rule == WidthRule::CodePoint && !text.contains('\t') => {
+                return (usize::from(left) + cells, false);
+            }
+            cells => cells.is_none(),
+        };
+        // Old tmux has the C library's widths, as xterm and many others do.
+        let by_libc = || Ruler { rule: WidthRule::OldTmux, ..ruler }.advance(left.into(), text);
+        let is_full = disputed && !self.knows_rule && by_libc() == right;
+        (if is_full { right } else { ruler.advance(left.into(), text) }, disputed)
     }
 
     /// Makes the seam between the last row and one that holds `next`.

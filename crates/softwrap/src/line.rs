@@ -309,6 +309,10 @@ pub(crate) fn floor_boundary(text: &str, offset: usize) -> usize {
 /// The length of `bytes` without the spaces at its end.
 #[inline]
 pub(crate) fn trimmed_len(mut bytes: &[u8]) -> usize {
+    // Reading a word that was just written in parts is slow, so try one byte first.
+    if bytes.last() != Some(&b' ') {
+        return bytes.len();
+    }
     while let Some((rest, &word)) = bytes.split_last_chunk() {
         match u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]) {
             0 => bytes = rest,

@@ -205,11 +205,12 @@ fn is_skin_tone(c: char) -> bool {
     matches!(c, '\u{1f3fb}'..='\u{1f3ff}')
 }
 
-/// Whether terminals disagree on the width of something in `text`.
-pub(crate) fn has_disputed_width(text: &str) -> bool {
-    text.chars().any(|c| {
-        matches!(c, JOINER | EMOJI_STYLE)
-            || is_skin_tone(c)
-            || tmux::new_cells_of(c).or(tmux::old_cells_of(c)).is_some()
+/// The cells of the code points in `text`, unless terminals disagree on them.
+pub(crate) fn undisputed_width(text: &str) -> Option<usize> {
+    text.chars().try_fold(0, |cells, c| match c {
+        ' '..='~' => Some(cells + 1),
+        JOINER | EMOJI_STYLE => None,
+        _ if is_skin_tone(c) || tmux::new_cells_of(c).or(tmux::old_cells_of(c)).is_some() => None,
+        _ => Some(cells + WidthRule::CodePoint.cells_of(c)),
     })
 }

@@ -121,10 +121,7 @@ impl HeldText {
     /// the next write.
     #[inline(always)]
     pub(super) fn take(&mut self) -> usize {
-        // Reading a word that was just written in parts is slow, so try one byte first.
-        if self.bytes[..self.len].last() == Some(&b' ') {
-            self.len = trimmed_len(&self.bytes[..self.len]);
-        }
+        self.len = trimmed_len(&self.bytes[..self.len]);
         self.room()[0] = b'\n';
         if !self.seams.is_empty() {
             clamp_seams(&mut self.seams, self.len);
