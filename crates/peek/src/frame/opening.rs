@@ -12,7 +12,7 @@
 //! {"type":"result"}
 //! ```
 //!
-//! the first line adds the second clue, the third line adds the last, and the
+//! lines like the first add the second clue, the third line adds the last, and the
 //! fourth is found.
 
 use ttysieve_scan::{BLOCK, Kernel, Lanes, SHORT, Task, Vectors, bits, short};
@@ -21,6 +21,8 @@ use ttysieve_scan::{BLOCK, Kernel, Lanes, SHORT, Task, Vectors, bits, short};
 const WINDOW: usize = 1 + BLOCK + 2;
 /// The bytes that one branch rules out.
 const STRIDE: usize = 2 * BLOCK;
+/// This many strides with a brace show that the first clue is not enough.
+const STRAYS: usize = 3;
 
 /// Whether `line`, which starts with `{`, could go on as an object.
 #[inline(always)]
@@ -66,7 +68,13 @@ impl Task for Search<'_> {
         }
         // From here on, no load of braces crosses a cache line.
         let mut at = BLOCK - bytes.as_ptr().addr() % BLOCK;
-        at = skip::<1>(kernel, bytes, at);
+        for _ in 0..STRAYS {
+            at = skip::<1>(kernel, bytes, at);
+            match bytes[at - 1..].first_chunk() {
+                Some(stride) if !shows(kernel, 2, stride) => at += STRIDE,
+                _ => break,
+            }
+        }
         at = skip::<2>(kernel, bytes, at);
         let last = bytes.len() - (WINDOW - 1);
         while at < bytes.len() - 2 {
@@ -84,13 +92,18 @@ impl Task for Search<'_> {
 #[inline(always)]
 fn skip<const CLUES: u8>(kernel: impl Kernel, bytes: &[u8], at: usize) -> usize {
     let mut rest = &bytes[at - 1..];
-    while let Some(stride) = rest.first_chunk::<{ BLOCK + WINDOW }>() {
-        if clues(kernel, CLUES, stride).or(clues(kernel, CLUES, &stride[BLOCK..])).any() {
+    while let Some(stride) = rest.first_chunk() {
+        if shows(kernel, CLUES, stride) {
             break;
         }
         rest = &rest[STRIDE..];
     }
     bytes.len() - rest.len() + 1
+}
+
+#[inline(always)]
+fn shows(kernel: impl Kernel, count: u8, stride: &[u8; BLOCK + WINDOW]) -> bool {
+    clues(kernel, count, stride).or(clues(kernel, count, &stride[BLOCK..])).any()
 }
 
 #[inline(always)]
@@ -145,7 +158,7 @@ mod tests {
         ];
         let fillers: [&[u8]; 4] = [b"x", b"{x", b"\n{x", b"\n{ x"];
         for (vectors, filler) in Vectors::all().flat_map(|v| fillers.map(|filler| (v, filler))) {
-            for len in [2, 15, 16, 17, 127, 128, 129, 131, 195, 450] {
+            for len in [2, 15, 16, 17, 127, 128, 129, 131, 195, 650] {
                 for (at, (line, opens)) in (0..len - 1).flat_map(|at| lines.map(|line| (at, line)))
                 {
                     let mut bytes: Vec<u8> = filler.iter().copied().cycle().take(at).collect();
