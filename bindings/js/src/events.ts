@@ -16,8 +16,8 @@ export interface Summary extends Usage {
   dialect: string | null;
   outcome: Outcome;
   final_text: string | null;
-  tool_calls: number;
-  tool_errors: number;
+  tool_calls: number | null;
+  tool_errors: number | null;
   version: number;
 }
 
