@@ -23,7 +23,7 @@ pub(super) const ROWS: &[Row] = &[
     Row {
         name: "reply-filter, no ESC",
         inputs: || vec![Input::new("pasted text", text())],
-        fits: &[Stream::Text],
+        fits: &[Stream::Text, Stream::Json],
         ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
         targets: &[Target { ratio: 0.8, peers: &[("memchr", memchr_pass)] }],
     },
