@@ -37,3 +37,9 @@ fn a_huge_stream_ends_quietly_with_its_reader() {
     let output = command(&["generate", "mixed", "--size", "1T"]).stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }
+
+#[test]
+fn made_up_events_conform() {
+    let report = ttysieve(&["conform", "-"], generate(&["events", "--size", "4K"]));
+    assert!(report.status.success(), "{report:?}");
+}

@@ -45,7 +45,7 @@ impl StreamKind {
             Self::Replies => ["\x1b]l", ".", "\x1b\\"],
             Self::Queries => ["\x1b[6n", "\x05", ""],
             Self::Keys => ["", "a", "\r"],
-            Self::Events => ["{\"made_up\":\"", ".", "\"}\n"],
+            Self::Events => ["", ".", "\n"],
             Self::Output | Self::Mixed => ["", ".", "\r\n"],
         }
     }

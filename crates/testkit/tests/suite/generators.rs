@@ -81,10 +81,10 @@ fn keys_come_in_every_encoding_and_never_make_a_reply() {
 fn events_are_json_and_come_in_every_dialect() {
     for seed in SEEDS {
         let mut lines: Vec<_> = parts(StreamKind::Events, seed, 40_000).collect();
+        assert!(lines.pop().unwrap().ends_with(b"\n"), "the padding is a line of text");
         for line in &lines {
             serde_json::from_slice::<serde_json::Value>(line).expect("strict JSON");
         }
-        lines.pop();
         let (mut peek, mut seen) = (Peek::new(), BTreeSet::new());
         for line in &lines {
             let mut rest = &line[..];
