@@ -58,7 +58,8 @@ fn a_limit_ends_a_command_that_is_deaf_or_stopped() {
 #[test]
 fn linger_ends_a_command_after_its_result_and_exits_as_the_agent_fared() {
     let failed = r#"cat "$FIXTURES/pi/1.10.0/error-401.jsonl""#;
-    for (script, code) in [(WHOLE_RUN, 0), (failed, 1)] {
+    let gave_up = r#"cat "$FIXTURES/opencode/1.19.5/error-401.jsonl""#;
+    for (script, code) in [(WHOLE_RUN, 0), (failed, 1), (gave_up, 1)] {
         let script = format!("sleep 0.3; {script}; sleep 600");
         let mut run = Run::start(&["--linger", "200ms", "--journal", "j"], &script);
         run.finish().assert(code, "--linger 200ms reached; it had finished");

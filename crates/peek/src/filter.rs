@@ -8,8 +8,10 @@ use crate::dialect::Recogniser;
 use crate::frame::{Frame, Framer};
 use crate::model::{Decoded, View};
 use crate::render::Renderer;
-use crate::turn::Tracker;
-use crate::{Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Summary, Verbosity};
+use crate::turn::{Tracker, Turn};
+use crate::{
+    Cause, Detail, Dialect, Filter, Kind, Origin, Part, Piece, PieceOf, Summary, Verbosity,
+};
 
 /// After a piece this long, buffers may have grown enough to be given back.
 const LONG_PIECE: usize = 128 << 10;
@@ -195,9 +197,10 @@ impl Peek {
         self.summary.as_deref()
     }
 
-    /// Whether there has been work that no end event has closed. It too outlasts `finish`.
+    /// Whether there has been work with no result after it: neither an end event nor an error
+    /// that fails the turn. It too outlasts `finish`.
     pub fn is_mid_turn(&self) -> bool {
-        self.tracker.turn.is_open()
+        self.tracker.turn == Turn::Open
     }
 
     #[cold]
@@ -205,7 +208,7 @@ impl Peek {
         self.renderer.give_back();
         self.decoded.give_back();
         if core::mem::replace(&mut self.chore, Chore::None) == Chore::ForgetResult {
-            self.tracker = Tracker::default();
+            (self.tracker, self.decoded.turn) = Default::default();
             self.summary.iter_mut().for_each(|summary| **summary = Summary::default());
         }
     }
@@ -256,6 +259,9 @@ impl Peek {
             self.chore = Chore::GiveMemoryBack;
         }
         let Ok((_, signal)) = self.decoded.verdict else {
+            if self.decoded.verdict.is_err_and(|miss| miss.cause == Cause::Unproven) {
+                self.recogniser.suspect(&self.decoded);
+            }
             let detail = Detail(Some(View { decoded: &self.decoded, document }));
             let piece = Piece::unchanged(Kind::Json, Part::Whole, line, origin);
             return pass(piece, &mut self.renderer, &mut self.chore).with_detail(detail);

@@ -187,6 +187,8 @@ pub(crate) type Verdict = Result<(&'static str, Signal), Miss>;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Memo {
     flags: u8,
+    /// One more than the last serial number, or 0 if that was no number.
+    next_serial: u32,
     /// The fingerprint of the id of something that several events are about.
     id: u64,
     tokens: [u64; 2],
@@ -216,6 +218,14 @@ impl Memo {
         is_again
     }
 
+    /// Notes a serial number, and says whether it follows the last one. Of two that are no
+    /// numbers, such as UUIDs, any may follow the other.
+    pub(crate) fn is_next(&mut self, serial: Value<'_>) -> bool {
+        let serial = serial.count().map(|serial| serial as u32);
+        let next = serial.map_or(0, |serial| serial.wrapping_add(1));
+        core::mem::replace(&mut self.next_serial, next) == serial.unwrap_or(0)
+    }
+
     /// What the running counts in `usage` add to the last ones under the same id.
     pub(crate) fn step(&mut self, usage: Value<'_>) -> Totals {
         let Totals { input, output, .. } = Totals::of_usage(usage);
@@ -243,6 +253,8 @@ pub(crate) struct Decoded {
     pub(crate) is_background: bool,
     /// It is an error after which the CLI may exit with no end event.
     pub(crate) may_be_last: bool,
+    /// It is an error that fails the turn, from a CLI that has no end event for that.
+    pub(crate) gives_up: bool,
     pub(crate) success: Option<bool>,
     /// Whatever `success` says, the turn did not run its course.
     pub(crate) is_cut_short: bool,
@@ -252,6 +264,7 @@ pub(crate) struct Decoded {
 
     // The filter fills in these three, once the line is known to be an event.
     pub(crate) is_new_session: bool,
+    /// While a dialect decodes, it is still where the event before left the turn.
     pub(crate) turn: Turn,
     /// For an end event, the figures of the whole turn.
     pub(crate) turn_totals: Totals,
@@ -269,6 +282,7 @@ impl Decoded {
             begins_run: false,
             is_background: false,
             may_be_last: false,
+            gives_up: false,
             success: None,
             is_cut_short: false,
             totals: Totals::default(),
@@ -285,7 +299,7 @@ impl Decoded {
     pub(crate) fn begin(&mut self, dialect: Dialect, memo: Memo) {
         (self.dialect, self.memo) = (Some(dialect), memo);
         (self.session, self.parent, self.edge, self.success) = Default::default();
-        (self.begins_run, self.is_background, self.may_be_last, self.is_cut_short) =
+        (self.begins_run, self.is_background, self.may_be_last, self.gives_up, self.is_cut_short) =
             Default::default();
         self.totals = Totals::default();
         self.entries.clear();

@@ -271,6 +271,9 @@ impl Renderer {
             // A run may number its calls from 0, also one that resumes a session.
             self.memory.calls.clear();
             self.header_due |= view.decoded.session == Span::Empty;
+        } else {
+            // No answer of this turn can have been missed.
+            self.memory.turns.end(self.agent(view));
         }
     }
 

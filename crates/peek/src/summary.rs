@@ -141,7 +141,8 @@ impl Summary {
         }
         event.entries.iter().for_each(|entry| self.count(view, entry));
         if event.parent == Span::Empty {
-            self.answer.follow(view, !self.turn.is_open() && event.turn.is_open());
+            let is_in_turn = event.turn.is_open() || event.gives_up;
+            self.answer.follow(view, !self.turn.is_open() && is_in_turn);
         }
         (self.dialect, self.turn) = (event.dialect, event.turn);
     }

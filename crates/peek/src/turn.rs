@@ -51,6 +51,7 @@ impl Tracker {
         }
         self.turn = match self.turn {
             _ if signal == Signal::End => self.end(event),
+            _ if event.gives_up => Turn::Failed,
             _ if event.may_be_last => Turn::Failing,
             Turn::Unseen | Turn::Open => Turn::Open,
             _ if is_work(event, signal) => Turn::Open,

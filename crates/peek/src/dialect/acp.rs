@@ -15,6 +15,7 @@ use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
 use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+use crate::turn::Turn;
 
 pub(super) const DESCRIPTION: Description = Description {
     name: "acp",
@@ -29,7 +30,8 @@ pub(super) const DESCRIPTION: Description = Description {
 };
 
 // The memo's flags.
-const IS_COPILOT: u8 = 1;
+/// The agent has introduced itself. Until then it may be copilot, whose errors pose as answers.
+const IS_NOT_COPILOT: u8 = 1;
 /// The last thing that the agent said was an error.
 const HAS_FAILED: u8 = 2;
 
@@ -91,7 +93,12 @@ fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     const NO_SUCH_METHOD: &[u8] = b"-32601";
     const NO_SUCH_FILE: &[u8] = b"-32002";
     let (result, error) = (line.get("result"), line.get("error"));
+    let is_next = out.memo.is_next(line.get("id"));
     if error.is_set() {
+        // After a success, only the answer to the editor's next request can be the agent's.
+        if out.turn == Turn::Succeeded && !is_next {
+            return Err(Miss::new(Cause::Foreign));
+        }
         let [code, data] = error.pick(["code", "data"]);
         let why = Because(data.get("details").either(data));
         let reason = out.phrase(&[Quote(error.get("message").either(code)), why]);
@@ -122,7 +129,7 @@ fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         return Ok(("result/session", Bookkeeping));
     }
     if capabilities.exists() || agent.exists() {
-        out.memo.set(IS_COPILOT, agent.get("name").is("Copilot"));
+        out.memo.set(IS_NOT_COPILOT, !agent.get("name").is("Copilot"));
         return Ok(("result/initialize", Bookkeeping));
     }
     let is_own = |(key, _): (&[u8], _)| {
@@ -249,7 +256,7 @@ fn answer(update: Value<'_>, block: Value<'_>, out: &mut Decoded) -> Result<Sign
 /// label, and is longer than the few words in a chunk of a model's.
 fn copilot_aside(text: Value<'_>, out: &Decoded) -> Option<ItemKind> {
     const LONGEST_CHUNK: usize = 32;
-    if !out.memo.has(IS_COPILOT) {
+    if out.memo.has(IS_NOT_COPILOT) {
         return None;
     }
     match text.raw() {

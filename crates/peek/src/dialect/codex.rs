@@ -77,7 +77,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             Ok(("turn.failed", out.end(false, Span::reason(error), Span::Empty)))
         }
         b"error" => {
-            let message = need(line.get("message"), "message", Type::String)?;
+            let message = line.error_message(2, out)?;
             let is_retry = message.string_onward().starts_with(b"Reconnecting...");
             out.may_be_last = !is_retry;
             out.push(Entry::new(if is_retry { Retry } else { Error }, message));

@@ -31,7 +31,10 @@ fn claims(line: &Line<'_>) -> Claim {
         b"thinking" => line.has_all(&["subtype", "session_id", "timestamp_ms"]),
         b"tool_call" => line.has_all(&["subtype", "call_id", "tool_call"]),
         b"result" => {
-            line.has_all(&["request_id", "session_id"]) && !line.has_any(&["uuid", "num_turns"])
+            !line.has_any(&["uuid", "num_turns"])
+                && line.session_id.exists()
+                && (line.get("request_id").exists()
+                    || line.get("usage").get("inputTokens").exists())
         }
         _ => false,
     };

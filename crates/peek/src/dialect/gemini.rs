@@ -77,7 +77,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"error" => {
             let severity = need(root.get("severity"), "severity", Type::String)?;
             let kind = if severity.is("warning") { Warning } else { Error };
-            out.push(Entry::new(kind, need(line.get("message"), "message", Type::String)?));
+            out.push(Entry::new(kind, line.error_message(4, out)?));
             out.may_be_last = kind == Error;
             ("error", Signal::Error)
         }

@@ -22,6 +22,7 @@ pub(super) const DESCRIPTION: Description = Description {
         "tool_call",
         "usage",
         "end",
+        "max_turns_reached",
         "system",
     ]),
     claims,
@@ -41,6 +42,7 @@ fn claims(line: &Line<'_>) -> Claim {
         b"tool_call" => Claim::of(line.has_all(&["toolCallId", "toolName", "title"]), false),
         b"tool_call_update" => Claim::of(line.has_all(&["toolCallId", "rawOutput"]), false),
         b"end" => Claim::of(line.has_all(&["stopReason", "sessionId"]), false),
+        b"max_turns_reached" => Claim::of(line.is_bare(), false),
         b"usage" => Claim::of(false, line.get("usage").has_type(Type::Object)),
         _ => {
             let is_marked = claude::is_init(line)
@@ -104,7 +106,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         // No `end` follows it.
         b"error" => {
-            let message = need(line.get("message"), "message", Type::String)?;
+            let message = line.error_message(2, out)?;
             out.memo = Default::default();
             out.totals = Totals::of_steps(None);
             ("error", out.end(false, message.into(), Span::Empty))

@@ -93,7 +93,7 @@ fn step_finish(part: Value<'_>, session: Value<'_>, out: &mut Decoded) -> Result
 fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
     let [name, data] = need(error, "error", Type::Object)?.pick(["name", "data"]);
     let [message, status] = data.pick(["message", "statusCode"]);
-    out.may_be_last = true;
+    out.gives_up = true;
     let mut why = message.either(error.get("message")).either(data);
     if !why.is_telling() && error.members().any(|(key, v)| key != b"name" && v.is_telling()) {
         why = error;

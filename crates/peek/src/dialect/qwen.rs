@@ -26,7 +26,7 @@ fn claims(line: &Line<'_>) -> Claim {
         b"stream_event" => line.get("event").get("type").is("goal_state"),
         b"result" => {
             let is_free = !line.get("total_cost_usd").exists();
-            is_free && line.get("result").string_onward().starts_with(API_ERROR)
+            is_free && ends_in_api_error(line.get("result"))
         }
         _ => false,
     };

@@ -6,8 +6,9 @@
 
 use super::Dialect;
 use crate::Cause;
-use crate::json::{Document, Root, Value};
-use crate::model::{Decoded, Memo, Miss, Verdict};
+use crate::json::{Document, Root, Type, Value};
+use crate::model::{Decoded, Memo, Miss, Verdict, need};
+use crate::turn::Turn;
 
 /// A JSON line, with the keys that every line is asked for.
 pub(crate) struct Line<'a> {
@@ -51,6 +52,15 @@ impl<'a> Line<'a> {
     /// How many keys it has.
     pub(super) fn key_count(&self) -> usize {
         self.root.value().members().count()
+    }
+
+    /// The `message` of an error that has `own_keys` keys when the CLI prints it. With more,
+    /// after a success, it is the log of whatever ran next.
+    pub(super) fn error_message(&self, own_keys: usize, out: &Decoded) -> Result<Value<'a>, Miss> {
+        if out.turn == Turn::Succeeded && self.key_count() > own_keys {
+            return Err(Miss::new(Cause::Foreign));
+        }
+        need(self.get("message"), "message", Type::String)
     }
 
     /// Whether it only names itself, so that hiding it loses nothing.
@@ -159,8 +169,7 @@ impl Recogniser {
         let claimed = known.filter(|known| (known.description().claims)(&line) != Claim::No);
         let Some(known) = claimed else { return self.search(&line, known, out) };
         let verdict = self.decode_as(known, &line, out);
-        // Several CLIs differ from claude only in the line that begins a run.
-        if verdict.is_ok() && !out.begins_run {
+        if verdict.is_ok() && !may_be_anothers(out) {
             return verdict;
         }
         self.reconsider(&line, known, verdict, out)
@@ -172,6 +181,13 @@ impl Recogniser {
         self.proven = decoded.dialect;
         if let Some(dialect) = decoded.dialect {
             self.met |= 1 << dialect as u32;
+            self.memos[dialect as usize] = decoded.memo;
+        }
+    }
+
+    /// Remembers a line that passed for want of proof, which a later line may bring.
+    pub(crate) fn suspect(&mut self, decoded: &Decoded) {
+        if let Some(dialect) = decoded.dialect {
             self.memos[dialect as usize] = decoded.memo;
         }
     }
@@ -218,7 +234,7 @@ impl Recogniser {
         let others = self.met & !known.map_or(0, |known| 1 << known as u32);
         if let (Some(marked), _) = claimants(line, others) {
             let verdict = self.prove(marked, line, out);
-            if verdict.is_ok() && !out.begins_run {
+            if verdict.is_ok() && !may_be_anothers(out) {
                 return verdict;
             }
         }
@@ -250,6 +266,16 @@ impl Recogniser {
             _ => Ok(decoded),
         }
     }
+}
+
+/// Several CLIs differ from claude only in the line that begins a run. If the stream was joined
+/// after that, the next to tell them apart is the result, in which they give no price.
+#[inline(always)]
+fn may_be_anothers(event: &Decoded) -> bool {
+    event.begins_run
+        || event.success.is_some()
+            && event.dialect == Some(Dialect::Claude)
+            && event.totals.dollars.is_none()
 }
 
 /// `among` some dialects, the last whose marks the line bears, or else the first whose it could be.

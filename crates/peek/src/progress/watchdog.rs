@@ -3,6 +3,7 @@
 use core::time::Duration;
 
 use crate::labels::named;
+use crate::turn::Turn;
 use crate::{Event, ItemKind, Kind, Peek, PieceOf, Signal};
 
 /// How a line of JSON starts, with the end of the line before it.
@@ -18,7 +19,7 @@ named! {
         /// A turn has ended, well or badly, and the stream is still open. An event that
         /// shows more work leads back to [`Working`](Self::Working).
         FinishedButRunning = "finished_but_running",
-        /// The stream ended after an end event.
+        /// The stream ended after an end event, or after an error that fails the turn.
         Done = "done",
         /// An agent's stream ended in the middle of a turn.
         EndedWithoutResult = "ended_without_result",
@@ -61,7 +62,7 @@ pub struct Watchdog {
     last_progress: Option<Duration>,
     last_life: Option<Duration>,
     state: State,
-    knows_dialect: bool,
+    turn: Turn,
     /// How much of [`JSON_START`] the output ends with.
     json_start_len: usize,
 }
@@ -78,7 +79,7 @@ impl Watchdog {
             last_progress: None,
             last_life: None,
             state: State::Starting,
-            knows_dialect: false,
+            turn: Turn::Unseen,
             json_start_len: 1,
         }
     }
@@ -110,7 +111,7 @@ impl Watchdog {
     /// Notes a read of output, before it goes to [`Peek`], which may hold it for a
     /// while. Returns whether it is progress.
     pub fn note_output(&mut self, now: Duration) -> bool {
-        self.record(!self.knows_dialect, now)
+        self.record(self.turn == Turn::Unseen, now)
     }
 
     /// Notes a sign of life that is never progress, such as a read of standard error.
@@ -125,7 +126,7 @@ impl Watchdog {
         }
         if piece.kind() == Kind::Plain {
             let is_json = self.finds_json_start(piece.source());
-            return self.record(is_json || !self.knows_dialect, now);
+            return self.record(is_json || self.turn == Turn::Unseen, now);
         }
         self.json_start_len = 1;
         match piece.detail().event() {
@@ -150,10 +151,10 @@ impl Watchdog {
     /// noted. The state is then final. The limits run on, since a process can
     /// outlive its output.
     pub fn finish(&mut self) -> State {
-        self.enter(match self.state {
-            State::FinishedButRunning => State::Done,
-            _ if self.knows_dialect => State::EndedWithoutResult,
-            _ => State::Ended,
+        self.enter(match self.turn {
+            Turn::Unseen => State::Ended,
+            Turn::Open => State::EndedWithoutResult,
+            _ => State::Done,
         });
         self.state
     }
@@ -196,13 +197,13 @@ impl Watchdog {
     }
 
     fn note_event(&mut self, event: Event<'_>, now: Duration) -> bool {
-        let is_first = !core::mem::replace(&mut self.knows_dialect, true);
+        let is_first = core::mem::replace(&mut self.turn, event.turn()) == Turn::Unseen;
         let is_gain = match event.signal() {
             Signal::Progress | Signal::End => true,
             Signal::Error => event.items().any(|item| item.kind() == ItemKind::ToolFailure),
             Signal::Heartbeat | Signal::Bookkeeping => false,
         };
-        self.enter(if event.turn().is_open() { State::Working } else { State::FinishedButRunning });
+        self.enter(if self.turn.is_open() { State::Working } else { State::FinishedButRunning });
         self.record(is_first || is_gain, now)
     }
 

@@ -100,9 +100,11 @@ impl Turns {
         self.add(agent, Self::END);
     }
 
-    /// Whether `text` is the last answers of the turn, in order, and only blanks besides.
-    pub(super) fn ends_with(&self, agent: u64, text: &[u8]) -> bool {
-        let mut rest = text.trim_ascii();
+    /// What `text` has before the last answers of the turn, if it ends with them. That is
+    /// nothing, unless the stream was joined after the turn's first answer.
+    pub(super) fn unseen_in<'a>(&self, agent: u64, text: &'a [u8]) -> Option<&'a [u8]> {
+        let text = text.trim_ascii();
+        let mut rest = text;
         let mut gap = 0;
         for (owner, &answer) in self.0.iter() {
             gap = if owner == agent { 0 } else { gap + 1 };
@@ -111,16 +113,16 @@ impl Turns {
                 1..=GAP => continue,
                 _ => break,
             }
-            let Some(at) = rest.len().checked_sub(answer.len) else { return false };
+            let at = rest.len().checked_sub(answer.len)?;
             if answer == Self::END || fingerprint(&rest[at..]) != answer.hash {
-                return false;
+                return None;
             }
             rest = rest[..at].trim_ascii_end();
             if rest.is_empty() {
-                return true;
+                return Some(rest);
             }
         }
-        false
+        (rest.len() < text.len()).then_some(rest)
     }
 }
 

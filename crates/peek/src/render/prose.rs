@@ -158,10 +158,16 @@ impl Renderer {
             self.show_unseen(voice, text, Echo::None);
             self.memory.said.insert(key, LASTING);
             self.memory.turns.add(voice.agent, answer);
-        } else if !self.memory.said.take(key, |_| true)
-            && !self.memory.turns.ends_with(voice.agent, text)
-        {
-            self.show_unseen(voice, text, Echo::Repeats);
+        } else if !self.memory.said.take(key, |_| true) {
+            match self.memory.turns.unseen_in(voice.agent, text) {
+                Some(head) if head.is_empty() || self.was_answered(voice, head) => {}
+                Some(head) => {
+                    self.close();
+                    self.head(voice, head);
+                    self.close();
+                }
+                None => self.show_unseen(voice, text, Echo::Repeats),
+            }
         }
     }
 
@@ -184,15 +190,21 @@ impl Renderer {
             }
             Some(Unseen::Head(head)) if self.was_answered(voice, head) => {}
             Some(Unseen::Tail(tail)) => self.prose(voice, tail, continues),
-            Some(Unseen::Head(head)) if self.json => self.prose(voice, head, false),
-            Some(Unseen::Head(head)) => {
-                self.page.words(Style::DIM, "(it began) ");
-                self.page.text(voice.style(), head);
-                self.page.words(Style::DIM, "…");
-            }
+            Some(Unseen::Head(head)) => self.head(voice, head),
             None => self.prose(voice, text, false),
         }
         self.close();
+    }
+
+    /// Shows the start of a text whose end was shown already.
+    #[cold]
+    fn head(&mut self, voice: Voice, head: &[u8]) {
+        if self.json {
+            return self.prose(voice, head, false);
+        }
+        self.page.words(Style::DIM, "(it began) ");
+        self.page.text(voice.style(), head);
+        self.page.words(Style::DIM, "…");
     }
 
     /// Whether `text` is the agent's latest answers, or an earlier block of its deltas.
@@ -201,7 +213,7 @@ impl Renderer {
         let is_all = |trace: &Trace| matches!(trace.unseen_in(text), Some(Unseen::Tail(rest)) if rest.trim_ascii().is_empty());
         !voice.is_thinking
             && voice.parent == 0
-            && (self.memory.turns.ends_with(voice.agent, text)
+            && (self.memory.turns.unseen_in(voice.agent, text).is_some_and(<[u8]>::is_empty)
                 || self.memory.streams.take(voice.key(), is_all))
     }
 

@@ -164,6 +164,17 @@ Changed the greeting.
 }
 
 #[test]
+fn cursor_agent_that_is_joined_late_is_known_by_its_result_and_says_its_answer_once() {
+    let stream = lines(&[
+        r#"{"type":"assistant","message":{"content":"Done."},"session_id":"s"}"#,
+        r#"{"type":"result","subtype":"success","result":"I will look.Done.","session_id":"s","usage":{"inputTokens":1,"outputTokens":2}}"#,
+    ]);
+    assert_eq!(at(Verbosity::Quiet, &stream), "Done.\n(it began) I will look.…\n");
+    let found = summary(stream);
+    assert_eq!((found.dialect(), found.final_text()), (Some(Dialect::CursorAgent), Some("Done.")));
+}
+
+#[test]
 fn cursor_agent_says_each_text_once_whichever_copies_come() {
     let stream = String::from_utf8(file("made-up/cursor-agent/partial-output.jsonl")).unwrap();
     let (first, last) = ("I will look at the project first.", "Changed the greeting.");

@@ -6,7 +6,7 @@ use serde_json::json;
 use ttysieve_peek::progress::{State, Watchdog};
 use ttysieve_peek::{Filter, Outcome, Peek, Verbosity};
 
-use crate::support::{file, index, lines, recording, show, show_at, summary};
+use crate::support::{file, index, lines, recording, recordings, show, show_at, summary};
 
 #[test]
 fn the_summary_is_what_the_mock_was_scripted_to_do() {
@@ -117,6 +117,8 @@ fn a_turn_that_its_cli_calls_a_success_may_not_be_one() {
         (&[r#"{"type":"system","subtype":"informational","content":"No","prevent_continuation":true,"session_id":"s"}"#, CLAUDE_DONE], "! ended early"),
         (&[r#"{"type":"result","subtype":"success","is_error":false,"result":"[API Error: 401]","session_id":"s"}"#], "✗ failed: [API Error: 401]"),
         (&[r#"{"type":"system","subtype":"init","qwen_code_version":"1","session_id":"s"}"#, r#"{"type":"result","subtype":"success","is_error":false,"result":"So far[API Error: 500]","session_id":"s"}"#], "✗ failed: So far[API Error: 500]"),
+        (&[r#"{"type":"assistant","message":{"content":"So far"},"session_id":"s"}"#, r#"{"type":"result","subtype":"success","is_error":false,"result":"So far[API Error: 500]","session_id":"s"}"#], "✗ failed: So far[API Error: 500]"),
+        (&[r#"{"type":"max_turns_reached"}"#, r#"{"type":"end","stopReason":"end_turn","sessionId":"s"}"#], "! ended early"),
         (&[r#"{"type":"turn.failed","error":"Out of quota"}"#], "✗ failed: Out of quota"),
         (&[r#"{"type":"result","timestamp":"t","status":"error","error":{"type":"Error","message":"No sign-in"}}"#], "✗ failed: No sign-in"),
         (&[r#"{"type":"end","stopReason":"max_tokens","sessionId":"s"}"#], "! ended early: max_tokens"),
@@ -185,5 +187,66 @@ fn the_filter_the_summary_and_the_watchdog_agree_on_what_opens_a_turn() {
 
         assert!(peek.next(&mut &[][..], Duration::ZERO).is_none());
         assert_eq!((peek.is_mid_turn(), peek.summary().unwrap().dialect()), (false, None));
+    }
+}
+
+#[test]
+fn a_failed_recording_is_no_success_from_any_line_that_still_holds_its_failure() {
+    let (mut failed, mut successes) = (0, Vec::new());
+    for name in recordings("") {
+        let stream = file(&name);
+        if summary(&stream).outcome() != Outcome::Error {
+            continue;
+        }
+        failed += 1;
+        let all: Vec<_> = stream.split_inclusive(|&byte| byte == b'\n').collect();
+        for left in 1..all.len() {
+            if summary(all[all.len() - left..].concat()).outcome() == Outcome::Success {
+                successes.push(format!("{name} {left}"));
+            }
+        }
+    }
+    assert!(failed > 15, "{failed}");
+    successes.sort();
+    // The last line of these two says only that all is well.
+    let expected = ["acp/1.0.102-copilot/error-401.jsonl 1", "gemini/0.72.0/loop-detected.jsonl 1"];
+    assert_eq!(successes, expected);
+}
+
+#[test]
+fn an_error_that_fails_the_turn_is_a_result() {
+    // codex has an end event still to come, so its turn stays open while its stream does.
+    let codex = lines(&[r#"{"type":"turn.started"}"#, r#"{"type":"error","message":"gone"}"#]);
+    for (input, state) in
+        [(recording("opencode/error-401"), State::FinishedButRunning), (codex, State::Working)]
+    {
+        let (mut peek, mut watchdog) = (Peek::new(), Watchdog::new(Duration::ZERO));
+        let mut rest = &input[..];
+        while let Some(piece) = peek.next(&mut rest, Duration::ZERO) {
+            watchdog.note(&piece, Duration::ZERO);
+        }
+        assert_eq!((watchdog.state(), watchdog.finish()), (state, State::Done));
+        assert_eq!((peek.is_mid_turn(), summary(input).outcome()), (false, Outcome::Error));
+    }
+}
+
+#[test]
+fn after_a_success_only_the_agents_own_error_undoes_it() {
+    let log = r#"{"level":"error","type":"error","message":"upload failed"}"#;
+    let own = r#"{"type":"error","message":"upload failed"}"#;
+    let gemini = r#"{"type":"error","timestamp":"t","severity":"error","message":"no"}"#;
+    let rpc = |id| format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{{"code":1,"message":"no"}}}}"#);
+    for (name, foreign, own) in [
+        ("codex/plain", log, own),
+        ("grok/text", log, own),
+        ("gemini/plain", &gemini.replace('}', r#","pid":1}"#), gemini),
+        ("acp/text", &rpc("99"), &rpc("4")),
+        ("acp/text", &rpc("1"), &rpc("4")),
+        ("acp/text", &rpc(r#""upload""#), &rpc("4")),
+    ] {
+        let then = |line| [recording(name), lines(&[line])].concat();
+        assert!(show(then(foreign)).ends_with(&format!("\n{foreign}\n")), "{name}");
+        assert_eq!(summary(then(foreign)).outcome(), Outcome::Success, "{name}");
+        assert_eq!(summary(then(own)).outcome(), Outcome::Error, "{name}");
     }
 }

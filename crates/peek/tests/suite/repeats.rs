@@ -31,10 +31,13 @@ fn shown(events: &[Value]) -> String {
 
 #[test]
 fn a_result_that_differs_from_the_answers_is_shown() {
-    for text in ["oneSIX", "SIXtwo", "twoone", "one two!", "!one two", "o netwo"] {
+    for text in ["oneSIX", "SIXtwo", "twoone", "one two!", "o netwo"] {
         let expected = format!("one\ntwo\n{text}\n✓ done\n");
         assert_eq!(shown(&[whole(&["one"]), whole(&["two"]), result(text)]), expected);
     }
+    let longer = [result(""), whole(&["one", "two"]), result("!one two")];
+    assert_eq!(shown(&longer), "✓ done\none\ntwo\n!one two\n✓ done\n");
+    assert_eq!(shown(&longer[1..]), "one\ntwo\n(it began) !…\n✓ done\n");
     let later = [whole(&["one", "two"]), result(""), result("onetwo")];
     assert_eq!(shown(&later), "one\ntwo\n✓ done\nonetwo\n✓ done\n");
 }
