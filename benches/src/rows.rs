@@ -1,5 +1,6 @@
 //! The rows of the speed table: a job of ours, its input, its peers and targets.
 
+mod c_interface;
 mod peek;
 mod relay;
 mod reply_filter;
@@ -65,9 +66,16 @@ pub const SIZES: &[Size] = relay::SIZES;
 
 /// Every row. The jobs that a relay pays for on every byte of output come first.
 pub fn all() -> impl Iterator<Item = &'static Row> {
-    [reply_filter::QUERY_ROWS, relay::ROWS, softwrap::ROWS, peek::ROWS, reply_filter::ROWS]
-        .into_iter()
-        .flatten()
+    [
+        reply_filter::QUERY_ROWS,
+        relay::ROWS,
+        softwrap::ROWS,
+        peek::ROWS,
+        reply_filter::ROWS,
+        c_interface::ROWS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// A job that runs `filter` over `input` and hands every piece's kind and output
