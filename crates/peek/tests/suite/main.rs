@@ -5,6 +5,9 @@ mod support;
 mod claude;
 mod declared;
 mod dialects;
+// The emulator does not build for wasm.
+#[cfg(not(target_family = "wasm"))]
+mod emulated;
 mod failures;
 mod framing;
 mod json_lines;

@@ -14,4 +14,6 @@ mod reports;
 mod short_cuts;
 mod sources;
 mod support;
+// A wasm program cannot run infocmp.
+#[cfg(not(target_family = "wasm"))]
 mod terminfo;

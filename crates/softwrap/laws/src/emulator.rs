@@ -18,7 +18,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::bytes::is_claimed;
 use super::twin::differs_from_vte;
-use super::{feed, finish, texts};
+use super::{feed, finish, shown, texts};
 
 /// The emulator.
 pub type Screen = Term<VoidListener>;
@@ -73,13 +73,6 @@ pub fn lines(screen: &Screen) -> Vec<String> {
     let join = |rows: &[(String, bool)]| rows.iter().map(|(text, _)| &text[..]).collect::<String>();
     let lines = rows.split_inclusive(|(_, wraps)| !wraps).map(join);
     shown(lines.map(|line| line.trim_end_matches(' ').to_owned()))
-}
-
-/// `lines` without the empty ones at the end.
-pub fn shown(lines: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
-    let mut lines: Vec<String> = lines.into_iter().map(Into::into).collect();
-    while lines.pop_if(|line| line.is_empty()).is_some() {}
-    lines
 }
 
 /// If the byte filter claims to have followed `stream`, checks that it agrees

@@ -1,6 +1,8 @@
 //! The laws, as checks that the property tests and the fuzz targets share.
 
 pub mod bytes;
+// The emulator does not build for wasm.
+#[cfg(not(target_family = "wasm"))]
 pub mod emulator;
 pub mod rows;
 pub mod snapshot;
@@ -89,4 +91,11 @@ pub fn check_cap(capped: &[Seen], cap: usize, uncapped: &[&str]) {
         }
     }
     assert_eq!(lines, uncapped);
+}
+
+/// `lines` without the empty ones at the end.
+pub fn shown(lines: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    let mut lines: Vec<String> = lines.into_iter().map(Into::into).collect();
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    lines
 }

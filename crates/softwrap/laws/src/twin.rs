@@ -1,9 +1,9 @@
 //! The byte filter, slow and obvious: vte's parser, and a string for each cell.
 
-use alacritty_terminal::vte::ansi::StandardCharset;
-use alacritty_terminal::vte::{Params, Parser, Perform};
 use ttysieve_softwrap::{Cause, Kind, Unwrapper};
 use unicode_width::UnicodeWidthChar;
+use vte::ansi::StandardCharset;
+use vte::{Params, Parser, Perform};
 
 /// Cells that hold no text of their own.
 const TAIL: &str = "";

@@ -1,6 +1,9 @@
 //! The crate's tests, as one program.
 
 mod bytes;
+// The emulator does not build for wasm.
+#[cfg(not(target_family = "wasm"))]
+mod emulated;
 mod limits;
 mod matcher;
 mod properties;

@@ -5,13 +5,13 @@ use ttysieve_softwrap::{Joiner, Kind, Matcher, RowFilter, Snapshot, Unwrapper, W
 use ttysieve_testkit::{Chunking, check_filter};
 
 use crate::{fixture, pieces, records, texts};
-use ttysieve_softwrap_laws::{self as laws, emulator};
+use ttysieve_softwrap_laws as laws;
 
 fn strings(array: &Value) -> Vec<&str> {
     array.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
 }
 
-fn cols(record: &Value) -> u16 {
+pub(crate) fn cols(record: &Value) -> u16 {
     record["cols"].as_u64().unwrap().try_into().unwrap()
 }
 
@@ -22,7 +22,7 @@ fn snapshot(screen: &Value) -> Snapshot {
 }
 
 fn logical(screen: &Value) -> Vec<String> {
-    emulator::shown(strings(&screen["logical"]).iter().map(|line| line.trim_end_matches(' ')))
+    laws::shown(strings(&screen["logical"]).iter().map(|line| line.trim_end_matches(' ')))
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn each_screen_is_restored_by_every_method_that_can() {
             if strings(&screen["exact_with"]).contains(&method) {
                 let lines = snapshot(&screen).with_width_rule(rule).logical_lines();
                 let name = (&screen["name"], &screen["source"], method);
-                assert_eq!(emulator::shown(texts(&lines)), logical(&screen), "{name:?}");
+                assert_eq!(laws::shown(texts(&lines)), logical(&screen), "{name:?}");
                 restored += 1;
             }
         }
@@ -106,21 +106,6 @@ fn shells_pagers_and_multiplexers_give_whole_lines() {
         }
     }
     assert_eq!(whole, 13);
-}
-
-#[test]
-fn coloured_program_output_matches_the_emulator() {
-    let programs = records("programs/index.jsonl");
-    assert!(!programs.is_empty());
-    for record in programs {
-        let stream = fixture(&format!("programs/{}", record["file"].as_str().unwrap()));
-        let mut screen = emulator::screen(cols(&record), 24);
-        emulator::play(&mut screen, &stream);
-        let transcript = check_filter(&stream, || Unwrapper::new(cols(&record)));
-        assert!(transcript.kinds().iter().all(|&kind| kind == Kind::Line));
-        let lines = String::from_utf8(transcript.output()).unwrap();
-        assert_eq!(emulator::shown(lines.lines()), emulator::lines(&screen), "{}", record["file"]);
-    }
 }
 
 #[test]
