@@ -3,42 +3,18 @@
 //! Each is a plain function of the fuzzer's bytes, so that the tests can replay
 //! seeds and regressions on stable Rust.
 
-mod adapters;
-mod c_interface;
-mod case;
+#[cfg(feature = "full")]
+mod full;
 mod light;
-mod peek;
-mod reply_filter;
-mod saved;
-mod softwrap;
 
-use case::Case;
-use ttysieve_relay_laws as relay;
-use ttysieve_scan::Vectors;
+#[cfg(feature = "full")]
+pub use full::FULL;
 
 /// A fuzz target: it panics when a law is broken.
 pub type Target = fn(&[u8]);
 
 /// The targets that only compare two chunkings, and so run hundreds of times as often.
 pub const LIGHT: &[&[(&str, Target)]] = &[light::TARGETS];
-
-/// The other targets.
-pub const FULL: &[&[(&str, Target)]] = &[
-    adapters::TARGETS,
-    peek::TARGETS,
-    reply_filter::TARGETS,
-    softwrap::TARGETS,
-    &[
-        ("c_interface", c_interface::run),
-        ("history", relay::fuzz_history),
-        ("hub", relay::fuzz_hub),
-        ("hub_noise", relay::fuzz_hub_with_noise),
-        ("keys", relay::fuzz_keys),
-        ("modes", relay::fuzz_modes),
-        ("saved", saved::run),
-        ("tokenizer", tokenizer),
-    ],
-];
 
 /// The one of `targets` that the variable `TARGET` names.
 ///
@@ -51,16 +27,22 @@ pub fn chosen(targets: &[&[(&str, Target)]]) -> Target {
     found.unwrap_or_else(|| panic!("TARGET names no target here: {wanted:?}")).1
 }
 
-/// The tokenizer agrees with vte, and with itself at any split and interest.
-fn tokenizer(data: &[u8]) {
-    let Case { stream, options: [len, ..], .. } = Case::new(data);
-    let (vectors, len) = (Vectors::detect(), if len == 0 { 4096 } else { len.into() });
-    ttysieve_scan_laws::check_against_vte(vectors, stream);
-    ttysieve_scan_laws::check_splits(vectors, stream, len);
-    ttysieve_scan_laws::check_skipping(vectors, stream, len);
+/// Whether `stream` could make so much text that a run would be slow. Big counts
+/// still reach the limits, one at a time in short streams.
+fn is_explosive(stream: &[u8]) -> bool {
+    let big_counts = stream
+        .split(|&byte| byte == 0x1b)
+        .filter_map(|sequence| {
+            let params = sequence.strip_prefix(b"[")?;
+            let len = params.iter().position(|byte| matches!(byte, b'@'..=b'~'))?;
+            let digits = params[..len].iter().filter(|byte| byte.is_ascii_digit()).count();
+            (digits > 1 && b"bBeE".contains(&params[len])).then_some(())
+        })
+        .count();
+    big_counts > usize::from(stream.len() <= 32)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "full"))]
 mod tests {
     use std::path::Path;
 

@@ -9,8 +9,7 @@ use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
 use ttysieve_scan::{Interest, Token, Tokenizer};
 use ttysieve_softwrap::Unwrapper;
 
-use crate::Target;
-use crate::softwrap::is_explosive;
+use crate::{Target, is_explosive};
 
 pub(crate) const TARGETS: &[(&str, Target)] = &[
     ("light_tokenizer", |data| same_when_split(data, tokens)),

@@ -3,7 +3,8 @@
 use ttysieve_softwrap::{LineBuf, Matcher, Unwrapper};
 use ttysieve_softwrap_laws as laws;
 
-use crate::{Case, Target};
+use super::Case;
+use crate::{Target, is_explosive};
 
 pub(crate) const TARGETS: &[(&str, Target)] = &[
     ("softwrap_bytes", softwrap_bytes),
@@ -20,21 +21,6 @@ fn cols(choice: u8) -> u16 {
         1..192 => (choice % 16 + 1).into(),
         _ => (choice - 175).into(),
     }
-}
-
-/// Whether `stream` could make so much text that a run would be slow. Big counts
-/// still reach the limits, one at a time in short streams.
-pub(crate) fn is_explosive(stream: &[u8]) -> bool {
-    let big_counts = stream
-        .split(|&byte| byte == 0x1b)
-        .filter_map(|sequence| {
-            let params = sequence.strip_prefix(b"[")?;
-            let len = params.iter().position(|byte| matches!(byte, b'@'..=b'~'))?;
-            let digits = params[..len].iter().filter(|byte| byte.is_ascii_digit()).count();
-            (digits > 1 && b"bBeE".contains(&params[len])).then_some(())
-        })
-        .count();
-    big_counts > usize::from(stream.len() <= 32)
 }
 
 /// The byte filter obeys the laws, with a cap, with guessing and across a resize.

@@ -26,7 +26,7 @@ pub(crate) fn run(mut data: &[u8]) {
     while let Some((&[call, which, number, len], rest)) = data.split_first_chunk() {
         let chunk;
         (chunk, data) = rest.split_at(rest.len().min(usize::from(len % 64)));
-        if crate::softwrap::is_explosive(chunk) {
+        if crate::is_explosive(chunk) {
             continue;
         }
         now = now.saturating_add_signed((i64::from(which / 4) - 2) * 10_000);

@@ -5,7 +5,8 @@ use ttysieve_core_laws as laws;
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
 
-use crate::{Case, Target};
+use super::Case;
+use crate::Target;
 
 pub(crate) const TARGETS: &[(&str, Target)] = &[("adapters", adapters)];
 

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Write};
 use flate2::write::GzEncoder;
 use ttysieve::common::saved::{Format, Saved, Side};
 
-use crate::Case;
+use super::Case;
 
 /// Enough to show a difference, where a little gzip would make gigabytes.
 const MOST_READ: usize = 1 << 16;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use ttysieve_reply_filter::{Coalescer, Kind};
 use ttysieve_reply_filter_laws as laws;
 
-use crate::{Case, Target};
+use super::Case;
+use crate::Target;
 
 pub(crate) const TARGETS: &[(&str, Target)] =
     &[("replies", replies), ("queries", queries), ("coalescer", coalescer)];

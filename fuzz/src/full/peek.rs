@@ -6,7 +6,8 @@ use ttysieve_peek::progress::{State, Watchdog};
 use ttysieve_peek::{Filter, Peek};
 use ttysieve_peek_laws::{self as laws, Settings};
 
-use crate::{Case, Target};
+use super::Case;
+use crate::Target;
 
 pub(crate) const TARGETS: &[(&str, Target)] =
     &[("peek", peek), ("peek_json", peek_json), ("peek_inert", peek_inert), ("watchdog", watchdog)];
