@@ -41,7 +41,7 @@ pub struct Saved {
 }
 
 enum Content {
-    Text(Bytes),
+    Text(BufReader<Bytes>),
     Cast(Cast<BufReader<Bytes>>),
 }
 
@@ -55,8 +55,10 @@ impl Saved {
         let text: Bytes = Box::new(
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
         );
+        // Read a few bytes at a time, the decoder drops the end of its last character.
+        let text = BufReader::new(text);
         let content = match format.is_cast {
-            true => Content::Cast(Cast::new(BufReader::new(text), side)),
+            true => Content::Cast(Cast::new(text, side)),
             false => Content::Text(text),
         };
         Self { content, failure: None }
