@@ -7,7 +7,6 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, anyhow};
-use rustix::fs::{FileType, fstat};
 use rustix::process::{
     Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, test_kill_process_group,
     wait,
@@ -42,8 +41,7 @@ pub(crate) enum Stdin {
     /// It reads our input itself.
     Inherited,
     /// Through a pipe, so that the tap sees it. A terminal is inherited even so:
-    /// given a pipe, an agent would wait for a prompt on it. So is a file, in which
-    /// nobody types, and whose unread rest may be meant for the next command.
+    /// given a pipe, an agent would wait for a prompt on it.
     Tapped,
 }
 
@@ -80,9 +78,7 @@ impl Child {
         command.args(args);
         let mut ends = Ends::default();
         let started = if let Wiring::Pipes(input) = wiring {
-            let is_file =
-                fstat(stdin()).is_ok_and(|it| FileType::from_raw_mode(it.st_mode).is_file());
-            if input == Stdin::Tapped && !isatty(stdin()) && !is_file {
+            if input == Stdin::Tapped && !isatty(stdin()) {
                 let (theirs, ours) = io::pipe()?;
                 command.stdin(theirs);
                 ends.input = Some(unblocked(ours)?);

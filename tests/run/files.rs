@@ -10,7 +10,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde_json::Value;
 use ttysieve_peek::Dialect;
 
-use super::harness::{Finished, INIT, Run, WHOLE_RUN, command, journal, records, run, states};
+use super::harness::{Finished, INIT, Run, WHOLE_RUN, journal, records, run, states};
 use crate::support::{BIN, fixture, stdout, ttysieve};
 
 fn mode(path: &Path) -> u32 {
@@ -118,17 +118,6 @@ fn the_journal_has_times_and_no_content() {
         assert!((before..=unix_millis()).contains(&record["time_ms"].as_u64().unwrap()));
         assert_eq!(record["pid"], run.child.id());
     }
-}
-
-#[test]
-fn a_journal_leaves_the_unread_rest_of_a_file() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("input");
-    fs::write(&path, "a\nb\n").unwrap();
-    let input = fs::File::open(path).unwrap();
-    let mut reader = command(folder.path(), &["--journal", "j"], "read -r x; echo $x");
-    assert_eq!(stdout(&reader.stdin(input.try_clone().unwrap()).output().unwrap()), "a\n");
-    assert_eq!(std::io::read_to_string(input).unwrap(), "b\n");
 }
 
 #[test]
