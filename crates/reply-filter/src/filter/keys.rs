@@ -81,6 +81,9 @@ impl Task for FirstStop<'_> {
         // A sequence that outruns the block seems to end in a parameter, and so is a stop.
         let parameters = third.within(b'0', b';').mask() & (u64::MAX >> 1);
         let ends = parameters.wrapping_add(openers) & !parameters;
+        // One that fills the carry may count as a reply before its final byte has come.
+        let sixteen = [1, 2, 4, 8].into_iter().fold(parameters, |run, len| run & (run >> len));
+        let starts = starts | (openers & sixteen);
         let ends = kernel.outside(&KEY_FINALS, from(2), ends);
         let its_opener = (openers & (ends ^ ends.wrapping_sub(1)) | 1).ilog2();
         (its_opener | (u32::from(ends == 0) * u64::BITS)).min(starts.trailing_zeros()) as usize
