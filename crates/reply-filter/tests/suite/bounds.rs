@@ -9,12 +9,18 @@ use ttysieve_reply_filter::{
 
 use crate::catalogue::{EXAMPLES, bytes};
 
+fn measure(work: impl FnOnce()) -> allocation_counter::AllocationInfo {
+    // The first filter reads which kernel the tests force, and that allocates.
+    let _ = ReplyFilter::new();
+    allocation_counter::measure(work)
+}
+
 #[test]
 fn nothing_allocates() {
     let stream: Vec<u8> =
         EXAMPLES.iter().flat_map(|(_, query, reply)| bytes(&format!("{query}a^{reply}"))).collect();
     let mut pieces = 0;
-    let allocations = allocation_counter::measure(|| {
+    let allocations = measure(|| {
         let (mut scanner, mut filter, mut coalescer) =
             (QueryScanner::new(), ReplyFilter::new(), Coalescer::new());
         for (n, mut chunk) in
@@ -39,7 +45,7 @@ fn a_100_mb_clipboard_streams_through_with_nothing_held() {
     let block = "QUFB".repeat(250_000);
     let reads = [&["\x1b]52;c;"][..], &[&block[..]; 100], &["\x07"]].concat();
     let mut parts = Vec::with_capacity(reads.len());
-    let allocations = allocation_counter::measure(|| {
+    let allocations = measure(|| {
         let mut filter = ReplyFilter::new();
         for read in &reads {
             let piece = filter.next(&mut read.as_bytes(), Duration::ZERO).unwrap();
