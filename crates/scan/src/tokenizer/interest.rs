@@ -19,6 +19,7 @@ pub struct Interest {
     /// The bytes to skip after ESC.
     pub(super) dull_escapes: AsciiSet,
     pub(super) controls: (u8, u8),
+    /// Whether sequences with an intermediate, such as `ESC ( B`, are wanted.
     pub(super) designations: bool,
 }
 
@@ -59,13 +60,6 @@ impl Interest {
     #[must_use]
     pub const fn escapes(mut self, final_bytes: &[u8]) -> Self {
         self.dull_escapes = self.dull_escapes.without(final_bytes);
-        self
-    }
-
-    /// Adds the sequences with an intermediate, such as `ESC ( B` and `ESC # 8`.
-    #[must_use]
-    pub const fn designations(mut self) -> Self {
-        self.designations = true;
         self
     }
 
