@@ -8,6 +8,7 @@ mod sieve;
 use core::time::Duration;
 
 use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
+use ttysieve_scan::osc_len;
 
 use self::candidate::{Candidate, Outcome};
 use self::context::Context;
@@ -115,13 +116,15 @@ impl QueryScanner {
                 _ => candidate.advance(rest, MAX_QUERY_LEN - 1),
             };
             match outcome {
-                Outcome::Miss => {
-                    self.context.pass(&[ESC]);
-                    run += 1 + self.context.skip(rest);
-                }
+                Outcome::Miss => match osc_len(&input[run..]) {
+                    Some(len) => run += len + self.context.skip_after_sequence(&input[run + len..]),
+                    None => {
+                        self.context.pass(&[ESC]);
+                        run += 1 + self.context.skip(rest);
+                    }
+                },
                 Outcome::OtherCsi => {
-                    self.context.reset();
-                    run += 1 + taken + self.context.skip(&rest[taken..]);
+                    run += 1 + taken + self.context.skip_after_sequence(&rest[taken..]);
                 }
                 Outcome::Query(_) if run > 0 => break,
                 Outcome::Query(kind) => {

@@ -105,13 +105,8 @@ impl Params {
     }
 }
 
-/// The length of the sequence at the start of `bytes`, if it only sets colours and styles.
-#[inline]
-pub fn style_len(bytes: &[u8]) -> Option<usize> {
-    Some(1 + style_len_after_esc(bytes.strip_prefix(b"\x1b")?)?)
-}
-
-/// As [`style_len`], where the ESC was written some other way, as it is in JSON.
+/// The length of a sequence that only sets colours and styles, in the `bytes` after its
+/// ESC. That may have been written some other way, as it is in JSON.
 #[inline]
 pub fn style_len_after_esc(bytes: &[u8]) -> Option<usize> {
     let rest = bytes.strip_prefix(b"[")?;

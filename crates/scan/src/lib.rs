@@ -22,11 +22,11 @@ mod tokenizer;
 pub mod utf8;
 mod vectors;
 
-pub use csi::{Csi, MAX_PARAMS, Params, style_len, style_len_after_esc};
+pub use csi::{Csi, MAX_PARAMS, Params, style_len_after_esc};
 pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, bits, short};
 pub use lanes::Lanes;
 pub use set::AsciiSet;
-pub use tokenizer::{Interest, Token, Tokenizer, Tokens};
+pub use tokenizer::{Interest, Token, Tokenizer, Tokens, osc_len};
 pub use vectors::{Task, Vectors};
 
 /// The bell, which also ends an OSC string.

@@ -10,6 +10,7 @@ mod skipper;
 
 pub use interest::Interest;
 use machine::Machine;
+pub use machine::osc_len;
 use skipper::{Stop, Stops};
 
 use crate::{Csi, ESC, Vectors};

@@ -94,11 +94,15 @@ impl Matcher {
 
     /// Searches the next finished line of a sequence, and remembers what a
     /// later match could start in.
+    #[inline]
     pub fn push(&mut self, line: Line<'_>) -> Option<Match> {
         let line = Line { text: Text::Checked(line.text()), ..line };
         let (has_gaps, goes_on) = (self.has_gaps(line), self.loose || line.end() == End::Cap);
-        let is_admitted = (has_gaps || goes_on) && self.sieve.admits(line);
-        let found = self.search(line, has_gaps && is_admitted);
+        let is_sieved = has_gaps || goes_on;
+        let is_admitted = is_sieved && self.sieve.admits(line);
+        // The sieve does not read the spaces that a screen leaves unseen.
+        let is_ruled_out = is_sieved && !is_admitted && line.facts.blanks.is_none();
+        let found = if is_ruled_out { None } else { self.search(line, has_gaps && is_admitted) };
         if !goes_on {
             self.reset();
             return found;
@@ -126,6 +130,7 @@ impl Matcher {
     }
 
     /// Whether unsure white space lies in `line`, or between it and earlier lines.
+    #[inline]
     fn has_gaps(&self, line: Line<'_>) -> bool {
         let unsure = |kind| matches!(kind, SeamKind::Ambiguous | SeamKind::Guessed);
         !self.earlier.is_empty()
@@ -168,6 +173,7 @@ impl Matcher {
         }
     }
 
+    #[inline]
     fn remember(&mut self, line: Line<'_>) {
         let weight = haystack::weight(line.text());
         if weight == 0 && line.end() != End::Cap {

@@ -23,9 +23,6 @@ const USUAL_LEN: usize = 2_000_000;
 const MOST_GROWTH: f64 = 4.0;
 /// In MB/s.
 const TARGET: f64 = 50.0;
-/// A filter under this speed on a short stream is spared the long ones.
-const CRAWL: f64 = 2.0;
-const SHORT_LEN: usize = 20_000;
 const MIB: u64 = 1 << 20;
 
 /// Each filter, with the most heap that it may use at its default settings.
@@ -66,7 +63,7 @@ fn main() -> Result<()> {
     println!("| Shape | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
     let mut faults = 0;
     for &(shape, chunk, make) in shapes {
-        let inputs = [SHORT_LEN, USUAL_LEN, 10 * USUAL_LEN].map(|len| make(len).into_bytes());
+        let inputs = [USUAL_LEN, 10 * USUAL_LEN].map(|len| make(len).into_bytes());
         let cell = |&&(_, setup, most_heap): &&(&str, Setup, u64)| {
             let (cell, is_sound) = measure(setup, &inputs, chunk, most_heap);
             faults += usize::from(!is_sound);
@@ -79,13 +76,8 @@ fn main() -> Result<()> {
 }
 
 /// One cell of the table, and whether it is within the bounds.
-fn measure(setup: Setup, inputs: &[Vec<u8>; 3], chunk: usize, most_heap: u64) -> (String, bool) {
+fn measure(setup: Setup, inputs: &[Vec<u8>; 2], chunk: usize, most_heap: u64) -> (String, bool) {
     let speed = |input: &[u8], time: Duration| input.len() as f64 / time.as_secs_f64() / 1e6;
-    let [short, inputs @ ..] = inputs;
-    let crawl = speed(short, race(&mut [setup(short, chunk)], Duration::ZERO)[0]);
-    if crawl < CRAWL {
-        return (format!("{crawl:.2} on {SHORT_LEN} bytes, slow"), true);
-    }
     let mut jobs = inputs.each_ref().map(|input| setup(input, chunk));
     let heap = allocation_counter::measure(|| _ = jobs[1]()).bytes_max;
     let times = race(&mut jobs, Duration::from_millis(100));

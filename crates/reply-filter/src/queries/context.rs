@@ -35,6 +35,13 @@ impl Context {
         len
     }
 
+    /// As [`skip`](Self::skip), just after a whole sequence.
+    #[inline]
+    pub(super) fn skip_after_sequence(&mut self, bytes: &[u8]) -> usize {
+        self.reset();
+        self.skip(bytes)
+    }
+
     #[inline]
     pub(super) fn pass(&mut self, bytes: &[u8]) {
         self.tokenizer.pass(bytes);

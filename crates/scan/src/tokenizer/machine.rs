@@ -136,6 +136,18 @@ impl Machine {
     }
 }
 
+/// The length of the OSC string at the start of `bytes`, with its BEL or `ESC \`, if it
+/// is whole and has no other control inside.
+#[inline]
+pub fn osc_len(bytes: &[u8]) -> Option<usize> {
+    let len = 2 + len_before_control(bytes.strip_prefix(b"\x1b]")?);
+    match bytes[len..] {
+        [BEL, ..] => Some(len + 1),
+        [ESC, b'\\', ..] => Some(len + 2),
+        _ => None,
+    }
+}
+
 #[inline]
 fn len_before_control(bytes: &[u8]) -> usize {
     let mut len = 0;

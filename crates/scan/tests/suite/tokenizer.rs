@@ -1,4 +1,4 @@
-use ttysieve_scan::{Csi, Interest, Tokenizer, Vectors, style_len};
+use ttysieve_scan::{Csi, Interest, Tokenizer, Vectors, osc_len, style_len_after_esc};
 use ttysieve_scan_laws::{Seen, check_against_vte, check_skipping, check_splits, read};
 
 const WHOLE: &str = "\x1b[m|\x1b[38;2;10;200;30m|\x1b[4:3m|\x1b[12;40H|\x1b[?25l|\x1b[?1049h|\x1b(B|\
@@ -69,6 +69,12 @@ fn a_sequence_is_read_where_it_lies() {
     assert_eq!((params.marker, params.intermediate, csi.final_byte), (b'?', b'$', b'p'));
     assert_eq!([0, 1, 2, 3, 4].map(|index| params.get(index)), [1, 2, 0, u16::MAX, 0]);
     assert_eq!(Csi::at_start(b"\x1b[1\nm"), None);
-    let lens = ["\x1b[1;4:3mx", "\x1b[m", "\x1b[>4m", "\x1b[1", "\x1b[K"].map(str::as_bytes);
-    assert_eq!(lens.map(style_len), [Some(8), Some(3), None, None, None]);
+    let lens = ["[1;4:3mx", "[m", "[>4m", "[1", "[K"].map(str::as_bytes);
+    assert_eq!(lens.map(style_len_after_esc), [Some(7), Some(2), None, None, None]);
+    let strings =
+        ["\x1b]0;é\x07x", "\x1b]8;;\x1b\\", "\x1b]0\x1b[m", "\x1b]0\n\x07", "\x1b]0", "\x1bP\x07"];
+    assert_eq!(
+        strings.map(|text| osc_len(text.as_bytes())),
+        [Some(7), Some(7), None, None, None, None]
+    );
 }

@@ -12,11 +12,13 @@ use crate::Size;
 pub(super) struct Ink {
     rows: Range<i32>,
     cols: Range<usize>,
+    /// A row that is blank from this column on, as one that keeps being redrawn is.
+    short_row: Option<(i32, usize)>,
 }
 
 impl Ink {
     pub(super) fn all(size: Size) -> Self {
-        Self { rows: 0..size.rows().into(), cols: 0..size.cols().into() }
+        Self { rows: 0..size.rows().into(), cols: 0..size.cols().into(), short_row: None }
     }
 
     pub(super) fn rows(&self) -> Range<i32> {
@@ -32,12 +34,20 @@ impl Ink {
     /// Those of `cols` that are in the box, in this row.
     #[inline]
     pub(super) fn cols_in(&self, row: i32, cols: Range<usize>) -> Range<usize> {
-        if self.rows.contains(&row) { overlap(&self.cols, cols) } else { 0..0 }
+        let end = match self.short_row {
+            _ if !self.rows.contains(&row) => return 0..0,
+            Some((short, end)) if short == row => end.min(self.cols.end),
+            _ => self.cols.end,
+        };
+        overlap(&(self.cols.start..end), cols)
     }
 
     #[inline]
     pub(super) fn add(&mut self, row: i32, cols: Range<usize>) {
-        *self = Self { rows: hull(self.rows(), row..row + 1), cols: hull(self.cols.clone(), cols) };
+        if let Some((_, end)) = self.short_row.as_mut().filter(|(short, _)| *short == row) {
+            *end = cols.end.max(*end);
+        }
+        (self.rows, self.cols) = (hull(self.rows(), row..row + 1), hull(self.cols.clone(), cols));
     }
 
     /// These cells of a row are blank now.
@@ -47,13 +57,15 @@ impl Ink {
             self.keep_only(row..row + 1, 0..0);
         } else if self.rows.len() == 1 {
             self.cols = rest;
+        } else if self.cols_in(row, cols.end..usize::MAX).is_empty() {
+            self.short_row = Some((row, cols.start));
         }
     }
 
     /// Of `rows`, only `kept` may have text now.
     #[inline]
     pub(super) fn keep_only(&mut self, rows: Range<i32>, kept: Range<i32>) {
-        self.rows = hull(outside(&self.rows, &rows), kept);
+        (self.rows, self.short_row) = (hull(outside(&self.rows, &rows), kept), None);
         if self.rows.is_empty() {
             *self = Self::default();
         }

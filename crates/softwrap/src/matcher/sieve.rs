@@ -1,4 +1,4 @@
-//! Rules out, in one pass, the lines in which no match across gaps can end.
+//! Rules out, in one pass, the lines in which no match can end.
 //!
 //! The search across gaps goes back over earlier lines, and a regex does so many
 //! times. A sieve reads each line once and keeps its place. It takes all white

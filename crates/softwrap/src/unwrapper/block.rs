@@ -15,6 +15,8 @@
 
 use ttysieve_scan::{BLOCK, ESC, Kernel, Lanes};
 
+use super::control::BS;
+
 /// A block, and enough after it that a block can be read from any of its bytes.
 pub(super) type Window = [u8; 2 * BLOCK];
 
@@ -100,6 +102,22 @@ impl Block {
         let (narrow, wide) = (drawing.mask() & whole, han.or(kana).or(full).mask() & whole);
         self.cells |= narrow | (wide * 0b11);
         self.unknown &= !((narrow | wide) * 0b111);
+    }
+
+    /// Drops from the first run of text each narrow character that BS and the next
+    /// character strike over, which is how manual pages are made bold. It does nothing
+    /// if that run could fill `room` cells, since BS at the margin goes back one more.
+    #[inline(always)]
+    pub(super) fn drop_struck(&mut self, kernel: impl Kernel, window: &Window, room: usize) {
+        let [first, ..] = load(kernel, window);
+        let strikes = first.equal(BS).mask() & (self.cells >> 1);
+        let ascii = self.cells & !first.mask() & (strikes >> 1);
+        let pairs = self.cells & first.within(0xc3, 0xd1).mask() & (strikes >> 2);
+        let run = before(self.stops & !((ascii << 1) | (pairs << 2)));
+        let text = self.text & !((ascii | (pairs * 0b11)) & run);
+        if (((self.cells | self.unknown) & text & run).count_ones() as usize) < room {
+            (self.stops, self.text) = (self.stops & !run, text);
+        }
     }
 
     /// Its length, less a sequence that its end cuts.

@@ -1,8 +1,9 @@
 //! The hot loop: writes the text of a block in runs, and acts on what lies between.
 
-use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, utf8};
+use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, osc_len, utf8};
 
 use super::block::{Block, Window, before};
+use super::control::BS;
 use super::run::Run;
 use super::terminal::Terminal;
 use crate::{Seam, SeamKind};
@@ -11,7 +12,7 @@ use crate::{Seam, SeamKind};
 const STRAGGLERS: usize = 8;
 
 /// Follows `input` until a piece is ready, or up to what only the tokenizer or the
-/// decoder can follow: a string, or anything that is rare, unfinished or broken.
+/// decoder can follow: anything that is rare, unfinished or broken.
 pub(super) struct Bulk<'a, 'i> {
     pub(super) terminal: &'a mut Terminal,
     pub(super) input: &'i [u8],
@@ -54,7 +55,10 @@ impl<'i> Task for Bulk<'_, 'i> {
 /// Follows as much of a block as it can, and returns that length.
 #[inline(always)]
 fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
-    let block = Block::classify(kernel, window);
+    let mut block = Block::classify(kernel, window);
+    if window[block.stops.trailing_zeros() as usize] == BS && !terminal.modes.inserts {
+        block.drop_struck(kernel, window, terminal.held.cols - terminal.held.col);
+    }
     let mut ahead = u64::MAX;
     loop {
         let is_at_end = terminal.held.is_past_text();
@@ -137,8 +141,8 @@ fn write_run(
     run.text
 }
 
-/// Follows one control, one control sequence or a few characters, if they are
-/// whole, and returns their length.
+/// Follows one control, control sequence or OSC string, or a few characters, if they
+/// are whole, and returns their length.
 #[inline(never)]
 fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
     match *input {
@@ -146,6 +150,7 @@ fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
             terminal.new_line();
             2
         }
+        [ESC, b']', ..] => osc_len(input).unwrap_or(0),
         [ESC, ..] => Csi::at_start(input).map_or(0, |csi| {
             terminal.csi(csi);
             csi.body.len() + 3

@@ -7,7 +7,7 @@ use super::terminal::{Modes, Terminal};
 use crate::Cause;
 use crate::width::{TAB, next_tab_stop};
 
-const BS: u8 = 0x08;
+pub(super) const BS: u8 = 0x08;
 const VT: u8 = 0x0b;
 const FF: u8 = 0x0c;
 const SO: u8 = 0x0e;

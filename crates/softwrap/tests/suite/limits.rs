@@ -67,6 +67,15 @@ fn endless_shapes_stop_growing() {
 }
 
 #[test]
+fn blank_lines_do_not_pile_up_in_a_loose_regex() {
+    let lines = crate::join(Joiner::new(80), crate::trimmed_rows("\n\n"));
+    let mut matcher = Matcher::regex(r"tide \d+").unwrap().with_loose(true);
+    let mut pass = || (0..1000).for_each(|_| assert_eq!(matcher.push(lines[0].as_line()), None));
+    pass();
+    assert_eq!(allocation_counter::measure(pass).count_total, 0);
+}
+
+#[test]
 fn a_loose_matcher_keeps_few_lines() {
     let lines = crate::join(Joiner::new(80), crate::trimmed_rows("the tide is out\n\n"));
     let mut matcher = Matcher::literal("the tide is in").with_loose(true);

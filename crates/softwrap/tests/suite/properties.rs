@@ -24,6 +24,7 @@ pub(crate) const LINE_TOKENS: &[&[u8]] = tokens! {
     "abcdefghijklm\x1b[F" "\x1b7abc\x1b8" "\x1b[s港\x1b[u" "\x1b[4hxy\x1b[4l"
     " \r\x1b[?2004l" "\r\x1b[K\x1b[?2004l" "\x1b[?2004l" " \r\x1b[?2004h"
     "%            \r" "      " "прилив и отлив" "潮の満ち引き、" "─│⠋" "항구" "\x1b[38;2;100;200;255m"
+    "b\x08bo\x08o" "_\x08ж" "ж\x08ж" "+\x08+\x08o\x08o" "_\x08港" "港\x08港" "\x1b]8;;é\x1b\\"
 };
 
 /// What it reports, and what is broken.

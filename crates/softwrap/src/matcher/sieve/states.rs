@@ -53,7 +53,10 @@ impl States {
     }
 
     fn read_line(&mut self, line: Line<'_>) -> Option<()> {
-        self.states.push(self.dfa.start_state(&mut self.cache, &start::Config::new()).ok()?);
+        let start = self.dfa.start_state(&mut self.cache, &start::Config::new()).ok()?;
+        if !self.states.contains(&start) {
+            self.states.push(start);
+        }
         let text = line.text();
         for index in 0..=line.seams().len() {
             let row = &text[line.row_range(index, text.len())];
