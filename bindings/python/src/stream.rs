@@ -10,6 +10,10 @@ use ttysieve_bindings::{ANSWERS_QUERY, FROM_PERSON, IS_REPLY, PARTS, Step};
 use crate::Handle;
 use crate::convert::{bytes, refusal, time, work};
 
+/// A line that is no event may never end, so past this length it is given in parts.
+const MAX_PASSED_LEN: usize = 1 << 20;
+const PASSED_START: &[u8] = br#"{"event":"passed","text":""#;
+
 /// A labelled stretch of a stream.
 #[pyclass(frozen, get_all, module = "ttysieve")]
 pub(crate) struct Piece {
@@ -42,21 +46,20 @@ type Pieces<'a, 'py> = Option<&'a Bound<'py, PyList>>;
 type Output<'py> = PyResult<Bound<'py, PyAny>>;
 
 impl Stream {
-    fn parse_lines<'py>(&mut self, py: Python<'py>, output: &[u8]) -> Output<'py> {
+    fn parse_lines<'py>(&mut self, py: Python<'py>, mut lines: Vec<u8>) -> Output<'py> {
+        let whole = lines.rfind_byte(b'\n').map_or(0, |last| last + 1);
+        let rest = lines.split_off(whole);
+        if whole > 0 {
+            lines.splice(..0, self.half_line.drain(..));
+        }
+        self.half_line.extend(rest);
+        if self.half_line.len() > MAX_PASSED_LEN {
+            lines.extend(std::mem::replace(&mut self.half_line, PASSED_START.into()));
+            lines.extend(b"\"}");
+        }
         let parser = PythonParse { cache_mode: StringCacheMode::All, ..PythonParse::default() };
         let objects = PyList::empty(py);
-        for line in output.lines_with_terminator() {
-            if !line.ends_with(b"\n") {
-                self.half_line.extend(line);
-                break;
-            }
-            let mut whole = std::mem::take(&mut self.half_line);
-            let line = if whole.is_empty() {
-                line
-            } else {
-                whole.extend(line);
-                &whole
-            };
+        for line in lines.lines() {
             let object = parser.python_parse(py, line);
             objects
                 .append(object.map_err(|error| PyValueError::new_err(error.description(line)))?)?;
@@ -91,7 +94,7 @@ fn step<'py>(
     }
     if is_parsed {
         let output = batch.output.to_vec();
-        return this.parse_lines(py, &output);
+        return this.parse_lines(py, output);
     }
     let unchanged = chunk.filter(|_| std::ptr::eq(input, batch.output)).cloned();
     Ok(unchanged.unwrap_or_else(|| PyBytes::new(py, batch.output)).into_any())

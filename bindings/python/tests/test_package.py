@@ -27,6 +27,14 @@ def test_a_chunk_that_passes_is_not_copied():
     assert Peek().feed(chunk) is chunk
 
 
+def test_a_line_that_never_ends_is_given_in_parts():
+    events, chunk = Events(), '港"\x1b[m\\' * 10_000
+    parts = [part for _ in range(30) for part in events.feed(chunk.encode())]
+    assert len(parts) > 1
+    parts += events.finish()
+    assert "".join(part.get("text", "") for part in parts) == chunk * 30
+
+
 def test_other_threads_run_during_a_large_chunk():
     lines, chunk, was_busy = Unwrapper(80), "港\r\n".encode() * (1 << 20), threading.Event()
 
