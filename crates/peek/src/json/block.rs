@@ -6,7 +6,7 @@
 //!
 //! ```text
 //! bytes       {"a":[1,"b"],"c"2}
-//! in_object   11111......111111.    from the brackets, by `Nesting`
+//! in_object   .11111......111111    from the brackets, by `Nesting`
 //! values      11...11.1....1..1.    where a string, a scalar or a container starts
 //! value_due   11...11.1....1....    the token after `{`, `[`, `,` or `:`
 //! key_due     .1...........1....    the token after an object's `{` or `,`
@@ -35,9 +35,8 @@ pub(super) struct Carry {
     in_string: u64,
     escaped: u64,
     in_scalar: u64,
-    after_open: u64,
+    entry_due: u64,
     after_separator: u64,
-    key_due: u64,
     colon_due: u64,
     colons: u64,
 }
@@ -84,9 +83,8 @@ impl Carry {
         escaped: 0,
         in_scalar: 0,
         // As after `[`, a value is due.
-        after_open: 1,
+        entry_due: 1,
         after_separator: 0,
-        key_due: 0,
         colon_due: 0,
         colons: 0,
     };
@@ -211,12 +209,12 @@ impl Carry {
             true => next_token(these, carry),
             false => shifted(these, carry),
         };
-        let after_open = after_punctuation(openers, &mut self.after_open);
+        let entry_due = after_punctuation(openers | commas, &mut self.entry_due);
         let after_separator = after_punctuation(separators, &mut self.after_separator);
-        let key_due = after_punctuation((openers | commas) & in_object, &mut self.key_due);
+        let key_due = entry_due & in_object;
         let keys = key_due & strings;
         let colon_due = next_token(keys, &mut self.colon_due);
-        let value_due = after_separator | (after_open & !(brackets ^ openers));
+        let value_due = after_separator | (entry_due & !(brackets ^ openers));
         let no_keys = scalars | openers;
         ((value_due ^ (strings | no_keys)) | (colon_due ^ colons) | (key_due & no_keys), keys)
     }

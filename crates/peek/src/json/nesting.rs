@@ -21,7 +21,7 @@ pub(super) struct Nesting {
 const INNER: usize = u64::BITS as usize;
 const _: () = assert!(MAX_DEPTH <= 2 * INNER);
 
-/// Where in the brackets each byte of a block is.
+/// Where in the brackets each byte of a block is. A bracket counts from the byte after it.
 pub(super) struct Nests {
     pub(super) openers: u64,
     /// The nearest bracket is curly.
@@ -53,7 +53,7 @@ impl Nesting {
         let Self { mut inner, mut depth, .. } = *self;
         while brackets != 0 {
             let (byte, before) = (bytes[brackets.trailing_zeros() as usize], inner);
-            let from_here = brackets | brackets.wrapping_neg();
+            let later = brackets ^ brackets.wrapping_neg();
             if byte | 0x20 == b'{' {
                 if depth >= INNER {
                     (depth < MAX_DEPTH).then_some(())?;
@@ -61,7 +61,7 @@ impl Nesting {
                 }
                 (inner, depth) = ((inner << 1) | u64::from(byte == b'{'), depth + 1);
                 nests.openers |= brackets & brackets.wrapping_neg();
-                nests.in_root ^= if depth <= 2 { from_here } else { 0 };
+                nests.in_root ^= if depth <= 2 { later } else { 0 };
             } else {
                 (byte == b']' | ((inner as u8 & 1) << 5)).then_some(())?;
                 (inner, depth) = (inner >> 1, depth - 1);
@@ -71,14 +71,14 @@ impl Nesting {
                 } else if depth >= INNER {
                     (inner, self.outer) = (inner | (self.outer << 63), self.outer >> 1);
                 }
-                nests.in_root ^= if depth == 1 { from_here } else { 0 };
+                nests.in_root ^= if depth == 1 { later } else { 0 };
             }
-            nests.in_object ^= ((before ^ inner) & 1).wrapping_neg() & from_here;
+            nests.in_object ^= ((before ^ inner) & 1).wrapping_neg() & later;
             brackets &= brackets - 1;
         }
         (self.inner, self.depth) = (inner, depth);
-        self.in_object = (nests.in_object >> 63).wrapping_neg();
-        self.in_root = (nests.in_root >> 63).wrapping_neg();
+        self.in_object = (inner & 1).wrapping_neg();
+        self.in_root = u64::from(depth == 1).wrapping_neg();
         Some(nests)
     }
 }
