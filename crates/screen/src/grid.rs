@@ -44,7 +44,7 @@ impl Grid {
     pub(crate) fn new(size: Size) -> Self {
         let config = Config { scrolling_history: 0, ..Config::default() };
         let term = Term::new(config, &dimensions(size), VoidListener);
-        let (ink, history, spill) = Default::default();
+        let (ink, (history, spill)) = (Ink::none(size), Default::default());
         Self { term, size, ink, hidden: None, is_alternate: false, history, spill }
     }
 
@@ -100,7 +100,7 @@ impl Grid {
     fn swap_screens(&mut self) {
         let (rows, cols) = (self.size.rows().into(), self.cols());
         let (cells, ink) =
-            self.hidden.get_or_insert_with(|| (Cells::new(rows, cols, 0), Ink::default()));
+            self.hidden.get_or_insert_with(|| (Cells::new(rows, cols, 0), Ink::none(self.size)));
         mem::swap(self.term.grid_mut(), cells);
         mem::swap(&mut self.ink, ink);
         self.is_alternate ^= true;

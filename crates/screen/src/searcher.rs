@@ -75,9 +75,12 @@ impl Searcher {
         let Some(rows) = self.unseen.clone() else { return };
         let is_last = rows.end >= grid.inked_rows().end && !grid.wraps(rows.end - 1);
         match &mut self.finished {
-            None if is_last => self.finished = Some(Finished { rows, scrolled: 0 }),
-            Some(lines) if is_last && lines.rows.end == rows.start => lines.rows.end = rows.end,
-            _ => self.look(grid),
+            _ if !is_last => self.look(grid),
+            Some(lines) if lines.rows.end == rows.start => lines.rows.end = rows.end,
+            _ => {
+                self.look_at_finished(grid);
+                self.finished = Some(Finished { rows, scrolled: 0 });
+            }
         }
         self.unseen = None;
     }
@@ -170,10 +173,14 @@ impl Searcher {
         for number in rows.start.max(0)..rows.end {
             read(grid, number, &mut self.viewport[number as usize]);
         }
-        // With no history, no match starts in the blank rows at the top.
         let top = if span.start == 0 { grid.inked_rows().start } else { span.start };
         let above = (top..rows.start).rev().map(|number| (number, grid.wraps(number)));
         let (up, cost_above) = self.reach(grid, above, budget, read);
+        // No match starts in the blank lines at the top, which may never have been drawn.
+        let is_shown = |&number: &i32| {
+            grid.wraps(number) || !row(&self.viewport, grid, number).text.trim().is_empty()
+        };
+        let start = (rows.start - up..rows.start).find(is_shown).unwrap_or(rows.start);
         // The first blank row may go on with the last line.
         let bottom = if is_current { span.end.min(grid.inked_rows().end + 1) } else { rows.end };
         let below = (rows.end..bottom)
@@ -186,7 +193,7 @@ impl Searcher {
                 || !self.viewport[number as usize].text.trim().is_empty()
         };
         let end = (rows.end..rows.end + down).rfind(is_drawn).map_or(rows.end, |last| last + 1);
-        (rows.start - up..end, cost_above.max(cost_below))
+        (start..end, cost_above.max(cost_below))
     }
 
     /// Reads rows outwards, each given with whether it shares a line with the

@@ -39,6 +39,9 @@ pub(crate) const SHAPES: &[Shape] = &[
     }),
     ("huge repeat counts", TARGET_CHUNK, |len| fill("", "x\x1b[65535b", len)),
     ("clearing the screen", TARGET_CHUNK, |len| fill("", "x\x1b[2J", len)),
+    ("clearing text in two corners", TARGET_CHUNK, |len| {
+        fill("", "\x1b[Hx\x1b[999;999Hx\x1b[2J", len)
+    }),
     ("short lines", TARGET_CHUNK, |len| fill("", "build 7\r\n", len)),
     ("endless combining marks", TARGET_CHUNK, |len| fill("e", "\u{301}", len)),
     ("endless distinct tool ids", TARGET_CHUNK, distinct_tool_calls),

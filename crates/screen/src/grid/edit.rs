@@ -117,11 +117,10 @@ impl Grid {
 
     #[inline]
     pub(crate) fn erase_rows(&mut self, rows: Range<i32>) {
-        let rows = self.ink.rows_in(rows);
-        if !rows.is_empty() {
-            rows.clone().for_each(|row| self.blank(row));
-            self.ink.keep_only(rows, 0..0);
-        }
+        let cells = self.term.grid_mut();
+        self.ink.erase(rows, |row, cols| {
+            cells[Line(row)][Column(cols.start)..Column(cols.end)].fill_with(Cell::default);
+        });
     }
 
     /// Moves the contents of `rows` down by `by`, or up if it is negative. What leaves is lost.
@@ -146,8 +145,7 @@ impl Grid {
         } else {
             inked.clone().rev().for_each(|row| self.move_row(row, by, &rows));
         }
-        let kept = (inked.start + by).max(rows.start)..(inked.end + by).min(rows.end);
-        self.ink.keep_only(rows, kept);
+        self.ink.shift(rows, by);
     }
 
     /// Moves a row onto a blank one, or blanks it if it would leave `rows`.

@@ -99,6 +99,25 @@ fn a_match_is_placed_where_it_stood_when_its_line_ended() {
 }
 
 #[test]
+fn a_match_in_white_space_does_not_depend_on_when_it_is_asked_for() {
+    for (rows, pattern, is_loose, stream) in [
+        (3, "", true, "\x1b[B\naa"),
+        (5, "", true, "\x1b[3da\nb\nc\nd\ne\n"),
+        (1, r"\s$", false, "a   aa\na  \n"),
+    ] {
+        check_splits(stream.as_bytes(), |chunks| {
+            let search = Search::regex(pattern).unwrap().with_loose(is_loose);
+            let mut emulator = Emulator::new(Size::new(2, rows).unwrap()).with_search(search);
+            for chunk in chunks {
+                emulator.feed(chunk);
+                emulator.found();
+            }
+            emulator.look().cloned()
+        });
+    }
+}
+
+#[test]
 fn history_of_blank_rows_is_bounded_too() {
     let mut emulator = emulator(2, 10_000);
     emulator.feed(b"a\x1b[9999S");
