@@ -5,27 +5,13 @@
 
 #[cfg(feature = "full")]
 mod full;
-mod light;
+pub mod light;
 
 #[cfg(feature = "full")]
 pub use full::FULL;
 
 /// A fuzz target: it panics when a law is broken.
 pub type Target = fn(&[u8]);
-
-/// The targets that only compare two chunkings, and so run hundreds of times as often.
-pub const LIGHT: &[&[(&str, Target)]] = &[light::TARGETS];
-
-/// The one of `targets` that the variable `TARGET` names.
-///
-/// # Panics
-///
-/// If it names none.
-pub fn chosen(targets: &[&[(&str, Target)]]) -> Target {
-    let wanted = std::env::var("TARGET").unwrap_or_default();
-    let found = targets.iter().copied().flatten().find(|(name, _)| *name == wanted);
-    found.unwrap_or_else(|| panic!("TARGET names no target here: {wanted:?}")).1
-}
 
 /// Whether `stream` could make so much text that a run would be slow. Big counts
 /// still reach the limits, one at a time in short streams.
@@ -46,9 +32,19 @@ fn is_explosive(stream: &[u8]) -> bool {
 mod tests {
     use std::path::Path;
 
+    use crate::{FULL, Target, light};
+
+    const LIGHT: &[(&str, Target)] = &[
+        ("light_tokenizer", light::tokenizer),
+        ("light_queries", light::queries),
+        ("light_replies", light::replies),
+        ("light_peek", light::peek),
+        ("light_softwrap", light::softwrap),
+    ];
+
     #[test]
     fn every_seed_and_regression_passes() {
-        for (name, target) in [super::LIGHT, super::FULL].concat().concat() {
+        for (name, target) in [LIGHT, &FULL.concat()].concat() {
             let folder = |kind| Path::new(env!("CARGO_MANIFEST_DIR")).join(kind).join(name);
             let files = |kind| std::fs::read_dir(folder(kind)).into_iter().flatten();
             assert!(files("seeds").next().is_some(), "{name} has no seeds");

@@ -1,5 +1,7 @@
 //! Targets for the scanners that keep only a hash of what they see. The last byte of
 //! an input is where to split the rest, and the result must be that of no split.
+//!
+//! Each is a program of its own, since every run costs time for all the code that is linked.
 
 use std::time::Duration;
 
@@ -9,19 +11,34 @@ use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
 use ttysieve_scan::{Interest, Token, Tokenizer};
 use ttysieve_softwrap::Unwrapper;
 
-use crate::{Target, is_explosive};
+use crate::is_explosive;
 
-pub(crate) const TARGETS: &[(&str, Target)] = &[
-    ("light_tokenizer", |data| same_when_split(data, tokens)),
-    ("light_queries", |data| same_when_split(data, |chunks| pieces(QueryScanner::new(), chunks))),
-    ("light_replies", |data| same_when_split(data, |chunks| pieces(ReplyFilter::new(), chunks))),
-    ("light_peek", |data| same_when_split(data, |chunks| pieces(Peek::new(), chunks))),
-    ("light_softwrap", |data| {
-        if !is_explosive(data) {
-            same_when_split(data, |chunks| pieces(Unwrapper::new(70), chunks));
-        }
-    }),
-];
+/// The tokenizer.
+pub fn tokenizer(data: &[u8]) {
+    same_when_split(data, tokens);
+}
+
+/// The query scanner.
+pub fn queries(data: &[u8]) {
+    same_when_split(data, |chunks| pieces(QueryScanner::new(), chunks));
+}
+
+/// The reply filter.
+pub fn replies(data: &[u8]) {
+    same_when_split(data, |chunks| pieces(ReplyFilter::new(), chunks));
+}
+
+/// peek.
+pub fn peek(data: &[u8]) {
+    same_when_split(data, |chunks| pieces(Peek::new(), chunks));
+}
+
+/// softwrap's byte filter.
+pub fn softwrap(data: &[u8]) {
+    if !is_explosive(data) {
+        same_when_split(data, |chunks| pieces(Unwrapper::new(70), chunks));
+    }
+}
 
 fn same_when_split<T: PartialEq>(data: &[u8], read: fn([&[u8]; 2]) -> T) {
     let Some((&at, stream)) = data.split_last() else { return };
