@@ -135,3 +135,11 @@ fn full_screen_and_multibyte_output_obeys_the_laws() {
         laws::bytes::check(&stream[..12_000], settings, &Chunking::new([1, 700, 61]));
     }
 }
+
+#[test]
+fn an_overstruck_manual_reads_as_the_styled_one_does() {
+    let [styled, struck] = ["man-ru", "man-ru-overstruck"]
+        .map(|name| pieces(&Unwrapper::new(120), fixture(&format!("output/{name}.bin"))));
+    assert!(styled.len() > 500);
+    assert_eq!(struck, styled);
+}
