@@ -1,7 +1,7 @@
 //! Which sequences do more than draw.
 
 use ttysieve_reply_filter::Parameters;
-use ttysieve_scan::{BEL, Csi, ESC};
+use ttysieve_scan::{BEL, CAN, Csi, ESC, SUB};
 
 /// Rules out the sequences that make up most output.
 #[inline(always)]
@@ -35,6 +35,7 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
         [ESC, b'[', b'?', .., b'm' | b'u'] | [ESC, b'[', .., b',', b'~'] => false,
         [ESC, b'[', marker, .., b'n'] => *marker == b'>',
         [ESC, b'[', ..] => true,
+        [ESC, b']', rest @ ..] if !has_plain_number(rest) => false,
         [ESC, b']', ..] => match number {
             Some(0..=2 | 7 | 8 | 66 | 104 | 105 | 110..=119 | 133 | 633) => true,
             Some(4 | 5 | 10..=19 | 21 | 22) => !text.contains(&b'?'),
@@ -50,6 +51,13 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
         [ESC, b'_', b'G', ..] => true,
         _ => false,
     }
+}
+
+/// Whether an OSC string's number ends where it seems to. Terminals skip controls, and
+/// so may read on into another number.
+fn has_plain_number(string: &[u8]) -> bool {
+    let digits = string.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    matches!(string[digits..], [b';' | BEL | CAN | SUB | ESC, ..])
 }
 
 /// Whether what has come of a sequence shows already that it is not to be repeated.
