@@ -43,6 +43,7 @@ fn side_effects_are_left_out() {
     for effect in effects.split('|') {
         check(&format!("a{effect}b"), "ab");
     }
+    check("a␛]1\x140;?\x07b", "ab");
     check("a␛Ptmux;␛␛]52;c;eA==\x07␛\\b", "a␛\x18␛\\b");
 }
 
