@@ -31,8 +31,18 @@ struct Thread {
     atoms: u128,
 }
 
+/// What a pattern says of one of its atoms.
+#[derive(Clone, Copy)]
+struct Atom {
+    bytes: u128,
+    /// The atoms that may match after it.
+    after: u128,
+}
+
 struct Builder<const STATES: usize> {
     rows: &'static [Row],
+    /// Each row's atoms, once they have been read.
+    atoms: [[Option<Atom>; u128::BITS as usize]; MOST_ROWS],
     automaton: Automaton<STATES>,
     states: usize,
     /// The threads of every state in turn, then those of the state being drafted.
@@ -51,6 +61,7 @@ impl<const STATES: usize> Automaton<STATES> {
         assert!(rows.len() < MOST_ROWS, "the table has too many rows: raise `MOST_ROWS`");
         let mut builder = Builder {
             rows,
+            atoms: [[None; u128::BITS as usize]; MOST_ROWS],
             automaton: Self {
                 next: [[State::DEAD; STATES]; COLUMNS],
                 is_final: [true; STATES],
@@ -108,6 +119,16 @@ impl<const STATES: usize> Builder<STATES> {
         self.rows[row].pattern.as_bytes()
     }
 
+    const fn atom(&mut self, row: usize, at: usize) -> Atom {
+        if let Some(atom) = self.atoms[row][at] {
+            return atom;
+        }
+        let pattern = self.pattern(row);
+        let atom = Atom { bytes: pattern::atom(pattern, at).0, after: pattern::after(pattern, at) };
+        self.atoms[row][at] = Some(atom);
+        atom
+    }
+
     /// Notes what `state` has matched, and what it still may.
     const fn note_matches(&mut self, state: usize) {
         let mut at = self.starts[state];
@@ -157,14 +178,12 @@ impl<const STATES: usize> Builder<STATES> {
         let mut at = self.starts[state];
         while at < self.starts[state + 1] {
             let Thread { row, atoms } = self.threads[at];
-            let pattern = self.pattern(row);
-            let (mut left, mut next) = (atoms & !(1 << pattern.len()), 0);
+            let (mut left, mut next) = (atoms & !(1 << self.pattern(row).len()), 0);
             while left != 0 {
-                let atom = left.trailing_zeros() as usize;
-                let (bytes, _) = pattern::atom(pattern, atom);
+                let Atom { bytes, after } = self.atom(row, left.trailing_zeros() as usize);
                 if bytes >> byte & 1 == 1 {
                     alike &= bytes;
-                    next |= pattern::after(pattern, atom);
+                    next |= after;
                 } else {
                     alike &= !bytes;
                 }
