@@ -13,13 +13,14 @@ use std::sync::Once;
 use support::tmux::Tmux;
 use support::{BIN, eventually, fixture, installed, stdout};
 
-/// A whole `cargo test` has built the examples already; a narrower one has not.
+/// `cargo test --workspace` has built the examples already; a narrower one has not. Any
+/// other choice of packages would change the features, and so build everything again.
 fn example(name: &str) -> PathBuf {
     static BUILT: Once = Once::new();
     let target = Path::new(BIN).ancestors().nth(2).unwrap();
     BUILT.call_once(|| {
         let mut build = Command::new(env!("CARGO"));
-        build.args(["build", "--quiet", "--examples", "--target-dir"]).arg(target);
+        build.args(["build", "--quiet", "--workspace", "--examples", "--target-dir"]).arg(target);
         stdout(&build.output().unwrap());
     });
     target.join("debug/examples").join(name)
