@@ -74,11 +74,7 @@ impl<F: Filter> BytesFilter<F> {
 
     /// As [`Filter::next`].
     pub fn next(&mut self, input: &mut Bytes, now: Duration) -> Option<BytesPiece<F::Kind>> {
-        let mut rest = &input[..];
-        let piece = self.filter.next(&mut rest, now);
-        let piece = piece.map(|piece| BytesPiece::new(&piece, input, &mut self.arena, drop));
-        input.advance(input.len() - rest.len());
-        piece
+        self.next_with(input, now, |_| ())
     }
 
     /// As [`next`](Self::next), with what `keep` makes of the detail.
