@@ -1,5 +1,4 @@
 // Runs a WASI program, such as a test binary, with this process's files and variables.
-// @ts-check
 import { readFileSync } from "node:fs";
 import { WASI } from "node:wasi";
 
