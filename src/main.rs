@@ -1,30 +1,25 @@
 //! The `ttysieve` command.
+//!
+//! Each subcommand is a module of `filters`, `screens` or `agents`. None uses another: they share
+//! code through their group's `shared`, through `common`, and through `process`.
 
 #![forbid(unsafe_code)]
 
-mod bench;
-mod capture;
-mod check;
+mod agents;
 mod common;
 mod completions;
-mod conform;
-mod generate;
-mod peek;
-mod probe;
+mod filters;
 mod process;
-mod queries;
-mod replies;
-mod run;
-mod screen;
-mod snapshot;
-mod unwrap;
-mod wait;
+mod screens;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use agents::{capture, conform, peek, probe, run};
 use common::exit;
+use filters::{bench, check, generate, queries, replies, unwrap};
+use screens::{snapshot, wait};
 
 /// Filters for terminal byte streams, exact at every split.
 #[derive(Debug, Parser)]

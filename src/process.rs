@@ -1,6 +1,6 @@
 //! Starting, watching and ending a child process.
 //!
-//! [`relay()`] runs a command to its end and shows its bytes to a [`Tap`]. It is
+//! [`run()`] runs a command to its end and shows its bytes to a [`Tap`]. It is
 //! one `poll` loop that never blocks on a read or a write, so a signal or a time
 //! limit is acted on whatever the command and the viewer are doing.
 //!
@@ -13,18 +13,18 @@
 
 mod child;
 mod ending;
+mod event_loop;
 mod feed;
 mod job;
 mod keyboard;
 mod outlet;
 mod procfs;
 mod pty;
-mod relay;
 mod signals;
 mod spawn;
 mod stdio;
 mod tap;
 
 pub(crate) use child::{Stdin, Wiring};
-pub(crate) use relay::relay;
+pub(crate) use event_loop::run;
 pub(crate) use tap::{Notice, Out, Stream, Tap, Timer};

@@ -1,4 +1,4 @@
-//! Durations on the command line.
+//! Durations on the command line and in messages.
 
 use std::time::Duration;
 
@@ -27,9 +27,29 @@ pub(crate) fn parse(text: &str) -> Result<Duration, String> {
     Ok(duration.ok_or("the longest duration is ten years")?)
 }
 
+/// A duration to a tenth of a second, such as `250ms`, `1.5s` or `1h5m`.
+pub(crate) fn spoken(time: Duration) -> String {
+    if time < Duration::from_secs(1) {
+        return format!("{}ms", time.as_millis());
+    }
+    let tenths = (time.as_millis() + 50) / 100;
+    let parts = [(tenths / 36_000 * 10, 'h'), (tenths / 600 % 60 * 10, 'm'), (tenths % 600, 's')];
+    let parts = parts.into_iter().filter(|&(tenths, _)| tenths > 0);
+    parts.map(|(tenths, unit)| format!("{}{unit}", tenths as f64 / 10.0)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn speaks_each_unit() {
+        let times =
+            [(0, "0ms"), (999, "999ms"), (1540, "1.5s"), (59_960, "1m"), (3_902_000, "1h5m2s")];
+        for (millis, text) in times {
+            assert_eq!(spoken(Duration::from_millis(millis)), text);
+        }
+    }
 
     #[test]
     fn reads_each_unit() {

@@ -1,4 +1,4 @@
-//! What a subcommand adds to the relay.
+//! What a subcommand adds to the event loop.
 
 use std::fmt::Display;
 use std::process::ExitStatus;
@@ -73,7 +73,7 @@ pub(super) enum Reach {
     Family,
 }
 
-/// What a [`Tap`] asks of the relay.
+/// What a [`Tap`] asks of the event loop.
 #[derive(Debug, Default)]
 pub(crate) struct Out {
     pub(super) stdout: Vec<u8>,

@@ -1,0 +1,91 @@
+//! Asks peek what it makes of a line. All knowledge of dialects stays there.
+
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use ttysieve_peek::{
+    Cause, DEFAULT_LINE_CAP, Detail, Filter, ItemKind, MAX_DEPTH, Peek, Verbosity,
+};
+
+use super::recording;
+use super::report::Reason;
+use crate::agents::shared::json;
+
+/// Names from the stream are cut to this many characters in a report.
+const MAX_QUOTE_LEN: usize = 200;
+
+pub(super) enum Reading {
+    Event {
+        dialect: &'static str,
+        kind: &'static str,
+        unknown_blocks: Vec<String>,
+    },
+    /// An event, if some other line proves its dialect.
+    Unproven(String),
+    Failed(Reason, String),
+}
+
+pub(super) struct Reader(Peek);
+
+impl Reader {
+    pub(super) fn new() -> Self {
+        Self(Peek::new().with_verbosity(Verbosity::Quiet))
+    }
+
+    /// Reads a line that starts with `{` and has no line end.
+    pub(super) fn read(&mut self, line: &[u8]) -> Reading {
+        let mut reading = None;
+        for mut input in [line, b"\n"] {
+            while let Some(piece) = self.0.next(&mut input, Duration::ZERO) {
+                reading = reading.or_else(|| from_detail(piece.detail()));
+            }
+        }
+        reading.unwrap_or_else(|| why_passed(line))
+    }
+}
+
+fn from_detail(detail: Detail<'_>) -> Option<Reading> {
+    if let Some(event) = detail.event() {
+        let unknown = event.items().filter(|item| item.kind() == ItemKind::Unknown);
+        let unknown_blocks = unknown.filter_map(|item| item.name()).map(quote).collect();
+        let (dialect, kind) = (event.dialect().name(), event.name());
+        return Some(Reading::Event { dialect, kind, unknown_blocks });
+    }
+    let miss = detail.reason()?;
+    let reason = match miss.cause() {
+        Cause::Unproven => return Some(Reading::Unproven(quote(miss))),
+        Cause::Foreign => {
+            let cause = format!("the line is JSON, but {}", quote(miss));
+            return Some(Reading::Failed(Reason::Foreign, cause));
+        }
+        Cause::MissingKey | Cause::WrongType => Reason::Incomplete,
+        Cause::TooManyItems => Reason::TooLarge,
+        _ => Reason::Unknown,
+    };
+    Some(Reading::Failed(reason, quote(miss)))
+}
+
+/// Why peek did not even take `line` for JSON.
+fn why_passed(line: &[u8]) -> Reading {
+    let (reason, cause) = match json::check(line) {
+        Err(_) if line == b"{" => {
+            (Reason::Broken, "is a lone `{`: cut off, or the start of indented JSON".to_owned())
+        }
+        Err(_) if line.contains_str("}\r{") => {
+            (Reason::Broken, "is several lines that end with CR alone, and need LF".to_owned())
+        }
+        Err(error) => (Reason::Broken, recording::broken(&error)),
+        Ok(()) if line.len() >= DEFAULT_LINE_CAP => (
+            Reason::TooLarge,
+            format!("is longer than peek's cap of {} MiB", DEFAULT_LINE_CAP >> 20),
+        ),
+        Ok(()) if line.contains(&b'\r') => (Reason::Broken, "has a CR inside it".to_owned()),
+        Ok(()) => (Reason::TooLarge, format!("nests deeper than peek's {MAX_DEPTH} levels")),
+    };
+    Reading::Failed(reason, format!("the line {cause}"))
+}
+
+/// Short, and on one line.
+fn quote(text: impl ToString) -> String {
+    text.to_string().chars().take(MAX_QUOTE_LEN).collect::<String>().replace('\n', "\\n")
+}

@@ -1,0 +1,124 @@
+//! `ttysieve peek`.
+
+mod hint;
+mod lines;
+mod loose;
+mod replay;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+use ttysieve_peek::{Dialect, Event, Outcome, Peek, PieceOf, Reason};
+
+use self::hint::Hint;
+use self::lines::Rewritten;
+use self::loose::Loose;
+use super::shared::look::Look;
+use crate::common::exit;
+use crate::common::input::Input;
+use crate::common::output::Closed;
+use crate::common::pump::{PumpOptions, View, pump_input};
+
+/// Render an agent's JSON events, and pass every other byte unchanged
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  codex exec --json 'fix the tests' | ttysieve peek")]
+pub(crate) struct Args {
+    /// The streams to read, one after another. Each may be named *.gz, be an asciicast named
+    /// *.cast, or be a file that `capture` wrote [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Print one JSON object a line, in one shape for every CLI, and last a summary
+    #[arg(long, conflicts_with = "explain")]
+    json: bool,
+
+    /// Exit with status 1 unless each stream's outcome is a success
+    #[arg(long)]
+    check: bool,
+
+    /// Also find events that are indented, in an array, or behind a prefix such as a timestamp
+    #[arg(long)]
+    loose: bool,
+
+    #[command(flatten)]
+    look: Look,
+
+    #[command(flatten)]
+    pump: PumpOptions,
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let (hint, mut status) = (Hint::default(), 0);
+    let check = |succeeded: bool| if args.check && !succeeded { exit::FAILED } else { 0 };
+    let stdin = args.files.is_empty().then_some(None);
+    for path in args.files.iter().map(|path| Some(path.as_path())).chain(stdin) {
+        status = status.max(match read(&args, path, &hint) {
+            Ok(outcome) => check(outcome == Some(Outcome::Success)),
+            // With the reader gone, the outcome stays unknown.
+            Err(error) if error.downcast_ref().is_some_and(Closed::caused) => {
+                return Ok(status.max(check(false)).into());
+            }
+            Err(error) => {
+                exit::report(&error);
+                exit::BAD_INPUT
+            }
+        });
+    }
+    Ok(status.into())
+}
+
+/// Shows one stream, and gives its outcome if that was asked for.
+fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>> {
+    let (mut input, dialect) = (Input::open(path)?, args.look.dialect);
+    let name = input.name().to_owned();
+    if !input.is_live() {
+        input = input.through(replay::printed)?;
+    }
+    if args.loose {
+        input = input.through(|input| Ok(Rewritten::new(input, Loose::new(dialect))))?;
+    } else if !input.is_live() {
+        input = input.through(|input| Ok(hint.watch(input, dialect)))?;
+    }
+    let mut peek = args.look.for_stdout().with_json(args.json).with_summary(args.check);
+    pump_input(&args.pump, input, &mut peek, Explainer)?;
+    hint.give(&name);
+    if peek.is_mid_turn() {
+        let place = if args.files.len() > 1 { format!("{name}: ") } else { String::new() };
+        exit::say(format_args!("{place}the stream ended without a result"));
+    }
+    Ok(peek.summary().map(|summary| summary.outcome()))
+}
+
+struct Explainer;
+
+impl View<Peek> for Explainer {
+    fn explain(&self, piece: &PieceOf<'_, Peek>, keys: &mut Map<String, Value>) {
+        let detail = piece.detail();
+        let pairs = detail.event().map(event_keys).or_else(|| detail.reason().map(reason_keys));
+        let known = pairs.into_iter().flatten().filter(|(_, value)| !value.is_null());
+        keys.extend(known.map(|(key, value)| (key.to_owned(), value)));
+    }
+}
+
+fn event_keys(event: Event<'_>) -> Vec<(&'static str, Value)> {
+    vec![
+        ("dialect", event.dialect().name().into()),
+        ("event", event.name().into()),
+        ("signal", event.signal().name().into()),
+        ("summary", event.summary().to_string().into()),
+        ("session", event.new_session().map(|id| id.to_string()).into()),
+        ("success", event.success().into()),
+        ("unknown_block", event.has_unknown_block().then_some(true).into()),
+    ]
+}
+
+fn reason_keys(reason: Reason<'_>) -> Vec<(&'static str, Value)> {
+    vec![
+        ("dialect", reason.dialect().map(Dialect::name).into()),
+        ("cause", reason.cause().name().into()),
+        ("key", reason.key().into()),
+        ("reason", reason.to_string().into()),
+    ]
+}

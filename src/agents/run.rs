@@ -1,0 +1,129 @@
+//! `ttysieve run`.
+
+mod buffering;
+mod file;
+mod journal;
+mod log;
+mod supervisor;
+mod typing;
+mod verdict;
+mod waits;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use self::file::PrivateFile;
+use self::journal::Journal;
+use self::log::Log;
+use self::supervisor::{Limits, Supervisor};
+use super::shared::look::Look;
+use crate::common::{duration, exit, size};
+use crate::process::{self, Stdin, Wiring};
+
+/// Relay and supervise a command through the filters
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  \
+    ttysieve run --idle 5m --max 1h --journal run.jsonl -- codex exec --json 'fix the tests'")]
+pub(crate) struct Args {
+    /// End the command after this long without progress, and exit 124
+    #[arg(long, value_name = "D", value_parser = parse_limit)]
+    idle: Option<Duration>,
+
+    /// End the command after this long, and exit 124
+    #[arg(long, value_name = "D", value_parser = parse_limit)]
+    max: Option<Duration>,
+
+    /// End the command this long after its result, and exit 0 if that was a success, or else 1
+    #[arg(long, value_name = "D", value_parser = parse_limit)]
+    linger: Option<Duration>,
+
+    /// Append JSON lines to F: input (never its content), sessions, states and a summary
+    #[arg(long, value_name = "F")]
+    journal: Option<PathBuf>,
+
+    /// Keep the command's raw output in F, in place of what F held
+    #[arg(long, value_name = "F")]
+    log: Option<PathBuf>,
+
+    /// Stop logging at this size, such as 64K or 10M; the command runs on
+    #[arg(long, value_name = "SIZE", requires = "log", value_parser = size::parse)]
+    log_max: Option<u64>,
+
+    /// Show events as they came; limits and the journal still follow them
+    #[arg(long)]
+    raw: bool,
+
+    #[command(flatten)]
+    look: Look,
+
+    /// Run the command on a PTY [default: if standard output is a terminal]
+    #[arg(long, overrides_with = "no_pty")]
+    pty: bool,
+
+    /// Run the command on pipes
+    #[arg(long)]
+    no_pty: bool,
+
+    /// The command and its arguments
+    #[arg(last = true, required = true, value_name = "CMD")]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    fn wiring(&self) -> Wiring {
+        if self.pty {
+            Wiring::Pty
+        } else if !self.no_pty && io::stdout().is_terminal() {
+            Wiring::PtyForTerminals
+        } else {
+            // Input is only looked at for the journal.
+            Wiring::Pipes(if self.journal.is_some() { Stdin::Tapped } else { Stdin::Inherited })
+        }
+    }
+}
+
+/// Some tools read zero as no limit and others as no time, so it is neither.
+fn parse_limit(text: &str) -> Result<Duration, String> {
+    let limit = Some(duration::parse(text)?).filter(|limit| !limit.is_zero());
+    limit.ok_or_else(|| "a limit is more than zero; for none, leave the flag out".to_owned())
+}
+
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let journal = open("journal", args.journal.as_deref())?;
+    let log = open("log", args.log.as_deref())?;
+    let is_shared = journal.as_ref().zip(log.as_ref()).is_some_and(|(a, b)| a.is_same_file(b));
+    ensure!(!is_shared, "--journal and --log name the same file");
+
+    let wiring = args.wiring();
+    let peek = args.look.for_stdout().with_raw(args.raw);
+    let sees_stderr = !matches!(wiring, Wiring::Pipes(_));
+    if let Some(cause) = args.idle.and(buffering::cause(&args.command, peek.dialect(), sees_stderr))
+    {
+        exit::say(format_args!(
+            "warning: {cause} buffers its output until the end, so --idle can end a healthy \
+             run; use --max, or a streaming format"
+        ));
+    }
+
+    let limits = Limits { idle: args.idle, max: args.max, linger: args.linger };
+    let (journal, log) = (Journal::new(journal), Log::new(log, args.log_max));
+    let mut supervisor = Supervisor::new(peek, limits, journal, log);
+    let ending = process::run(&args.command, wiring, &mut supervisor);
+    match supervisor.code_of_limit() {
+        Some(code) => Ok(code.into()),
+        None => Ok(ending?.exit_code()),
+    }
+}
+
+fn open(role: &str, path: Option<&Path>) -> Result<Option<PrivateFile>> {
+    let open = |path: &Path| {
+        PrivateFile::open(path)
+            .with_context(|| format!("cannot open the {role} {}", path.display()))
+    };
+    path.map(open).transpose()
+}

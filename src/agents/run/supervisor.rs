@@ -1,0 +1,273 @@
+//! Joins the filters, the watchdog and the files to the event loop.
+
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, IsTerminal};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use ttysieve_peek::progress::{Limit, State, Watchdog};
+use ttysieve_peek::{Filter, Outcome, Peek, PieceOf};
+use ttysieve_relay::Modes;
+use ttysieve_reply_filter::InputRecord;
+
+use super::journal::{Change, Figures, Journal, Record};
+use super::log::Log;
+use super::typing::Typing;
+use super::verdict::{LastProgress, verdict};
+use super::waits::Waits;
+use crate::common::duration::spoken;
+use crate::common::exit;
+use crate::process::{Notice, Out, Stream, Tap, Timer};
+
+/// How long past `--max` the viewer has to take the output of a command that
+/// exited in time.
+const LAST_CALL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Limits {
+    pub(super) idle: Option<Duration>,
+    pub(super) max: Option<Duration>,
+    /// Takes the place of `idle` while the last turn has ended.
+    pub(super) linger: Option<Duration>,
+}
+
+#[derive(Debug)]
+pub(super) struct Supervisor {
+    peek: Peek,
+    limits: Limits,
+    follower: Follower,
+    waits: Waits,
+    log: Log,
+    /// Only for a journal.
+    typing: Option<Typing>,
+    /// Only on a terminal.
+    modes: Option<Modes>,
+    status: Option<ExitStatus>,
+    /// The end of [`LAST_CALL`], once it has begun.
+    last_call: Option<Duration>,
+    /// Our exit code, once a limit has ended the command.
+    code_of_limit: Option<u8>,
+    is_finished: bool,
+    /// Kept to the end, when the command can no longer draw over it.
+    verdict: Option<String>,
+}
+
+/// All that follows peek's pieces, which borrow from peek itself.
+#[derive(Debug)]
+struct Follower {
+    watchdog: Watchdog,
+    journal: Journal,
+    journalled_state: Option<State>,
+    /// Only while there is a limit.
+    last_progress: Option<LastProgress>,
+    /// Raw output has left already, without waiting for the end of its line.
+    is_raw: bool,
+}
+
+impl Follower {
+    fn follow(&mut self, piece: &PieceOf<'_, Peek>, now: Duration, out: &mut Out) {
+        if !self.is_raw {
+            out.stream(Stream::Stdout).extend_from_slice(piece.output());
+        }
+        if self.watchdog.note(piece, now)
+            && let Some(last) = &mut self.last_progress
+        {
+            last.note(piece);
+        }
+        if let Some(event) = piece.detail().event()
+            && let Some(id) = event.new_session()
+        {
+            let (session_id, dialect) = (&id.to_string(), event.dialect().name());
+            self.journal.write(Record::Session { session_id, dialect }, now, out);
+        }
+        self.journal_state(now, out);
+    }
+
+    fn journal_state(&mut self, now: Duration, out: &mut Out) {
+        let state = self.watchdog.state();
+        if self.journalled_state.replace(state) != Some(state) {
+            let change = Change { state: state.name(), ..Change::default() };
+            self.journal.write(Record::State(change), now, out);
+        }
+    }
+
+    fn journal_input(&mut self, record: Option<InputRecord>, now: Duration, out: &mut Out) {
+        if let Some(record) = record {
+            self.journal.write(Record::Input(record), now, out);
+        }
+    }
+}
+
+impl Supervisor {
+    pub(super) fn new(peek: Peek, limits: Limits, journal: Journal, log: Log) -> Self {
+        let watchdog = Watchdog::new(Duration::ZERO).with_idle(limits.idle).with_max(limits.max);
+        let last_progress = watchdog.deadline().map(|_| LastProgress::default());
+        let (typing, is_raw) = (journal.is_open().then(Typing::new), peek.is_raw());
+        Self {
+            peek: peek.with_summary(journal.is_open() || limits.linger.is_some()),
+            limits,
+            follower: Follower { watchdog, journal, journalled_state: None, last_progress, is_raw },
+            waits: Waits::new(limits.idle.or(limits.linger)),
+            log,
+            typing,
+            modes: io::stdout().is_terminal().then(Modes::default),
+            status: None,
+            last_call: None,
+            code_of_limit: None,
+            is_finished: false,
+            verdict: None,
+        }
+    }
+
+    pub(super) fn code_of_limit(&self) -> Option<u8> {
+        self.code_of_limit
+    }
+
+    /// `--linger`, while it applies.
+    fn linger(&self) -> Option<Duration> {
+        self.limits.linger.filter(|_| self.follower.watchdog.state() == State::FinishedButRunning)
+    }
+
+    /// Gives the watchdog the window that the state of the run calls for.
+    fn choose_window(&mut self) {
+        // After the exit, only the viewer can keep the run waiting.
+        let window = self.linger().or(self.limits.idle).filter(|_| self.status.is_none());
+        self.follower.watchdog.set_idle(window);
+    }
+
+    fn time_out(&mut self, now: Duration, out: &mut Out) {
+        let linger = self.linger();
+        let Follower { watchdog, journal, last_progress, .. } = &mut self.follower;
+        let Some(limit) = watchdog.exceeded(now) else { return };
+        if self.status.is_some() && self.last_call.is_none() {
+            // The command kept to the cap. Only a viewer who is behind can break it now.
+            self.last_call = Some(now + LAST_CALL);
+            return out.stop_draining();
+        }
+        let name = if let Some(linger) = linger.filter(|_| limit == Limit::Idle) {
+            let has_succeeded =
+                self.peek.summary().is_some_and(|run| run.outcome() == Outcome::Success);
+            self.code_of_limit = Some(if has_succeeded { 0 } else { exit::FAILED });
+            self.verdict = Some(format!(
+                "--linger {} reached; it had finished but was still running",
+                spoken(linger)
+            ));
+            "linger"
+        } else {
+            self.code_of_limit = Some(exit::TIME_LIMIT);
+            self.verdict = last_progress.take().map(|last| verdict(limit, watchdog, &last, now));
+            limit.name()
+        };
+        // A viewer can run into `--max` after the final state, and the last record has the summary.
+        let summary = self.peek.summary().filter(|_| self.is_finished).map(Figures::from);
+        let change = Change { state: "timed_out", limit: Some(name), summary, ..Change::default() };
+        journal.write(Record::State(change), now, out);
+        out.end_family();
+        if let Some(verdict) = self.verdict.take_if(|_| self.is_finished) {
+            out.say(verdict);
+        }
+    }
+
+    fn finish(&mut self, now: Duration, out: &mut Out) {
+        self.is_finished = true;
+        while let Some(piece) = self.peek.finish() {
+            self.follower.follow(&piece, now, out);
+        }
+        let typed = self.typing.as_mut().and_then(|typing| typing.finish(now));
+        self.follower.journal_input(typed, now, out);
+
+        let state = self.follower.watchdog.finish();
+        let exit_code = self.status.and_then(|status| status.code());
+        let signal = self.status.and_then(|status| status.signal());
+        let summary = self.peek.summary().map(Figures::from);
+        let change = Change { state: state.name(), exit_code, signal, summary, limit: None };
+        self.follower.journal.write(Record::State(change), now, out);
+
+        // A shell reports its own command's death by a signal as 128 and more.
+        let was_killed = self.code_of_limit.is_some() || exit_code.is_none_or(|code| code > 128);
+        if let Some(modes) = self.modes.as_ref().filter(|_| was_killed) {
+            modes.leave(out.stream(Stream::Stdout));
+        }
+        match self.verdict.take() {
+            Some(verdict) => out.say(verdict),
+            None if state == State::EndedWithoutResult => out.say("the run ended without a result"),
+            None => {}
+        }
+    }
+}
+
+impl Tap for Supervisor {
+    fn output(&mut self, stream: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
+        if stream == Stream::Stderr || self.follower.is_raw {
+            out.stream(stream).extend_from_slice(bytes);
+        }
+        if stream == Stream::Stderr {
+            return self.follower.watchdog.note_noise(now);
+        }
+        self.log.write(bytes, out);
+        self.waits.note_output(bytes);
+        if let Some(typing) = &mut self.typing {
+            typing.output(bytes, now);
+        }
+        if let Some(modes) = &mut self.modes {
+            modes.feed(bytes);
+        }
+        self.follower.watchdog.note_output(now);
+        self.follower.journal_state(now, out);
+        while let Some(piece) = self.peek.next(&mut bytes, now) {
+            self.follower.follow(&piece, now, out);
+        }
+        self.choose_window();
+    }
+
+    fn input(&mut self, bytes: &[u8], now: Duration, out: &mut Out) {
+        let typed = self.typing.as_mut().and_then(|typing| typing.input(bytes, now));
+        self.follower.journal_input(typed, now, out);
+    }
+
+    fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out) {
+        match notice {
+            Notice::Started => {
+                self.log.start(out);
+                self.follower.journal_state(now, out);
+            }
+            Notice::Held => self.waits.begin(&mut self.follower.watchdog, now),
+            Notice::Suspended => self.waits.excuse(),
+            Notice::Released => self.waits.end(&mut self.follower.watchdog, now),
+            Notice::Signalled(_) => {}
+            Notice::Exited(status) => {
+                self.status = Some(status);
+                self.choose_window();
+            }
+            Notice::Finished => self.finish(now, out),
+        }
+    }
+
+    fn deadline(&self, timer: Timer) -> Option<Duration> {
+        match timer {
+            Timer::Output => self.peek.deadline(),
+            Timer::Input => self.typing.as_ref().and_then(Typing::deadline),
+            Timer::Limit if self.code_of_limit.is_some() => None,
+            Timer::Limit => self.last_call.or(self.follower.watchdog.deadline()),
+        }
+    }
+
+    fn expire(&mut self, timer: Timer, now: Duration, out: &mut Out) {
+        match timer {
+            Timer::Output => {
+                while let Some(piece) = self.peek.expire(now) {
+                    self.follower.follow(&piece, now, out);
+                }
+                self.choose_window();
+            }
+            Timer::Input => {
+                let typed = self.typing.as_mut().and_then(|typing| typing.expire(now));
+                self.follower.journal_input(typed, now, out);
+            }
+            Timer::Limit => self.time_out(now, out),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! What the agents' subcommands share.
+
+pub(super) mod json;
+pub(super) mod look;

@@ -1,0 +1,57 @@
+//! The flags that say how events are shown.
+
+use std::io::{self, IsTerminal};
+
+use clap::ColorChoice;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ttysieve_peek::{Dialect, Peek, Verbosity};
+
+/// The arguments that say how events are shown.
+#[derive(Debug, Default, clap::Args)]
+pub(crate) struct Look {
+    /// Render only this CLI's events [default: detect]
+    #[arg(long, value_name = "D", ignore_case = true, value_parser = dialect_parser())]
+    pub(crate) dialect: Option<Dialect>,
+
+    /// When to colour rendered lines; `auto` is on a terminal, unless NO_COLOR is set
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+
+    /// Show only answers, retries and failures
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
+
+    /// Also show prompts, thinking, the output of tools, and edits as diffs
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
+    let names = Dialect::ALL.iter().map(|dialect| dialect.name());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Dialect>())
+}
+
+impl Look {
+    /// A filter set up for this process's standard output.
+    pub(crate) fn for_stdout(&self) -> Peek {
+        let stdout = io::stdout();
+        let color = match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => {
+                anstream::AutoStream::choice(&stdout) != anstream::ColorChoice::Never
+            }
+        };
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let verbosity = match (self.quiet, self.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ => Verbosity::Normal,
+        };
+        Peek::new()
+            .with_dialect(self.dialect)
+            .with_verbosity(verbosity)
+            .with_color(color)
+            .with_in_place(stdout.is_terminal() && !is_dumb)
+    }
+}

@@ -1,0 +1,32 @@
+//! `ttysieve queries`.
+
+use std::process::ExitCode;
+
+use serde_json::{Map, Value};
+use ttysieve_reply_filter::{Label, PieceOf, QueryKind, QueryScanner};
+
+use super::shared::parameters::explain_parameters;
+use crate::common::pump::{PumpArgs, View, pump};
+
+/// Print a program's output without its terminal queries, fit to replay
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  ttysieve queries session.log")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    pump: PumpArgs,
+}
+
+struct Answers;
+
+impl View<QueryScanner> for Answers {
+    fn explain(&self, piece: &PieceOf<'_, QueryScanner>, keys: &mut Map<String, Value>) {
+        if let QueryKind::Query(reply) = piece.kind() {
+            keys.insert("asks".to_owned(), reply.name().into());
+            explain_parameters(piece.source(), keys);
+        }
+    }
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    pump(&args.pump, QueryScanner::new(), Answers)
+}

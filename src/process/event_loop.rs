@@ -1,0 +1,260 @@
+//! The loop that moves bytes between a command and its viewer.
+
+mod control;
+mod turns;
+mod waiting;
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+use rustix::event::PollFlags;
+use rustix::io::Errno;
+
+use self::control::Control;
+use self::turns::Turns;
+use self::waiting::{Ready, is_ready};
+use super::child::{Child, Wiring};
+use super::ending::Ending;
+use super::feed::Feed;
+use super::job::Loan;
+use super::keyboard::Keyboard;
+use super::outlet::{self, Outlet, Viewer};
+use super::signals::{self, Signals};
+use super::stdio::READ_LEN;
+use super::tap::{Notice, Out, Reach, Stream, Tap};
+
+const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
+
+/// How long after the command's exit its children may keep its output open.
+const DRAIN_TIME: Duration = Duration::from_secs(2);
+
+/// The most that is read from an output after that. No pipe holds more, so all
+/// that the command wrote gets to a slow viewer.
+const DRAIN_LEN: usize = 1024 * 1024;
+
+/// Runs `argv` to its end, passing signals on to its process group.
+///
+/// If our standard output fails, the group is ended and the failure returned.
+/// It forks, so it must be called before any thread is started.
+pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Result<Ending> {
+    // First, so that none is missed, and none kills us with a raw terminal.
+    let held = signals::hold().context("cannot catch signals")?;
+    let start = Instant::now();
+    let (child, ends) = Child::start(argv, wiring)?;
+    let signals = Signals::listen(held).context("cannot catch signals")?;
+    let viewer = Viewer::open().context("cannot use standard output")?;
+    let keyboard = child.pty.as_ref().and_then(|pty| Keyboard::find(wiring, pty));
+    let mut event_loop = EventLoop {
+        tap,
+        out: Out::default(),
+        start,
+        wiring,
+        keyboard,
+        loan: Loan::new(child.group),
+        child,
+        viewer,
+        feed: Feed::new(ends.input),
+        outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: DRAIN_LEN })),
+        control: Control::default(),
+        turns: Turns::default(),
+        drain_until: None,
+        is_held: false,
+        is_finished: false,
+        signals,
+    };
+    if event_loop.keyboard.is_none() && matches!(wiring, Wiring::Pipes(_) | Wiring::Pty) {
+        event_loop.feed.open(rustix::stdio::stdin()).context("cannot use standard input")?;
+    }
+    let ending = event_loop.run().context("cannot relay the command")?;
+    event_loop.viewer.failure().map_or(Ok(ending), |failure| Err(failure.into()))
+}
+
+struct Output {
+    fd: OwnedFd,
+    /// What is left of [`DRAIN_LEN`].
+    allowance: usize,
+}
+
+struct EventLoop<'t, T> {
+    tap: &'t mut T,
+    out: Out,
+    start: Instant,
+    wiring: Wiring,
+    keyboard: Option<Keyboard>,
+    loan: Loan,
+    child: Child,
+    viewer: Viewer,
+    feed: Feed,
+    outputs: [Option<Output>; 2],
+    control: Control,
+    turns: Turns,
+    drain_until: Option<Duration>,
+    is_held: bool,
+    is_finished: bool,
+    /// Last, so that it is dropped after the terminal is restored.
+    signals: Signals,
+}
+
+impl<T: Tap> EventLoop<'_, T> {
+    fn run(&mut self) -> io::Result<Ending> {
+        let mut buffer = vec![0; READ_LEN];
+        self.notify(Notice::Started);
+        loop {
+            if let Some(ending) = self.settle()? {
+                return Ok(ending);
+            }
+            self.follow_modes()?;
+            let ready = self.poll()?;
+            let now = self.now();
+            if let Some(keyboard) = self.keyboard.as_ref().filter(|_| is_ready(ready.mode_changes))
+            {
+                keyboard.mode_changes.clear();
+            }
+            // Before input, which is the shell's once the command has stopped or exited.
+            if is_ready(ready.signals) {
+                self.on_signals();
+            }
+            // Before a query goes out, or the terminal would echo its answer.
+            self.follow_modes()?;
+            self.move_input(&ready, &mut buffer, now);
+            for stream in STREAMS {
+                self.move_output(stream, &ready, &mut buffer, now);
+            }
+            if let Some(pty) = self.child.pty.as_mut().filter(|_| self.child.status.is_some()) {
+                pty.release_if_drained();
+            }
+            self.expire(&ready, now);
+            self.on_time();
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn notify(&mut self, notice: Notice) {
+        self.tap.notice(notice, self.start.elapsed(), &mut self.out);
+        self.obey();
+    }
+
+    /// Does what the tap has asked for.
+    fn obey(&mut self) {
+        for stream in STREAMS {
+            let bytes = self.out.stream(stream);
+            let is_from_pty = stream == Stream::Stdout && self.child.pty.is_some();
+            if is_from_pty && !bytes.is_empty() && outlet::adds_returns(rustix::stdio::stdout()) {
+                // The PTY has added them once already.
+                *bytes = bytes.replace("\r\n", "\n");
+            }
+            self.viewer.outlet_mut(stream).put(bytes);
+            bytes.clear();
+        }
+        for message in self.out.messages.drain(..) {
+            self.viewer.say(&message);
+        }
+        if !self.out.replies.is_empty() {
+            self.feed.put(&self.out.replies);
+            self.out.replies.clear();
+        }
+        if std::mem::take(&mut self.out.stop_draining) {
+            self.drain_until = self.drain_until.map(|until| until.min(self.now()));
+        }
+        if let Some(reach) = self.out.end.take() {
+            self.end(reach);
+        }
+    }
+
+    fn set_held(&mut self, is_held: bool) {
+        if std::mem::replace(&mut self.is_held, is_held) != is_held {
+            self.notify(if is_held { Notice::Held } else { Notice::Released });
+        }
+    }
+
+    /// Draws the conclusions of a turn, the last of which is that the run is over.
+    fn settle(&mut self) -> io::Result<Option<Ending>> {
+        if self.viewer.failure().is_some() {
+            self.end(Reach::Group);
+        }
+        let is_behind = self.viewer.outlets().any(Outlet::is_behind);
+        self.set_held(is_behind);
+        let Some(status) = self.child.status else { return Ok(None) };
+        let is_out_of_patience = self.control.is_out_of_patience(self.now());
+        if self.control.is_ending_group() || self.is_reading() && !is_out_of_patience {
+            return Ok(None);
+        }
+        if !std::mem::replace(&mut self.is_finished, true) {
+            self.outputs = [None, None];
+            self.notify(Notice::Finished);
+            self.control.renew_patience(self.now());
+        }
+        self.viewer.shut()?;
+        let is_delivered = self.viewer.outlets().all(Outlet::is_done);
+        if !is_delivered && !self.control.is_out_of_patience(self.now()) {
+            return Ok(None);
+        }
+        let fatal = self.hand_back(status);
+        Ok(Some(Ending {
+            status,
+            signal: self.control.signal(),
+            is_cut_short: !is_delivered,
+            fatal,
+        }))
+    }
+
+    fn is_reading(&self) -> bool {
+        self.outputs.iter().any(Option::is_some)
+    }
+
+    fn move_input(&mut self, ready: &Ready, buffer: &mut [u8], now: Duration) {
+        if is_ready(ready.room_for_input) {
+            self.feed.send();
+        }
+        if !is_ready(ready.input) || self.source().is_none() {
+            return;
+        }
+        let bytes = match self.keyboard.as_mut().filter(|keyboard| keyboard.passes_lines()) {
+            Some(keyboard) => keyboard.offer_line(&self.child, &mut self.feed, buffer, now),
+            None => self.feed.read(buffer, self.child.pty.is_some()).inspect(|bytes| {
+                self.on_keys(bytes, now);
+                self.feed.put(bytes);
+            }),
+        };
+        if let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty()) {
+            self.tap.input(bytes, now, &mut self.out);
+            self.obey();
+        }
+    }
+
+    fn move_output(&mut self, stream: Stream, ready: &Ready, buffer: &mut [u8], now: Duration) {
+        let index = stream as usize;
+        if let Some(events) = ready.outlets[index].filter(|events| !events.is_empty()) {
+            self.viewer.outlet_mut(stream).on_ready(events);
+        }
+        let is_overdue = self.drain_until.is_some_and(|until| now >= until);
+        let is_due = is_ready(ready.outputs[index]) || is_overdue && ready.outputs[index].is_some();
+        let has_bytes = ready.outputs[index].is_some_and(|events| events.contains(PollFlags::IN));
+        let is_due = is_due && (!has_bytes || self.may_write(stream));
+        let Some(output) = self.outputs[index].as_mut().filter(|_| is_due) else { return };
+        let is_open = match rustix::io::read(&output.fd, &mut *buffer) {
+            Ok(len @ 1..) => {
+                if is_overdue {
+                    output.allowance = output.allowance.saturating_sub(len);
+                }
+                self.tap.output(stream, &buffer[..len], now, &mut self.out);
+                output.allowance > 0
+            }
+            Err(Errno::INTR) => true,
+            Err(Errno::AGAIN) => !is_overdue,
+            // A PTY's end is `EIO` on Linux, and that or an empty read on macOS.
+            Ok(0) | Err(_) => false,
+        };
+        if !is_open {
+            self.outputs[index] = None;
+        }
+        self.obey();
+    }
+}

@@ -1,0 +1,246 @@
+//! `attach_server`, with plain sockets that act as terminals would.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use bstr::{BString, ByteSlice};
+use tempfile::TempDir;
+use ttysieve_relay::{DEFAULT_ANSWER_TIMEOUT, Modes};
+
+use super::example;
+use crate::support::{PATIENCE, eventually};
+
+/// A server whose program prints what it is told to, and records its input.
+struct Session {
+    server: Child,
+    folder: TempDir,
+    output: File,
+}
+
+struct Viewer(UnixStream);
+
+impl Session {
+    fn start() -> Self {
+        Self::start_after(":")
+    }
+
+    fn start_after(setup: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let program = "stty raw -echo; exec 3<&0; : > got; cat <&3 >> got & mkfifo out; cat out";
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#"{setup}; exec "$0" socket sh -c "$1""#)]);
+        let server = shell.arg(example("attach_server")).arg(program).current_dir(&folder);
+        let server = server.spawn().unwrap();
+        let open = || File::options().write(true).open(folder.path().join("out")).ok();
+        let output = eventually("the program", open);
+        Self { server, folder, output }
+    }
+
+    fn print(&self, output: impl AsRef<[u8]>) {
+        (&self.output).write_all(output.as_ref()).unwrap();
+    }
+
+    fn connect(&self) -> Viewer {
+        let socket = self.folder.path().join("socket");
+        let socket = eventually("the socket", || UnixStream::connect(&socket).ok());
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        Viewer(socket)
+    }
+
+    /// Viewers that the server has taken in, oldest first.
+    fn join<const N: usize>(&self) -> [Viewer; N] {
+        let viewers = [(); N].map(|()| self.connect());
+        self.print("ready.");
+        viewers.iter().for_each(|viewer| drop(viewer.read_through("ready.")));
+        viewers
+    }
+
+    /// The program's input, once it holds `text`.
+    fn input_with(&self, text: &str) -> BString {
+        let got = || std::fs::read(self.folder.path().join("got")).unwrap();
+        eventually(text, || Some(got()).filter(|got| got.contains_str(text))).into()
+    }
+
+    /// The program's input, once all that `viewer` sent has arrived.
+    fn input_after(&self, viewer: &Viewer) -> BString {
+        viewer.send("$");
+        self.input_with("$").replace("$", "").into()
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+impl Viewer {
+    fn send(&self, input: impl AsRef<[u8]>) {
+        (&self.0).write_all(input.as_ref()).unwrap();
+    }
+
+    fn read_through(&self, tail: &str) -> BString {
+        let (mut seen, mut buffer) = (BString::default(), [0; 16 * 1024]);
+        while !seen.ends_with(tail.as_bytes()) {
+            let len = (&self.0).read(&mut buffer).unwrap();
+            assert!(len > 0, "no {tail:?} after {seen:?}");
+            seen.extend(&buffer[..len]);
+        }
+        seen
+    }
+
+    /// Returns its last bytes, once the server has seen it go.
+    fn leave(mut self) -> BString {
+        self.0.shutdown(Shutdown::Write).unwrap();
+        let mut last = BString::default();
+        self.0.read_to_end(&mut last).unwrap();
+        last
+    }
+}
+
+/// The program's input in a run of `case` that was too quick for the server's
+/// deadlines to have a part in it.
+fn unhurried(case: impl Fn(&Session, Viewer, &Viewer)) -> BString {
+    eventually("a quick run", || {
+        let session = Session::start();
+        let ([first, second], start) = (session.join(), Instant::now());
+        case(&session, first, &second);
+        let input = session.input_after(&second);
+        (start.elapsed() < DEFAULT_ANSWER_TIMEOUT - Duration::from_millis(50)).then_some(input)
+    })
+}
+
+#[test]
+fn a_key_stays_out_of_a_reply() {
+    let input = unhurried(|session, a, b| {
+        session.print("\x1b]11;?\x07");
+        a.read_through("?\x07");
+        a.send("\x1b]11;rgb:1d1d/");
+        b.send("q");
+        session.input_with("q");
+        a.send("1f1f/2121\x07");
+        a.leave();
+    });
+    assert_eq!(input, "q\x1b]11;rgb:1d1d/1f1f/2121\x07");
+}
+
+#[test]
+fn a_key_stays_out_of_a_character() {
+    let input = unhurried(|session, a, b| {
+        a.send(&"港".as_bytes()[..2]);
+        b.send("q");
+        session.input_with("q");
+        a.send(&"港".as_bytes()[2..]);
+        a.leave();
+    });
+    assert_eq!(input, "q港");
+}
+
+#[test]
+fn a_query_is_answered_when_its_viewer_leaves() {
+    let session = Session::start();
+    let [a] = session.join();
+    session.print("\x1b[c");
+    a.read_through("\x1b[c");
+    a.leave();
+    assert_eq!(session.input_after(&session.connect()), "\x1b[?6c");
+}
+
+#[test]
+fn a_slower_answer_is_not_a_second_one() {
+    let input = unhurried(|session, a, b| {
+        session.print("\x1b[c");
+        a.read_through("\x1b[c");
+        b.read_through("\x1b[c");
+        a.send("\x1b[?62c");
+        a.leave();
+        b.send("\x1b[?1;2c");
+    });
+    assert_eq!(input, "\x1b[?62c");
+}
+
+#[test]
+fn a_paste_is_closed_when_its_viewer_leaves() {
+    let session = Session::start();
+    let [a, b] = session.join();
+    a.send("\x1b[200~half");
+    a.leave();
+    b.send("q");
+    assert_eq!(session.input_after(&b), "\x1b[200~half\x1b[201~q");
+}
+
+#[test]
+fn queries_are_answered_in_order_with_no_viewer() {
+    let session = Session::start();
+    session.print("\x1b[?2004h\x1b[6n\x1b[?2004$p\x1b[c");
+    assert_eq!(session.input_with("c"), "\x1b[1;1R\x1b[?2004;1$y\x1b[?6c");
+}
+
+#[test]
+fn a_late_viewer_gets_the_modes_and_no_side_effects() {
+    let session = Session::start();
+    session.print("\x1b[?1049h\x1b[?2004h\x1b[>5u");
+    let line = "\x1b[38;5;99m港港港\x1b[m\x07\x1b]52;c;c2VjcmV0\x07 and some more text\r\n";
+    session.print(line.repeat(40_000) + "end\x1b[5n");
+    session.input_with("\x1b[0n");
+
+    let late = session.connect();
+    let replay = late.read_through("end");
+    let text = replay.to_str().expect("whole characters");
+    let kept = text.strip_prefix("\x1b[?2004h\x1b[?1049h\x1b[>5u").expect("the modes");
+    let rest = ["\x1b[38;5;99m", "\x1b[0m", "\x1b[m"]
+        .iter()
+        .fold(kept.to_owned(), |rest, style| rest.replace(style, ""));
+    assert!(rest.len() > 20_000 && !rest.contains(['\x1b', '\x07', ';', '9']), "{rest:?}");
+
+    let (mut modes, mut left) = (Modes::new(), Vec::new());
+    modes.feed(&replay);
+    modes.feed(&late.leave());
+    modes.leave(&mut left);
+    assert_eq!(left.as_bstr(), "");
+}
+
+#[test]
+fn the_program_has_focus_while_any_viewer_has() {
+    let session = Session::start();
+    session.print("\x1b[?1004h");
+    let [a, b] = session.join();
+    a.send("\x1b[I1");
+    session.input_with("1");
+    b.send("\x1b[I2");
+    session.input_with("2");
+    a.send("\x1b[O3");
+    session.input_with("3");
+    b.leave();
+    assert_eq!(session.input_after(&a), "\x1b[I123\x1b[O");
+}
+
+#[test]
+fn a_stalled_viewer_holds_up_no_other() {
+    let session = Session::start();
+    let [stalled, reading] = session.join();
+    let flood = "0123456789".repeat(300_000) + "end";
+    std::thread::scope(|scope| {
+        scope.spawn(|| session.print(&flood));
+        assert!(reading.read_through("end") == flood);
+    });
+    assert!(stalled.read_through("end") == flood);
+}
+
+#[test]
+fn running_out_of_descriptors_only_delays_a_viewer() {
+    let session = Session::start_after("ulimit -n 16");
+    let [first] = session.join();
+    let mut crowd: Vec<Viewer> = (0..24).map(|_| session.connect()).collect();
+    first.send("a");
+    session.input_with("a");
+    let last = crowd.pop().unwrap();
+    drop(crowd);
+    last.read_through("ready.");
+    assert_eq!(session.input_after(&last), "a");
+}
