@@ -7,14 +7,18 @@
 //!   is written once over it, and [`Vectors`] runs it with the best instructions.
 //! - The [`Tokenizer`] cuts a program's output into text, controls and sequences,
 //!   and skips in bulk the sequences that its caller has no [`Interest`] in.
+//! - [`decode`] says what each token does to a terminal.
 //! - [`utf8`] decodes characters, whole or a byte at a time.
 
 #![no_std]
 
+#[cfg(feature = "decoder")]
+extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
 mod csi;
+pub mod decode;
 mod kernel;
 mod lanes;
 mod set;

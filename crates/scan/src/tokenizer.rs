@@ -9,7 +9,7 @@ mod machine;
 mod skipper;
 
 pub use interest::Interest;
-use machine::Machine;
+pub(crate) use machine::Machine;
 pub use machine::osc_len;
 use skipper::{Stop, Stops};
 

@@ -68,6 +68,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod cursor;
 mod joiner;
 mod kind;
 mod line;
@@ -80,6 +81,7 @@ mod snapshot;
 mod unwrapper;
 mod width;
 
+pub use cursor::Cursor;
 pub use joiner::{Joiner, Lines};
 pub use kind::{Cause, Kind};
 pub use line::{End, Line, LineBuf, Position, Seam, SeamKind, Span};
@@ -90,7 +92,7 @@ pub use names::UnknownName;
 pub use row::{Row, Wrap};
 pub use row_filter::RowFilter;
 #[cfg(feature = "serde")]
-pub use snapshot::{Cursor, Snapshot, SnapshotError};
+pub use snapshot::{Snapshot, SnapshotError};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 pub use unwrapper::Unwrapper;
 pub use width::WidthRule;

@@ -11,29 +11,10 @@ use serde_json::Value;
 
 use self::carried::Carried;
 pub use self::read::SnapshotError;
-use crate::{Joiner, Line, LineBuf, MAX_LINE_CAP, Match, Matcher, Row, WidthRule, Wrap};
+use crate::{Cursor, Joiner, Line, LineBuf, MAX_LINE_CAP, Match, Matcher, Row, WidthRule, Wrap};
 
 /// The `truncated_reason` of a window that dropped older rows.
 const ROW_WINDOW: &str = "row_window";
-
-/// The cursor of a [`Snapshot`], counted from 0 at the viewport's top left.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub struct Cursor {
-    /// The column.
-    pub x: u16,
-    /// The row.
-    pub y: u16,
-    /// Whether it is shown.
-    pub visible: bool,
-}
-
-impl Cursor {
-    /// A cursor in column `x` of viewport row `y`.
-    pub const fn new(x: u16, y: u16, visible: bool) -> Self {
-        Self { x, y, visible }
-    }
-}
 
 /// The rows of a screen and of its history, and which of them wrap.
 ///

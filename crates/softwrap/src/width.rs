@@ -58,7 +58,7 @@ impl WidthRule {
 
     /// The cells that one code point fills when it stands alone: 0, 1 or 2.
     #[inline]
-    pub(crate) fn cells_of(self, c: char) -> usize {
+    pub fn cells_of(self, c: char) -> usize {
         let measured = match self {
             Self::Tmux => tmux::new_cells_of(c),
             Self::OldTmux => tmux::old_cells_of(c),
@@ -69,13 +69,13 @@ impl WidthRule {
 
     /// False if `c`, written after `before`, is sure to fill its own width.
     #[inline]
-    pub(crate) fn may_join(self, before: char, c: char) -> bool {
+    pub fn may_join(self, before: char, c: char) -> bool {
         self != Self::CodePoint
             && (before == JOINER || is_skin_tone(c) || matches!(c, '\u{fe00}'..=EMOJI_STYLE))
     }
 
     /// The width of `cell`, which fills `width`, if `c` becomes part of it.
-    pub(crate) fn joined_width(self, cell: &str, width: usize, c: char) -> Option<usize> {
+    pub fn joined_width(self, cell: &str, width: usize, c: char) -> Option<usize> {
         match self {
             Self::CodePoint => None,
             #[cfg(feature = "graphemes")]

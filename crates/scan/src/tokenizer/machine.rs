@@ -22,14 +22,14 @@ enum State {
 
 /// A token, less what it borrows.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Found {
+pub(crate) enum Found {
     Plain(Token<'static>),
     Csi(u8),
     StringText,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Machine {
+pub(crate) struct Machine {
     state: State,
     body: [u8; MAX_BODY_LEN],
     len: usize,
@@ -45,18 +45,18 @@ impl Default for Machine {
 
 impl Machine {
     #[inline]
-    pub(super) fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.state == State::Idle
     }
 
     #[inline]
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.state = State::Idle;
     }
 
     /// Takes the byte at `at`, or a run of a string. While idle, that byte must be ESC.
     #[inline]
-    pub(super) fn step(&mut self, bytes: &[u8], at: &mut usize) -> Option<Found> {
+    pub(crate) fn step(&mut self, bytes: &[u8], at: &mut usize) -> Option<Found> {
         let byte = bytes[*at];
         if let State::String(opener) = self.state {
             return Some(self.step_string(opener, bytes, at));
@@ -95,7 +95,7 @@ impl Machine {
 
     /// Completes what [`step`](Self::step) found in the bytes `taken`.
     #[inline]
-    pub(super) fn token<'a>(&'a self, found: Found, taken: &'a [u8]) -> Token<'a> {
+    pub(crate) fn token<'a>(&'a self, found: Found, taken: &'a [u8]) -> Token<'a> {
         match found {
             Found::Plain(token) => token,
             Found::Csi(final_byte) => Token::Csi(Csi { body: &self.body[..self.len], final_byte }),
