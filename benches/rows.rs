@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
-use ttysieve_benches::inputs::Input;
-use ttysieve_benches::rows::{self, TARGET_CHUNK};
+use ttysieve_benches::rows;
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -13,12 +12,12 @@ fn main() {
         .sample_size(20)
         .configure_from_args();
     for row in rows::all() {
-        for Input { kind, bytes: input } in (row.inputs)() {
-            let mut group = criterion.benchmark_group(format!("{}/{kind}", row.name));
-            group.throughput(Throughput::Bytes(input.len() as u64));
+        for input in (row.inputs)() {
+            let mut group = criterion.benchmark_group(format!("{}/{}", row.name, input.kind));
+            group.throughput(Throughput::Bytes(input.bytes.len() as u64));
             let peers = row.targets.iter().flat_map(|target| target.peers).copied();
             for (name, setup) in [("ttysieve", row.ours)].into_iter().chain(peers) {
-                let mut job = setup(&input, TARGET_CHUNK);
+                let mut job = setup(&input);
                 group.bench_function(name, |bencher| bencher.iter(&mut job));
             }
             group.finish();

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-/// The least size of a row's input.
+use ttysieve_recordings::Recording;
+
+/// The least size of an input that is dealt from parts.
 pub const INPUT_LEN: usize = 1 << 20;
 
-/// The columns of the terminal on which [`output`] was recorded.
-pub const OUTPUT_COLS: u16 = 120;
-/// Its rows.
-pub const OUTPUT_ROWS: u16 = 40;
+/// The size of a read, where none was recorded.
+pub const CHUNK: usize = 4096;
 
 /// One kind of input for a row.
 #[derive(Clone, Debug)]
@@ -17,13 +17,44 @@ pub struct Input {
     pub kind: String,
     /// The stream.
     pub bytes: Vec<u8>,
+    /// The width of the terminal that it was written for.
+    pub cols: u16,
+    /// Its height.
+    pub rows: u16,
+    read_lens: Vec<usize>,
 }
 
 impl Input {
-    /// Names a stream.
+    /// A stream for a terminal of 120 by 40, in reads of [`CHUNK`] bytes.
     pub fn new(kind: &str, bytes: Vec<u8>) -> Self {
-        Self { kind: kind.to_owned(), bytes }
+        Self { kind: kind.to_owned(), bytes, cols: 120, rows: 40, read_lens: Vec::new() }
+            .in_chunks(CHUNK)
     }
+
+    /// The same stream in reads of `len` bytes.
+    #[must_use]
+    pub fn in_chunks(mut self, len: usize) -> Self {
+        self.read_lens = self.bytes.chunks(len).map(<[u8]>::len).collect();
+        self
+    }
+
+    /// The stream, read by read.
+    #[inline]
+    pub fn reads(&self) -> impl Iterator<Item = &[u8]> {
+        self.read_lens.iter().scan(&self.bytes[..], |rest, &len| rest.split_off(..len))
+    }
+}
+
+/// Each program in `fixtures/recordings`, in its recorded reads.
+pub fn recorded() -> Vec<Input> {
+    let input = |Recording { name, cols, rows, bytes, read_lens }| Input {
+        kind: name,
+        bytes,
+        cols,
+        rows,
+        read_lens,
+    };
+    Recording::all().into_iter().map(input).collect()
 }
 
 /// Each kind of output in `fixtures/output`. A recording is repeated whole, since a

@@ -4,6 +4,7 @@ mod c_interface;
 mod peek;
 mod relay;
 mod reply_filter;
+mod screen;
 mod softwrap;
 
 use std::any::Any;
@@ -15,21 +16,18 @@ use ttysieve_core::Filter;
 use crate::inputs::Input;
 use crate::stream::Stream;
 
-/// The chunk size at which targets apply.
-pub const TARGET_CHUNK: usize = 4096;
-
 /// One pass over the input. It returns a count of what it produced.
 pub type Job<'a> = Box<dyn FnMut() -> usize + 'a>;
 
-/// Prepares a job, untimed, from the input and the chunk size.
-pub type Setup = for<'a> fn(&'a [u8], usize) -> Job<'a>;
+/// Prepares a job, untimed, from the input.
+pub type Setup = for<'a> fn(&'a Input) -> Job<'a>;
 
 /// One path through a filter.
 #[derive(Debug)]
 pub struct Row {
     /// Names the row on the command line and in the table.
     pub name: &'static str,
-    /// Makes each kind of input. The table shows the worst beside the best.
+    /// Makes each kind of input.
     pub inputs: fn() -> Vec<Input>,
     /// What a user's own recording must be, for this row to say anything about it.
     pub fits: &'static [Stream],
@@ -39,11 +37,13 @@ pub struct Row {
     pub targets: &'static [Target],
 }
 
-/// A ratio to reach against the fastest of some peers.
+/// Ratios to reach against the fastest of some peers.
 #[derive(Debug)]
 pub struct Target {
-    /// Our throughput over the peer's.
-    pub ratio: f64,
+    /// Our throughput over the peer's, in the geometric mean of the inputs.
+    pub mean: Option<f64>,
+    /// The same on the worst input.
+    pub worst: f64,
     /// Each peer's name and job.
     pub peers: &'static [(&'static str, Setup)],
 }
@@ -62,28 +62,38 @@ pub struct Size {
 }
 
 /// Every size that has a target.
-pub const SIZES: &[Size] = relay::SIZES;
+pub fn sizes() -> impl Iterator<Item = &'static Size> {
+    screen::SIZES.iter().chain(relay::SIZES)
+}
 
-/// Every row. The jobs that a relay pays for on every byte of output come first.
+/// The jobs that a relay pays for on every byte of output. They run on real programs, in
+/// the reads in which those were recorded.
+pub const HEADLINE: &[Row] = &[
+    reply_filter::HEADLINE,
+    softwrap::HEADLINE,
+    screen::HEADLINE,
+    relay::HEADLINE,
+    peek::HEADLINE,
+];
+
+/// The other jobs, each on its own kind of input.
+pub fn others() -> impl Iterator<Item = &'static Row> {
+    [reply_filter::ROWS, softwrap::ROWS, relay::ROWS, peek::ROWS, c_interface::ROWS]
+        .into_iter()
+        .flatten()
+}
+
+/// Every row.
 pub fn all() -> impl Iterator<Item = &'static Row> {
-    [
-        reply_filter::QUERY_ROWS,
-        relay::ROWS,
-        softwrap::ROWS,
-        peek::ROWS,
-        reply_filter::ROWS,
-        c_interface::ROWS,
-    ]
-    .into_iter()
-    .flatten()
+    HEADLINE.iter().chain(others())
 }
 
 /// A job that runs `filter` over `input` and hands every piece's kind and output
 /// to a consumer that the optimiser cannot see through.
-pub fn filter_job<'a>(mut filter: impl Filter + 'a, input: &'a [u8], chunk: usize) -> Job<'a> {
+pub fn filter_job<'a>(mut filter: impl Filter + 'a, input: &'a Input) -> Job<'a> {
     Box::new(move || {
         let mut written = 0;
-        for mut chunk in input.chunks(chunk) {
+        for mut chunk in input.reads() {
             while let Some(piece) = filter.next(&mut chunk, Duration::ZERO) {
                 black_box(piece.kind());
                 written += black_box(piece.output()).len();

@@ -1,17 +1,17 @@
 //! Prints the heap that things take. It is a program of its own because counting
 //! allocations would slow the peers in the speed table.
 
-use ttysieve_benches::rows::{SIZES, Size};
+use ttysieve_benches::rows::{Size, sizes};
 
 fn main() {
-    println!("| Heap | Out of | Bytes each | Target |\n|---|--:|--:|--:|");
-    for &Size { name, count, make, target } in SIZES {
+    println!("| Heap | Bytes | Target |\n|---|--:|--:|");
+    for &Size { name, count, make, target } in sizes() {
         let heap = |count| {
             let mut kept = None;
             allocation_counter::measure(|| kept = Some(make(count))).bytes_current
         };
         let each = (heap(count) - heap(0)) / count as i64;
         let verdict = if each >= target as i64 { " missed" } else { "" };
-        println!("| {name} | {count} | {each} | under {target}{verdict} |");
+        println!("| {name} | {each} | under {target}{verdict} |");
     }
 }

@@ -24,43 +24,45 @@ pub(super) const ROWS: &[Row] = &[
         name: "from C, queries",
         inputs: output,
         fits: Stream::PRINTED,
-        ours: |input, chunk| c_job(c"queries", input, chunk),
+        ours: |input| c_job(c"queries", input),
         // Most chunks pass, and then neither side copies.
         targets: &[Target {
-            ratio: RATIO,
-            peers: &[("Rust", |input, chunk| filter_job(QueryScanner::new(), input, chunk))],
+            mean: None,
+            worst: RATIO,
+            peers: &[("Rust", |input| filter_job(QueryScanner::new(), input))],
         }],
     },
     Row {
         name: "from C, replies",
         inputs: || inputs_of("reply-filter, mixed"),
         fits: &[Stream::Keyboard],
-        ours: |input, chunk| c_job(c"replies", input, chunk),
+        ours: |input| c_job(c"replies", input),
         targets: &[Target {
-            ratio: RATIO,
-            peers: &[("Rust", |input, chunk| joined_job(ReplyFilter::new(), input, chunk))],
+            mean: None,
+            worst: RATIO,
+            peers: &[("Rust", |input| joined_job(ReplyFilter::new(), input))],
         }],
     },
     Row {
         name: "from C, unwrap",
         inputs: output,
         fits: Stream::PRINTED,
-        ours: |input, chunk| c_job(c"unwrap", input, chunk),
+        ours: |input| c_job(c"unwrap", input),
         targets: &[Target {
-            ratio: RATIO,
-            peers: &[("Rust", |input, chunk| joined_job(Unwrapper::new(80), input, chunk))],
+            mean: None,
+            worst: RATIO,
+            peers: &[("Rust", |input| joined_job(Unwrapper::new(80), input))],
         }],
     },
     Row {
         name: "from C, events",
         inputs: || inputs_of("peek, decode and render"),
         fits: &[Stream::Events],
-        ours: |input, chunk| c_job(c"peek", input, chunk),
+        ours: |input| c_job(c"peek", input),
         targets: &[Target {
-            ratio: RATIO,
-            peers: &[("Rust", |input, chunk| {
-                joined_job(Peek::new().with_summary(true), input, chunk)
-            })],
+            mean: None,
+            worst: RATIO,
+            peers: &[("Rust", |input| joined_job(Peek::new().with_summary(true), input))],
         }],
     },
 ];
@@ -69,7 +71,7 @@ fn inputs_of(name: &str) -> Vec<Input> {
     (super::all().find(|row| row.name == name).expect("a row of that name").inputs)()
 }
 
-fn c_job<'a>(name: &CStr, input: &'a [u8], chunk: usize) -> Job<'a> {
+fn c_job<'a>(name: &CStr, input: &'a Input) -> Job<'a> {
     let (mut handle, mut output) = (MaybeUninit::uninit(), MaybeUninit::uninit());
     // SAFETY: `name` ends in NUL, and a call that works fills in the handle.
     let handle = unsafe {
@@ -78,7 +80,7 @@ fn c_job<'a>(name: &CStr, input: &'a [u8], chunk: usize) -> Job<'a> {
     };
     Box::new(move || {
         // SAFETY: the pointer and length are a slice's, and a call that works fills in the output.
-        let lens = input.chunks(chunk).map(|chunk| unsafe {
+        let lens = input.reads().map(|chunk| unsafe {
             let status =
                 ttysieve_next(handle, chunk.as_ptr(), chunk.len(), 0, Some(&mut output), None);
             assert_eq!(status, TTYSIEVE_OK);
@@ -89,10 +91,10 @@ fn c_job<'a>(name: &CStr, input: &'a [u8], chunk: usize) -> Job<'a> {
 }
 
 /// Gives each chunk's output in one buffer, as the C interface does.
-fn joined_job<'a>(mut filter: impl Filter + 'a, input: &'a [u8], chunk: usize) -> Job<'a> {
+fn joined_job<'a>(mut filter: impl Filter + 'a, input: &'a Input) -> Job<'a> {
     let mut output = Vec::<u8>::new();
     Box::new(move || {
-        let lens = input.chunks(chunk).map(|chunk| {
+        let lens = input.reads().map(|chunk| {
             output.clear();
             filter.filter_into(chunk, Duration::ZERO, &mut output);
             black_box(&output).len()

@@ -6,12 +6,13 @@ use serde::de::IgnoredAny;
 use ttysieve_peek::{Dialect, Peek};
 
 use super::{Job, Row, Target, filter_job};
-use crate::inputs::{Input, json_lines, output, read, shuffled, unhex};
+use crate::inputs::{Input, json_lines, output, read, recorded, shuffled, unhex};
 use crate::peers::memchr_pass;
 use crate::stream::Stream;
 
 const CHECKERS: &[Target] = &[Target {
-    ratio: 1.1,
+    mean: None,
+    worst: 1.1,
     peers: &[
         ("serde_json, skipping", serde_json_skip),
         ("sonic-rs, skipping", sonic_skip),
@@ -23,17 +24,25 @@ const CHECKERS: &[Target] = &[Target {
 
 const PARSERS: &[Target] = &[
     #[cfg(simdjson)]
-    Target { ratio: 0.8, peers: &[("simdjson", crate::peers::simdjson_parse)] },
-    Target { ratio: 6.0, peers: &[("serde_json::Value", serde_json_value)] },
+    Target { mean: None, worst: 0.8, peers: &[("simdjson", crate::peers::simdjson_parse)] },
+    Target { mean: None, worst: 6.0, peers: &[("serde_json::Value", serde_json_value)] },
 ];
+
+pub(super) const HEADLINE: Row = Row {
+    name: "peek, passing",
+    inputs: recorded,
+    fits: Stream::PRINTED,
+    ours: render,
+    targets: &[Target { mean: Some(0.7), worst: 0.6, peers: &[("memchr", memchr_pass)] }],
+};
 
 pub(super) const ROWS: &[Row] = &[
     Row {
-        name: "peek, passing",
+        name: "peek, passing other output",
         inputs: passing,
         fits: Stream::PRINTED,
         ours: render,
-        targets: &[Target { ratio: 0.4, peers: &[("memchr", memchr_pass)] }],
+        targets: &[Target { mean: None, worst: 0.4, peers: &[("memchr", memchr_pass)] }],
     },
     Row {
         name: "peek, passing JSON",
@@ -149,17 +158,18 @@ fn events() -> Vec<Input> {
     ]
 }
 
-fn check(input: &[u8], chunk: usize) -> Job<'_> {
-    filter_job(Peek::new().with_decoding(false), input, chunk)
+fn check(input: &Input) -> Job<'_> {
+    filter_job(Peek::new().with_decoding(false), input)
 }
 
-fn render(input: &[u8], chunk: usize) -> Job<'_> {
-    filter_job(Peek::new(), input, chunk)
+fn render(input: &Input) -> Job<'_> {
+    filter_job(Peek::new(), input)
 }
 
 /// A peer's job. No peer can resume, so each is spared the chunks, and the
 /// copying that joining them would take: it gets whole lines, found by `memchr`.
-fn each_line<'a>(input: &'a [u8], parse: impl Fn(&[u8]) -> bool + 'a) -> Job<'a> {
+fn each_line<'a>(input: &'a Input, parse: impl Fn(&[u8]) -> bool + 'a) -> Job<'a> {
+    let input = &input.bytes[..];
     Box::new(move || {
         let mut start = 0;
         let lines = memchr::memchr_iter(b'\n', input)
@@ -168,27 +178,27 @@ fn each_line<'a>(input: &'a [u8], parse: impl Fn(&[u8]) -> bool + 'a) -> Job<'a>
     })
 }
 
-fn serde_json_skip(input: &[u8], _: usize) -> Job<'_> {
+fn serde_json_skip(input: &Input) -> Job<'_> {
     each_line(input, |line| serde_json::from_slice::<IgnoredAny>(line).is_ok())
 }
 
-fn serde_json_value(input: &[u8], _: usize) -> Job<'_> {
+fn serde_json_value(input: &Input) -> Job<'_> {
     each_line(input, |line| black_box(serde_json::from_slice::<serde_json::Value>(line)).is_ok())
 }
 
-fn sonic_skip(input: &[u8], _: usize) -> Job<'_> {
+fn sonic_skip(input: &Input) -> Job<'_> {
     each_line(input, |line| sonic_rs::from_slice::<IgnoredAny>(line).is_ok())
 }
 
-fn sonic_lazy(input: &[u8], _: usize) -> Job<'_> {
+fn sonic_lazy(input: &Input) -> Job<'_> {
     each_line(input, |line| black_box(sonic_rs::from_slice::<sonic_rs::LazyValue>(line)).is_ok())
 }
 
-fn sonic_value(input: &[u8], _: usize) -> Job<'_> {
+fn sonic_value(input: &Input) -> Job<'_> {
     each_line(input, |line| black_box(sonic_rs::from_slice::<sonic_rs::Value>(line)).is_ok())
 }
 
-fn jiter_skip(input: &[u8], _: usize) -> Job<'_> {
+fn jiter_skip(input: &Input) -> Job<'_> {
     each_line(input, |line| {
         let mut jiter = jiter::Jiter::new(line);
         jiter.next_skip().and_then(|()| jiter.finish()).is_ok()

@@ -7,39 +7,43 @@ use std::time::Duration;
 use ttysieve_relay::{Access, Hub, ViewerId};
 
 use super::{Job, Row, Size, Target};
-use crate::peers::vte_parse;
+use crate::inputs::{Input, output, recorded};
+use crate::peers::EMULATORS;
 use crate::stream::Stream;
 
 const NOW: Duration = Duration::ZERO;
 
-pub(super) const ROWS: &[Row] = &[
-    Row {
-        name: "hub, 1 viewer",
-        inputs: crate::inputs::output,
-        fits: Stream::PRINTED,
-        ours: |input, chunk| hub_job(1, input, chunk),
-        targets: &[Target { ratio: 3.0, peers: &[("vte", vte_parse)] }],
-    },
-    // A viewer adds a few calls for each chunk, and no work for each byte.
-    Row {
-        name: "hub, 10 viewers",
-        inputs: crate::inputs::output,
-        fits: Stream::PRINTED,
-        ours: |input, chunk| hub_job(10, input, chunk),
-        targets: &[Target { ratio: 3.0, peers: &[("vte", vte_parse)] }],
-    },
-];
+pub(super) const HEADLINE: Row = Row {
+    name: "hub",
+    inputs: recorded,
+    fits: Stream::PRINTED,
+    ours: |input| hub_job(1, input),
+    targets: &[Target { mean: Some(2.5), worst: 1.2, peers: EMULATORS }],
+};
+
+/// A viewer adds a few calls for each chunk, and no work for each byte.
+pub(super) const ROWS: &[Row] = &[Row {
+    name: "hub, 10 viewers",
+    inputs: output,
+    fits: Stream::PRINTED,
+    ours: |input| hub_job(10, input),
+    targets: &[Target { mean: None, worst: 1.2, peers: EMULATORS }],
+}];
 
 pub(super) const SIZES: &[Size] =
     &[Size { name: "an idle viewer", count: 1000, make: hub_with_idle_viewers, target: 4096 }];
 
-/// Queries, modes and history, with each viewer taking all that it is given.
-fn hub_job(viewers: usize, input: &[u8], chunk: usize) -> Job<'_> {
+/// A default hub, with each viewer taking all that it is given.
+fn hub_job(viewers: usize, input: &Input) -> Job<'_> {
     let mut hub = Hub::new();
     let ids: Vec<ViewerId> = (0..viewers).map(|_| hub.join(Access::ReadWrite, NOW)).collect();
+    for &id in &ids {
+        let size = ttysieve_relay::Size::new(input.cols, input.rows);
+        hub.resize(id, size, NOW).expect("the viewer has not left");
+    }
     Box::new(move || {
         let mut sent = 0;
-        for chunk in input.chunks(chunk) {
+        for chunk in input.reads() {
             hub.output(chunk, NOW);
             sent += ids.iter().map(|&id| send_all(&mut hub, id)).sum::<usize>();
             hub.sent_to_program(black_box(hub.for_program()).len());

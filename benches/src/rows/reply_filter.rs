@@ -10,42 +10,45 @@ use crate::inputs::{Input, json_lines, read, shuffled, unhex};
 use crate::peers::{memchr_pass, strip_ansi, vte_parse};
 use crate::stream::Stream;
 
-/// The query scanner's rows, which lead the table.
-pub(super) const QUERY_ROWS: &[Row] = &[Row {
+pub(super) const HEADLINE: Row = Row {
     name: "query scanner",
-    inputs: crate::inputs::output,
+    inputs: crate::inputs::recorded,
     fits: Stream::PRINTED,
-    ours: |input, chunk| filter_job(QueryScanner::new(), input, chunk),
-    targets: &[Target { ratio: 5.0, peers: &[("fast-strip-ansi", strip_ansi)] }],
-}];
+    ours: |input| filter_job(QueryScanner::new(), input),
+    targets: &[Target { mean: Some(7.0), worst: 2.5, peers: &[("fast-strip-ansi", strip_ansi)] }],
+};
 
 pub(super) const ROWS: &[Row] = &[
+    Row {
+        name: "query scanner, other output",
+        inputs: crate::inputs::output,
+        targets: &[Target { mean: None, worst: 5.0, peers: &[("fast-strip-ansi", strip_ansi)] }],
+        ..HEADLINE
+    },
     Row {
         name: "reply-filter, no ESC",
         inputs: || vec![Input::new("pasted text", text())],
         fits: &[Stream::Text, Stream::Json],
-        ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
-        targets: &[Target { ratio: 0.8, peers: &[("memchr", memchr_pass)] }],
+        ours: |input| filter_job(ReplyFilter::new(), input),
+        targets: &[Target { mean: None, worst: 0.8, peers: &[("memchr", memchr_pass)] }],
     },
     Row {
         name: "reply-filter, storm",
         inputs: || vec![Input::new("cursor and DA1 replies", storm())],
         fits: &[Stream::Storm],
         // The regex takes every cursor report for a reply, so ours does too.
-        ours: |input, chunk| {
-            filter_job(ReplyFilter::new().with_cursor_report(CursorReport::Reply), input, chunk)
-        },
+        ours: |input| filter_job(ReplyFilter::new().with_cursor_report(CursorReport::Reply), input),
         targets: &[
-            Target { ratio: 10.0, peers: &[("regex", regex_removal)] },
-            Target { ratio: 5.0, peers: &[("vte", vte_parse)] },
+            Target { mean: None, worst: 10.0, peers: &[("regex", regex_removal)] },
+            Target { mean: None, worst: 5.0, peers: &[("vte", vte_parse)] },
         ],
     },
     Row {
         name: "reply-filter, mixed",
         inputs: || vec![Input::new("keys and replies", keys_and_replies())],
         fits: &[Stream::Keyboard],
-        ours: |input, chunk| filter_job(ReplyFilter::new(), input, chunk),
-        targets: &[Target { ratio: 4.0, peers: &[("vte", vte_parse)] }],
+        ours: |input| filter_job(ReplyFilter::new(), input),
+        targets: &[Target { mean: None, worst: 4.0, peers: &[("vte", vte_parse)] }],
     },
 ];
 
@@ -74,9 +77,9 @@ fn keys_and_replies() -> Vec<u8> {
 }
 
 /// It is given no carry, so it misses the replies that a chunk's end cuts.
-fn regex_removal(input: &[u8], chunk: usize) -> Job<'_> {
+fn regex_removal(input: &Input) -> Job<'_> {
     let replies = Regex::new(r"(?-u)\x1b\[(?:\d+;\d+R|\?[\d;]*c)").expect("a valid pattern");
     Box::new(move || {
-        input.chunks(chunk).map(|chunk| black_box(replies.replace_all(chunk, b"")).len()).sum()
+        input.reads().map(|chunk| black_box(replies.replace_all(chunk, b"")).len()).sum()
     })
 }

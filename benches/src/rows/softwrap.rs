@@ -5,54 +5,56 @@ use std::hint::black_box;
 use alacritty_terminal::Term;
 use alacritty_terminal::event::VoidListener;
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::{Column, Line};
-use alacritty_terminal::term::Config;
+use alacritty_terminal::index::Line;
 use alacritty_terminal::term::cell::Flags;
-use alacritty_terminal::term::test::TermSize;
 use alacritty_terminal::vte::ansi::Processor;
 use ttysieve_softwrap::{Joiner, Unwrapper};
 
 use super::{Job, Row, Target, filter_job};
-use crate::inputs::{Input, OUTPUT_COLS, json_lines, output, read, shuffled};
-use crate::peers::vte_parse;
+use crate::inputs::{Input, json_lines, output, read, recorded, shuffled};
+use crate::peers::{alacritty_of, vte_parse};
 use crate::stream::Stream;
 
-/// The size of the terminal on which the programs were recorded.
-const COLS: u16 = 80;
-const SCREEN_ROWS: usize = 24;
+pub(super) const HEADLINE: Row = Row {
+    name: "softwrap",
+    inputs: recorded,
+    fits: Stream::PRINTED,
+    ours: |input| filter_job(Unwrapper::new(input.cols), input),
+    targets: &[Target { mean: Some(3.0), worst: 1.5, peers: &[("vte", vte_parse)] }],
+};
 
 pub(super) const ROWS: &[Row] = &[
     Row {
-        name: "softwrap, bytes",
-        inputs: || vec![Input::new("line output", program_output())],
-        fits: Stream::PRINTED,
-        ours: |input, chunk| filter_job(Unwrapper::new(COLS), input, chunk),
-        targets: &[Target { ratio: 12.0, peers: &[("alacritty_terminal", emulate)] }],
+        name: "softwrap, other output",
+        inputs: output,
+        targets: &[Target { mean: None, worst: 2.0, peers: &[("vte", vte_parse)] }],
+        ..HEADLINE
     },
     Row {
-        name: "softwrap, any output",
-        inputs: output,
-        fits: Stream::PRINTED,
-        ours: |input, chunk| filter_job(Unwrapper::new(OUTPUT_COLS), input, chunk),
-        targets: &[Target { ratio: 2.0, peers: &[("vte", vte_parse)] }],
+        name: "softwrap, bytes",
+        inputs: line_output,
+        targets: &[Target { mean: None, worst: 12.0, peers: &[("alacritty_terminal", emulate)] }],
+        ..HEADLINE
     },
     Row {
         name: "softwrap, rows",
-        inputs: || vec![Input::new("line output", program_output())],
+        inputs: line_output,
         fits: Stream::PRINTED,
         ours: join_padded,
-        targets: &[Target { ratio: 1.5, peers: &[("String per line", concatenate)] }],
+        targets: &[Target { mean: None, worst: 1.5, peers: &[("String per line", concatenate)] }],
     },
 ];
 
-fn program_output() -> Vec<u8> {
+fn line_output() -> Vec<Input> {
     let recordings = json_lines("programs/index.jsonl")
         .into_iter()
         .map(|entry| read(&format!("programs/{}", entry["file"].as_str().expect("a file name"))));
     let lines = |bytes: Vec<u8>| -> Vec<Vec<u8>> {
         bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect()
     };
-    shuffled(recordings.flat_map(lines).collect())
+    let mut input = Input::new("line output", shuffled(recordings.flat_map(lines).collect()));
+    (input.cols, input.rows) = (80, 24);
+    vec![input]
 }
 
 /// An emulator that gives up its rows as they scroll off the screen.
@@ -62,11 +64,10 @@ struct Emulator {
 }
 
 impl Emulator {
-    fn new() -> Self {
+    fn new(input: &Input) -> Self {
         // Room for all that one chunk can scroll.
-        let config = Config { scrolling_history: 1 << 17, ..Config::default() };
-        let term = Term::new(config, &TermSize::new(COLS.into(), SCREEN_ROWS), VoidListener);
-        Self { term, parser: Processor::new() }
+        let (term, parser) = alacritty_of(input, 1 << 17);
+        Self { term, parser }
     }
 
     /// Feeds a chunk, and gives `take` each row that left the screen, trimmed,
@@ -76,7 +77,7 @@ impl Emulator {
         let grid = self.term.grid_mut();
         for line in grid.topmost_line().0..0 {
             let row = &grid[Line(line)];
-            let wraps = row[Column(usize::from(COLS) - 1)].flags.contains(Flags::WRAPLINE);
+            let wraps = row[grid.last_column()].flags.contains(Flags::WRAPLINE);
             let cells = &row[..];
             let len = match wraps {
                 true => cells.len(),
@@ -92,11 +93,11 @@ impl Emulator {
 }
 
 /// The emulator's way to the same lines: run the stream, and read its history.
-fn emulate(input: &[u8], chunk: usize) -> Job<'_> {
-    let (mut emulator, mut line) = (Emulator::new(), String::new());
+fn emulate(input: &Input) -> Job<'_> {
+    let (mut emulator, mut line) = (Emulator::new(input), String::new());
     Box::new(move || {
         let mut written = 0;
-        for chunk in input.chunks(chunk) {
+        for chunk in input.reads() {
             emulator.feed(chunk, &mut line, |line, wraps| {
                 if !wraps {
                     written += black_box(line.as_str()).len() + 1;
@@ -109,9 +110,9 @@ fn emulate(input: &[u8], chunk: usize) -> Job<'_> {
 }
 
 /// What a snapshot holds of `input`: trimmed rows, and which of them wrap.
-fn snapshot_of(input: &[u8]) -> (Vec<String>, Vec<usize>) {
-    let (mut emulator, mut rows, mut wrapped) = (Emulator::new(), Vec::new(), Vec::new());
-    for chunk in input.chunks(4096) {
+fn snapshot_of(input: &Input) -> (Vec<String>, Vec<usize>) {
+    let (mut emulator, mut rows, mut wrapped) = (Emulator::new(input), Vec::new(), Vec::new());
+    for chunk in input.reads() {
         emulator.feed(chunk, &mut String::new(), |text, wraps| {
             wrapped.extend(wraps.then_some(rows.len()));
             rows.push(text.trim_end().to_owned());
@@ -130,9 +131,9 @@ fn with_wraps<'a>(
     rows.iter().enumerate().map(move |(at, row)| (&row[..], wrapped.next_if_eq(&&at).is_some()))
 }
 
-fn join_padded(input: &[u8], _chunk: usize) -> Job<'_> {
+fn join_padded(input: &Input) -> Job<'_> {
     let (rows, wrapped) = snapshot_of(input);
-    let mut joiner = Joiner::new(COLS);
+    let mut joiner = Joiner::new(input.cols);
     Box::new(move || {
         let mut written = 0;
         for (text, wraps) in with_wraps(&rows, &wrapped) {
@@ -145,7 +146,7 @@ fn join_padded(input: &[u8], _chunk: usize) -> Job<'_> {
 }
 
 /// The usual join, which fuses the words at a wrap.
-fn concatenate(input: &[u8], _chunk: usize) -> Job<'_> {
+fn concatenate(input: &Input) -> Job<'_> {
     let (rows, wrapped) = snapshot_of(input);
     Box::new(move || {
         let (mut written, mut line) = (0, String::new());

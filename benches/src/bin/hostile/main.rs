@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use ttysieve_benches::inputs::Input;
 use ttysieve_benches::measure::race;
 use ttysieve_benches::rows::{Job, Setup, filter_job};
 use ttysieve_core::Filter;
@@ -27,14 +28,14 @@ const MIB: u64 = 1 << 20;
 
 /// Each filter, with the most heap that it may use at its default settings.
 const FILTERS: &[(&str, Setup, u64)] = &[
-    ("peek", |input, chunk| filter_job(Peek::new(), input, chunk), 128 * MIB),
-    ("reply-filter", |input, chunk| filter_job(ReplyFilter::new(), input, chunk), 0),
-    ("queries", |input, chunk| filter_job(QueryScanner::new(), input, chunk), 0),
-    ("softwrap bytes", |input, chunk| filter_job(Unwrapper::new(80), input, chunk), 32 * MIB),
-    ("softwrap rows", |input, chunk| filter_job(guessing_rows(), input, chunk), 32 * MIB),
+    ("peek", |input| filter_job(Peek::new(), input), 128 * MIB),
+    ("reply-filter", |input| filter_job(ReplyFilter::new(), input), 0),
+    ("queries", |input| filter_job(QueryScanner::new(), input), 0),
+    ("softwrap bytes", |input| filter_job(Unwrapper::new(80), input), 32 * MIB),
+    ("softwrap rows", |input| filter_job(guessing_rows(), input), 32 * MIB),
     ("softwrap loose regex", loose_regex, 32 * MIB),
-    ("screen 80x24", |input, chunk| screen(80, 24, input, chunk), 32 * MIB),
-    ("screen 1000x1000", |input, chunk| screen(1000, 1000, input, chunk), 128 * MIB),
+    ("screen 80x24", |input| screen(80, 24, input), 32 * MIB),
+    ("screen 1000x1000", |input| screen(1000, 1000, input), 128 * MIB),
 ];
 
 /// Times each filter on hostile streams
@@ -63,9 +64,10 @@ fn main() -> Result<()> {
     println!("| Shape | {} |\n|---|{}", names.join(" | "), "--:|".repeat(names.len()));
     let mut faults = 0;
     for &(shape, chunk, make) in shapes {
-        let inputs = [USUAL_LEN, 10 * USUAL_LEN].map(|len| make(len).into_bytes());
+        let inputs = [USUAL_LEN, 10 * USUAL_LEN]
+            .map(|len| Input::new(shape, make(len).into_bytes()).in_chunks(chunk));
         let cell = |&&(_, setup, most_heap): &&(&str, Setup, u64)| {
-            let (cell, is_sound) = measure(setup, &inputs, chunk, most_heap);
+            let (cell, is_sound) = measure(setup, &inputs, most_heap);
             faults += usize::from(!is_sound);
             cell
         };
@@ -76,9 +78,9 @@ fn main() -> Result<()> {
 }
 
 /// One cell of the table, and whether it is within the bounds.
-fn measure(setup: Setup, inputs: &[Vec<u8>; 2], chunk: usize, most_heap: u64) -> (String, bool) {
-    let speed = |input: &[u8], time: Duration| input.len() as f64 / time.as_secs_f64() / 1e6;
-    let mut jobs = inputs.each_ref().map(|input| setup(input, chunk));
+fn measure(setup: Setup, inputs: &[Input; 2], most_heap: u64) -> (String, bool) {
+    let speed = |input: &Input, time: Duration| input.bytes.len() as f64 / time.as_secs_f64() / 1e6;
+    let mut jobs = inputs.each_ref().map(|input| setup(input));
     let heap = allocation_counter::measure(|| _ = jobs[1]()).bytes_max;
     let times = race(&mut jobs, Duration::from_millis(100));
     let [usual, large] = [0, 1].map(|at| speed(&inputs[at], times[at]));
@@ -96,23 +98,23 @@ fn guessing_rows() -> RowFilter {
     RowFilter::new(Joiner::new(80).with_guessing(true))
 }
 
-fn screen(cols: u16, rows: u16, input: &[u8], chunk: usize) -> Job<'_> {
+fn screen(cols: u16, rows: u16, input: &Input) -> Job<'_> {
     let mut emulator = Emulator::new(Size::new(cols, rows).expect("a size within the limits"));
     Box::new(move || {
-        input.chunks(chunk).for_each(|chunk| emulator.feed(chunk));
+        input.reads().for_each(|chunk| emulator.feed(chunk));
         emulator.feed(b"\x1bc");
         emulator.cursor().x.into()
     })
 }
 
 /// Looks in each line, and across lines, for what no shape holds.
-fn loose_regex(input: &[u8], chunk: usize) -> Job<'_> {
+fn loose_regex(input: &Input) -> Job<'_> {
     let mut matcher =
         Matcher::regex(r"build \d+ (passed|failed)").expect("a regex").with_loose(true);
     let mut unwrapper = Unwrapper::new(80);
     Box::new(move || {
         let mut found = 0;
-        for mut chunk in input.chunks(chunk) {
+        for mut chunk in input.reads() {
             while let Some(piece) = unwrapper.next(&mut chunk, Duration::ZERO) {
                 found += usize::from(piece.detail().and_then(|line| matcher.push(line)).is_some());
             }

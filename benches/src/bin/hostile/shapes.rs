@@ -1,6 +1,6 @@
 //! The made-up streams.
 
-use ttysieve_benches::rows::TARGET_CHUNK;
+use ttysieve_benches::inputs::CHUNK;
 
 const TEXT_EVENT: &str = r#"{"type":"item.completed","item":{"type":"agent_message","text":""#;
 
@@ -8,43 +8,37 @@ const TEXT_EVENT: &str = r#"{"type":"item.completed","item":{"type":"agent_messa
 pub(crate) type Shape = (&'static str, usize, fn(usize) -> String);
 
 pub(crate) const SHAPES: &[Shape] = &[
-    ("one endless line", TARGET_CHUNK, |len| fill("", "x", len)),
-    ("one endless line of wide text", TARGET_CHUNK, |len| fill("", "港a", len)),
-    ("endless full rows", TARGET_CHUNK, |len| fill("", &("x".repeat(80) + "\n"), len)),
-    ("deep nesting", TARGET_CHUNK, |len| fill("", r#"{"a":["#, len)),
-    ("only `{`", TARGET_CHUNK, |len| fill("", "{", len)),
-    ("only `{` lines", TARGET_CHUNK, |len| fill("", "{\n", len)),
-    ("only `{}` lines", TARGET_CHUNK, |len| fill("", "{}\n", len)),
-    ("lines that break off in a key", TARGET_CHUNK, |len| fill("", "{\"key\n", len)),
-    ("only ESC", TARGET_CHUNK, |len| fill("", "\x1b", len)),
-    ("endless parameters", TARGET_CHUNK, |len| fill("\x1b[?", "1;", len)),
-    ("an endless JSON array", TARGET_CHUNK, |len| fill(r#"{"type":["#, "1,", len)),
-    ("an unterminated OSC string", TARGET_CHUNK, |len| fill("\x1b]52;c;", "QUFB", len)),
-    ("an unterminated JSON string", TARGET_CHUNK, |len| fill(TEXT_EVENT, r"ab\n", len)),
-    ("one event of control codes", TARGET_CHUNK, |len| {
-        fill(TEXT_EVENT, "\x7f", len * 3 / 4) + "\"}}\n"
-    }),
-    ("a long line redrawn by CR", TARGET_CHUNK, |len| {
-        fill(&fill("", "港x", len / 40), "\rab\x1b[K", len)
-    }),
-    ("edits inside a long line", TARGET_CHUNK, |len| {
+    ("one endless line", CHUNK, |len| fill("", "x", len)),
+    ("one endless line of wide text", CHUNK, |len| fill("", "港a", len)),
+    ("endless full rows", CHUNK, |len| fill("", &("x".repeat(80) + "\n"), len)),
+    ("deep nesting", CHUNK, |len| fill("", r#"{"a":["#, len)),
+    ("only `{`", CHUNK, |len| fill("", "{", len)),
+    ("only `{` lines", CHUNK, |len| fill("", "{\n", len)),
+    ("only `{}` lines", CHUNK, |len| fill("", "{}\n", len)),
+    ("lines that break off in a key", CHUNK, |len| fill("", "{\"key\n", len)),
+    ("only ESC", CHUNK, |len| fill("", "\x1b", len)),
+    ("endless parameters", CHUNK, |len| fill("\x1b[?", "1;", len)),
+    ("an endless JSON array", CHUNK, |len| fill(r#"{"type":["#, "1,", len)),
+    ("an unterminated OSC string", CHUNK, |len| fill("\x1b]52;c;", "QUFB", len)),
+    ("an unterminated JSON string", CHUNK, |len| fill(TEXT_EVENT, r"ab\n", len)),
+    ("one event of control codes", CHUNK, |len| fill(TEXT_EVENT, "\x7f", len * 3 / 4) + "\"}}\n"),
+    ("a long line redrawn by CR", CHUNK, |len| fill(&fill("", "港x", len / 40), "\rab\x1b[K", len)),
+    ("edits inside a long line", CHUNK, |len| {
         fill(&fill("", "x", len / 40), "\x1b[999A\x1b[9@é\x1b[P\x1b[9B", len)
     }),
-    ("huge cursor moves", TARGET_CHUNK, |len| {
+    ("huge cursor moves", CHUNK, |len| {
         fill("", "\x1b[999999999Cx\x1b[999999999B\x1b[999999999;999999999H\x1b[999999999A", len)
     }),
-    ("moves far down", TARGET_CHUNK, |len| fill("", "\x1b[999B", len)),
-    ("moves up and down a long line of wide text", TARGET_CHUNK, |len| {
+    ("moves far down", CHUNK, |len| fill("", "\x1b[999B", len)),
+    ("moves up and down a long line of wide text", CHUNK, |len| {
         fill(&fill("", "港", len / 40), "\rx\x1b[999A\x1b[999B", len)
     }),
-    ("huge repeat counts", TARGET_CHUNK, |len| fill("", "x\x1b[65535b", len)),
-    ("clearing the screen", TARGET_CHUNK, |len| fill("", "x\x1b[2J", len)),
-    ("clearing text in two corners", TARGET_CHUNK, |len| {
-        fill("", "\x1b[Hx\x1b[999;999Hx\x1b[2J", len)
-    }),
-    ("short lines", TARGET_CHUNK, |len| fill("", "build 7\r\n", len)),
-    ("endless combining marks", TARGET_CHUNK, |len| fill("e", "\u{301}", len)),
-    ("endless distinct tool ids", TARGET_CHUNK, distinct_tool_calls),
+    ("huge repeat counts", CHUNK, |len| fill("", "x\x1b[65535b", len)),
+    ("clearing the screen", CHUNK, |len| fill("", "x\x1b[2J", len)),
+    ("clearing text in two corners", CHUNK, |len| fill("", "\x1b[Hx\x1b[999;999Hx\x1b[2J", len)),
+    ("short lines", CHUNK, |len| fill("", "build 7\r\n", len)),
+    ("endless combining marks", CHUNK, |len| fill("e", "\u{301}", len)),
+    ("endless distinct tool ids", CHUNK, distinct_tool_calls),
     ("one byte a chunk, in an event", 1, |len| fill(TEXT_EVENT, "x", len)),
     ("one byte a chunk, in queries", 1, |len| fill("", &fill("\x1b]4", ";1;?", 4000), len)),
 ];
