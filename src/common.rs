@@ -6,6 +6,7 @@ pub(crate) mod file_id;
 pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod output;
+pub(crate) mod poll;
 pub(crate) mod private;
 pub(crate) mod pump;
 pub(crate) mod size;

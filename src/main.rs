@@ -58,6 +58,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = process::forward_if_asked() {
+        return code;
+    }
     let outcome = match Cli::parse().command {
         Command::Peek(args) => peek::run(args),
         Command::Replies(args) => replies::run(args),

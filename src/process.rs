@@ -10,13 +10,19 @@
 //!   (`spawn`). The kernel stops and interrupts it, and we follow suit.
 //! - Our terminal is left alone until the command asks for it: by reading or
 //!   setting modes, on a PTY (`keyboard`) or on the terminal itself (`job`).
+//!
+//! The command has no `unsafe`, which takes four crates. rustix makes the system calls. nix has
+//! what rustix lacks: signal masks, and groups whose id is 0. signal-hook sets handlers, and
+//! `fork` forks.
 
 mod child;
 mod ending;
 mod event_loop;
 mod feed;
+mod forwarder;
 mod job;
 mod keyboard;
+mod lookahead;
 mod outlet;
 mod procfs;
 mod pty;
@@ -27,4 +33,5 @@ mod tap;
 
 pub(crate) use child::{Stdin, Wiring};
 pub(crate) use event_loop::run;
+pub(crate) use forwarder::forward_if_asked;
 pub(crate) use tap::{Notice, Out, Stream, Tap, Timer};

@@ -37,13 +37,10 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     };
     let ending = process::run(&args.command, Wiring::Pipes(Stdin::Inherited), &mut meter)?;
     let report = Report::new(&meter.measurement(), meter.dialect, ending.code());
-    let mut out = output::stdout();
-    if args.json {
-        inert::json_line(&mut out, &report)?;
-    } else {
-        write!(out, "{report}")?;
-    }
-    out.flush()?;
+    output::report(|out| match args.json {
+        true => inert::json_line(out, &report),
+        false => write!(out, "{report}"),
+    })?;
     if ending.status.success() {
         return Ok(ExitCode::SUCCESS);
     }
@@ -84,6 +81,10 @@ impl Tap for Meter {
             self.probe.note(&piece, now);
         }
         self.dialect = self.peek.dialect();
+    }
+
+    fn late_output(&self) -> Option<Stream> {
+        None
     }
 
     fn notice(&mut self, notice: Notice, now: Duration, _: &mut Out) {

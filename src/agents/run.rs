@@ -10,6 +10,7 @@ mod verdict;
 mod waits;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,7 +23,7 @@ use self::journal::Journal;
 use self::log::Log;
 use self::supervisor::{Limits, Supervisor};
 use super::shared::look::Look;
-use crate::common::{duration, exit, size};
+use crate::common::{duration, exit, file_id, size};
 use crate::process::{self, Stdin, Wiring};
 
 /// Relay and supervise a command through the filters
@@ -42,7 +43,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D", value_parser = parse_limit)]
     linger: Option<Duration>,
 
-    /// Append JSON lines to F: input (never its content), sessions, states and a summary
+    /// Append JSON lines to F: sessions, states, a summary, and when a person typed (never what)
     #[arg(long, value_name = "F")]
     journal: Option<PathBuf>,
 
@@ -58,10 +59,14 @@ pub(crate) struct Args {
     #[arg(long)]
     raw: bool,
 
+    /// Print what `peek --json` does: one JSON object a line, and last a summary
+    #[arg(long, conflicts_with = "raw")]
+    json: bool,
+
     #[command(flatten)]
     look: Look,
 
-    /// Run the command on a PTY [default: if standard output is a terminal]
+    /// Run the command on a PTY [default: if standard output is a terminal, without --json]
     #[arg(long, overrides_with = "no_pty")]
     pty: bool,
 
@@ -78,13 +83,21 @@ impl Args {
     fn wiring(&self) -> Wiring {
         if self.pty {
             Wiring::Pty
-        } else if !self.no_pty && io::stdout().is_terminal() {
+        } else if !self.no_pty && !self.json && io::stdout().is_terminal() {
             Wiring::PtyForTerminals
+        } else if has_one_output() {
+            Wiring::OnePipe
         } else {
-            // Input is only looked at for the journal.
-            Wiring::Pipes(if self.journal.is_some() { Stdin::Tapped } else { Stdin::Inherited })
+            Wiring::Pipes(Stdin::Inherited)
         }
     }
+}
+
+/// Whether both of our outputs lead to one place where their order shows, as after `2>&1`.
+fn has_one_output() -> bool {
+    let is_discarded =
+        File::open("/dev/null").is_ok_and(|null| file_id::is_same(null, io::stdout()));
+    file_id::is_same(io::stdout(), io::stderr()) && !is_discarded
 }
 
 /// Some tools read zero as no limit and others as no time, so it is neither.
@@ -100,7 +113,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!(!is_shared, "--journal and --log name the same file");
 
     let wiring = args.wiring();
-    let peek = args.look.for_stdout().with_raw(args.raw);
+    let peek = args.look.for_stdout().with_raw(args.raw).with_json(args.json);
     let sees_stderr = !matches!(wiring, Wiring::Pipes(_));
     if let Some(cause) = args.idle.and(buffering::cause(&args.command, peek.dialect(), sees_stderr))
     {
@@ -112,7 +125,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
     let limits = Limits { idle: args.idle, max: args.max, linger: args.linger };
     let (journal, log) = (Journal::new(journal), Log::new(log, args.log_max));
-    let mut supervisor = Supervisor::new(peek, limits, journal, log);
+    let mut supervisor = Supervisor::new(peek, args.json, limits, journal, log);
     let ending = process::run(&args.command, wiring, &mut supervisor);
     match supervisor.code_of_limit() {
         Some(code) => Ok(code.into()),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use signal_hook::consts::SIGINT;
+use rustix::process::Signal;
 
 use super::inert;
 use super::output::Closed;
@@ -32,16 +32,11 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     ExitCode::from(BAD_INPUT)
 }
 
-/// Dies of `SIGINT`, since a shell takes any exit to mean that its script should go on.
-pub(crate) fn die_of_interrupt() -> ! {
-    if can_die_of_signals() {
-        let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
+/// Dies of `signal`. After `SIGINT`, a shell takes any exit to mean that its script should go on.
+pub(crate) fn die_of(signal: Signal) -> ! {
+    // The kernel shields a container's first process, and the attempt would end in a crash.
+    if std::process::id() != 1 {
+        let _ = signal_hook::low_level::emulate_default_handler(signal.as_raw());
     }
-    std::process::exit(128 + SIGINT)
-}
-
-/// The kernel shields a container's first process from them, and the attempt would
-/// end in a crash.
-pub(crate) fn can_die_of_signals() -> bool {
-    std::process::id() != 1
+    std::process::exit(128 + signal.as_raw())
 }

@@ -1,20 +1,17 @@
 //! A subcommand's FILE, or standard input.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use rustix::event::PollFlags;
 
+use super::poll;
 use super::saved::{Format, Saved, Side, Size};
-
-/// macOS refuses a timeout of 25 days or more.
-const LONGEST_POLL: Duration = Duration::from_secs(3600);
 
 /// A regular file gives the text that was [saved](Saved) in it. Anything else gives its exact
 /// bytes, unbuffered, so that readiness of the descriptor tells the whole truth.
@@ -99,12 +96,11 @@ impl Input {
         saved.size().map_err(|error| self.unreadable(error))
     }
 
-    /// Waits up to `timeout` until a read would not block. A signal cuts the
-    /// wait short.
+    /// Waits up to `timeout` until a read would not block.
     pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
         match self.decoder {
             Decoder::Own(_) => Ok(true),
-            _ => wait_for(self.file.0.as_fd(), PollFlags::IN, Some(timeout)),
+            _ => Ok(!poll::one(&self.file.0, PollFlags::IN, timeout)?.is_empty()),
         }
     }
 
@@ -135,28 +131,6 @@ struct Blocking(Arc<File>);
 
 impl Read for Blocking {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.0.read(buffer) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    wait_for(self.0.as_fd(), PollFlags::IN, None)?;
-                }
-                read => return read,
-            }
-        }
-    }
-}
-
-/// Whether `fd` became ready for `events` within `timeout`, or [`LONGEST_POLL`] if that is less.
-pub(crate) fn wait_for(
-    fd: BorrowedFd<'_>,
-    events: PollFlags,
-    timeout: Option<Duration>,
-) -> io::Result<bool> {
-    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout.min(LONGEST_POLL)).ok());
-    match poll(&mut [PollFd::from_borrowed_fd(fd, events)], timeout.as_ref()) {
-        Ok(ready) => Ok(ready > 0),
-        Err(Errno::INTR) => Ok(false),
-        Err(errno) => Err(errno.into()),
+        poll::blocking(&self.0, PollFlags::IN, Duration::MAX, || (&*self.0).read(buffer))
     }
 }

@@ -1,11 +1,11 @@
 //! Standard output, without the line buffering that would hold a frame's tail.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::time::Duration;
 
 use rustix::event::PollFlags;
-use rustix::io::Errno;
 
-use super::input::wait_for;
+use super::poll;
 
 /// Longer writes bypass the buffer, so bytes that only pass are not copied.
 const BUFFER_LEN: usize = 32 * 1024;
@@ -22,25 +22,33 @@ pub(crate) struct Stdout;
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let fd = rustix::stdio::stdout();
-        loop {
-            match rustix::io::write(fd, bytes) {
-                Ok(len) => return Ok(len),
-                Err(Errno::INTR) => {}
-                Err(Errno::AGAIN) => {
-                    wait_for(fd, PollFlags::OUT, None)?;
-                }
-                Err(Errno::PIPE) => return Err(io::Error::new(ErrorKind::BrokenPipe, Closed)),
-                Err(errno) => {
-                    let message = format!("cannot write to standard output: {errno}");
-                    return Err(io::Error::new(errno.kind(), message));
-                }
-            }
-        }
+        poll::blocking(fd, PollFlags::OUT, Duration::MAX, || rustix::io::write(fd, bytes))
+            .map_err(|cause| failure(&cause))
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// The error to report for a failed write to standard output.
+pub(crate) fn failure(cause: &io::Error) -> io::Error {
+    match cause.kind() {
+        ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
+            io::Error::new(ErrorKind::BrokenPipe, Closed)
+        }
+        kind => io::Error::new(kind, format!("cannot write to standard output: {cause}")),
+    }
+}
+
+/// Prints a report. A reader who has gone away is no error, so that the verdict in the exit
+/// status still stands.
+pub(crate) fn report(
+    write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = stdout();
+    let written = write(&mut out).and_then(|()| out.flush());
+    written.or_else(|error| if Closed::caused(&error) { Ok(()) } else { Err(error) })
 }
 
 /// The reader of standard output went away, as `head` does.

@@ -1,7 +1,6 @@
 //! The loop behind every filter subcommand: FILE in, standard output out.
 
 use std::io::{self, BufWriter, Read, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -35,9 +34,9 @@ pub(crate) struct PumpArgs {
 /// Those besides FILE.
 #[derive(Debug, clap::Args)]
 pub(crate) struct PumpOptions {
-    /// Feed the filter at most N bytes at a time
-    #[arg(long, value_name = "N")]
-    chunk: Option<NonZeroUsize>,
+    /// Feed the filter at most this much at a time, such as 1 or 4K
+    #[arg(long, value_name = "SIZE", value_parser = super::size::within(1..=usize::MAX))]
+    chunk: Option<usize>,
 
     /// Print one JSON line per piece, in place of the output
     #[arg(long)]
@@ -85,7 +84,7 @@ pub(crate) fn pump_input<F: Filter>(
 ) -> Result<ExitCode> {
     let mut size = input.size()?;
     let mut sink = Sink { out: output::stdout(), view, explain: args.explain, offset: 0 };
-    let chunk_len = args.chunk.map_or(READ_LEN, NonZeroUsize::get).min(READ_LEN);
+    let chunk_len = args.chunk.unwrap_or(READ_LEN).min(READ_LEN);
     let mut storage = vec![0; READ_LEN + CACHE_LINE];
     let aligned = storage.as_ptr().align_offset(CACHE_LINE);
     // A whole number of chunks per read, so that a file is cut every N bytes.

@@ -1,6 +1,5 @@
 //! `ttysieve unwrap`: raw terminal output as logical lines.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +10,7 @@ use ttysieve_softwrap::{
 
 use crate::common::pump::{PumpArgs, View, pump_input};
 use crate::common::saved::{Side, Size};
+use crate::common::{exit, size};
 
 /// Print raw terminal output as logical lines
 ///
@@ -40,10 +40,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "RULE", default_value_t)]
     width_rule: WidthRule,
 
-    /// Break a line at this many bytes, with a warning
-    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_LINE_CAP as u32)]
-    #[arg(value_parser = clap::value_parser!(u32).range(4..=MAX_LINE_CAP as i64))]
-    line_cap: u32,
+    /// Break a line at this size, such as 4096 or 2M, with a warning
+    #[arg(long, value_name = "SIZE", default_value_t = DEFAULT_LINE_CAP)]
+    #[arg(value_parser = size::within(4..=MAX_LINE_CAP))]
+    line_cap: usize,
 
     #[command(flatten)]
     pump: PumpArgs,
@@ -61,7 +61,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         .with_width_rule(args.width_rule)
         .with_guessing(args.guess)
         .with_strict_line_feed(args.strict_lf)
-        .with_line_cap(args.line_cap as usize);
+        .with_line_cap(args.line_cap);
     let lines =
         Lines { line_cap: args.line_cap, follows_size: args.cols.is_none(), ..Lines::default() };
     pump_input(&args.pump.options, input, &mut filter, lines)
@@ -79,7 +79,7 @@ fn recorded_cols(Size { cols, .. }: Size) -> Result<u16> {
 /// Counts the lines, and warns once of each thing that makes them less than exact.
 #[derive(Default)]
 struct Lines {
-    line_cap: u32,
+    line_cap: usize,
     follows_size: bool,
     count: u64,
     told_of_emulator: bool,
@@ -89,8 +89,7 @@ struct Lines {
 impl Lines {
     #[cold]
     fn warn(&self, message: &str) {
-        // A closed standard error is no reason to stop filtering.
-        let _ = writeln!(io::stderr(), "ttysieve: warning: line {}: {message}", self.count + 1);
+        exit::say(format_args!("warning: line {}: {message}", self.count + 1));
     }
 }
 

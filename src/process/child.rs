@@ -27,6 +27,8 @@ const HEADLESS_TERM: &str = "xterm-256color";
 pub(crate) enum Wiring {
     /// A pipe for each output.
     Pipes(Stdin),
+    /// One pipe for both outputs, which keeps their order. It reads our input itself.
+    OnePipe,
     /// A PTY that follows our terminal, for all three. Our input is typed at it.
     Pty,
     /// The same, but input or errors that we have redirected stay redirected.
@@ -86,6 +88,11 @@ impl Child {
             let ((output, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
             command.stdout(stdout).stderr(stderr);
             ends.outputs = [Some(unblocked(output)?), Some(unblocked(errors)?)];
+            spawn::job(command, None).map(|group| (None, group, None))
+        } else if wiring == Wiring::OnePipe {
+            let (output, theirs) = io::pipe()?;
+            command.stdout(theirs.try_clone()?).stderr(theirs);
+            ends.outputs[0] = Some(unblocked(output)?);
             spawn::job(command, None).map(|group| (None, group, None))
         } else {
             let mut size = None;

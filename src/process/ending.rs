@@ -5,7 +5,7 @@ use std::process::{ExitCode, ExitStatus};
 
 use rustix::process::Signal;
 
-use super::signals;
+use crate::common::exit;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ending {
@@ -32,7 +32,7 @@ impl Ending {
     /// that no program survives. Finish all files first.
     pub(crate) fn die_if_interrupted(&self) {
         if let Some(signal) = self.fatal {
-            signals::die_of(signal);
+            exit::die_of(signal);
         }
     }
 

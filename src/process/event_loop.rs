@@ -16,16 +16,20 @@ use rustix::io::Errno;
 
 use self::control::Control;
 use self::turns::Turns;
-use self::waiting::{Ready, is_ready};
+use self::waiting::Ready;
 use super::child::{Child, Wiring};
 use super::ending::Ending;
 use super::feed::Feed;
+use super::forwarder;
 use super::job::Loan;
 use super::keyboard::Keyboard;
 use super::outlet::{self, Outlet, Viewer};
 use super::signals::{self, Signals};
 use super::stdio::READ_LEN;
-use super::tap::{Notice, Out, Reach, Stream, Tap};
+use super::tap::{Notice, Out, Stream, Tap, Timer};
+use crate::common::exit;
+use crate::common::output::Closed;
+use crate::common::poll::is_ready;
 
 const STREAMS: [Stream; 2] = [Stream::Stdout, Stream::Stderr];
 
@@ -38,7 +42,8 @@ const DRAIN_LEN: usize = 1024 * 1024;
 
 /// Runs `argv` to its end, passing signals on to its process group.
 ///
-/// If our standard output fails, the group is ended and the failure returned.
+/// If our standard output fails, the group is ended and the failure returned. A reader who
+/// merely went away does not hide that the command failed by itself.
 /// It forks, so it must be called before any thread is started.
 pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Result<Ending> {
     // First, so that none is missed, and none kills us with a raw terminal.
@@ -59,6 +64,7 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
         viewer,
         feed: Feed::new(ends.input),
         outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: DRAIN_LEN })),
+        left_open: [None, None],
         control: Control::default(),
         turns: Turns::default(),
         drain_until: None,
@@ -67,10 +73,19 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
         signals,
     };
     if event_loop.keyboard.is_none() && matches!(wiring, Wiring::Pipes(_) | Wiring::Pty) {
-        event_loop.feed.open(rustix::stdio::stdin()).context("cannot use standard input")?;
+        event_loop
+            .feed
+            .open_shared(event_loop.child.pty.as_ref())
+            .context("cannot use standard input")?;
     }
     let ending = event_loop.run().context("cannot relay the command")?;
-    event_loop.viewer.failure().map_or(Ok(ending), |failure| Err(failure.into()))
+    match event_loop.viewer.failure() {
+        Some(failure) if Closed::caused(&failure) && event_loop.has_failed(&ending) => {}
+        Some(failure) => return Err(failure.into()),
+        None if ending.is_cut_short || matches!(wiring, Wiring::Headless { .. }) => {}
+        None => event_loop.forward_late_output(),
+    }
+    Ok(ending)
 }
 
 struct Output {
@@ -90,6 +105,8 @@ struct EventLoop<'t, T> {
     viewer: Viewer,
     feed: Feed,
     outputs: [Option<Output>; 2],
+    /// The outputs that children still held open when we stopped reading.
+    left_open: [Option<Output>; 2],
     control: Control,
     turns: Turns,
     drain_until: Option<Duration>,
@@ -129,6 +146,19 @@ impl<T: Tap> EventLoop<'_, T> {
             }
             self.expire(&ready, now);
             self.on_time();
+        }
+    }
+
+    fn forward_late_output(&mut self) {
+        let limit = self.tap.deadline(Timer::Limit);
+        let time_left = limit.map_or(Duration::MAX, |at| at.saturating_sub(self.now()));
+        let targets = [self.tap.late_output(), Some(Stream::Stderr)];
+        for (output, to) in std::mem::take(&mut self.left_open).into_iter().zip(targets) {
+            if let Some(output) = output
+                && let Err(error) = forwarder::start(output.fd, to.map(Stream::ours), time_left)
+            {
+                exit::say(format_args!("cannot forward the output of the children left: {error}"));
+            }
         }
     }
 
@@ -176,8 +206,8 @@ impl<T: Tap> EventLoop<'_, T> {
 
     /// Draws the conclusions of a turn, the last of which is that the run is over.
     fn settle(&mut self) -> io::Result<Option<Ending>> {
-        if self.viewer.failure().is_some() {
-            self.end(Reach::Group);
+        if let Some(failure) = self.viewer.failure() {
+            self.on_lost_output(Closed::caused(&failure));
         }
         let is_behind = self.viewer.outlets().any(Outlet::is_behind);
         self.set_held(is_behind);
@@ -187,7 +217,7 @@ impl<T: Tap> EventLoop<'_, T> {
             return Ok(None);
         }
         if !std::mem::replace(&mut self.is_finished, true) {
-            self.outputs = [None, None];
+            STREAMS.into_iter().for_each(|stream| self.leave_open(stream));
             self.notify(Notice::Finished);
             self.control.renew_patience(self.now());
         }
@@ -205,6 +235,13 @@ impl<T: Tap> EventLoop<'_, T> {
         }))
     }
 
+    /// Stops reading an output that has not ended.
+    fn leave_open(&mut self, stream: Stream) {
+        if let Some(output) = self.outputs[stream as usize].take() {
+            self.left_open[stream as usize] = Some(output);
+        }
+    }
+
     fn is_reading(&self) -> bool {
         self.outputs.iter().any(Option::is_some)
     }
@@ -213,14 +250,18 @@ impl<T: Tap> EventLoop<'_, T> {
         if is_ready(ready.room_for_input) {
             self.feed.send();
         }
-        if !is_ready(ready.input) || self.source().is_none() {
+        let is_due = self.feed.deadline().is_some_and(|at| now >= at);
+        if !is_due && (!is_ready(ready.input) || self.source().is_none()) {
             return;
         }
         let bytes = match self.keyboard.as_mut().filter(|keyboard| keyboard.passes_lines()) {
             Some(keyboard) => keyboard.offer_line(&self.child, &mut self.feed, buffer, now),
-            None => self.feed.read(buffer, self.child.pty.is_some()).inspect(|bytes| {
+            None => self.feed.read(buffer, self.child.pty.is_some(), now).inspect(|bytes| {
                 self.on_keys(bytes, now);
                 self.feed.put(bytes);
+                if let Some(pty) = self.child.pty.as_ref().filter(|_| self.keyboard.is_none()) {
+                    self.feed.push_long_line(bytes, pty);
+                }
             }),
         };
         if let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty()) {
@@ -239,21 +280,25 @@ impl<T: Tap> EventLoop<'_, T> {
         let has_bytes = ready.outputs[index].is_some_and(|events| events.contains(PollFlags::IN));
         let is_due = is_due && (!has_bytes || self.may_write(stream));
         let Some(output) = self.outputs[index].as_mut().filter(|_| is_due) else { return };
-        let is_open = match rustix::io::read(&output.fd, &mut *buffer) {
+        let goes_on = match rustix::io::read(&output.fd, &mut *buffer) {
             Ok(len @ 1..) => {
                 if is_overdue {
                     output.allowance = output.allowance.saturating_sub(len);
                 }
                 self.tap.output(stream, &buffer[..len], now, &mut self.out);
+                self.control.note_output(len);
                 output.allowance > 0
             }
             Err(Errno::INTR) => true,
             Err(Errno::AGAIN) => !is_overdue,
             // A PTY's end is `EIO` on Linux, and that or an empty read on macOS.
-            Ok(0) | Err(_) => false,
+            Ok(0) | Err(_) => {
+                self.outputs[index] = None;
+                false
+            }
         };
-        if !is_open {
-            self.outputs[index] = None;
+        if !goes_on {
+            self.leave_open(stream);
         }
         self.obey();
     }

@@ -146,7 +146,7 @@ impl Keyboard {
             self.offer_gap = (self.offer_gap * 2).min(OFFER_GAPS.1);
             return None;
         }
-        let line = feed.read(buffer, true)?;
+        let line = feed.read(buffer, true, now)?;
         (self.last_key, self.offer_gap, self.offered_len) = (Some(now), OFFER_GAPS.0, 0);
         // An empty PTY has room for a line, so this fails only once it has hung up.
         let _ = pty.enter(line);

@@ -1,19 +1,18 @@
 //! Our standard output and error, for a viewer who may be slow or gone.
 
-use std::io::{self, ErrorKind};
+use std::collections::VecDeque;
+use std::io;
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::event::PollFlags;
-use rustix::io::Errno;
 use rustix::stdio::{stderr, stdout};
 use rustix::termios::{OutputModes, isatty, tcgetattr};
 
-use super::stdio::{self, Backlog, Copier};
+use super::stdio::{self, Copier};
 use super::tap::Stream;
-use crate::common::output::Closed;
-use crate::common::{file_id, inert};
+use crate::common::{file_id, inert, output};
 
 /// Whether `fd` is a terminal that puts a carriage return before each newline.
 pub(super) fn adds_returns(fd: BorrowedFd<'_>) -> bool {
@@ -69,10 +68,7 @@ impl Viewer {
 
     /// Why standard output takes no more. Without standard error a run goes on.
     pub(super) fn failure(&self) -> Option<io::Error> {
-        self.stdout.failure.map(|errno| match errno {
-            Errno::PIPE | Errno::CONNRESET => io::Error::new(ErrorKind::BrokenPipe, Closed),
-            _ => io::Error::new(errno.kind(), format!("cannot write to standard output: {errno}")),
-        })
+        self.stdout.failure.as_ref().map(output::failure)
     }
 }
 
@@ -81,8 +77,8 @@ pub(super) struct Outlet {
     /// `None` once all is delivered, or nothing more can be.
     fd: Option<OwnedFd>,
     copier: Option<Copier>,
-    backlog: Backlog,
-    failure: Option<Errno>,
+    backlog: VecDeque<u8>,
+    failure: Option<io::Error>,
     is_mid_line: bool,
     is_shut: bool,
 }
@@ -90,11 +86,10 @@ pub(super) struct Outlet {
 impl Outlet {
     fn open(fd: BorrowedFd<'_>) -> io::Result<Self> {
         let (fd, copier) = stdio::writer(fd)?;
-        let backlog = Backlog::default();
         Ok(Self {
             fd: Some(fd),
             copier,
-            backlog,
+            backlog: VecDeque::new(),
             failure: None,
             is_mid_line: false,
             is_shut: false,
@@ -104,7 +99,7 @@ impl Outlet {
     pub(super) fn put(&mut self, bytes: &[u8]) {
         if let Some(&last) = bytes.last().filter(|_| self.fd.is_some() && !self.is_shut) {
             self.is_mid_line = last != b'\n';
-            self.backlog.push(bytes);
+            self.backlog.extend(bytes);
             self.send();
         }
     }
@@ -149,15 +144,15 @@ impl Outlet {
     }
 
     fn send(&mut self) {
-        if let Some(Err(errno)) = self.fd.as_ref().map(|fd| self.backlog.send(fd)) {
-            self.close(Some(errno));
+        if let Some(Err(error)) = self.fd.as_ref().map(|fd| stdio::send(fd, &mut self.backlog)) {
+            self.close(Some(error));
         }
     }
 
-    fn close(&mut self, errno: Option<Errno>) {
+    fn close(&mut self, error: Option<io::Error>) {
         self.fd = None;
         self.backlog.clear();
         let cause = self.copier.take().and_then(|copier| copier.join().ok()?.err());
-        self.failure = cause.or(errno);
+        self.failure = cause.or(error);
     }
 }

@@ -3,18 +3,21 @@
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use nix::sys::termios::SpecialCharacterIndices::{self, VEOF, VLNEXT};
 use nix::sys::termios::{_POSIX_VDISABLE, LocalFlags, Termios, tcgetattr};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::fs::{self, Mode, OFlags};
-use rustix::io::Errno;
+use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::Pid;
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::stdio::{stderr, stdin, stdout};
 use rustix::termios::{Winsize, isatty, tcgetwinsize, tcsetwinsize};
 
 use super::stdio::unblocked;
 use super::{job, procfs};
+use crate::common::poll;
 
 /// The columns and rows of a PTY when no terminal of ours has any.
 const DEFAULT_SIZE: (u16, u16) = (80, 24);
@@ -24,7 +27,7 @@ pub(super) struct Pty {
     pub(super) master: OwnedFd,
     /// Held until the command has exited and its output is read. It may close its
     /// terminal and open it again, and macOS drops unread output at the last close.
-    slave: Option<OwnedFd>,
+    pub(super) slave: Option<OwnedFd>,
     name: PathBuf,
     /// The modes that the command was started with.
     pub(super) first_modes: Termios,
@@ -33,10 +36,15 @@ pub(super) struct Pty {
 impl Pty {
     /// Opens a PTY of this size, or else one like our terminal, and the command's side of it.
     pub(super) fn open(size: Option<(u16, u16)>) -> anyhow::Result<(Self, OwnedFd)> {
-        let (master, theirs) = pty_process::blocking::open()?;
-        let name = PathBuf::from(rustix::pty::ptsname(&master, Vec::new())?.into_string()?);
-        let flags = OFlags::RDWR | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let slave = fs::open(&name, flags, Mode::empty())?;
+        let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        // Only Linux takes this flag in the call above.
+        fcntl_setfd(&master, FdFlags::CLOEXEC)?;
+        grantpt(&master)?;
+        unlockpt(&master)?;
+        let name = PathBuf::from(ptsname(&master, Vec::new())?.into_string()?);
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let theirs = fs::open(&name, flags, Mode::empty())?;
+        let slave = fs::open(&name, flags | OFlags::NONBLOCK, Mode::empty())?;
         // In the background the modes are those of the shell's line editor.
         let ours = [stdin(), stdout()].into_iter().find(|&fd| isatty(fd));
         if let Some(ours) = ours.filter(|&fd| size.is_none() && job::may_use(fd)) {
@@ -47,7 +55,7 @@ impl Pty {
         tcsetwinsize(&master, our_size().filter(|_| size.is_none()).unwrap_or(fixed))?;
         let first_modes = tcgetattr(&slave)?;
         let pty = Self { master: unblocked(master)?, slave: Some(slave), name, first_modes };
-        Ok((pty, theirs.as_fd().try_clone_to_owned()?))
+        Ok((pty, theirs))
     }
 
     pub(super) fn modes(&self) -> Option<Termios> {
@@ -121,8 +129,7 @@ fn quoting_keys(modes: &Termios) -> Option<(u8, u8)> {
 }
 
 fn is_readable(fd: &OwnedFd) -> bool {
-    let mut fds = [PollFd::new(fd, PollFlags::IN)];
-    poll(&mut fds, Some(&Timespec::default())).is_ok() && fds[0].revents().contains(PollFlags::IN)
+    poll::one(fd, PollFlags::IN, Duration::ZERO).is_ok_and(|events| events.contains(PollFlags::IN))
 }
 
 fn our_size() -> Option<Winsize> {
@@ -163,7 +170,7 @@ impl ModeChanges {
         #[cfg(target_os = "linux")]
         if let Some(fd) = &self.0 {
             let mut event = [std::mem::MaybeUninit::uninit()];
-            let _ = rustix::event::epoll::wait(fd, &mut event, Some(&Timespec::default()));
+            let _ = rustix::event::epoll::wait(fd, &mut event, Some(&Default::default()));
         }
     }
 }

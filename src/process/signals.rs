@@ -60,7 +60,7 @@ impl Signals {
             while let Ok(number) = held.wait() {
                 let ending = ENDING.into_iter().find(|end| end.as_raw() == number as i32);
                 if let (Err(_), Some(signal)) = (writer.write_all(&[number as u8]), ending) {
-                    die_of(signal);
+                    exit::die_of(signal);
                 }
             }
         })?;
@@ -100,11 +100,4 @@ pub(super) fn suspend(with_job: bool) -> nix::Result<()> {
     SigSet::from(stop).thread_unblock()?;
     SigSet::from(stop).thread_block()?;
     nix_signal::kill(us, nix_signal::SIGCONT)
-}
-
-pub(super) fn die_of(signal: Signal) -> ! {
-    if exit::can_die_of_signals() {
-        let _ = signal_hook::low_level::emulate_default_handler(signal.as_raw());
-    }
-    std::process::exit(128 + signal.as_raw())
 }

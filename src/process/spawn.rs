@@ -14,10 +14,13 @@ use std::process::{Command, ExitStatus};
 
 use nix::sys::signal::{SigSet, Signal, kill, killpg, raise};
 use nix::unistd::{getpgrp, getppid, tcgetpgrp, tcsetpgrp};
+use rustix::event::PollFlags;
 use rustix::process::{Pid, WaitOptions, ioctl_tiocsctty, setpgid, setsid, waitpid};
 use signal_hook::low_level::exit;
 
+use super::job::{LOOK_EVERY, id_of};
 use super::stdio::unblocked;
+use crate::common::poll;
 
 /// Starts `command` in a group of its own, in the foreground of `terminal` if given.
 pub(super) fn job(mut command: Command, terminal: Option<BorrowedFd<'_>>) -> io::Result<Pid> {
@@ -26,6 +29,13 @@ pub(super) fn job(mut command: Command, terminal: Option<BorrowedFd<'_>>) -> io:
         // None of these can fail in a new child.
         let _ = setpgid(None, None);
         let _ = terminal.map(|terminal| tcsetpgrp(terminal, getpgrp()));
+        // A `SIGKILL` that is meant for the command reaches only us. A PTY would hang up.
+        #[cfg(target_os = "linux")]
+        if terminal.is_none() {
+            let _ = rustix::process::set_parent_process_death_signal(Some(
+                rustix::process::Signal::KILL,
+            ));
+        }
         let _ = SigSet::empty().thread_set_mask();
         fail(&report, &command.exec())
     };
@@ -57,6 +67,10 @@ impl Leader {
             fail(&report, &error)
         };
         drop(report);
+        // The command can stop the leader before that has told us of it.
+        while poll::one(&reports, PollFlags::IN, LOOK_EVERY)?.is_empty() {
+            let _ = kill(id_of(pid), Signal::SIGCONT);
+        }
         match receive(&reports) {
             Some(errno @ ..0) => Err(io::Error::from_raw_os_error(-errno)),
             first => {
@@ -95,8 +109,7 @@ fn lead(command: Command, terminal: BorrowedFd<'_>, report: &PipeWriter) -> io::
             Signal::SIGCONT | Signal::SIGPIPE => {}
             // Our parent is dead. Our exit hangs up on the foreground group.
             Signal::SIGHUP if tcgetpgrp(terminal).is_err() => {
-                let group = nix::unistd::Pid::from_raw(command.as_raw_nonzero().get());
-                return Ok(killpg(group, Signal::SIGHUP)?);
+                return Ok(killpg(id_of(command), Signal::SIGHUP)?);
             }
             // The command takes us for the process that started it.
             signal => kill(parent, signal)?,

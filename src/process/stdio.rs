@@ -4,10 +4,12 @@
 //! process that shares them. So a pseudo-terminal is opened a second time, and
 //! whatever else could block is served by a thread, through a socket.
 
+use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use rustix::event::PollFlags;
 use rustix::fs::{self, FileType, Mode, OFlags};
@@ -15,13 +17,13 @@ use rustix::io::Errno;
 use rustix::termios::ttyname;
 
 use super::job;
-use crate::common::input::wait_for;
+use crate::common::poll;
 
 /// The most that one read takes.
 pub(super) const READ_LEN: usize = 64 * 1024;
 
 /// The thread behind a socket. It closes its end when it is done, or fails.
-pub(super) type Copier = JoinHandle<Result<(), Errno>>;
+pub(super) type Copier = JoinHandle<io::Result<()>>;
 
 /// A descriptor that gives what `fd` gives, and can be polled.
 pub(super) fn reader(fd: BorrowedFd<'_>) -> io::Result<OwnedFd> {
@@ -58,7 +60,7 @@ pub(super) fn unblocked(fd: impl Into<OwnedFd>) -> io::Result<OwnedFd> {
     Ok(fd)
 }
 
-fn file_type(fd: BorrowedFd<'_>) -> Option<FileType> {
+pub(super) fn file_type(fd: BorrowedFd<'_>) -> Option<FileType> {
     fs::fstat(fd).ok().map(|about| FileType::from_raw_mode(about.st_mode))
 }
 
@@ -75,78 +77,38 @@ fn socket_pair() -> io::Result<(OwnedFd, UnixStream)> {
     Ok((unblocked(near)?, far))
 }
 
-fn copy(from: impl AsFd, to: impl AsFd) -> Result<(), Errno> {
+fn copy(from: impl AsFd, to: impl AsFd) -> io::Result<()> {
     let mut buffer = vec![0; READ_LEN];
     loop {
-        let len = patiently(&from, PollFlags::IN, || rustix::io::read(&from, &mut buffer[..]))?;
-        if len == 0 {
-            return Ok(());
-        }
-        let mut rest = &buffer[..len];
-        while !rest.is_empty() {
-            rest = &rest[patiently(&to, PollFlags::OUT, || rustix::io::write(&to, rest))?..];
-        }
-    }
-}
-
-/// Blocks even on a descriptor that another process made non-blocking.
-fn patiently(
-    fd: &impl AsFd,
-    events: PollFlags,
-    mut attempt: impl FnMut() -> Result<usize, Errno>,
-) -> Result<usize, Errno> {
-    loop {
-        match attempt() {
-            Err(Errno::INTR) => {}
-            Err(Errno::AGAIN) => {
-                // The next attempt reports whatever is wrong.
-                let _ = wait_for(fd.as_fd(), events, None);
-            }
+        let read = || rustix::io::read(&from, &mut buffer[..]);
+        match poll::blocking(&from, PollFlags::IN, Duration::MAX, read) {
+            Ok(0) => return Ok(()),
+            Ok(len) => write_all(&to, &buffer[..len])?,
             // A terminal refuses to be read from the background.
-            Err(Errno::IO) if !job::may_use(fd) => thread::sleep(job::LOOK_EVERY),
-            outcome => return outcome,
+            Err(_) if !job::may_use(&from) => thread::sleep(job::LOOK_EVERY),
+            Err(error) => return Err(error),
         }
     }
 }
 
-/// Bytes that a non-blocking descriptor has not taken yet.
-#[derive(Debug, Default)]
-pub(super) struct Backlog {
-    bytes: Vec<u8>,
-    sent: usize,
+/// Writes `bytes`, however long that takes.
+pub(super) fn write_all(fd: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        let write = || rustix::io::write(&fd, bytes);
+        bytes = &bytes[poll::blocking(&fd, PollFlags::OUT, Duration::MAX, write)?..];
+    }
+    Ok(())
 }
 
-impl Backlog {
-    pub(super) fn len(&self) -> usize {
-        self.bytes.len() - self.sent
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    pub(super) fn push(&mut self, bytes: &[u8]) {
-        if self.sent > self.len() {
-            self.bytes.drain(..std::mem::take(&mut self.sent));
+/// Writes as much of `unsent` as a non-blocking `fd` takes now.
+pub(super) fn send(fd: impl AsFd, unsent: &mut VecDeque<u8>) -> io::Result<()> {
+    while !unsent.is_empty() {
+        match rustix::io::write(&fd, unsent.as_slices().0) {
+            Ok(0) | Err(Errno::AGAIN) => break,
+            Ok(len) => drop(unsent.drain(..len)),
+            Err(Errno::INTR) => {}
+            Err(errno) => return Err(errno.into()),
         }
-        self.bytes.extend_from_slice(bytes);
     }
-
-    pub(super) fn clear(&mut self) {
-        self.bytes.clear();
-        self.sent = 0;
-    }
-
-    /// Writes as much as `fd` takes now.
-    pub(super) fn send(&mut self, fd: impl AsFd) -> Result<(), Errno> {
-        while !self.is_empty() {
-            match rustix::io::write(&fd, &self.bytes[self.sent..]) {
-                Ok(0) | Err(Errno::AGAIN) => break,
-                Ok(len) => self.sent += len,
-                Err(Errno::INTR) => {}
-                Err(errno) => return Err(errno),
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -1,16 +1,25 @@
 //! What a subcommand adds to the event loop.
 
 use std::fmt::Display;
+use std::os::fd::BorrowedFd;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use rustix::process::Signal;
+use rustix::stdio::{stderr, stdout};
 
 /// One of the command's outputs. All that a PTY carries is `Stdout`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Stream {
     Stdout,
     Stderr,
+}
+
+impl Stream {
+    /// Our own stream of this name.
+    pub(super) fn ours(self) -> BorrowedFd<'static> {
+        if self == Self::Stdout { stdout() } else { stderr() }
+    }
 }
 
 /// The three kinds of deadline that a [`Tap`] may have.
@@ -56,6 +65,11 @@ pub(crate) trait Tap {
     fn input(&mut self, _bytes: &[u8], _now: Duration, _out: &mut Out) {}
 
     fn notice(&mut self, _notice: Notice, _now: Duration, _out: &mut Out) {}
+
+    /// Where standard output goes, unseen, if children still write to it after the run.
+    fn late_output(&self) -> Option<Stream> {
+        Some(Stream::Stdout)
+    }
 
     /// When to call [`expire`](Self::expire) for `timer`.
     fn deadline(&self, _timer: Timer) -> Option<Duration> {

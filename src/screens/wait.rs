@@ -89,7 +89,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         _ => Ok(outcome.explain(&args.until)),
     };
     if outcome.is_interrupted {
-        exit::die_of_interrupt();
+        exit::die_of(rustix::process::Signal::INT);
     }
     status
 }

@@ -15,7 +15,7 @@ fn each_kind_has_the_size_asked_for_and_follows_its_seed() {
         assert_eq!((stream("1").len(), stream("1")), (3072, stream("1")), "{kind}");
         assert_ne!(stream("1"), stream("2"), "{kind}");
     }
-    for (size, len) in [("0", 0), (".5K", 512), ("2kB", 2000)] {
+    for (size, len) in [("0", 0), ("0.5K", 512), ("2kB", 2000)] {
         assert_eq!(generate(&["mixed", "--size", size]).len(), len);
     }
 }

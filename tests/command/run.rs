@@ -6,6 +6,7 @@ mod harness;
 mod inherited;
 mod limits;
 mod relaying;
+mod sharing;
 mod shell;
 mod signals;
 mod terminal;

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::fs::OFlags;
 
-use crate::common::{file_id, private};
+use crate::common::{file_id, poll, private};
 
 /// How long a pipe in a file's place may hold up one write.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -71,19 +71,14 @@ impl PrivateFile {
     }
 
     fn append_rest(&mut self, rest: &mut &[u8]) -> io::Result<()> {
-        let mut first_wait = None;
+        let (mut file, start) = (&self.file, Instant::now());
         while !rest.is_empty() {
-            match self.file.write(rest) {
+            let left = STUCK_AFTER.saturating_sub(start.elapsed());
+            match poll::blocking(file, PollFlags::OUT, left, || file.write(rest)) {
                 Ok(0) => return Err(ErrorKind::WriteZero.into()),
                 Ok(len) => *rest = &rest[len..],
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    let mut room = [PollFd::new(&self.file, PollFlags::OUT)];
-                    let waited = first_wait.get_or_insert_with(Instant::now).elapsed();
-                    let left = Timespec::try_from(STUCK_AFTER.saturating_sub(waited));
-                    if poll(&mut room, Some(&left.unwrap_or_default())) == Ok(0) {
-                        return Err(io::Error::other("its reader is stuck"));
-                    }
+                Err(error) if error.kind() == ErrorKind::TimedOut => {
+                    return Err(io::Error::other("its reader is stuck"));
                 }
                 Err(error) => return Err(error),
             }

@@ -37,6 +37,7 @@ pub(super) struct Limits {
 #[derive(Debug)]
 pub(super) struct Supervisor {
     peek: Peek,
+    is_json: bool,
     limits: Limits,
     follower: Follower,
     waits: Waits,
@@ -102,18 +103,25 @@ impl Follower {
 }
 
 impl Supervisor {
-    pub(super) fn new(peek: Peek, limits: Limits, journal: Journal, log: Log) -> Self {
+    pub(super) fn new(
+        peek: Peek,
+        is_json: bool,
+        limits: Limits,
+        journal: Journal,
+        log: Log,
+    ) -> Self {
         let watchdog = Watchdog::new(Duration::ZERO).with_idle(limits.idle).with_max(limits.max);
         let last_progress = watchdog.deadline().map(|_| LastProgress::default());
         let (typing, is_raw) = (journal.is_open().then(Typing::new), peek.is_raw());
         Self {
             peek: peek.with_summary(journal.is_open() || limits.linger.is_some()),
+            is_json,
             limits,
             follower: Follower { watchdog, journal, journalled_state: None, last_progress, is_raw },
             waits: Waits::new(limits.idle.or(limits.linger)),
             log,
             typing,
-            modes: io::stdout().is_terminal().then(Modes::default),
+            modes: (io::stdout().is_terminal() && !is_json).then(Modes::default),
             status: None,
             last_call: None,
             code_of_limit: None,
@@ -244,6 +252,11 @@ impl Tap for Supervisor {
             }
             Notice::Finished => self.finish(now, out),
         }
+    }
+
+    /// Nothing may follow the summary.
+    fn late_output(&self) -> Option<Stream> {
+        Some(if self.is_json { Stream::Stderr } else { Stream::Stdout })
     }
 
     fn deadline(&self, timer: Timer) -> Option<Duration> {

@@ -4,18 +4,19 @@
 //! part is written only once the answer is zero, so no read can return bytes of two parts.
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::io::{Errno, ioctl_fionbio, ioctl_fionread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::subject::{Subject, Trouble, is_interrupted};
+use crate::common::poll;
 
 /// What an empty pipe takes in one write, on Linux and on macOS.
 const PIPE_LEN: usize = 16 << 10;
@@ -188,19 +189,15 @@ impl Session {
     /// Waits up to `nap` for output, or for room in the pipe, and takes what output there is.
     fn collect(&mut self, nap: Duration, for_room: bool) -> Result<()> {
         ensure!(!is_interrupted(), "interrupted");
-        let outlets = self.outlets.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN));
-        let room = self.stdin.iter().filter(|_| for_room).map(|fd| PollFd::new(fd, PollFlags::OUT));
-        let mut watched: Vec<_> = outlets.chain(room).collect();
-        match poll(&mut watched, Some(&Timespec::try_from(nap)?)) {
-            Ok(_) | Err(Errno::INTR) => {}
-            Err(errno) => return Err(errno).context("cannot wait for the command"),
-        }
-        let ready: Vec<_> = watched.iter().map(|fd| !fd.revents().is_empty()).collect();
+        let [stdout, stderr] =
+            self.outlets.each_ref().map(|fd| Some((fd.as_ref()?.as_fd(), PollFlags::IN)));
+        let room = self.stdin.as_ref().filter(|_| for_room).map(|fd| (fd.as_fd(), PollFlags::OUT));
+        let ready =
+            poll::any([stdout, stderr, room], nap).context("cannot wait for the command")?;
         let sinks = self.outlets.iter_mut().zip([&mut self.output, &mut self.stderr]);
-        let open = sinks.filter(|(outlet, _)| outlet.is_some());
-        for ((outlet, sink), _) in open.zip(ready).filter(|&(_, is_ready)| is_ready) {
+        for ((outlet, sink), events) in sinks.zip(ready) {
+            let Some(fd) = outlet.as_ref().filter(|_| poll::is_ready(events)) else { continue };
             sink.reserve(4 * PIPE_LEN);
-            let Some(fd) = outlet else { continue };
             match rustix::io::read(fd, rustix::buffer::spare_capacity(sink)) {
                 Ok(0) => *outlet = None,
                 Ok(len) => self.received += len as u64,

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::Result;
+use rustix::process::Signal;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::common::exit;
@@ -73,14 +74,10 @@ pub(crate) fn interruptible<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         signal_hook::flag::register_usize(signal, Arc::clone(&STOP), signal as usize)?;
     }
     let outcome = work();
-    let signal = STOP.load(Ordering::Relaxed) as i32;
-    if signal == 0 {
-        return outcome;
+    match Signal::from_named_raw(STOP.load(Ordering::Relaxed) as i32) {
+        Some(signal) => exit::die_of(signal),
+        None => outcome,
     }
-    if exit::can_die_of_signals() {
-        signal_hook::low_level::emulate_default_handler(signal)?;
-    }
-    std::process::exit(128 + signal)
 }
 
 pub(crate) fn is_interrupted() -> bool {

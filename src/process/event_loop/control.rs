@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use super::{DRAIN_TIME, EventLoop};
+use super::{DRAIN_LEN, DRAIN_TIME, EventLoop};
+use crate::process::ending::Ending;
 use crate::process::job::{self, LOOK_EVERY};
 use crate::process::signals::ENDING;
 use crate::process::tap::{Notice, Reach, Tap};
 
-/// From `SIGTERM` to `SIGKILL`.
+/// From `SIGTERM` to `SIGKILL`, and from the loss of the reader to `SIGTERM`.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// How long a run that was told to end still waits for the command's last
@@ -28,12 +29,16 @@ pub(super) struct Control {
     /// The last signal that asked us to end, and when.
     signal: Option<(Signal, Duration)>,
     got_interrupt: bool,
+    /// We asked the command to end while it was running.
+    was_ended: bool,
     /// The signal of a key that the rest of our job missed, as the terminal was lent.
     owed_signal: Option<Signal>,
     /// The signal to die of, however the command ends.
     fatal: Option<Signal>,
     give_up_at: Option<Duration>,
     last_look: Duration,
+    /// When the reader of our output went away, and how much the command has written since.
+    unread: Option<(Duration, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -60,6 +65,10 @@ impl Control {
         self.give_up_at.is_some_and(|at| now >= at)
     }
 
+    pub(super) fn note_output(&mut self, len: usize) {
+        self.unread = self.unread.map(|(since, before)| (since, before + len));
+    }
+
     pub(super) fn renew_patience(&mut self, now: Duration) {
         self.give_up_at = self.give_up_at.map(|_| now + PATIENCE);
     }
@@ -69,11 +78,30 @@ impl<T: Tap> EventLoop<'_, T> {
     pub(super) fn end(&mut self, reach: Reach) {
         if self.control.group == Group::LeftAlone {
             self.control.group = Group::Ending { kill_at: self.now() + GRACE, reach };
+            self.control.was_ended = self.child.status.is_none();
             if reach == Reach::Family {
                 self.child.gather_family();
             }
             self.child.terminate();
         }
+    }
+
+    /// Ends the command. If the reader has merely gone, as `head` does, it first gets the time
+    /// to exit with a status of its own, unless it floods us.
+    pub(super) fn on_lost_output(&mut self, has_reader_gone: bool) {
+        let now = self.now();
+        let (since, len) = *self.control.unread.get_or_insert((now, 0));
+        let is_over = self.child.status.is_some() || now >= since + GRACE || len > DRAIN_LEN;
+        if is_over || !has_reader_gone {
+            self.end(Reach::Group);
+        }
+    }
+
+    /// Whether the command failed, other than by the signals with which we ended it.
+    pub(super) fn has_failed(&self, ending: &Ending) -> bool {
+        let ours = [Signal::TERM, Signal::KILL, Signal::HUP].map(|signal| 128 + signal.as_raw());
+        let is_ours = self.control.was_ended && ours.contains(&ending.code().into());
+        !ending.status.success() && !is_ours
     }
 
     pub(super) fn on_signals(&mut self) {
@@ -159,12 +187,14 @@ impl<T: Tap> EventLoop<'_, T> {
 
     pub(super) fn control_deadline(&self) -> Duration {
         let is_looking = self.control.is_ending_group()
+            || self.control.unread.is_some()
             || self.feed.owes_end()
             || self.keyboard.is_some()
             || self.turns.is_waiting();
         let deadlines = [
             is_looking.then_some(self.control.last_look + LOOK_EVERY),
             self.control.give_up_at.filter(|_| !self.control.is_ending_group()),
+            self.feed.deadline(),
             self.keyboard.as_ref().and_then(|keyboard| keyboard.deadline(self.now())),
         ];
         deadlines.into_iter().flatten().min().unwrap_or(Duration::MAX)

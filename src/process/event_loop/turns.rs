@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use nix::sys::termios::LocalFlags;
 use rustix::process::Signal;
-use rustix::stdio::{stderr, stdout};
+use rustix::stdio::stdout;
 use rustix::termios::isatty;
 use ttysieve_relay::{Action, Filter, Key, KeyCode, Keys, Modifiers};
 
@@ -136,8 +136,8 @@ impl<T: Tap> EventLoop<'_, T> {
 
     /// Under `stty tostop`, a job stops before it writes from the background.
     pub(super) fn may_write(&mut self, stream: Stream) -> bool {
-        let terminal = if stream == Stream::Stdout { stdout() } else { stderr() };
-        let may = !job::stops_writers(terminal) || self.loan.is_theirs() || !job::can_suspend();
+        let may =
+            !job::stops_writers(stream.ours()) || self.loan.is_theirs() || !job::can_suspend();
         if !may && !self.turns.is_pausing() {
             self.child.signal_foreground(Signal::TSTP);
             self.begin_pause(true);

@@ -4,15 +4,12 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use rustix::event::PollFlags;
 
 use super::{EventLoop, Output, STREAMS};
+use crate::common::poll;
 use crate::process::outlet::Outlet;
 use crate::process::tap::{Stream, Tap, Timer};
-
-/// macOS refuses a timeout of more than 24 days.
-const LONGEST_POLL: Duration = Duration::from_secs(3600);
 
 /// What one poll found. `None` is for a descriptor that was not asked about.
 pub(super) struct Ready {
@@ -22,10 +19,6 @@ pub(super) struct Ready {
     pub(super) room_for_input: Option<PollFlags>,
     pub(super) outputs: [Option<PollFlags>; 2],
     pub(super) outlets: [Option<PollFlags>; 2],
-}
-
-pub(super) fn is_ready(events: Option<PollFlags>) -> bool {
-    events.is_some_and(|events| !events.is_empty())
 }
 
 impl<T: Tap> EventLoop<'_, T> {
@@ -72,19 +65,8 @@ impl<T: Tap> EventLoop<'_, T> {
             outlets.next().flatten(),
             outlets.next().flatten(),
         ];
-        let asked = interests.iter().flatten();
-        let mut fds: Vec<_> = asked.map(|&(fd, on)| PollFd::from_borrowed_fd(fd, on)).collect();
-        loop {
-            let wait = self.deadline().saturating_sub(self.now()).min(LONGEST_POLL);
-            match poll(&mut fds, Timespec::try_from(wait).ok().as_ref()) {
-                Ok(_) => break,
-                Err(Errno::INTR) => {}
-                Err(errno) => return Err(errno.into()),
-            }
-        }
-        let mut found = fds.iter().map(PollFd::revents);
         let [signals, mode_changes, input, room_for_input, stdout, stderr, first, second] =
-            interests.map(|interest| interest.and_then(|_| found.next()));
+            poll::any(interests, self.deadline().saturating_sub(self.now()))?;
         let (outputs, outlets) = ([stdout, stderr], [first, second]);
         Ok(Ready { signals, mode_changes, input, room_for_input, outputs, outlets })
     }

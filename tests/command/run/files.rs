@@ -23,7 +23,9 @@ fn unix_millis() -> u64 {
 
 /// The runs that wrote the samples in `fixtures/journals`, one after another.
 fn write_sample_journal(path: &str) {
-    let mut typed = Run::start(&["--journal", path], &format!("read -r word; {WHOLE_RUN}"));
+    let script = format!("stty -echo; echo $$ > pid; read -r word; {WHOLE_RUN}");
+    let mut typed = Run::start(&["--pty", "--journal", path], &script);
+    typed.pid_in("pid");
     typed.input().write_all(b"go\n").unwrap();
     typed.finish().assert(0, "");
     let interrupted = r#"cat "$FIXTURES/codex/0.177.3/interrupted.jsonl"; exit 1"#;
@@ -109,9 +111,9 @@ fn a_stored_input_record_opens_in_the_library() {
 #[test]
 fn the_journal_has_times_and_no_content() {
     let before = unix_millis();
-    let mut run = Run::start(&["--journal", "j"], "cat # secret-argument");
+    let mut run = Run::start(&["--pty", "--journal", "j"], "cat # secret-argument");
     run.input().write_all(b"secret-input\n").unwrap();
-    assert_eq!(run.finish().text(), "secret-input\n");
+    assert_eq!(run.finish().text(), "secret-input\r\n".repeat(2));
     assert_eq!(records(&run.path("j"), "input").len(), 1);
     assert!(!fs::read_to_string(run.path("j")).unwrap().contains("secret"));
     for record in journal(&run.path("j")) {
@@ -122,7 +124,8 @@ fn the_journal_has_times_and_no_content() {
 
 #[test]
 fn replies_alone_are_no_input() {
-    let mut run = Run::start(&["--journal", "j"], "wc -c");
+    let mut run = Run::start(&["--pty", "--journal", "j"], "stty -echo; echo $$ > pid; wc -c");
+    run.pid_in("pid");
     run.input().write_all(&b"\x1b[17;67R\x1b[?1;2;4c".repeat(146)).unwrap();
     assert_eq!(run.finish().text().trim(), "2482");
     assert_eq!(records(&run.path("j"), "input"), [] as [Value; 0]);
@@ -131,7 +134,8 @@ fn replies_alone_are_no_input() {
 #[test]
 fn a_query_tells_a_cursor_report_from_f3() {
     for (query, inputs) in [("\\033[6n", 0), ("????", 1)] {
-        let mut run = Run::start(&["--journal", "j"], &format!("printf '{query}'; cat"));
+        let mut run =
+            Run::start(&["--pty", "--journal", "j"], &format!("stty -echo; printf '{query}'; cat"));
         std::io::Read::read_exact(run.child.stdout.as_mut().unwrap(), &mut [0; 4]).unwrap();
         run.input().write_all(b"\x1b[1;2R").unwrap();
         assert_eq!(run.finish().text(), "\x1b[1;2R");

@@ -17,7 +17,7 @@ fn recording(name: &str) -> String {
 
 fn supervisor(idle: Option<u64>, linger: Option<u64>) -> Supervisor {
     let limits = Limits { idle: idle.map(seconds), max: None, linger: linger.map(seconds) };
-    Supervisor::new(Peek::new(), limits, Journal::new(None), Log::new(None, None))
+    Supervisor::new(Peek::new(), false, limits, Journal::new(None), Log::new(None, None))
 }
 
 impl Supervisor {
