@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Map, Value};
-use ttysieve_reply_filter::{Class, CursorReport, Kind, Label, Part, PieceOf, ReplyFilter};
+use ttysieve_reply_filter::{Class, CursorReport, Kind, Part, PieceOf, ReplyFilter};
 
 use super::shared::parameters::explain_parameters;
 use crate::common::pump::{PumpArgs, View, pump_input};

@@ -64,9 +64,11 @@ extern crate std;
 
 pub mod adapter;
 mod filter;
+mod named;
 mod piece;
 
 pub use filter::{Filter, Label, PieceOf};
+pub use named::UnknownName;
 pub use piece::{Origin, Part, Piece};
 
 /// Compiles and runs the Rust in the repository's manual.

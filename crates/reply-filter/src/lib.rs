@@ -84,10 +84,10 @@ use ttysieve_scan::{BEL, CAN, ESC, SHORT};
 
 pub use coalescer::{Coalescer, InputRecord};
 pub use filter::{CursorReport, Detail, ReplyFilter};
-pub use kind::{Class, Kind, UnknownName};
+pub use kind::{Class, Kind};
 pub use parameters::Parameters;
 pub use queries::{QueryKind, QueryScanner};
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, UnknownName, adapter};
 
 /// A [`ReplyFilter`] judges a sequence by at most this many bytes.
 pub const MAX_CARRY: usize = 32;

@@ -3,7 +3,8 @@
 use core::fmt;
 use core::str::FromStr;
 
-use crate::names::names;
+use ttysieve_core::named;
+
 use crate::{End, Label, Line, Origin, Part, Piece, UnknownName};
 
 /// What a piece of an [`Unwrapper`](crate::Unwrapper) or a
@@ -66,7 +67,7 @@ impl FromStr for Kind {
             (_, Some(cause)) => cause.parse().map(Self::NeedsEmulator),
             ("line", _) => Ok(Self::Line),
             ("unreliable_line", _) => Ok(Self::UnreliableLine),
-            _ => Err(UnknownName { expected: " line unreliable_line needs_emulator:CAUSE" }),
+            _ => Err(UnknownName(&["line", "unreliable_line", "needs_emulator:CAUSE"])),
         }
     }
 }
@@ -81,35 +82,25 @@ impl Label for Kind {
     }
 }
 
-/// What a stream did that only an emulator can follow.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum Cause {
-    /// It sent the cursor to a given row, or back to one saved on another line.
-    AbsoluteMove,
-    /// It moved the cursor above the line that is held.
-    MoveAbove,
-    /// It set a scroll region.
-    ScrollRegion,
-    /// It entered or left the alternate screen.
-    AlternateScreen,
-    /// It cleared, scrolled or reset the screen, or inserted or deleted rows.
-    ScreenEdit,
-    /// It used a tab after changing the tab stops.
-    TabStops,
-    /// A move, a repeat count or a run of combining marks passed a limit.
-    Limit,
+named! {
+    /// What a stream did that only an emulator can follow.
+    Cause {
+        /// It sent the cursor to a given row, or back to one saved on another line.
+        AbsoluteMove = "absolute_move",
+        /// It moved the cursor above the line that is held.
+        MoveAbove = "move_above",
+        /// It set a scroll region.
+        ScrollRegion = "scroll_region",
+        /// It entered or left the alternate screen.
+        AlternateScreen = "alternate_screen",
+        /// It cleared, scrolled or reset the screen, or inserted or deleted rows.
+        ScreenEdit = "screen_edit",
+        /// It used a tab after changing the tab stops.
+        TabStops = "tab_stops",
+        /// A move, a repeat count or a run of combining marks passed a limit.
+        Limit = "limit",
+    }
 }
-
-names!(Cause {
-    AbsoluteMove => "absolute_move",
-    MoveAbove => "move_above",
-    ScrollRegion => "scroll_region",
-    AlternateScreen => "alternate_screen",
-    ScreenEdit => "screen_edit",
-    TabStops => "tab_stops",
-    Limit => "limit",
-});
 
 pub(crate) type LinePiece<'a> = Piece<'a, Kind, Option<Line<'a>>>;
 

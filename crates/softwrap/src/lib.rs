@@ -73,7 +73,6 @@ mod joiner;
 mod kind;
 mod line;
 mod matcher;
-mod names;
 mod row;
 mod row_filter;
 #[cfg(feature = "serde")]
@@ -88,12 +87,11 @@ pub use line::{End, Line, LineBuf, Position, Seam, SeamKind, Span};
 #[cfg(feature = "regex")]
 pub use matcher::PatternError;
 pub use matcher::{Match, Matcher};
-pub use names::UnknownName;
 pub use row::{Row, Wrap};
 pub use row_filter::RowFilter;
 #[cfg(feature = "serde")]
 pub use snapshot::{Snapshot, SnapshotError};
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, UnknownName, adapter};
 pub use unwrapper::Unwrapper;
 pub use width::WidthRule;
 

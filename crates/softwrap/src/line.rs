@@ -6,32 +6,26 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use crate::names::names;
+use ttysieve_core::named;
+
 use crate::width::Ruler;
 
-/// How sure a join between two rows is.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum SeamKind {
-    /// Nothing was missing between the rows.
-    Exact,
-    /// Trimmed spaces were put back.
-    Padded,
-    /// The rows cannot tell how many spaces belong here. Either a wide
-    /// character follows a short row, whose last cell is taken for a spacer but
-    /// may have been a space, or the row holds text, such as an emoji
-    /// sequence, whose width terminals disagree on.
-    Ambiguous,
-    /// No wrap was reported. The rows were joined because the first was full.
-    Guessed,
+named! {
+    /// How sure a join between two rows is.
+    SeamKind {
+        /// Nothing was missing between the rows.
+        Exact = "exact",
+        /// Trimmed spaces were put back.
+        Padded = "padded",
+        /// The rows cannot tell how many spaces belong here. Either a wide
+        /// character follows a short row, whose last cell is taken for a spacer but
+        /// may have been a space, or the row holds text, such as an emoji
+        /// sequence, whose width terminals disagree on.
+        Ambiguous = "ambiguous",
+        /// No wrap was reported. The rows were joined because the first was full.
+        Guessed = "guessed",
+    }
 }
-
-names!(SeamKind {
-    Exact => "exact",
-    Padded => "padded",
-    Ambiguous => "ambiguous",
-    Guessed => "guessed",
-});
 
 /// The place in a line where one row ends and the next starts.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -62,26 +56,19 @@ impl Seam {
     }
 }
 
-/// Why a line stops where it does.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum End {
-    /// It really ends here.
-    Newline,
-    /// Nobody said whether its last row wraps.
-    Unknown,
-    /// It reached the cap on a line's length. The next line is its rest.
-    Cap,
-    /// It has not ended: no newline has come, or its last row continues.
-    Open,
+named! {
+    /// Why a line stops where it does.
+    End {
+        /// It really ends here.
+        Newline = "newline",
+        /// Nobody said whether its last row wraps.
+        Unknown = "unknown",
+        /// It reached the cap on a line's length. The next line is its rest.
+        Cap = "cap",
+        /// It has not ended: no newline has come, or its last row continues.
+        Open = "open",
+    }
 }
-
-names!(End {
-    Newline => "newline",
-    Unknown => "unknown",
-    Cap => "cap",
-    Open => "open",
-});
 
 /// A cell. Rows count from the first row of the stream or snapshot, and both
 /// numbers from 0.

@@ -1,24 +1,18 @@
 //! One row of a screen, as the joiner takes it.
 
-use crate::names::names;
+use ttysieve_core::named;
 
-/// What is known of how a row ends.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The terminal wrapped it: its line goes on in the next row.
-    Continues,
-    /// Its line ends here.
-    Ends,
-    /// The source does not say.
-    Unknown,
+named! {
+    /// What is known of how a row ends.
+    Wrap {
+        /// The terminal wrapped it: its line goes on in the next row.
+        Continues = "continues",
+        /// Its line ends here.
+        Ends = "ends",
+        /// The source does not say.
+        Unknown = "unknown",
+    }
 }
-
-names!(Wrap {
-    Continues => "continues",
-    Ends => "ends",
-    Unknown => "unknown",
-});
 
 impl From<bool> for Wrap {
     /// Reads an emulator's wrap bit.

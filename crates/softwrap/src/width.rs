@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthChar;
 #[cfg(feature = "graphemes")]
 use unicode_width::UnicodeWidthStr;
 
-use crate::names::names;
+use ttysieve_core::named;
 
 /// Columns from one tab stop to the next.
 pub(crate) const TAB: usize = 8;
@@ -18,32 +18,24 @@ pub(crate) const JOINER: char = '\u{200d}';
 /// The variation selector that asks for the wide form of a symbol.
 const EMOJI_STYLE: char = '\u{fe0f}';
 
-/// How a terminal turns text into cells. The rules differ on emoji sequences,
-/// the soft hyphen, and some vowels and signs of South Asian scripts.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[non_exhaustive]
-pub enum WidthRule {
-    /// Each code point has its own width, as in alacritty and xterm.js.
-    #[default]
-    CodePoint = 0,
-    /// A grapheme cluster is measured whole.
-    #[cfg(feature = "graphemes")]
-    Grapheme = 1,
-    /// As in tmux 3.6. Spacing vowels and the soft hyphen take a cell. Joined
-    /// emoji, most with a skin tone, and a symbol followed by U+FE0F take two.
-    Tmux = 2,
-    /// As in tmux 3.3. It differs from [`Tmux`](Self::Tmux) in that
-    /// U+FE0F widens nothing, and a skin tone takes two cells of its own.
-    OldTmux = 3,
+named! {
+    /// How a terminal turns text into cells. The rules differ on emoji sequences,
+    /// the soft hyphen, and some vowels and signs of South Asian scripts.
+    #[derive(Default)]
+    WidthRule {
+        /// Each code point has its own width, as in alacritty and xterm.js.
+        #[default]
+        CodePoint = "code_point",
+        /// A grapheme cluster is measured whole.
+        Grapheme = "grapheme" if (feature = "graphemes"),
+        /// As in tmux 3.6. Spacing vowels and the soft hyphen take a cell. Joined
+        /// emoji, most with a skin tone, and a symbol followed by U+FE0F take two.
+        Tmux = "tmux" as 2,
+        /// As in tmux 3.3. It differs from [`Tmux`](Self::Tmux) in that
+        /// U+FE0F widens nothing, and a skin tone takes two cells of its own.
+        OldTmux = "old_tmux",
+    }
 }
-
-names!(WidthRule {
-    CodePoint => "code_point",
-    #[cfg(feature = "graphemes")]
-    Grapheme => "grapheme",
-    Tmux => "tmux",
-    OldTmux => "old_tmux",
-});
 
 impl WidthRule {
     /// The rule for the tmux that gives its version as `3.3a`, `tmux 3.6` or

@@ -79,7 +79,7 @@ impl FromStr for QueryKind {
         match name.strip_prefix("query:") {
             Some(reply) => reply.parse().map(Self::Query),
             None if name == "passed" => Ok(Self::Passed),
-            None => Err(UnknownName),
+            None => Err(UnknownName(&["passed", "query:KIND"])),
         }
     }
 }

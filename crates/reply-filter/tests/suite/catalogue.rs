@@ -6,10 +6,10 @@ use std::fmt::Write;
 use regex::bytes::Regex;
 use ttysieve_reply_filter::Kind::{self, *};
 use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Row, Then};
-use ttysieve_reply_filter::{Class, Label, Part, QueryKind, QueryScanner, ReplyFilter};
-use ttysieve_testkit::check_filter;
+use ttysieve_reply_filter::{Class, Part, QueryKind, QueryScanner, ReplyFilter};
+use ttysieve_testkit::check_laws;
 
-use crate::support::{asked, repository};
+use crate::support::{asked, check_replies, repository};
 
 /// A kind, a query for it if there is one, and the sequence itself. `^` is ESC.
 pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
@@ -108,12 +108,12 @@ pub(crate) fn bytes(example: &str) -> Vec<u8> {
 fn each_example_has_its_own_kind_and_only_while_that_is_recognised() {
     for &(kind, _, example) in EXAMPLES.iter().filter(|example| !example.2.is_empty()) {
         let filter = asked(ReplyFilter::new(), &[CursorPosition, Rendition]);
-        let transcript = check_filter(bytes(example), || filter.clone());
+        let transcript = check_replies(bytes(example), &filter);
         assert_eq!(transcript.kinds(), [kind], "{transcript:?}");
         assert_eq!(transcript.items()[0].part, Part::Whole, "{transcript:?}");
         assert_eq!(transcript.output().is_empty(), kind.class() == Class::Reply);
 
-        let transcript = check_filter(bytes(example), || filter.clone().with_kind(kind, false));
+        let transcript = check_replies(bytes(example), &filter.clone().with_kind(kind, false));
         assert_eq!(transcript.kinds(), [Typed], "{transcript:?}");
     }
 }
@@ -121,7 +121,7 @@ fn each_example_has_its_own_kind_and_only_while_that_is_recognised() {
 #[test]
 fn each_query_asks_for_its_kind() {
     for &(kind, query, _) in EXAMPLES.iter().filter(|example| !example.1.is_empty()) {
-        let transcript = check_filter(bytes(query), QueryScanner::new);
+        let transcript = check_laws(bytes(query), QueryScanner::new);
         assert_eq!(transcript.kinds(), [QueryKind::Query(kind)], "{transcript:?}");
         assert_eq!(transcript.output(), b"");
         assert_eq!(QueryKind::of(&bytes(query)), QueryKind::Query(kind));

@@ -36,5 +36,5 @@ fn classes_and_query_kinds_parse_as_they_are_displayed() {
         assert_eq!(kind.to_string().parse(), Ok(kind));
     }
     assert_eq!(QueryKind::Query(Kind::Mode).to_string(), "query:mode");
-    assert!("Mode".parse::<Kind>().is_err() && "query".parse::<QueryKind>().is_err());
+    assert!("modes".parse::<Kind>().is_err() && "query".parse::<QueryKind>().is_err());
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ttysieve_reply_filter::{Filter, Kind, MAX_QUERY_LEN, QueryKind, QueryScanner, ReplyFilter};
-use ttysieve_testkit::{Chunking, Driver, Legible, check_filter, check_laws};
+use ttysieve_testkit::{Chunking, Driver, Legible, check_laws};
 
 use crate::catalogue::{EXAMPLES, bytes};
 use crate::support::{labels_by, ms, show};
@@ -61,7 +61,7 @@ fn removing_a_query_joins_nothing_around_it() {
     assert_output("^]0;title^[6ntext", "^]0;title\x18text");
     assert_output(r"^Ptmux;^^[c^\", "^Ptmux;^\x18^\\");
     assert_output("^[6\x05n", "^[6\x05n");
-    assert_eq!(check_filter(b"\xc2\x1b[c\x9b6n", QueryScanner::new).output(), b"\xc2\x18\x9b6n");
+    assert_eq!(check_laws(b"\xc2\x1b[c\x9b6n", QueryScanner::new).output(), b"\xc2\x18\x9b6n");
 }
 
 #[test]

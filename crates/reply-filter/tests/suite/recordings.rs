@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use ttysieve_reply_filter::{
-    Class, Filter, Kind, Label, Part, QueryKind, QueryScanner, ReplyFilter,
-};
+use ttysieve_reply_filter::{Class, Filter, Kind, Part, QueryKind, QueryScanner, ReplyFilter};
 use ttysieve_reply_filter_laws::check_queries;
-use ttysieve_testkit::{Chunking, Driver, Legible, check_filter};
+use ttysieve_testkit::{Chunking, Driver, Legible, check_laws};
 
-use crate::support::{assert_survives, recorded_replies, repository, rows, unhex};
+use crate::support::{assert_survives, check_replies, recorded_replies, repository, rows, unhex};
 
 #[test]
 fn no_reply_leaks_once_its_query_was_seen() {
@@ -19,7 +17,7 @@ fn no_reply_leaks_once_its_query_was_seen() {
         let reply = unhex(&row["hex"]);
         let mut filter = ReplyFilter::new().with_eight_bit(reply[0] >= 0x80);
         QueryScanner::new().watch(&unhex(&row["query_hex"]), Duration::ZERO, &mut filter);
-        let transcript = check_filter(&reply, || filter.clone());
+        let transcript = check_replies(&reply, &filter);
         let leaked = if reply == b"PuTTY" { &reply[..] } else { b"" };
         assert_eq!(transcript.output(), leaked, "{row}");
         assert!(transcript.items().iter().all(|item| item.part != Part::CutOff), "{row}");
@@ -30,15 +28,15 @@ fn no_reply_leaks_once_its_query_was_seen() {
 fn no_reply_but_f3s_needs_a_query() {
     let replies = recorded_replies();
     for reply in &replies {
-        assert_eq!(check_filter(reply, ReplyFilter::new).output(), b"", "{:?}", Legible(reply));
+        assert_eq!(check_laws(reply, ReplyFilter::new).output(), b"", "{:?}", Legible(reply));
     }
-    assert_eq!(check_filter(replies.concat(), ReplyFilter::new).output(), b"");
+    assert_eq!(check_laws(replies.concat(), ReplyFilter::new).output(), b"");
 }
 
 #[test]
 fn each_recorded_query_is_found_and_names_the_kind_that_answered() {
     for row in rows("terminals/replies.jsonl") {
-        let scanned = check_filter(unhex(&row["query_hex"]), QueryScanner::new);
+        let scanned = check_laws(unhex(&row["query_hex"]), QueryScanner::new);
         let asked = scanned.kinds().pop().unwrap();
         if asked == QueryKind::Passed {
             // These set something too.
@@ -114,7 +112,7 @@ fn the_queries_of_agent_tuis_are_found() {
     ] {
         let chunks = rows(&format!("pty/{name}.chunks.jsonl"));
         let stream: Vec<u8> = chunks.iter().flat_map(|chunk| unhex(&chunk["hex"])).collect();
-        let transcript = check_filter(&stream, QueryScanner::new);
+        let transcript = check_laws(&stream, QueryScanner::new);
         let mut asked = BTreeSet::new();
         for item in transcript.items() {
             match item.kind {

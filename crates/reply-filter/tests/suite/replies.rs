@@ -5,9 +5,9 @@ use std::time::Duration;
 use ttysieve_reply_filter::{
     Class, CursorReport, Filter, Kind, Origin, Part, QueryScanner, ReplyFilter,
 };
-use ttysieve_testkit::{Chunking, Driver, check_filter, check_splits};
+use ttysieve_testkit::{Chunking, Driver, check_laws, check_splits};
 
-use crate::support::{asked, labels, labels_by, show};
+use crate::support::{asked, check_replies, labels, labels_by, show};
 
 const PAIR: &str = "\x1b[17;67R\x1b[?1;2;4c";
 const XTERM_DA1: &str = "\x1b[?64;1;2;6;9;15;16;17;18;21;22;28c";
@@ -24,7 +24,7 @@ fn a_storm_in_seven_byte_chunks_types_nothing() {
         Driver::new(ReplyFilter::new()).play(storm.as_bytes(), &Chunking::new([7])).finish();
     assert_eq!(transcript.kinds(), [Kind::CursorPosition, Kind::PrimaryAttributes].repeat(146));
     assert_eq!(transcript.output(), b"");
-    assert_eq!(check_filter(storm, ReplyFilter::new), transcript);
+    assert_eq!(check_laws(storm, ReplyFilter::new), transcript);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_reply_longer_than_the_carry_streams_and_its_end_tells_its_kind() {
 #[test]
 fn a_long_sequence_is_cut_off_if_it_ends_as_an_unwanted_kind_or_another_class() {
     let parts = |input: String, filter: ReplyFilter| {
-        let transcript = check_filter(input, || filter.clone());
+        let transcript = check_replies(input, &filter);
         transcript.items().iter().map(|item| (item.kind, item.part)).collect::<Vec<_>>()
     };
     let typed = (Kind::Typed, Part::Run);
@@ -74,15 +74,15 @@ fn a_long_sequence_is_cut_off_if_it_ends_as_an_unwanted_kind_or_another_class() 
 #[test]
 fn the_first_32_bytes_decide() {
     let report = |len: usize| format!("\x1b[{};2R", "7".repeat(len - 5));
-    assert_eq!(check_filter(report(32), ReplyFilter::new).kinds(), [Kind::CursorPosition]);
-    assert_eq!(check_filter(report(33), ReplyFilter::new).kinds(), [Kind::Typed]);
+    assert_eq!(check_laws(report(32), ReplyFilter::new).kinds(), [Kind::CursorPosition]);
+    assert_eq!(check_laws(report(33), ReplyFilter::new).kinds(), [Kind::Typed]);
 }
 
 #[test]
 fn a_long_key_is_typed() {
     for start in ["0;;", "0;1;", "0;1;48:", "2;1;", "97;2;"] {
         let key = format!("\x1b[{start}{}49u", "26412:".repeat(8));
-        assert_eq!(check_filter(key, ReplyFilter::new).kinds(), [Kind::Typed], "{start}");
+        assert_eq!(check_laws(key, ReplyFilter::new).kinds(), [Kind::Typed], "{start}");
     }
 }
 
@@ -103,7 +103,7 @@ fn near_misses_are_typed() {
         "\x1bXa",
         "\x1bOR",
     ] {
-        assert_eq!(check_filter(key, ReplyFilter::new).kinds(), [Kind::Typed], "{key:?}");
+        assert_eq!(check_laws(key, ReplyFilter::new).kinds(), [Kind::Typed], "{key:?}");
     }
 }
 
@@ -113,7 +113,7 @@ fn modified_f3_is_a_key_unless_asked_or_told() {
     for column in 1..=20 {
         // After a first report, so that the judgement by shape sees it too.
         let input = format!("\x1b[9;9R\x1b[1;{column}R{}", "\x1b[0n".repeat(4));
-        let kind = |filter: ReplyFilter| check_filter(&input, || filter.clone()).kinds()[1];
+        let kind = |filter: ReplyFilter| check_replies(&input, &filter).kinds()[1];
         let unasked = if (2..=16).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
         let twice = [Kind::CursorPosition; 2];
         assert_eq!(kind(ReplyFilter::new()), unasked);
@@ -132,7 +132,7 @@ fn f3_with_a_lock_is_a_key_once_the_filter_knows_that_no_query_is_open() {
     };
     for column in 17..=260 {
         let input = format!("\x1b[1;{column}R");
-        let kind = |filter: ReplyFilter| check_filter(&input, || filter.clone()).kinds()[0];
+        let kind = |filter: ReplyFilter| check_replies(&input, &filter).kinds()[0];
         let unasked = if (65..=256).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
         assert_eq!(kind(told(ReplyFilter::new(), "$ ")), unasked);
         assert_eq!(kind(told(ReplyFilter::new(), "\x1b[c")), unasked);
@@ -245,7 +245,7 @@ fn a_caller_chooses_the_kinds_that_count_and_the_classes_that_are_output() {
         "typed(a) status(^[0n) typed(^[I) paste_start(^[200~) pasted(b) paste_end(^[201~)"
     );
     let output = |class, output| {
-        check_filter(input, || ReplyFilter::new().with_output(class, output)).output()
+        check_laws(input, || ReplyFilter::new().with_output(class, output)).output()
     };
     assert_eq!(output(Class::Reply, true), input.as_bytes());
     assert_eq!(output(Class::Framing, false), b"ab");
@@ -285,9 +285,9 @@ fn a_reply_that_parts_two_keys_says_so() {
 fn a_stand_in_replaces_only_a_dropped_reply_that_parts_two_keys() {
     let input = "\x1b\x1b]lvim\x07\x1b[0na\x1b[0nb";
     let filter = || ReplyFilter::new().with_stand_in(b"|");
-    assert_eq!(check_filter(input, filter).output(), b"\x1b|ab");
+    assert_eq!(check_laws(input, filter).output(), b"\x1b|ab");
     assert_eq!(
-        check_filter(input, || filter().with_output(Class::Reply, true)).output(),
+        check_laws(input, || filter().with_output(Class::Reply, true)).output(),
         input.as_bytes()
     );
 }

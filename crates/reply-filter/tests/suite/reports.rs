@@ -2,10 +2,10 @@
 
 use ttysieve_reply_filter::Kind::{self, *};
 use ttysieve_reply_filter::{Class, Part, ReplyFilter};
-use ttysieve_testkit::{Driver, check_filter};
+use ttysieve_testkit::Driver;
 
 use crate::catalogue::bytes;
-use crate::support::{asked, ms};
+use crate::support::{asked, check_replies, ms};
 
 /// Checks the kinds of `reads` with `gap` ms between them, and at every split.
 #[track_caller]
@@ -23,7 +23,7 @@ fn assert_kinds(filter: ReplyFilter, reads: &[&str], gap: u64, kinds: &[Kind]) {
             .iter()
             .all(|item| item.output.is_empty() == (item.kind.class() == Class::Reply))
     );
-    assert_eq!(check_filter(bytes(&reads.concat()), || filter.clone()), transcript);
+    assert_eq!(check_replies(bytes(&reads.concat()), &filter), transcript);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use ttysieve_reply_filter::Kind::{self, *};
 use ttysieve_reply_filter::{Part, QueryKind, QueryScanner, ReplyFilter};
-use ttysieve_testkit::check_filter;
+use ttysieve_testkit::check_laws;
 
 use crate::catalogue::bytes;
 
@@ -89,7 +89,7 @@ const SETTINGS: &[&str] = &[
 #[test]
 fn each_terminals_replies_are_whole_and_of_their_kind() {
     for &(terminal, kind, reply) in REPLIES {
-        let seen = check_filter(bytes(&format!("a{reply}b")), ReplyFilter::new);
+        let seen = check_laws(bytes(&format!("a{reply}b")), ReplyFilter::new);
         assert_eq!(seen.kinds(), [Typed, kind, Typed], "{terminal}: {seen:?}");
         assert_eq!((seen.items()[1].part, &seen.output()[..]), (Part::Whole, &b"ab"[..]));
     }
@@ -98,11 +98,11 @@ fn each_terminals_replies_are_whole_and_of_their_kind() {
 #[test]
 fn each_terminals_queries_are_removed_and_its_settings_kept() {
     for &(terminal, kind, query) in QUERIES {
-        let seen = check_filter(bytes(&format!("a{query}b")), QueryScanner::new);
+        let seen = check_laws(bytes(&format!("a{query}b")), QueryScanner::new);
         assert_eq!(seen.kinds().get(1), Some(&QueryKind::Query(kind)), "{terminal}: {seen:?}");
         assert_eq!(seen.output(), b"ab");
     }
     for setting in SETTINGS {
-        assert_eq!(check_filter(bytes(setting), QueryScanner::new).output(), bytes(setting));
+        assert_eq!(check_laws(bytes(setting), QueryScanner::new).output(), bytes(setting));
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Command;
 
 use ttysieve_reply_filter::{Kind, ReplyFilter};
-use ttysieve_testkit::{Driver, check_filter};
+use ttysieve_testkit::{Driver, check_laws};
 
 use crate::support::{assert_survives, recorded_replies};
 
@@ -83,7 +83,7 @@ fn no_key_loses_a_byte_alone_or_beside_any_reply_and_none_waits() {
 fn sco_keys_need_focus_and_mouse_reports_turned_off() {
     let Some(keys) = keys(&["xterm-sco", "putty-sco", "scoansi", "cons25"]) else { return };
     let is_typed = |key: &&Vec<u8>| {
-        check_filter([key, &b"abc"[..]].concat(), ReplyFilter::new).kinds() == [Kind::Typed]
+        check_laws([key, &b"abc"[..]].concat(), ReplyFilter::new).kinds() == [Kind::Typed]
     };
     let colliding: Vec<_> = keys.iter().filter(|key| !is_typed(key)).collect();
     assert_eq!(colliding, [b"\x1b[I", b"\x1b[M", b"\x1b[O"]);

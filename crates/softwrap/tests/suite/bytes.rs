@@ -5,7 +5,7 @@ use std::time::Duration;
 use ttysieve_softwrap::{
     Cause, End, Filter, Kind, Label, Position, SeamKind, Unwrapper, WidthRule, Wrap,
 };
-use ttysieve_testkit::check_filter;
+use ttysieve_testkit::check_laws;
 
 use crate::pieces;
 use ttysieve_softwrap_laws::{feed, finish, texts};
@@ -19,7 +19,7 @@ fn assert_lines(cols: u16, stream: impl AsRef<[u8]>, expected: &[&str]) {
 
 /// Each piece as a word: a cause in brackets, or a line with `?` if unreliable.
 fn outline(stream: &str) -> String {
-    let transcript = check_filter(stream, || Unwrapper::new(10));
+    let transcript = check_laws(stream, || Unwrapper::new(10));
     let words = transcript.items().iter().map(|item| {
         let text = String::from_utf8_lossy(&item.output).replace('\n', "").replace(' ', "_");
         match item.kind {
@@ -217,7 +217,7 @@ fn numbers_never_change_and_names_read_back() {
     assert_eq!(numbered!(WidthRule), "0=code_point 1=grapheme 2=tmux 3=old_tmux");
     assert_eq!("old-tmux".parse(), Ok(WidthRule::OldTmux));
     let error = "wide".parse::<WidthRule>().unwrap_err().to_string();
-    assert!(error.ends_with("one of: code_point grapheme tmux old_tmux"), "{error}");
+    assert!(error.ends_with("there are: code_point grapheme tmux old_tmux"), "{error}");
 }
 
 #[test]

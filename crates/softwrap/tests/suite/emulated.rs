@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 use ttysieve_softwrap::{Joiner, Kind, Matcher, Row, SeamKind, Unwrapper};
 use ttysieve_softwrap_laws::{self as laws, emulator};
-use ttysieve_testkit::check_filter;
+use ttysieve_testkit::check_laws;
 use ttysieve_testkit::strategy::{seeded, soup};
 
 use crate::properties::{LINE_TOKENS, WORDS};
@@ -139,7 +139,7 @@ fn coloured_program_output_matches_the_emulator() {
         let stream = fixture(&format!("programs/{}", record["file"].as_str().unwrap()));
         let mut screen = emulator::screen(cols(&record), 24);
         emulator::play(&mut screen, &stream);
-        let transcript = check_filter(&stream, || Unwrapper::new(cols(&record)));
+        let transcript = check_laws(&stream, || Unwrapper::new(cols(&record)));
         assert!(transcript.kinds().iter().all(|&kind| kind == Kind::Line));
         let lines = String::from_utf8(transcript.output()).unwrap();
         assert_eq!(laws::shown(lines.lines()), emulator::lines(&screen), "{}", record["file"]);
