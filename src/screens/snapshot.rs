@@ -87,7 +87,8 @@ impl Args {
 
 fn paint(file: Option<&Path>, args: &Args) -> Result<Snapshot> {
     let mut input = Input::open(file)?;
-    let mut emulator = args.source.emulator(&mut input)?.with_history(args.depth());
+    let mut emulator =
+        args.source.emulator(&mut input)?.with_history(args.depth()).with_cleared_screens(true);
     let mut buffer = vec![0; READ_LEN];
     while let len @ 1.. = input.read(&mut buffer)? {
         emulator.resize(args.source.raw_size(&mut input)?);

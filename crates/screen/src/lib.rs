@@ -1,35 +1,84 @@
-//! A terminal emulator that is safe on any stream: bytes in, rows and the cursor out.
+//! A terminal's screen that is safe on any stream: feed it, read it, and draw it for a late viewer.
 //!
 //! ```
 //! use ttysieve_screen::{Emulator, Size};
 //!
-//! let mut emulator = Emulator::new(Size::new(10, 2)?);
-//! emulator.feed(b"the quick \x1b[1mbrown fox");
-//! let mut snapshot = emulator.snapshot();
-//! assert!(snapshot.lines().eq(["the quick", "brown fox"]));
-//! snapshot.unwrap_lines();
-//! assert!(snapshot.lines().eq(["the quick brown fox"]));
+//! let mut early = Emulator::new(Size::new(10, 2)?);
+//! early.feed(b"secret\x1b[2J\x1b[Hthe quick \x1b[1mbro");
+//!
+//! let (mut late, mut picture) = (Emulator::new(early.size()), Vec::new());
+//! early.draw(&mut picture);
+//! late.feed(&picture);
+//! late.feed(b"wn fox");
+//! assert_eq!([late.text(0), late.text(1)], ["the quick ", "brown fox"]);
+//! assert!(late.wraps(0) && late.cells(1)[8].style.is_bold);
 //! # Ok::<(), ttysieve_screen::SizeError>(())
 //! ```
 //!
-//! The cells and the cursor are alacritty_terminal's. This crate bounds its memory and its time,
-//! ends a wrap when the row that it led to is gone, and can [search](Emulator::with_search) all
-//! text that is drawn, however soon it is erased. It keeps no styles and does no I/O.
+//! [`Emulator`] is the whole terminal, and [`Modes`] is its [`State`] without the cells. Neither
+//! does any I/O or answers a query.
+//!
+//! # Features
+//!
+//! All are on by default.
+//!
+//! - `std` chooses vector instructions at run time. Without it the crate needs only `alloc`.
+//! - `serde` adds `Emulator::snapshot`.
+//! - `search` adds `Search`, and needs the other two.
 
+#![no_std]
 #![forbid(unsafe_code)]
 
+extern crate alloc;
+
+/// Appends formatted text to a `Vec<u8>`.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => { crate::put($out, format_args!($($format)*)) };
+}
+
+mod draw;
 mod emulator;
 mod grid;
-mod parser;
+mod modes;
+mod notice;
+#[cfg(feature = "search")]
 mod search;
-mod searcher;
 mod size;
+mod state;
+mod style;
 mod terminal;
 
+pub use draw::Viewer;
 pub use emulator::Emulator;
+pub use modes::Modes;
+pub use notice::Notice;
+#[cfg(feature = "search")]
 pub use search::{Found, Search};
 pub use size::{Size, SizeError};
-pub use ttysieve_softwrap::{Cursor, PatternError, Row, Snapshot, WidthRule};
+pub use state::{ColorSlot, Progress, State};
+pub use style::{Cell, Color, Style, Underline, Zone};
+#[cfg(feature = "search")]
+pub use ttysieve_softwrap::PatternError;
+#[cfg(feature = "serde")]
+pub use ttysieve_softwrap::Snapshot;
+pub use ttysieve_softwrap::{Cursor, Row, WidthRule};
+
+/// The bytes of one sequence or string that are kept: 8 KiB. A longer one does nothing, unless it
+/// sets the title.
+pub const MAX_SEQUENCE_LEN: usize = ttysieve_scan::decode::MAX_SEQUENCE_LEN;
+
+fn put(out: &mut alloc::vec::Vec<u8>, text: core::fmt::Arguments<'_>) {
+    struct Bytes<'a>(&'a mut alloc::vec::Vec<u8>);
+
+    impl core::fmt::Write for Bytes<'_> {
+        fn write_str(&mut self, text: &str) -> core::fmt::Result {
+            self.0.extend_from_slice(text.as_bytes());
+            Ok(())
+        }
+    }
+    // Writing to a vector cannot fail.
+    let _ = core::fmt::write(&mut Bytes(out), text);
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

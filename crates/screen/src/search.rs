@@ -1,8 +1,17 @@
 //! softwrap's matcher, over the rows of a screen.
 
+mod searcher;
+mod view;
+mod watch;
+
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+
 use ttysieve_softwrap::{
     Joiner, MAX_LINE_CAP, Match, Matcher, PatternError, Row, Snapshot, WidthRule,
 };
+
+pub(crate) use self::searcher::{Searcher, depth};
 
 /// How far into neighbouring lines a loose regex can match, in bytes other than
 /// white space.

@@ -1,8 +1,9 @@
 //! The sizes that can be emulated.
 
-use std::fmt;
+use core::fmt;
 
-use ttysieve_softwrap::Snapshot;
+/// The most columns, and the most rows, which is also what a snapshot may have.
+const MAX_SIDE: u16 = 10_000;
 
 /// A screen's size in cells, within the emulator's limits.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -22,10 +23,17 @@ impl Size {
     /// Unless it has 2 to 10,000 columns, 1 to 10,000 rows and at most [`Self::MAX_CELLS`] cells.
     pub fn new(cols: u16, rows: u16) -> Result<Self, SizeError> {
         let size = Self { cols, rows };
-        let fits = (2..=Snapshot::MAX_COLS).contains(&cols)
-            && (1..=Snapshot::MAX_ROWS).contains(&rows)
+        let fits = (2..=MAX_SIDE).contains(&cols)
+            && (1..=MAX_SIDE).contains(&rows)
             && size.cells() <= Self::MAX_CELLS;
         if fits { Ok(size) } else { Err(SizeError(size)) }
+    }
+
+    /// The nearest size within the limits. Rows give way before columns.
+    pub fn clamped(cols: u16, rows: u16) -> Self {
+        let cols = cols.clamp(2, MAX_SIDE);
+        let most_rows = (Self::MAX_CELLS / usize::from(cols)).min(MAX_SIDE.into());
+        Self { cols, rows: rows.clamp(1, most_rows as u16) }
     }
 
     /// The width.
@@ -52,13 +60,11 @@ impl fmt::Display for SizeError {
         let Size { cols, rows } = self.0;
         write!(
             f,
-            "{cols} columns by {rows} rows is outside the limits: 2 to {} columns, 1 to {} rows \
-             and {} cells",
-            Snapshot::MAX_COLS,
-            Snapshot::MAX_ROWS,
+            "{cols} columns by {rows} rows is outside the limits: 2 to {MAX_SIDE} columns, 1 to \
+             {MAX_SIDE} rows and {} cells",
             Size::MAX_CELLS
         )
     }
 }
 
-impl std::error::Error for SizeError {}
+impl core::error::Error for SizeError {}

@@ -1,155 +1,159 @@
-//! Rows as text, and the last of them that scrolled off.
+//! The rows that scrolled off, packed into blocks that are used again.
 
-use std::collections::VecDeque;
-use std::iter::repeat_n;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 
-use alacritty_terminal::term::cell::{Cell, Flags};
-
+use super::packed::Runs;
+use super::row::Ends;
+use super::slot::OLD;
 use crate::Emulator;
 
-static BLANK: Row = Row { text: String::new(), wraps: false };
+/// A longer row gets a block to itself.
+const BLOCK_LEN: usize = 8 << 10;
 
-/// A row read from cells. If it wraps it has all its spaces, so it joins exactly.
+/// What is known of a row besides its cells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Label {
+    pub(crate) ends: Ends,
+    /// It left by `CSI S`, which xterm and tmux keep and xterm.js does not.
+    pub(crate) was_pushed: bool,
+    is_old: bool,
+}
+
+impl Label {
+    pub(crate) fn new(ends: Ends, was_pushed: bool) -> Self {
+        Self { ends, was_pushed, is_old: false }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Blocks are numbered as they are made, and the numbers wrap round.
+    block: u16,
+    start: u16,
+    label: Label,
+}
+
 #[derive(Clone, Default)]
-pub(crate) struct Row {
-    pub(crate) text: String,
-    pub(crate) wraps: bool,
-}
-
-impl Row {
-    pub(crate) fn exact(&self, wraps: bool) -> ttysieve_softwrap::Row<'_> {
-        ttysieve_softwrap::Row::exact(&self.text, wraps.into())
-    }
-
-    /// Reads a row of `cols` cells that is blank but for `cells`, which begin at `start`. Returns
-    /// how many cells the text fills.
-    pub(super) fn read(&mut self, start: usize, cells: &[Cell], cols: usize) -> usize {
-        let is_used = |cell: &Cell| cell.c != ' ' || cell.extra.is_some() || !cell.flags.is_empty();
-        let last = cells.get(cols - 1 - start);
-        self.wraps = last.is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE));
-        self.text.clear();
-        let Some(last) = cells.iter().rposition(is_used) else { return 0 };
-        self.text.reserve(start + last + 1);
-        self.pad(start);
-        let cells = &cells[..=last];
-        for cell in &cells[self.push_ascii(cells)..] {
-            if !cell.flags.intersects(Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER) {
-                self.text.push(cell.c);
-            }
-            if let Some(marks) = cell.zerowidth() {
-                self.text.extend(marks);
-            }
-        }
-        start + last + 1
-    }
-
-    /// Adds the cells of plain ASCII at the start, in bulk if there are many, and counts them.
-    fn push_ascii(&mut self, cells: &[Cell]) -> usize {
-        if cells.len() < 16 {
-            return 0;
-        }
-        let is_plain =
-            |cell: &&Cell| cell.c.is_ascii() && cell.flags.is_empty() && cell.extra.is_none();
-        let count = cells.iter().take_while(is_plain).count();
-        let mut bytes = std::mem::take(&mut self.text).into_bytes();
-        bytes.extend(cells[..count].iter().map(|cell| cell.c as u8));
-        self.text = String::from_utf8(bytes).expect("only ASCII was added");
-        count
-    }
-
-    pub(super) fn pad(&mut self, count: usize) {
-        const SPACES: &str = "                                ";
-        self.text.extend(repeat_n(SPACES, count / SPACES.len()));
-        self.text.push_str(&SPACES[..count % SPACES.len()]);
-    }
-
-    fn weight(&self) -> usize {
-        size_of::<Self>() + self.text.capacity()
-    }
-}
-
-#[derive(Default)]
-pub(super) struct History {
-    rows: VecDeque<Row>,
-    /// The blank rows after those. They are only counted until text follows, since a few bytes
-    /// scroll thousands.
-    blanks: usize,
-    depth: usize,
+pub(crate) struct History {
+    entries: VecDeque<Entry>,
+    blocks: VecDeque<Vec<u8>>,
+    first_block: u16,
+    /// The capacity of the blocks.
     weight: usize,
-    has_lost_rows: bool,
-    /// The row dropped last, for its allocation.
-    spare: Row,
+    spare: Vec<u8>,
+    depth: usize,
+    /// Rows within the depth were dropped, being over the cap in bytes.
+    pub(crate) has_lost_rows: bool,
 }
 
 impl History {
-    pub(super) fn deepen(&mut self, depth: usize) {
-        self.depth = self.depth.max(depth);
+    #[inline(always)]
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.depth.min(self.rows.len() + self.blanks)
-    }
-
-    pub(super) fn has_lost_rows(&self) -> bool {
-        self.has_lost_rows
-    }
-
-    /// The row that is `count` from the end, where the last is 1.
-    pub(super) fn back(&self, count: usize) -> &Row {
-        self.rows.get(self.rows.len() + self.blanks - count).unwrap_or(&BLANK)
-    }
-
-    /// Adds the row that `read` fills in.
-    pub(super) fn push(&mut self, read: impl FnOnce(&mut Row) -> usize) {
-        if self.depth == 0 {
-            return;
-        }
-        let mut row = std::mem::take(&mut self.spare);
-        read(&mut row);
-        let blanks = std::mem::take(&mut self.blanks);
-        self.weight += blanks * BLANK.weight() + row.weight();
-        self.rows.resize(self.rows.len() + blanks, Row::default());
-        self.rows.push_back(row);
+    pub(crate) fn set_depth(&mut self, depth: usize) {
+        self.depth = depth;
         self.trim();
     }
 
-    #[inline]
-    pub(super) fn push_blanks(&mut self, count: usize) {
-        if count > 0 && self.depth > 0 {
-            self.blanks += count;
-            self.trim();
-        }
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
     }
 
+    /// The label of the row that is `back` from the end, where the last is 1.
+    pub(crate) fn label(&self, back: usize) -> Option<Label> {
+        self.entries.get(self.len().checked_sub(back)?).map(|entry| entry.label)
+    }
+
+    /// That row's cells.
+    pub(crate) fn runs(&self, back: usize) -> Runs<'_> {
+        let Some(at) = self.len().checked_sub(back) else { return Runs::default() };
+        let entry = self.entries[at];
+        let block = &self.blocks[entry.block.wrapping_sub(self.first_block).into()];
+        let next = self.entries.get(at + 1).filter(|next| next.block == entry.block);
+        let end = next.map_or(block.len(), |next| next.start.into());
+        Runs::new(&block[entry.start.into()..end], if entry.label.is_old { OLD } else { 0 })
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, packed: &[u8], label: Label) {
+        if self.len() == self.depth {
+            self.drop_oldest();
+        }
+        let has_room = |block: &Vec<u8>| block.len() + packed.len() <= BLOCK_LEN;
+        if !self.blocks.back().is_some_and(has_room) {
+            self.add_block(packed.len());
+        }
+        let number = self.first_block.wrapping_add(self.blocks.len() as u16).wrapping_sub(1);
+        if let Some(block) = self.blocks.back_mut() {
+            self.entries.push_back(Entry { block: number, start: block.len() as u16, label });
+            block.extend_from_slice(packed);
+        }
+        self.trim();
+    }
+
+    #[cold]
+    fn add_block(&mut self, len: usize) {
+        let mut block = core::mem::take(&mut self.spare);
+        block.clear();
+        block.reserve_exact(len.max(BLOCK_LEN));
+        self.weight += block.capacity();
+        self.blocks.push_back(block);
+    }
+
+    #[inline]
     fn trim(&mut self) {
-        const MOST: usize = Emulator::MAX_HISTORY_LEN;
-        loop {
-            let is_too_deep = self.rows.len() + self.blanks > self.depth;
-            if !is_too_deep && self.weight + self.blanks * BLANK.weight() <= MOST {
-                return;
-            }
-            self.has_lost_rows |= !is_too_deep;
-            let Some(oldest) = self.rows.pop_front() else {
-                self.blanks = self.blanks.min(self.depth).min(MOST / BLANK.weight());
-                return;
-            };
-            self.weight -= oldest.weight();
-            self.spare = oldest;
-        }
-    }
-
-    /// Ends the line at the last row.
-    #[inline]
-    pub(super) fn end_line(&mut self) {
-        if let Some(row) = self.rows.back_mut().filter(|row| row.wraps && self.blanks == 0) {
-            row.wraps = false;
-            row.text.truncate(row.text.trim_end_matches(' ').len());
+        // The list of entries may have room for twice as many.
+        let is_heavy =
+            |it: &Self| it.weight + 2 * size_of::<Entry>() * it.len() > Emulator::MAX_HISTORY_LEN;
+        while self.len() > self.depth || is_heavy(self) {
+            self.has_lost_rows |= self.len() <= self.depth;
+            self.drop_oldest();
         }
     }
 
     #[inline]
-    pub(super) fn clear(&mut self) {
-        self.rows.clear();
-        (self.blanks, self.weight, self.has_lost_rows) = (0, 0, false);
+    fn drop_oldest(&mut self) {
+        self.entries.pop_front();
+        if self.entries.front().is_none_or(|entry| entry.block != self.first_block) {
+            let block = self.blocks.pop_front().unwrap_or_default();
+            self.first_block = self.first_block.wrapping_add(1);
+            self.retire(block);
+        }
+    }
+
+    pub(crate) fn drop_newest(&mut self) {
+        let Some(entry) = self.entries.pop_back() else { return };
+        if self.entries.back().is_none_or(|last| last.block != entry.block) {
+            let block = self.blocks.pop_back().unwrap_or_default();
+            self.retire(block);
+        } else if let Some(block) = self.blocks.back_mut() {
+            block.truncate(entry.start.into());
+        }
+    }
+
+    fn retire(&mut self, block: Vec<u8>) {
+        self.weight -= block.capacity();
+        if block.capacity() == BLOCK_LEN {
+            self.spare = block;
+        }
+    }
+
+    /// Says whether the last row runs on into the screen.
+    pub(crate) fn set_wraps(&mut self, wraps: bool) {
+        self.entries.back_mut().into_iter().for_each(|entry| entry.label.ends.wraps = wraps);
+    }
+
+    pub(crate) fn mark_old(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.label.is_old = true);
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        if !self.entries.is_empty() {
+            *self = Self { depth: self.depth, ..Self::default() };
+        }
     }
 }

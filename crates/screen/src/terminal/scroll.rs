@@ -1,127 +1,134 @@
-//! Line feeds, wraps and whatever else moves whole rows.
-
-use alacritty_terminal::vte::ansi::Handler;
+//! Line feeds, and whatever else moves whole rows.
 
 use super::{BareLineFeed, Terminal};
+use crate::grid::{Label, Start};
+
+/// Why rows leave the top of the region.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Departure {
+    Feed,
+    Wrap,
+    /// By `CSI S`.
+    Pushed,
+    /// By `CSI M`, which keeps no history.
+    Deleted,
+}
 
 impl Terminal {
-    pub(crate) fn line_feed(&mut self) {
-        if self.bare_line_feed != BareLineFeed::KeepsColumn
-            && self.is_plain()
-            && self.grid.col() > 0
-        {
-            self.bare_line_feed = BareLineFeed::Returns;
-            self.carriage_return();
+    #[inline(always)]
+    pub(super) fn line_feed(&mut self) {
+        if self.line_feed_returns() {
+            self.cursor.col = self.left_edge();
         }
-        self.index();
+        if self.scrolls_at_cursor() {
+            return self.raise(self.region.start, 1, Departure::Feed);
+        }
+        let row = self.cursor.row;
+        self.index(Departure::Feed);
+        if self.cursor.row > row && self.grid.row(row + 1).ends.start == Start::Wrapped {
+            self.cursor_row().ends.start = Start::Fed;
+        }
+    }
+
+    /// Whether an LF here also goes to the start of the row. That may show the output to be a log.
+    #[inline(always)]
+    pub(crate) fn line_feed_returns(&mut self) -> bool {
+        if self.bare_line_feed == BareLineFeed::KeepsColumn {
+            return self.feed_returns;
+        }
+        if self.bare_line_feed == BareLineFeed::Undecided && self.has_changed_rows {
+            self.bare_line_feed = BareLineFeed::KeepsColumn;
+        } else if self.is_plain() && self.cursor.col > 0 {
+            self.bare_line_feed = BareLineFeed::Returns;
+            return true;
+        }
+        self.feed_returns
+    }
+
+    #[inline(always)]
+    pub(crate) fn scrolls_at_cursor(&self) -> bool {
+        self.cursor.row + 1 == self.region.end && self.sides.contains(&self.cursor.col)
     }
 
     /// Moves down a row, or scrolls.
-    pub(crate) fn index(&mut self) {
-        if self.is_plain() && self.grid.row() >= self.grid.inked_rows().end {
-            // An empty line is a line too.
-            self.before_change();
-            self.touch(0);
+    #[inline]
+    pub(super) fn index(&mut self, departure: Departure) {
+        if self.scrolls_at_cursor() {
+            return self.raise(self.region.start, 1, departure);
         }
-        self.end_line();
-        if self.grid.row() + 1 == self.region.end {
-            self.raise(self.region.start, 1);
+        self.disturb();
+        self.cursor.row = self.row_below(1);
+    }
+
+    pub(super) fn reverse_index(&mut self) {
+        if self.cursor.row == self.region.start && self.sides.contains(&self.cursor.col) {
+            self.lower(self.region.start, 1);
         } else {
-            self.grid.term.linefeed();
+            self.move_to(self.row_above(1), self.cursor.col);
         }
     }
 
-    pub(super) fn wrap(&mut self) {
-        let (row, top) = (self.grid.row(), self.region.start);
-        // On the last row, below the region, a wrap comes back to the same row.
-        if row >= self.region.end && row + 1 == self.grid.rows() {
-            self.settle();
+    /// Moves the region's rows from `top` on up.
+    #[inline(never)]
+    pub(super) fn raise(&mut self, top: usize, count: usize, departure: Departure) {
+        self.disturb();
+        let (end, fill) = (self.region.end, self.fill());
+        let count = count.min(end - top);
+        if !self.is_full_width() {
+            (top..end - count)
+                .for_each(|row| self.grid.swap_part(row, row + count, self.sides.clone()));
+            return (end - count..end)
+                .for_each(|row| self.erase_part(row, self.sides.clone(), false));
         }
-        let scrolls = row + 1 == self.region.end && !self.region.is_empty();
-        if scrolls && top > 0 {
-            self.searching(|searcher, grid| searcher.before_losing(top, grid));
+        let is_kept = match self.is_alternate {
+            false => top == 0 && departure != Departure::Deleted,
+            true => top == 0 && departure == Departure::Wrap,
+        };
+        for _ in 0..count {
+            if is_kept {
+                self.keep_row(0, departure == Departure::Pushed);
+            }
+            self.grid.recycle(top, end - 1, fill);
         }
-        self.grid.mark_wrap();
-        self.grid.term.carriage_return();
-        if !scrolls {
-            self.grid.term.linefeed();
-        } else if top > 0 {
-            self.grid.shift(self.region.clone(), -1);
-            self.grid.end_line_at(top - 1);
-        } else {
-            self.grid.keep_rows(1);
-            self.grid.shift(self.region.clone(), -1);
-            self.searching(|searcher, grid| searcher.scrolled(1, grid));
+        if !is_kept {
+            self.end_line_above(top);
         }
-    }
-
-    /// Moves the region's rows from `top` on up, away from their neighbours.
-    fn raise(&mut self, top: i32, count: i32) {
-        let count = count.min(self.region.end - top);
-        let joins_history = top == 0 && !self.grid.is_alternate();
-        if joins_history {
-            self.grid.keep_rows(count);
-        }
-        self.grid.shift(top..self.region.end, -count);
-        // In history, lines stay whole.
-        if !joins_history {
-            self.grid.end_line_at(top - 1);
-        }
-        self.grid.end_line_at(self.region.end - 1 - count);
-        self.searching(|searcher, grid| searcher.scrolled(count, grid));
     }
 
     /// Moves the region's rows from `top` on down, and loses the last.
-    fn lower(&mut self, top: i32, count: i32) {
-        self.grid.shift(top..self.region.end, count);
-        self.grid.end_line_at(top - 1);
-        self.grid.end_line_at(self.region.end - 1);
-    }
-
-    pub(crate) fn scroll_up(&mut self, count: i32) {
-        self.settle();
-        self.raise(self.region.start, count);
-    }
-
-    pub(crate) fn scroll_down(&mut self, count: i32) {
-        self.settle();
-        self.lower(self.region.start, count);
-    }
-
-    pub(crate) fn reverse_index(&mut self) {
-        if self.grid.row() == self.region.start {
-            self.scroll_down(1);
-        } else {
-            self.settle();
-            self.grid.term.reverse_index();
+    pub(super) fn lower(&mut self, top: usize, count: usize) {
+        self.disturb();
+        let (end, fill) = (self.region.end, self.fill());
+        let count = count.min(end - top);
+        if !self.is_full_width() {
+            for row in (top..end - count).rev() {
+                self.grid.swap_part(row, row + count, self.sides.clone());
+            }
+            return (top..top + count)
+                .for_each(|row| self.erase_part(row, self.sides.clone(), false));
         }
+        (0..count).for_each(|_| self.grid.recycle(end - 1, top, fill));
+        self.end_line_above(end);
     }
 
-    pub(crate) fn insert_rows(&mut self, count: i32) {
-        self.settle();
-        if self.region.contains(&self.grid.row()) {
-            self.lower(self.grid.row(), count);
+    /// Copies a row into history.
+    #[inline(always)]
+    pub(super) fn keep_row(&mut self, number: usize, was_pushed: bool) {
+        let (row, cols) = (self.grid.row(number), self.cols());
+        let history = if self.is_alternate { &mut self.spill } else { &mut self.history };
+        if history.depth() > 0 {
+            self.packer.pack(row.written(), row.fill, cols, &self.tables);
+            history.push(self.packer.bytes(), Label::new(row.ends, was_pushed));
         }
+        self.scrolled += u64::from(!self.is_alternate);
     }
 
-    pub(crate) fn delete_rows(&mut self, count: i32) {
-        self.settle();
-        let row = self.grid.row();
-        if self.region.contains(&row) {
-            self.raise(row, count);
-            // Even rows deleted into history no longer lead to the screen.
-            self.grid.end_line_at(row - 1);
+    /// Parts a row from the one above it, which may be in history.
+    pub(super) fn end_line_above(&mut self, row: usize) {
+        match (row.checked_sub(1), self.is_alternate) {
+            (Some(above), _) => self.grid.row_mut(above).ends.wraps = false,
+            (None, true) => self.spill.set_wraps(false),
+            (None, false) => self.history.set_wraps(false),
         }
-    }
-
-    /// `top` and `bottom` count from 1.
-    pub(crate) fn set_region(&mut self, top: usize, bottom: Option<usize>) {
-        self.searching(|searcher, grid| searcher.look_at_finished(grid));
-        let rows = self.grid.rows() as usize;
-        let end = bottom.unwrap_or(rows);
-        if top < end {
-            self.region = (top - 1).min(rows) as i32..end.min(rows) as i32;
-        }
-        self.moving(|term| term.set_scrolling_region(top, bottom));
     }
 }

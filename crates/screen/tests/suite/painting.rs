@@ -50,17 +50,6 @@ fn a_long_title_is_cut_between_characters() {
 }
 
 #[test]
-fn an_endless_run_of_repeats_loses_only_whole_rows() {
-    let mut emulator = emulator(997, 100);
-    emulator.feed(format!("{}!", "x\x1b[65535b".repeat(5000)).as_bytes());
-    let snapshot = emulator.snapshot();
-    let last = format!("{}!", "x".repeat(5000 * 65_536 % 997));
-    assert_eq!(snapshot.lines().next_back(), Some(&*last));
-    assert!(snapshot.lines().take(99).all(|row| row == "x".repeat(997)));
-    assert!((900..1100).contains(&snapshot.scrollback().len()));
-}
-
-#[test]
 fn a_log_is_told_from_terminal_output_by_what_comes_first() {
     for (stream, shown) in [
         ("ab\ncd\r\nef\ng", "ab\ncd\nef\ng"),

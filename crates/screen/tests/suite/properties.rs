@@ -1,18 +1,9 @@
 //! Made-up streams of the operations that move text, on tiny screens.
 
-use alacritty_terminal::Term;
-use alacritty_terminal::event::VoidListener;
-use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::Line;
-use alacritty_terminal::term::cell::Flags;
-use alacritty_terminal::term::test::TermSize;
-use alacritty_terminal::term::{Config, TermMode};
-use alacritty_terminal::vte::ansi::Processor;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use ttysieve_screen::{Emulator, Found, Search, Size};
-use ttysieve_softwrap::Wrap;
 use ttysieve_testkit::strategy::seeded;
 
 /// Parts that take no number.
@@ -35,22 +26,6 @@ fn size() -> impl Strategy<Value = Size> {
         .prop_map(|(cols, rows)| Size::new(cols, rows).unwrap())
 }
 
-/// Each row's text and wrap, from an emulator that keeps its own history.
-fn plain_rows(term: &Term<VoidListener>) -> Vec<(String, bool)> {
-    let spacers = Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER;
-    let rows = (term.topmost_line().0..=term.bottommost_line().0).map(|number| {
-        let row = &term.grid()[Line(number)];
-        let mut text = String::new();
-        for cell in row {
-            text.extend((!cell.flags.intersects(spacers)).then_some(cell.c));
-            text.extend(cell.zerowidth().unwrap_or_default());
-        }
-        let wraps = row[term.last_column()].flags.contains(Flags::WRAPLINE);
-        (text.replace('\t', " ").trim_end().to_owned(), wraps)
-    });
-    rows.collect()
-}
-
 fn found(size: Size, search: Search, stream: &str, chunk_len: usize) -> Option<Found> {
     let mut emulator = Emulator::new(size).with_search(search);
     for chunk in stream.as_bytes().chunks(chunk_len) {
@@ -64,52 +39,12 @@ proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
-    fn paints_as_the_bare_emulator_does(size in size(), stream in stream(), chunk_len in 1..9_usize) {
-        // The bare emulator gets this erase wrong on the second row.
-        let stream = stream.replace("\x1b[1J", "\x1b[3H\x1b[1J");
-        let stream = if size.rows() == 2 || stream.contains("?6h") { stream.replace("1J", "1K") } else { stream };
-        // In insert mode, it lets a wide character that has just wrapped overwrite.
-        let stream = if stream.contains("[4h") { stream.replace(['港', '🚀'], "ww") } else { stream };
-        let dimensions = TermSize::new(size.cols().into(), size.rows().into());
-        let mut bare = Term::new(Config::default(), &dimensions, VoidListener);
-        // It would hold a synchronized update back.
-        <Processor>::new().advance(&mut bare, stream.replace("\x1b[?2026h", "").as_bytes());
-
-        let mut emulator = Emulator::new(size).with_history(usize::MAX);
-        stream.as_bytes().chunks(chunk_len).for_each(|chunk| emulator.feed(chunk));
-        let (cursor, point) = (emulator.cursor(), bare.grid().cursor.point);
-        prop_assert_eq!((cursor.x.into(), cursor.y.into()), (point.column.0, point.line.0));
-        let snapshot = emulator.snapshot();
-        let hidden = if bare.mode().contains(TermMode::ALT_SCREEN) { snapshot.scrollback().len() } else { 0 };
-        let rows = snapshot.all_rows().skip(hidden);
-        let rows: Vec<_> = rows.map(|row| (row.text().trim_end().to_owned(), row.wrap() == Wrap::Continues)).collect();
-        // The bare emulator starts its history with a blank row if it clears a blank screen.
-        let is_blank = |(text, wraps): &(String, bool)| text.is_empty() && !wraps;
-        let [ours, theirs] = [rows, plain_rows(&bare)]
-            .map(|rows| rows.into_iter().skip_while(is_blank).collect::<Vec<_>>());
-        if stream.contains(['J', 'K', 'L', 'M', 'S', 'T', 'r', '#']) || stream.contains("?3h") {
-            // These can end a line that the bare emulator leaves wrapped.
-            let [ours, theirs] = [ours, theirs]
-                .map(|rows| rows.into_iter().filter(|(text, _)| !text.is_empty()).collect::<Vec<_>>());
-            prop_assert_eq!(ours.len(), theirs.len());
-            for (ours, theirs) in ours.iter().zip(&theirs) {
-                prop_assert!(ours.0 == theirs.0 && (theirs.1 || !ours.1), "{ours:?} {theirs:?}");
-            }
-        } else {
-            prop_assert_eq!(ours, theirs);
-        }
-    }
-
-    #[test]
     fn finds_what_was_drawn_whatever_surrounds_it(
         size in size(),
         (before, after) in (stream(), stream()),
         (row, column) in (1..6, 1..9),
         is_loose in any::<bool>(),
     ) {
-        // An edit can halve a wide character, and the emulator misdraws over the half.
-        let has_edit = ["@", "P", "X", "1K", "1J", "[4h"].iter().any(|edit| before.contains(edit));
-        let before = if has_edit { before.replace(['港', '🚀'], "ww") } else { before };
         let stream = format!("{before}{WRAPPING}\x1b[{row};{column}HNEE港DLE{after}");
         let search = || Search::literal("NEE港DLE").with_loose(is_loose);
         let whole = found(size, search(), &stream, usize::MAX);
@@ -139,8 +74,6 @@ proptest! {
         c in select(["a", "é", "港"].as_slice()),
         counts in vec(1..99_usize, 1..4),
     ) {
-        // Half of a wide character, which these can leave, is drawn over only in the first rows.
-        let before = before.replace(['港', '🚀'], "ww").replace("[4h", "[4l");
         let paint = |middle: String| {
             let mut emulator = Emulator::new(size);
             emulator.feed(format!("{before}{c}{middle}{after}").as_bytes());

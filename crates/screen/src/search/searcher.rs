@@ -3,9 +3,12 @@
 //! A loose search reads the lines around each change too, which is dear. So lines that a program
 //! merely adds below the last are gathered, and searched together before anything disturbs them.
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
-use crate::grid::{Grid, Row};
+use super::view::View;
+use crate::grid::Packer;
+use crate::terminal::TextRow;
 use crate::{Found, Search, Size};
 
 /// How much of a line that has scrolled off is kept, in cells.
@@ -24,6 +27,7 @@ pub(crate) fn depth(size: Size) -> usize {
     KEPT_CELLS.div_ceil(size.cols().into())
 }
 
+#[derive(Clone)]
 pub(crate) struct Searcher {
     search: Search,
     found: Option<Found>,
@@ -32,10 +36,17 @@ pub(crate) struct Searcher {
     /// The lines above those that are whole, and only wait for their search.
     finished: Option<Finished>,
     credit: usize,
-    /// The viewport's rows as text, each valid for the look that read it.
-    viewport: Vec<Row>,
+    /// The viewport's rows as text, and those above it from the nearest on. Each is valid for the
+    /// look that read it.
+    texts: [Vec<TextRow>; 2],
+    packer: Packer,
+    /// See [`View::floor`].
+    pub(super) floor: u64,
+    /// Autowrap is off, and characters are landing on the last column.
+    pub(super) is_overrunning: bool,
 }
 
+#[derive(Clone)]
 struct Finished {
     rows: Range<i32>,
     /// How far the screen has scrolled since the first of them.
@@ -43,27 +54,37 @@ struct Finished {
 }
 
 impl Searcher {
-    pub(crate) fn new(search: Search) -> Self {
-        let viewport = Vec::new();
-        Self { search, found: None, unseen: None, finished: None, credit: MAX_CREDIT, viewport }
+    pub(super) fn new(search: Search) -> Self {
+        let (found, unseen, finished, texts, packer, floor, is_overrunning) = Default::default();
+        Self {
+            search,
+            found,
+            unseen,
+            finished,
+            credit: MAX_CREDIT,
+            texts,
+            packer,
+            floor,
+            is_overrunning,
+        }
     }
 
-    pub(crate) fn found(&mut self, grid: &Grid) -> Option<&Found> {
-        self.look_at_finished(grid);
+    pub(super) fn found(&mut self, view: View<'_>) -> Option<&Found> {
+        self.look_at_finished(view);
         self.found.as_ref()
     }
 
     /// The cursor's row is about to change.
     #[inline]
-    pub(crate) fn before_change(&mut self, grid: &Grid) {
-        if self.finished.as_ref().is_some_and(|lines| grid.row() < lines.rows.end) {
-            self.look_at_finished(grid);
+    pub(super) fn before_change(&mut self, view: View<'_>) {
+        if self.finished.as_ref().is_some_and(|lines| view.row() < lines.rows.end) {
+            self.look_at_finished(view);
         }
     }
 
     /// A row has changed, by `count` characters.
     #[inline]
-    pub(crate) fn touch(&mut self, number: i32, count: usize) {
+    pub(super) fn touch(&mut self, number: i32, count: usize) {
         let unseen = self.unseen.get_or_insert(number..number);
         *unseen = unseen.start.min(number)..unseen.end.max(number + 1);
         self.credit = MAX_CREDIT.min(self.credit + count * CREDIT_PER_CHAR);
@@ -71,14 +92,14 @@ impl Searcher {
 
     /// The cursor leaves its line, on a screen that scrolls into history.
     #[inline]
-    pub(crate) fn end_line(&mut self, grid: &Grid) {
+    pub(super) fn end_line(&mut self, view: View<'_>) {
         let Some(rows) = self.unseen.clone() else { return };
-        let is_last = rows.end >= grid.inked_rows().end && !grid.wraps(rows.end - 1);
+        let is_last = rows.end >= view.written_end() && !view.wraps(rows.end - 1);
         match &mut self.finished {
-            _ if !is_last => self.look(grid),
+            _ if !is_last => self.look(view),
             Some(lines) if lines.rows.end == rows.start => lines.rows.end = rows.end,
             _ => {
-                self.look_at_finished(grid);
+                self.look_at_finished(view);
                 self.finished = Some(Finished { rows, scrolled: 0 });
             }
         }
@@ -87,73 +108,72 @@ impl Searcher {
 
     /// `count` rows have gone into history.
     #[inline]
-    pub(crate) fn scrolled(&mut self, count: i32, grid: &Grid) {
+    pub(super) fn scrolled(&mut self, count: i32, view: View<'_>) {
         let follow = |rows: &mut Range<i32>| {
             *rows = rows.start - count..rows.end - count;
-            rows.start.min(0).unsigned_abs() as usize * grid.cols() >= KEPT_CELLS / 2
+            rows.start.min(0).unsigned_abs() as usize * view.terminal.cols() >= KEPT_CELLS / 2
         };
         // A line without end is searched in overlapping parts.
         let is_unseen_far = self.unseen.as_mut().is_some_and(follow);
         if let Some(lines) = &mut self.finished {
             lines.scrolled += count;
             if follow(&mut lines.rows) {
-                self.look_at_finished(grid);
+                self.look_at_finished(view);
             }
         }
         if is_unseen_far {
-            self.look(grid);
+            self.look(view);
         }
     }
 
     /// A wrap is about to scroll a region, and lose its row `top`.
-    pub(crate) fn before_losing(&mut self, top: i32, grid: &Grid) {
+    pub(super) fn before_losing(&mut self, top: i32, view: View<'_>) {
         match &mut self.unseen {
             Some(unseen) if unseen.start > top => unseen.start -= 1,
-            _ => self.look(grid),
+            _ => self.look(view),
         }
     }
 
     #[inline]
-    pub(crate) fn look(&mut self, grid: &Grid) {
-        self.look_at_finished(grid);
+    pub(super) fn look(&mut self, view: View<'_>) {
+        self.look_at_finished(view);
         if let Some(unseen) = self.unseen.take().filter(|_| self.found.is_none()) {
-            self.found = self.search_around(grid, unseen, true).map(|(found, _)| found);
+            self.found = self.search_around(view, unseen, true).map(|(found, _)| found);
         }
     }
 
     #[inline]
-    pub(crate) fn look_at_finished(&mut self, grid: &Grid) {
-        if let Some(lines) = self.finished.take().filter(|_| self.found.is_none())
-            && let Some((mut found, last_row)) = self.search_around(grid, lines.rows, false)
-        {
+    pub(super) fn look_at_finished(&mut self, view: View<'_>) {
+        let Some(lines) = self.finished.take().filter(|_| self.found.is_none()) else { return };
+        if let Some((mut found, last_row)) = self.search_around(view, lines.rows, false) {
             // It is reported where it stood when its last line was finished.
-            found.row += i64::from(lines.scrolled.min(grid.rows() - 1 - last_row));
+            found.row += i64::from(lines.scrolled.min(view.rows() - 1 - last_row));
             self.found = Some(found);
         }
     }
 
-    pub(crate) fn look_at_all(&mut self, grid: &Grid) {
-        if self.found(grid).is_none() {
+    pub(super) fn look_at_all(&mut self, view: View<'_>) {
+        if self.found(view).is_none() {
             let top = self.unseen.take().map_or(0, |unseen| unseen.start.min(0));
-            let (rows, _) = self.widen(grid, top..grid.rows(), usize::MAX, true);
-            self.found = self.find(grid, rows.clone(), &rows).map(|(found, _)| found);
+            let (rows, _) = self.widen(view, top..view.rows(), usize::MAX, true);
+            self.found = self.find(view, rows.clone(), &rows).map(|(found, _)| found);
         }
     }
 
     /// The first match that reaches into `changed`, and the last row that it needed.
     fn search_around(
         &mut self,
-        grid: &Grid,
+        view: View<'_>,
         changed: Range<i32>,
         is_current: bool,
     ) -> Option<(Found, i32)> {
         let free = FREE_CONTEXT + 4 * self.search.pattern_len();
-        let (rows, cost) = self.widen(grid, changed.clone(), free + self.credit, is_current);
+        let (rows, cost) = self.widen(view, changed.clone(), free + self.credit, is_current);
         self.credit = self.credit.saturating_sub(cost.saturating_sub(free));
-        self.find(grid, rows, &changed)?;
+        self.find(view, rows, &changed)?;
         // That was a quick search, in which a line may have had false ends.
-        let (rows, _) = self.widen(grid, changed, usize::MAX, is_current);
-        self.find(grid, rows.clone(), &rows)
+        let (rows, _) = self.widen(view, changed, usize::MAX, is_current);
+        self.find(view, rows.clone(), &rows)
     }
 
     /// Reads `rows`, and on each side those that a match could reach into, up to `budget` bytes a
@@ -161,36 +181,31 @@ impl Searcher {
     /// cursor and the rows below them belong to a later time, and do not count.
     fn widen(
         &mut self,
-        grid: &Grid,
+        view: View<'_>,
         rows: Range<i32>,
         budget: usize,
         is_current: bool,
     ) -> (Range<i32>, usize) {
-        let span = grid.span();
+        let span = view.span();
         let rows = rows.start.max(span.start)..rows.end;
-        self.viewport.resize_with(span.end as usize, Row::default);
-        let read = if is_current { Grid::read_to_cursor } else { Grid::read };
-        for number in rows.start.max(0)..rows.end {
-            read(grid, number, &mut self.viewport[number as usize]);
-        }
-        let top = if span.start == 0 { grid.inked_rows().start } else { span.start };
-        let above = (top..rows.start).rev().map(|number| (number, grid.wraps(number)));
-        let (up, cost_above) = self.reach(grid, above, budget, read);
+        rows.clone().for_each(|number| self.read(view, number, is_current));
+        let top = if span.start == 0 { view.first_written() } else { span.start };
+        let above = (top..rows.start).rev().map(|number| (number, view.wraps(number)));
+        let (up, cost_above) = self.reach(view, above, budget, is_current);
         // No match starts in the blank lines at the top, which may never have been drawn.
-        let is_shown = |&number: &i32| {
-            grid.wraps(number) || !row(&self.viewport, grid, number).text.trim().is_empty()
-        };
+        let is_shown =
+            |&number: &i32| view.wraps(number) || !row(&self.texts, number).text.trim().is_empty();
         let start = (rows.start - up..rows.start).find(is_shown).unwrap_or(rows.start);
         // The first blank row may go on with the last line.
-        let bottom = if is_current { span.end.min(grid.inked_rows().end + 1) } else { rows.end };
+        let bottom = if is_current { span.end.min(view.written_end() + 1) } else { rows.end };
         let below = (rows.end..bottom)
-            .map(|number| (number, number > span.start && grid.wraps(number - 1)));
-        let (down, cost_below) = self.reach(grid, below, budget, read);
+            .map(|number| (number, number > span.start && view.wraps(number - 1)));
+        let (down, cost_below) = self.reach(view, below, budget, is_current);
         // Blank rows under the last line are no lines yet, and `^$` must not match them.
         let is_drawn = |&number: &i32| {
             number <= 0
-                || grid.wraps(number - 1)
-                || !self.viewport[number as usize].text.trim().is_empty()
+                || view.wraps(number - 1)
+                || !row(&self.texts, number).text.trim().is_empty()
         };
         let end = (rows.end..rows.end + down).rfind(is_drawn).map_or(rows.end, |last| last + 1);
         (start..end, cost_above.max(cost_below))
@@ -200,20 +215,18 @@ impl Searcher {
     /// one before. Returns how many, and their cost.
     fn reach(
         &mut self,
-        grid: &Grid,
+        view: View<'_>,
         outwards: impl Iterator<Item = (i32, bool)>,
         budget: usize,
-        read: fn(&Grid, i32, &mut Row),
+        is_current: bool,
     ) -> (i32, usize) {
         let (mut count, mut cost, mut wanted) = (0, 0, self.search.reach_across_lines());
         for (number, is_same_line) in outwards {
             if cost >= budget || !is_same_line && wanted == 0 {
                 break;
             }
-            if let Ok(at) = usize::try_from(number) {
-                read(grid, number, &mut self.viewport[at]);
-            }
-            let text = &row(&self.viewport, grid, number).text;
+            self.read(view, number, is_current);
+            let text = &row(&self.texts, number).text;
             if wanted > 0 {
                 wanted = wanted.saturating_sub(visible_len(text));
             }
@@ -228,26 +241,39 @@ impl Searcher {
     /// all breaks are alike, but each line is dear.
     fn find(
         &mut self,
-        grid: &Grid,
+        view: View<'_>,
         numbers: Range<i32>,
         changed: &Range<i32>,
     ) -> Option<(Found, i32)> {
-        let ends_line = |&number: &i32| !grid.wraps(number);
+        let ends_line = |&number: &i32| !view.wraps(number);
         let last_above = (numbers.start..changed.start).rfind(ends_line).unwrap_or(i32::MIN);
         let last_changed = (changed.end - 1..numbers.end).find(ends_line).unwrap_or(i32::MAX);
         let mut last_row = numbers.start;
         let rows = numbers.clone().map(|number| {
             last_row = number;
-            let row = row(&self.viewport, grid, number);
-            row.exact(row.wraps || number < last_above || number > last_changed)
+            let row = row(&self.texts, number);
+            let wraps = row.wraps || number < last_above || number > last_changed;
+            crate::Row::exact(&row.text, wraps.into())
         });
-        let found = self.search.in_rows(rows, numbers.start.into(), grid.size().cols())?;
+        let found = self.search.in_rows(rows, numbers.start.into(), view.terminal.size.cols())?;
         Some((found, last_row))
+    }
+
+    fn read(&mut self, view: View<'_>, number: i32, is_current: bool) {
+        let (side, at) = index_of(number);
+        let texts = &mut self.texts[side];
+        texts.resize_with(texts.len().max(at + 1), TextRow::default);
+        view.read(number, is_current, &mut self.packer, &mut texts[at]);
     }
 }
 
-fn row<'a>(viewport: &'a [Row], grid: &'a Grid, number: i32) -> &'a Row {
-    usize::try_from(number).map_or_else(|_| grid.past_row(number), |at| &viewport[at])
+fn index_of(number: i32) -> (usize, usize) {
+    if number < 0 { (1, !number as usize) } else { (0, number as usize) }
+}
+
+fn row(texts: &[Vec<TextRow>; 2], number: i32) -> &TextRow {
+    let (side, at) = index_of(number);
+    &texts[side][at]
 }
 
 /// The bytes of `text` that are not white space.

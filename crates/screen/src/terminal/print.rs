@@ -1,0 +1,189 @@
+//! Prints characters.
+
+use core::ops::Range;
+
+use arrayvec::ArrayString;
+
+use super::Terminal;
+use super::scroll::Departure;
+use crate::Emulator;
+use crate::grid::{GAP, Grid, OLD, Slot, Start, Table, Tables};
+
+/// A character with all its marks.
+type Cluster = ArrayString<{ 4 * (1 + Emulator::MAX_MARKS_PER_CELL) }>;
+
+impl Terminal {
+    #[inline(always)]
+    pub(crate) fn brush(&self) -> Slot {
+        Slot(self.state.cursor.pen.0 | self.marks.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn print_ascii(&mut self, text: &[u8]) {
+        self.has_just_printed = true;
+        if self.cursor.col + text.len() < self.simple_end {
+            self.write_ascii(text);
+            self.cursor.col += text.len();
+        } else {
+            self.print_ascii_slowly(text);
+        }
+    }
+
+    #[inline(always)]
+    fn write_ascii(&mut self, text: &[u8]) {
+        let (col, brush) = (self.cursor.col, self.brush());
+        let slots = self.cursor_row().open(col..col + text.len(), brush);
+        slots.iter_mut().zip(text).for_each(|(slot, &byte)| slot.0 = brush.0 | u128::from(byte));
+    }
+
+    #[inline(never)]
+    fn print_ascii_slowly(&mut self, mut text: &[u8]) {
+        self.end_padded_line();
+        while !text.is_empty() {
+            match (self.cursor.waits_to_wrap, self.autowraps) {
+                (true, true) => self.wrap(),
+                // Each would land on the one before.
+                (true, false) => text = &text[text.len() - 1..],
+                (false, _) => {}
+            }
+            let now;
+            (now, text) = text.split_at(text.len().min(self.right_edge() - self.cursor.col));
+            self.make_room(now.len());
+            self.write_ascii(now);
+            self.advance(now.len());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn print(&mut self, c: char) {
+        let (col, width) = (self.cursor.col, self.rule.cells_of(c));
+        let slot = Slot(self.brush().0 | u128::from(u32::from(c)));
+        if width > 0 && col + width < self.simple_end && self.rule == Default::default() {
+            self.cursor_row().put(col, slot, width);
+            (self.cursor.col, self.has_just_printed) = (col + width, true);
+        } else if !self.join(c, width) && width > 0 {
+            self.put(slot, width);
+        }
+    }
+
+    /// Prints a character or a cluster, whatever the modes.
+    #[inline(never)]
+    fn put(&mut self, slot: Slot, width: usize) {
+        self.end_padded_line();
+        let (col, lacks_room) = (self.cursor.col, self.cursor.col + width > self.right_edge());
+        self.has_just_printed = self.autowraps || !lacks_room;
+        if !self.has_just_printed {
+            return;
+        }
+        if lacks_room && !self.cursor.waits_to_wrap {
+            self.cursor_row().put(col, slot.with_code(GAP), 1);
+        }
+        if self.autowraps && (lacks_room || self.cursor.waits_to_wrap) {
+            self.wrap();
+        }
+        self.make_room(width);
+        let col = self.cursor.col;
+        self.cursor_row().put(col, slot, width);
+        self.advance(width);
+    }
+
+    fn make_room(&mut self, count: usize) {
+        if self.inserts {
+            let (cols, fill) = (self.cursor.col..self.right_edge(), self.fill());
+            self.cursor_row().insert(cols, count, fill);
+        }
+    }
+
+    fn advance(&mut self, count: usize) {
+        let (col, edge) = (self.cursor.col + count, self.right_edge());
+        (self.cursor.col, self.cursor.waits_to_wrap) = (col.min(edge - 1), col == edge);
+    }
+
+    fn wrap(&mut self) {
+        let (row, scrolls) = (self.cursor.row, self.scrolls_at_cursor());
+        let joins = self.is_full_width() && (scrolls || row + 1 < self.rows());
+        self.cursor_row().ends.wraps = joins;
+        self.cursor.col = self.sides.start;
+        self.index(Departure::Wrap);
+        if joins {
+            self.cursor_row().ends.start = Start::Wrapped;
+        }
+    }
+
+    /// The columns of the character that the cursor has just passed.
+    pub(crate) fn span_before(&self, cursor: super::Place) -> Option<Range<usize>> {
+        let col = cursor.col.checked_sub(usize::from(!cursor.waits_to_wrap))?;
+        Some(self.grid.row(cursor.row).span(col))
+    }
+
+    /// Adds `c` to the character before the cursor, if that is where it belongs.
+    #[inline(never)]
+    fn join(&mut self, c: char, own_width: usize) -> bool {
+        if own_width > 0 && self.rule == Default::default() {
+            return false;
+        }
+        let Some(span) = self.span_before(self.cursor) else { return false };
+        let base = self.grid.row(self.cursor.row).get(span.start).with(OLD, false);
+        let mut text = Cluster::new();
+        match char::from_u32(base.code()) {
+            Some(alone) => text.push(alone),
+            None => text.push_str(self.tables.clusters.get(base.cluster())),
+        }
+        let Some(last) = text.chars().next_back() else { return false };
+        let joined =
+            self.rule.may_join(last, c).then(|| self.rule.joined_width(&text, span.len(), c));
+        let Some(width) = joined.flatten().or((own_width == 0).then_some(span.len())) else {
+            return false;
+        };
+        if text.chars().count() > Emulator::MAX_MARKS_PER_CELL {
+            return false;
+        }
+        text.push(c);
+        let Some(number) = self.keep(&text, |tables| &mut tables.clusters) else { return false };
+        if width == span.len() {
+            self.cursor_row().put(span.start, base.with_cluster(number), width);
+        } else {
+            let fill = self.fill();
+            self.cursor_row().delete(span.clone(), span.len(), fill);
+            self.move_to(self.cursor.row, span.start);
+            self.put(base.with_cluster(number), width);
+        }
+        true
+    }
+
+    /// Puts a text in one of the side tables, and returns its number unless that is full.
+    pub(super) fn keep(&mut self, text: &str, pick: fn(&mut Tables) -> &mut Table) -> Option<u32> {
+        let table = pick(&mut self.tables);
+        if table.needs_sweep(self.size.cells()) {
+            let grids = [Some(&mut self.grid), self.hidden.as_mut()].into_iter().flatten();
+            table.sweep(grids.flat_map(Grid::slots_mut).chain([&mut self.marks]));
+        }
+        table.add(text)
+    }
+
+    /// The width of the character that was just printed, and how many copies stand for `count`.
+    /// After a screenful, whole rows fewer leave the same screen, so a few bytes cannot ask for
+    /// endless work.
+    pub(crate) fn repeats(&self, count: u16) -> Option<(usize, usize)> {
+        let width = self.span_before(self.cursor).filter(|_| self.has_just_printed)?.len();
+        let (per_row, screenful) = (self.sides.len() / width, self.size.cells() + self.cols());
+        let over = usize::from(count).checked_sub(screenful);
+        Some((width, over.map_or(count.into(), |over| screenful + over % per_row)))
+    }
+
+    #[inline(never)]
+    pub(super) fn repeat(&mut self, count: u16) {
+        self.has_just_printed = true;
+        let (Some(span), Some((_, count))) = (self.span_before(self.cursor), self.repeats(count))
+        else {
+            return;
+        };
+        let slot = self.grid.row(self.cursor.row).get(span.start).with(OLD, false);
+        match u8::try_from(slot.code()) {
+            Ok(byte @ ..0x7f) => (0..count).step_by(64).for_each(|done| {
+                self.print_ascii(&[byte; 64][..(count - done).min(64)]);
+            }),
+            _ => (0..count).for_each(|_| self.put(slot, span.len())),
+        }
+    }
+}
