@@ -2,6 +2,7 @@
 
 mod finding;
 mod held;
+mod plans;
 mod splits;
 
 use std::io::Write;
@@ -16,7 +17,7 @@ use ttysieve_testkit::StreamKind;
 
 use self::finding::{Fault, Finding};
 use super::shared::progress::Progress;
-use super::shared::sample::SampleArgs;
+use super::shared::sample::{Sample, SampleArgs};
 use super::shared::session::Session;
 use super::shared::subject::{Subject, Trouble, interruptible};
 use crate::common::{duration, exit, inert, output};
@@ -28,7 +29,8 @@ const DEFAULT_SIZE: u64 = 16 << 10;
 ///
 /// Runs the command many times, feeding it the input whole and at every split. Each part is
 /// written only once the command has read the one before. Prints the smallest input and split that
-/// it finds to change the output. The default input is 16K of the `mixed` stream.
+/// it finds to change the output. The default input is 16K of the `mixed` stream. With made-up
+/// input it also tries very long reads, and bytes such as NUL at the edges of a read.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:
@@ -37,7 +39,12 @@ Example:
 Exit status:
   0  the command holds
   1  it does not
-  2  bad usage, unreadable input, or a command that cannot be started")]
+  2  bad usage, unreadable input, or a command that cannot be started
+
+JSON:
+  `holds`, `input_len`, `splits` and `findings`. A finding has `fault`, `message`, `input` and
+  `splits`, and by fault `whole_output` and `split_output`, `first_output` and `second_output`, or
+  `held`. Each key that holds bytes has an exact twin that ends in `_hex`.")]
 pub(crate) struct Args {
     #[command(flatten)]
     sample: SampleArgs,
@@ -70,12 +77,11 @@ struct Checker<'a> {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let sample = args.sample.load(StreamKind::Mixed, DEFAULT_SIZE)?;
     let (input, subject) = (&sample.bytes[..], &args.subject);
-    let offsets = splits::offsets(input, args.max_splits.get());
+    let offsets = plans::offsets(input, args.max_splits.get());
     let findings = interruptible(|| {
-        Progress::show(|progress| Checker { subject, progress }.findings(input, &offsets, &args))
+        Progress::show(|progress| Checker { subject, progress }.findings(&sample, &offsets, &args))
     })?;
 
-    let mut out = output::stdout();
     if args.json {
         let report = json!({
             "holds": findings.is_empty(),
@@ -83,7 +89,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             "splits": offsets.len(),
             "findings": findings.iter().map(Finding::to_json).collect::<Vec<_>>(),
         });
-        inert::json_line(&mut out, &report)?;
+        output::report(|out| inert::json_line(out, &report))?;
     } else {
         let tried = format!("{} bytes of {}", input.len(), sample.name);
         let verdict = if findings.is_empty() {
@@ -97,23 +103,30 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             format!("does not hold on {tried}")
         };
         let report: String = findings.iter().map(|finding| format!("{finding}\n")).collect();
-        writeln!(out, "{}", inert::text(&format!("{report}{} {verdict}", subject.name())))?;
+        let report = format!("{report}{} {verdict}", subject.name());
+        output::report(|out| writeln!(out, "{}", inert::text(&report)))?;
     }
-    out.flush()?;
     Ok(if findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(exit::FAILED) })
 }
 
 impl Checker<'_> {
-    fn findings(&self, input: &[u8], offsets: &[usize], args: &Args) -> Result<Vec<Finding>> {
+    fn findings(&self, sample: &Sample, offsets: &[usize], args: &Args) -> Result<Vec<Finding>> {
+        let input = &sample.bytes[..];
         self.progress.begin("feeding the input whole", 0);
         let whole = match self.steady_output(input)? {
             Ok(output) => output,
             Err(finding) => return Ok(vec![self.smallest(finding)]),
         };
-        let split = self.find_split(input, &whole, offsets)?.map(|found| self.smallest(found));
+        let plans = plans::plans(input, offsets);
+        let parts = plans.iter().map(Vec::len).sum();
+        self.progress.begin(&format!("trying {} splits", offsets.len()), parts);
+        let split = match self.find_split(input, &whole, &plans)? {
+            None if sample.is_made_up => self.find_rare_split(input)?,
+            found => found,
+        };
         let is_running = !split.iter().any(|found| matches!(found.fault, Fault::Trouble(_)));
         let held = match is_running && !args.allow_held {
-            true => self.find_held(input, args.patience)?,
+            true => self.find_held(sample, args.patience)?,
             false => None,
         };
         Ok(split.into_iter().chain(held).collect())

@@ -192,3 +192,65 @@ fn what_keeps_the_check_from_running_is_named_with_status_2() {
         assert!(String::from_utf8_lossy(&output.stderr).contains(complaint), "{output:?}");
     }
 }
+
+/// The first fault that `check` finds in a Python program, on a little made-up input.
+fn fault_in(program: &str, options: &[&str]) -> Value {
+    let start = ["check", "--json", "--kind", "replies", "--size", "8", "--timeout", "60s"];
+    let output = ttysieve(&[&start, options, &["--", "python3", "-S", "-c", program]].concat(), "");
+    serde_json::from_slice::<Value>(&output.stdout).unwrap()["findings"][0]["fault"].clone()
+}
+
+#[test]
+fn a_deadline_that_loses_or_repeats_bytes_is_caught() {
+    if !installed("python3") {
+        return;
+    }
+    for (line, wrong) in [
+        ("        os.write(1, held)\n", ""),
+        ("        held = b\"\"\n", ""),
+        ("        held = b\"\"\n", "        held = b\"\"; os.read(0, 1)\n"),
+    ] {
+        // At the end of the input `select` returns at once, so only a pause takes this branch.
+        let program = strippers()[1].replace(line, wrong);
+        let found = finding("\x1b", &["--patience", "5s"], &["python3", "-S", "-c", &program]);
+        assert_eq!(found["fault"], "stall", "{program}");
+    }
+}
+
+#[test]
+fn faults_of_long_reads_and_of_odd_bytes_are_caught_on_made_up_input() {
+    if !installed("python3") {
+        return;
+    }
+    let each_read =
+        |output: &str| format!("import os\nwhile c := os.read(0, 1 << 20): os.write(1, {output})");
+    let mut faults = vec![r#"c.lstrip(b"\0")"#, r#"c.removeprefix(b"\xef\xbb\xbf")"#];
+    faults.extend(cfg!(target_os = "linux").then_some("c[:100000]"));
+    for output in faults {
+        assert_eq!(fault_in(&each_read(output), &["--allow-held"]), "split", "{output}");
+    }
+    let awaits_more = each_read(r#"c + (os.read(0, 1) if len(c) % 4096 == 0 else b"")"#);
+    assert_eq!(fault_in(&awaits_more, &["--patience", "500ms"]), "held");
+}
+
+#[test]
+fn a_fault_that_needs_a_sequence_in_three_reads_is_caught() {
+    if installed("python3") {
+        // It forgets what it holds when more than a byte fails to complete it.
+        let program = strippers()[1].replace("0.05", "None").replace(
+            "held = data[end:]",
+            "held = chunk if held and not end and chunk[1:] and 27 not in chunk else data[end:]",
+        );
+        let options = ["--allow-held", "--timeout", "60s"];
+        let found = finding("\x1b[?1c", &options, &["python3", "-S", "-c", &program]);
+        assert_eq!(found["fault"], "split");
+    }
+}
+
+#[test]
+fn the_verdict_stands_when_nobody_reads_it() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = command(&["check", "--", "true"]).stdout(writer).status().unwrap();
+    assert_eq!(status.code(), Some(1));
+}

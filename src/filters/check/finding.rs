@@ -14,10 +14,26 @@ const SHOWN_LEN: usize = 200;
 const SHOWN_SPLITS: usize = 10;
 
 pub(super) enum Fault {
-    Split { whole: Vec<u8>, split: Vec<u8> },
-    Unrepeatable { first: Vec<u8>, second: Vec<u8> },
-    Held { held: Vec<u8>, patience: Duration },
-    Lost { held: Vec<u8> },
+    Split {
+        whole: Vec<u8>,
+        split: Vec<u8>,
+    },
+    Unrepeatable {
+        first: Vec<u8>,
+        second: Vec<u8>,
+    },
+    Held {
+        held: Vec<u8>,
+        patience: Duration,
+    },
+    Lost {
+        held: Vec<u8>,
+    },
+    /// What comes out at a deadline, or after it, is not what was held.
+    Stall {
+        due: Vec<u8>,
+        stalled: Vec<u8>,
+    },
     Trouble(Trouble),
 }
 
@@ -36,6 +52,7 @@ impl Fault {
             Self::Unrepeatable { .. } => "unrepeatable",
             Self::Held { .. } => "held",
             Self::Lost { .. } => "lost",
+            Self::Stall { .. } => "stall",
             Self::Trouble(Trouble::Failed { .. }) => "failed",
             Self::Trouble(Trouble::EarlyExit) => "early_exit",
             Self::Trouble(Trouble::NotReading { .. }) => "not_reading",
@@ -57,6 +74,9 @@ impl Fault {
             Self::Lost { .. } => "bytes are held for good: they come out if more follows, and are \
                                   lost if the input ends"
                 .to_owned(),
+            Self::Stall { .. } => "bytes are lost or repeated when the input pauses. At the \
+                                   deadline, write what is held and then forget it"
+                .to_owned(),
             Self::Trouble(trouble) => trouble.to_string(),
         }
     }
@@ -74,6 +94,9 @@ impl Fault {
                 vec![("one output", "first_output", first), ("another", "second_output", second)]
             }
             Self::Held { held, .. } | Self::Lost { held } => vec![("held", "held", held)],
+            Self::Stall { due, stalled } => {
+                vec![("no pause", "whole_output", due), ("with a pause", "split_output", stalled)]
+            }
             Self::Trouble(_) => Vec::new(),
         }
     }
@@ -91,6 +114,11 @@ impl Finding {
         }
         keys
     }
+}
+
+/// How many bytes at their starts are the same.
+pub(super) fn common_start(one: &[u8], other: &[u8]) -> usize {
+    one.iter().zip(other).take_while(|(a, b)| a == b).count()
 }
 
 /// At most [`SHOWN_LEN`] of `bytes`, around the offset `at`.
@@ -127,7 +155,7 @@ impl fmt::Display for Finding {
         }
         let evidence = self.fault.evidence();
         let same = match evidence[..] {
-            [(.., one), (.., other)] => one.iter().zip(other).take_while(|(a, b)| a == b).count(),
+            [(.., one), (.., other)] => common_start(one, other),
             _ => 0,
         };
         evidence.into_iter().try_for_each(|(label, _, bytes)| row(label, excerpt(bytes, same)))

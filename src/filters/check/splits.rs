@@ -1,8 +1,4 @@
 //! Looks for a split that changes the output, and shrinks what it finds.
-//!
-//! A process for each split would take minutes in Node or Python. So the input is laid out in
-//! windows of 64 bytes, and run number `k` splits each window at its `k`th byte. After 64 runs
-//! every offset has been a split, with its neighbours uncut.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -11,35 +7,31 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use ttysieve_testkit::shrink;
 
-use super::finding::{Fault, Finding};
+use super::finding::{Fault, Finding, common_start};
+use super::plans::WINDOW;
 use super::{Checker, first_finding};
 use crate::filters::shared::subject::Trouble;
 
-const WINDOW: usize = 64;
+/// What string functions strip, stop at or translate: NUL, a byte order mark, white space, line
+/// ends and other controls.
+const ODD_BYTES: &[u8] =
+    "a\0b\u{feff}c \td\r\ne\n\nf\rg\x7f\x04\x1ah\u{a0}\u{85}\u{2028}i\u{fffd}e\u{301}😀\\j\n"
+        .as_bytes();
+/// Each run splits those this far apart, so that all of a character can start a read.
+const ODD_STEP: usize = 8;
+/// Over twice the 64 KiB that most programs read at once.
+const LONG_READ: usize = 160 << 10;
+/// The reads that a long one is compared with. An odd length ends them in other places.
+const USUAL_READ: usize = 1001;
 /// A pause between reads that is shorter than any sensible deadline.
 const PROMPT: Duration = Duration::from_millis(5);
 /// How often a difference must recur, if a deadline might explain it.
 const CONFIRMATIONS: usize = 4;
 /// Shrinking may take this many times `--timeout`.
 const SHRINKING_TIMEOUTS: u32 = 3;
-/// A fault that needs more input than this is reported as it is.
-const LONGEST_SHRUNK: usize = 1 << 18;
-
-/// The offsets to split at: all of them if there are at most `most`. Otherwise the windows are
-/// spread out, each moved up to the next escape sequence or character of several bytes.
-pub(super) fn offsets(input: &[u8], most: usize) -> Vec<usize> {
-    if input.len() - 1 <= most {
-        return (1..input.len()).collect();
-    }
-    let windows = most.div_ceil(WINDOW);
-    let stride = (input.len() / windows).max(WINDOW);
-    let starts = (0..input.len()).step_by(stride).take(windows).map(|start| {
-        let mut slack = input[start..].iter().take(stride - WINDOW + 1);
-        start + slack.position(|&byte| byte == 0x1b || byte >= 0xc0).unwrap_or(0)
-    });
-    let offsets = starts.flat_map(|start| start + 1..=start + WINDOW);
-    offsets.filter(|&at| at < input.len()).take(most).collect()
-}
+/// A fault that needs a long read cannot be made small. So an input that is still longer than
+/// this is reported after so many tries have failed.
+const HOPELESS: (usize, usize) = (1024, 24);
 
 impl Checker<'_> {
     /// The output for the whole of `input`, once it has come out the same twice.
@@ -56,41 +48,59 @@ impl Checker<'_> {
         Ok(Err(Finding { fault, input: input.to_vec(), splits: Vec::new() }))
     }
 
-    /// Tries each of `offsets` among uncut neighbours, and then all at once.
+    /// The first of `plans` that changes the output.
     pub(super) fn find_split(
         &self,
         input: &[u8],
         whole: &[u8],
-        offsets: &[usize],
+        plans: &[Vec<usize>],
     ) -> Result<Option<Finding>> {
-        self.progress.begin(&format!("trying {} splits", offsets.len()), 2 * offsets.len());
-        let phase = |k| offsets.iter().copied().skip(k).step_by(WINDOW).collect::<Vec<_>>();
-        let mut plans: Vec<_> = (0..WINDOW.min(offsets.len())).map(phase).collect();
-        plans.extend((offsets.len() > 1).then(|| offsets.to_vec()));
         let jobs = std::thread::available_parallelism().map_or(1, usize::from).min(8);
-        first_finding(&plans, jobs, |splits| self.compare(input, splits, whole))
+        let found = first_finding(plans, jobs, |splits| self.compare(input, splits, whole))?;
+        Ok(found.map(|found| self.smallest(found)))
+    }
+
+    /// Tries what a made-up `input` lacks: odd bytes at the edge of a read, and very long reads.
+    pub(super) fn find_rare_split(&self, input: &[u8]) -> Result<Option<Finding>> {
+        self.progress.begin("trying odd bytes and long reads", 0);
+        // A command may refuse these bytes, since they are not of the kind that it was promised.
+        if let Ok(whole) = self.steady_output(ODD_BYTES)? {
+            let every = |step, first| Vec::from_iter((first..ODD_BYTES.len()).step_by(step));
+            let plans = Vec::from_iter((1..=ODD_STEP).map(|first| every(ODD_STEP, first)));
+            if let found @ Some(_) = self.find_split(ODD_BYTES, &whole, &plans)? {
+                return Ok(found);
+            }
+        }
+        let long = input.repeat(LONG_READ.div_ceil(input.len()));
+        match self.steady_output(&long)? {
+            Ok(whole) => {
+                let plan = (USUAL_READ..long.len()).step_by(USUAL_READ).collect();
+                self.find_split(&long, &whole, &[plan])
+            }
+            Err(finding) => Ok(Some(self.smallest(finding))),
+        }
     }
 
     /// On a busy machine we may pause between two parts for longer than the command's deadline,
-    /// and it may then rightly give up on a sequence. A true fault shows every time.
+    /// and it may then rightly give up on a sequence. A true fault shows every time, and in one
+    /// place.
     fn compare(&self, input: &[u8], splits: &[usize], whole: &[u8]) -> Result<Option<Finding>> {
-        let mut tries = 0;
-        loop {
-            tries += 1;
-            match self.feed(input, splits)? {
-                Ok((output, _)) if output == whole => return Ok(None),
-                Ok((_, pause)) if pause > PROMPT && tries < CONFIRMATIONS => {}
-                Ok((split, _)) => {
-                    let fault = Fault::Split { whole: whole.to_vec(), split };
-                    return Ok(Some(Finding {
-                        fault,
-                        input: input.to_vec(),
-                        splits: splits.to_vec(),
-                    }));
-                }
+        let mut places = Vec::new();
+        while places.len() < 3 * CONFIRMATIONS {
+            let (split, pause) = match self.feed(input, splits)? {
+                Ok((output, _)) if output == whole => break,
+                Ok(run) => run,
                 Err(finding) => return Ok(Some(finding)),
+            };
+            let place = common_start(whole, &split);
+            places.push(place);
+            if pause <= PROMPT || places.iter().filter(|&&at| at == place).count() == CONFIRMATIONS
+            {
+                let fault = Fault::Split { whole: whole.to_vec(), split };
+                return Ok(Some(Finding { fault, input: input.to_vec(), splits: splits.to_vec() }));
             }
         }
+        Ok(None)
     }
 
     /// Takes splits and then bytes away, for as long as the same kind of fault remains.
@@ -129,17 +139,20 @@ impl Checker<'_> {
             });
             found = nearby.next().unwrap_or(found);
         }
-        if found.input.len() > LONGEST_SHRUNK {
-            return found;
-        }
         // A byte takes the number of its read with it, so that splits stay where they were.
         let read_of = |at| found.splits.partition_point(|&split| split <= at);
         let numbered: Vec<_> =
             (0..).zip(&found.input).map(|(at, &byte)| (byte, read_of(at))).collect();
+        let mut misses = 0;
         let (_, found) = shrink(&numbered, found, |numbered| {
+            if numbered.len() > HOPELESS.0 && misses >= HOPELESS.1 {
+                return None;
+            }
             let input: Vec<_> = numbered.iter().map(|&(byte, _)| byte).collect();
             let splits = (1..numbered.len()).filter(|&at| numbered[at - 1].1 != numbered[at].1);
-            attempt(&input, &splits.collect::<Vec<_>>())
+            let smaller = attempt(&input, &splits.collect::<Vec<_>>());
+            misses += usize::from(smaller.is_none());
+            smaller
         });
         let earlier = match found.splits[..] {
             [] => 0,
@@ -147,29 +160,5 @@ impl Checker<'_> {
             _ => found.input.len(),
         };
         (1..earlier.min(WINDOW)).find_map(|at| attempt(&found.input, &[at])).unwrap_or(found)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_input_is_split_at_its_sequences_from_start_to_end() {
-        let input = format!("{}\x1b[0m", "x".repeat(996)).repeat(100);
-        let offsets = offsets(input.as_bytes(), 10 * WINDOW);
-        assert_eq!(offsets.iter().filter(|&&at| at % 1000 == 997).count(), 10);
-        assert!(offsets.len() == 10 * WINDOW && offsets[offsets.len() - 1] > 90_000);
-    }
-
-    #[test]
-    fn offsets_rise_and_lie_inside_the_input() {
-        for (len, most) in (1..300).flat_map(|len| [1, 63, 64, 65, 130].map(|most| (len, most))) {
-            let offsets = offsets(&b"ab\x1b".repeat(100)[..len], most);
-            assert!(
-                offsets.is_sorted_by(|a, b| a < b) && offsets.iter().all(|&at| 0 < at && at < len)
-            );
-            assert!((1.min(len - 1)..=most).contains(&offsets.len()), "{len} {most}");
-        }
     }
 }

@@ -61,6 +61,7 @@ pub(crate) struct Sample {
     /// Never empty.
     pub(crate) bytes: Vec<u8>,
     pub(crate) name: String,
+    pub(crate) is_made_up: bool,
     /// Unknown for a file, unless the user has said.
     pub(crate) kind: Option<StreamKind>,
 }
@@ -75,7 +76,7 @@ impl SampleArgs {
             let damaged = if self.recipe.damage { ", damaged" } else { "" };
             let name =
                 format!("made-up input ({}, seed {}{damaged})", kind.name(), self.recipe.seed);
-            return Ok(Sample { bytes, name, kind: Some(kind) });
+            return Ok(Sample { bytes, name, is_made_up: true, kind: Some(kind) });
         };
         let is_typed = matches!(self.kind, Some(StreamKind::Replies | StreamKind::Keys));
         let mut input =
@@ -83,6 +84,6 @@ impl SampleArgs {
         let mut bytes = Vec::new();
         input.read_to_end(&mut bytes)?;
         ensure!(!bytes.is_empty(), "{} has nothing to feed to the command", input.name());
-        Ok(Sample { bytes, name: input.name().to_owned(), kind: self.kind })
+        Ok(Sample { bytes, name: input.name().to_owned(), is_made_up: false, kind: self.kind })
     }
 }

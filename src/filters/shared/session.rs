@@ -20,6 +20,9 @@ use crate::common::poll;
 
 /// What an empty pipe takes in one write, on Linux and on macOS.
 const PIPE_LEN: usize = 16 << 10;
+/// The most that Linux lets a user ask for.
+#[cfg(target_os = "linux")]
+const LONGEST_PIPE: usize = 1 << 20;
 /// Output beyond this, and 64 times the input, is taken to be endless.
 const OUTPUT_ALLOWANCE: u64 = 16 << 20;
 /// How much of the end of standard error is kept.
@@ -81,7 +84,7 @@ impl Session {
     /// Writes `part`, and waits until the command has read it. A part that may not fit in the
     /// pipe goes in several, so that it is cut in the same places each time.
     pub(crate) fn send(&mut self, part: &[u8]) -> Result<()> {
-        for piece in part.chunks(PIPE_LEN) {
+        for piece in part.chunks(self.room_for(part.len())) {
             let mut seen = Instant::now();
             self.pour(piece)?;
             let pause = self.last_seen_unread.map(|then| then.elapsed());
@@ -100,6 +103,17 @@ impl Session {
             self.last_seen_unread = Some(seen);
         }
         Ok(())
+    }
+
+    /// How much the empty pipe takes in one write, once it has been enlarged for `len` bytes.
+    fn room_for(&self, len: usize) -> usize {
+        #[cfg(target_os = "linux")]
+        if len > PIPE_LEN {
+            use rustix::pipe::{fcntl_getpipe_size, fcntl_setpipe_size};
+            let _ = fcntl_setpipe_size(&self.unread, LONGEST_PIPE);
+            return fcntl_getpipe_size(&self.unread).unwrap_or(PIPE_LEN);
+        }
+        len.clamp(1, PIPE_LEN)
     }
 
     /// Writes `bytes` as fast as the pipe takes them.
