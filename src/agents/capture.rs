@@ -1,8 +1,11 @@
 //! `ttysieve capture`.
 
 mod assigned;
+mod below;
+mod encoded;
 mod finder;
 mod identity;
+mod joined;
 mod pem;
 mod recorder;
 mod redact;
@@ -10,7 +13,6 @@ mod vocabulary;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -28,7 +30,7 @@ use crate::process::{self, Notice, Out, Stdin, Stream, Tap, Wiring};
 ///
 /// Relays the command's streams unchanged and returns its exit status. The file gets one
 /// {"dir":"in"|"out","line":"…"} for each line that the command printed (in) or was sent (out),
-/// with home paths, user and host names, e-mail addresses, keys and tokens replaced. Standard
+/// with home paths, user and host names, IP and e-mail addresses, keys and tokens replaced. Standard
 /// error and input typed at a terminal are not recorded.
 ///
 /// Redaction cannot catch everything: read the file before you share it.
@@ -57,8 +59,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     // Not emptied yet: a mistyped command must not cost what the file holds.
     let (file, _) = private::open(File::options().write(true), &args.out)
         .with_context(|| format!("cannot write {name}"))?;
-    let recorder = Recorder::new(BufWriter::new(&file), redactor);
-    let mut capture = Capture { file: &file, recorder, has_started: false };
+    let recorder = Recorder::new(file, redactor);
+    let mut capture = Capture { recorder, has_started: false };
     let ending = process::run(&args.command, Wiring::Pipes(Stdin::Tapped), &mut capture);
     if capture.has_started {
         let summary = capture.recorder.finish().with_context(|| format!("cannot write {name}"))?;
@@ -77,13 +79,12 @@ fn is_in_use(args: &Args) -> bool {
         && stat(&args.out).is_ok_and(|out| named.any(|file| file_id::describe_one(&file, &out)))
 }
 
-struct Capture<'f> {
-    file: &'f File,
-    recorder: Recorder<BufWriter<&'f File>>,
+struct Capture {
+    recorder: Recorder,
     has_started: bool,
 }
 
-impl Tap for Capture<'_> {
+impl Tap for Capture {
     fn output(&mut self, stream: Stream, bytes: &[u8], _now: Duration, out: &mut Out) {
         out.stream(stream).extend_from_slice(bytes);
         if stream == Stream::Stdout {
@@ -98,9 +99,7 @@ impl Tap for Capture<'_> {
     fn notice(&mut self, notice: Notice, _now: Duration, _out: &mut Out) {
         if notice == Notice::Started {
             self.has_started = true;
-            if self.file.metadata().is_ok_and(|about| about.is_file()) {
-                self.recorder.attempt(|_| self.file.set_len(0));
-            }
+            self.recorder.start();
         }
     }
 }

@@ -192,3 +192,16 @@ fn redacted_events_keep_their_kinds_and_shapes_whatever_the_user_is_called() {
         }
     }
 }
+
+#[test]
+fn a_token_that_is_streamed_in_deltas_is_in_no_line() {
+    let scratch = Scratch::new();
+    let script = r#"for part in "it is made-" up-to ken-88 "41."; do
+        echo "{\"type\":\"stream_event\",\"event\":{\"delta\":{\"text\":\"$part\"}}}"; sleep 0.05; done"#;
+    stdout(&scratch.capture("marisol", &["sh", "-c", script], ""));
+    let events =
+        scratch.lines("in").into_iter().map(|line| serde_json::from_str::<Value>(&line).unwrap());
+    let text: String =
+        events.map(|event| event["event"]["delta"]["text"].as_str().unwrap().to_owned()).collect();
+    assert_eq!(text, format!("it is {}.", "<redacted-secret>".repeat(4)));
+}

@@ -6,12 +6,17 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use super::below;
 use super::vocabulary::{
-    could_be_a_word, could_be_the_secret_of, is_secret_header, is_secret_key, is_working_folder,
+    could_be_a_word, could_be_the_secret_of, is_password_key, is_secret_header, is_secret_key,
+    is_vague_secret, is_working_folder,
 };
 
 /// Only these names are worth a closer look.
-const NAME: &str = r"[\w-]*(?:token|secret|pass|pw|key|authorization|cookie|credential)[\w-]*";
+const NAME: &str = r"[\w-]*(?:token|secret|pass|pw|key|auth|cookie|credential)[\w-]*";
+
+/// How far back the start of a name's line is looked for, and how far on the end of its value.
+const REACH: usize = 4096;
 
 /// What joins a name to its value.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -24,6 +29,17 @@ enum Joint {
     Comma,
     /// `<name>value`.
     Element,
+    None,
+}
+
+impl Joint {
+    fn sign(self) -> u8 {
+        match self {
+            Self::Equals => b'=',
+            Self::Colon => b':',
+            _ => b' ',
+        }
+    }
 }
 
 enum Value {
@@ -39,7 +55,7 @@ const JOINTS: [(Joint, &str); 8] = [
     // The name is itself a value, and the secret stands beside it.
     (Joint::Equals, r#"["']?[,\s]{1,40}["']?value["']?[ \t]*[:=][ \t]*"#),
     (Joint::Equals, r#"["'`]?(?:\]|\[\d*\])?[ \t]*(?:=>|(?::|\?\??|\|\|)?=)[ \t]*"#),
-    (Joint::Colon, r#"["'`]?\]?[ \t]*:[ \t]*"#),
+    (Joint::Colon, r#"["'`]?(?:\]|\*\*| is| for [^\s:]{1,60})?[ \t]*:(?:\*\*)?[ \t]*"#),
     (Joint::Comma, r#"["'],\s*"#),
     (Joint::Space, r"[ \t]+"),
     (Joint::Element, r">"),
@@ -72,12 +88,32 @@ impl Assignments {
         // No stretch is read twice as a value of one kind, or twice as a collection.
         let (mut value_end, mut bare_end, mut collection_end) = (0, 0, 0);
         for name in self.name.find_iter(text) {
-            if name.start() < value_end || !is_secret_key(name.as_bytes()) {
+            if name.start() < value_end {
                 continue;
             }
-            let Some((joint, start)) = self.joint(text, name.end()) else { continue };
+            let (joint, start) = self.joint(text, name.end()).unwrap_or((Joint::None, name.end()));
             let rest = &text[start..];
             let placed = |range: Range<usize>| start + range.start..start + range.end;
+            if !is_secret_key(name.as_bytes()) {
+                let word = first_word(rest);
+                let is_assigned = matches!(joint, Joint::Equals | Joint::Colon);
+                if is_assigned && is_vague_secret(name.as_bytes(), &rest[word.clone()]) {
+                    secrets.push(placed(word));
+                }
+                continue;
+            }
+            let before = &text[name.start().saturating_sub(REACH)..name.start()];
+            let before = &before[before.rfind_byte(b'\n').map_or(0, |at| at + 1)..];
+            if let Some(values) = below::values(before, name.as_bytes(), joint.sign(), rest) {
+                secrets.extend(values.into_iter().map(placed));
+                continue;
+            }
+            if joint.sign() != b' '
+                && below::starts_line(before)
+                && let Some(len) = setting_len(name.as_bytes(), rest)
+            {
+                secrets.push(placed(0..len));
+            }
             if matches!(joint, Joint::Equals | Joint::Colon) && opens_collection(rest) {
                 if start >= collection_end {
                     collection_end = start + collection(rest, |it| secrets.push(placed(it)));
@@ -121,14 +157,22 @@ impl Assignments {
                     .filter(|&end| rest[end..].starts_with(b"</"))
                     .map(|end| Value::Delimited(0..end));
             }
-            Joint::Element => return None,
+            Joint::Element | Joint::None => return None,
             Joint::Space if !name.starts_with(b"--") || rest.starts_with(b"-") => return None,
             _ => {}
         }
         if let Some(start) = self.opening_quote.find(rest).map(|opening| opening.end()) {
-            return Some(Value::Delimited(
-                start..start + quoted_len(&rest[start..], Some(rest[start - 1])),
-            ));
+            let quote = rest[start - 1];
+            let marks = if rest[..start].ends_with(&[quote; 3]) { 3 } else { 1 };
+            let len = string_len(&rest[start..], &rest[start - marks..start]);
+            return Some(Value::Delimited(start..start + len));
+        }
+        if let [b'[', items @ ..] = rest
+            && let Some(len) = items[..items.len().min(REACH)].find_byteset(b"]\n")
+            && items[len] == b']'
+            && items[..len].contains(&b',')
+        {
+            return Some(Value::Delimited(1..1 + len));
         }
         let is_operator = rest.starts_with(b"= ") || rest.starts_with(b"== ");
         let is_path = joint == Joint::Colon && rest.starts_with(b":");
@@ -155,11 +199,31 @@ fn is_secret(name: &[u8], joint: Joint, value: &[u8], is_bare: bool) -> bool {
         // As test runners print it.
         Joint::Colon if name.eq_ignore_ascii_case(b"pass") => false,
         // A bare word is likelier prose: "unexpected token: identifier".
-        Joint::Colon | Joint::Space => {
-            !could_be_a_word(value) || name.to_ascii_lowercase().contains_str("pass")
-        }
-        Joint::Equals | Joint::Element => true,
+        Joint::Colon | Joint::Space => !could_be_a_word(value) || is_password_key(name),
+        Joint::Equals | Joint::Element | Joint::None => true,
     }
+}
+
+/// The word at the start of `text`, behind any quote.
+fn first_word(text: &[u8]) -> Range<usize> {
+    let start = usize::from(matches!(text.first(), Some(b'"' | b'\'')));
+    let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte);
+    start..start + text[start..].iter().take(REACH).take_while(is_inside).count()
+}
+
+/// The length of an unquoted value that has the rest of its line, as in a file of settings. There
+/// a plain word is a secret too, and a password may have spaces.
+fn setting_len(name: &[u8], rest: &[u8]) -> Option<usize> {
+    let line = rest.lines().next()?;
+    let value = line[..line.find(" #").unwrap_or(line.len())].trim_ascii_end();
+    let is_more = value.find_byteset(b"=:\"'`([{").is_some()
+        || value.contains_str(" -")
+        || value.contains(&b' ') && !is_password_key(name);
+    // Test runners print `PASS: name` and `pass: 12`.
+    let is_tally = name == b"PASS" || name == b"pass" && (value.len() < 4 || value.contains(&b' '));
+    let is_setting =
+        !is_more && !is_tally && !is_reference(value) && !is_working_folder(name, value);
+    (is_setting && !b",;".contains(value.last()?)).then_some(value.len())
 }
 
 /// `$NAME`, `${…}` or `$(…)`.
@@ -169,6 +233,18 @@ fn is_reference(value: &[u8]) -> bool {
         [b'$', name @ ..] => name.iter().all(|byte| byte.is_ascii_uppercase() || *byte == b'_'),
         _ => false,
     }
+}
+
+/// The length of a string up to its `closing` marks. It goes on past the end of its line only if
+/// those plainly close it, and do not open another.
+fn string_len(text: &[u8], closing: &[u8]) -> usize {
+    let len = quoted_len(text, Some(closing[0]));
+    let is_last = |end: &usize| {
+        let after = text.get(end + closing.len()).unwrap_or(&b'\n');
+        closing.len() > 1 || *end == len || b"\r\n,;)".contains(after)
+    };
+    let end = text[len..text.len().min(len + REACH)].find(closing).map(|at| len + at);
+    end.filter(is_last).unwrap_or(len)
 }
 
 /// The length of `text` up to an unescaped `quote`, or to the end of its line.

@@ -1,5 +1,6 @@
 //! Finds private things in plain, decoded text.
 
+use std::net::IpAddr;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
@@ -11,6 +12,7 @@ use super::assigned::Assignments;
 use super::identity::Identity;
 use super::pem::PrivateKey;
 use super::vocabulary::{could_be_a_word, is_common};
+use crate::agents::shared::json::Decoded;
 
 /// What was found. Where finds overlap, the earliest of these names them all.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -24,7 +26,7 @@ pub(super) enum Private {
     User,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Find {
     pub(super) range: Range<usize>,
     pub(super) what: Private,
@@ -35,6 +37,11 @@ pub(super) struct Find {
 impl Find {
     pub(super) fn new(range: Range<usize>, what: Private) -> Self {
         Self { range, what, is_number: false }
+    }
+
+    /// The same find, in a text that has `offset` more bytes before it.
+    pub(super) fn moved(self, offset: usize) -> Self {
+        Self { range: offset + self.range.start..offset + self.range.end, ..self }
     }
 }
 
@@ -47,15 +54,30 @@ pub(super) enum Place {
     Word,
 }
 
+/// Well-known formats of keys. A prefix that could end a word must start one.
+const KEY_FORMATS: [&str; 3] = [
+    r"(?:\b|_)((?:sk|xai|pypi|xapp|tvly|pplx)-[\w-]{12,}|(?:npm|hf|gsk|[sr]k_test)_[A-Za-z0-9]{16,})",
+    r"sk-ant-[\w-]{4,}|(?:sk-proj|glpat|xox[a-z])-[\w-]{12,}|(?:gh[pousr]|[sr]k_live|whsec)_[A-Za-z0-9]{16,}",
+    r"github_pat_\w{20,}|(?:AKIA|ASIA)[A-Z0-9]{16,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+];
+
+/// What may be an IP address, with the dots and letters around it that would show it not to be.
+const ADDRESS: &str = r"(?:\w/)?[\w.]*\d\.\d+\.\d+\.\d[\w.]*|\w*(?::[[:xdigit:]]*){2,}\w*";
+
 /// Where a pattern has a group, only the group is private.
 const PATTERNS: [(Private, &str); 14] = [
+    // The short options of programs that are known to take a password.
+    (Private::Secret, r#"\b(?:mysql\w*|mariadb)(?: [^\s|;&]+){0,12}? -p["']?([^\s"']+)"#),
     (
         Private::Secret,
-        r"\b(?:sk|xai|glpat|pypi|xox[a-z]|xapp|tvly|pplx)-[\w-]{12,}|sk-ant-[\w-]{4,}",
+        r#"\b(?:sshpass|(?:docker|podman|helm registry|az|oc) login|mongo(?:sh)?)(?: [^\s|;&]+){0,12}? -p ?["']?([^\s"']+)"#,
     ),
-    (Private::Secret, r"\b(?:gh[pousr]|npm|hf|gsk|[sr]k_live|[sr]k_test|whsec)_[A-Za-z0-9]{16,}"),
-    (Private::Secret, r"github_pat_\w{20,}|\b(?:AKIA|ASIA)[A-Z0-9]{16,}|AIza[\w-]{30,}"),
-    (Private::Secret, r"\bya29\.[\w.-]{20,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    (
+        Private::Secret,
+        r#"\b(?:curl(?: [^\s|;&]+){0,24}? (?:-u|--user) ?["']?[^\s:]*:|redis-cli(?: [^\s|;&]+){0,12}? -a ["']?)([^\s"']+)"#,
+    ),
+    // Tools name a folder after a path.
+    (Private::Home, r"/(-(?:home|Users)-[A-Za-z0-9_]+)"),
     (Private::Secret, r"hooks\.slack\.com/services/([\w/]{16,})"),
     (Private::Secret, r"(?i)\bbearer +([\w.~+/-]{16,}=*|[a-z._-]{3,}\d[\w.~+/-]*=*)"),
     (Private::Secret, r#"://([^\s/:@"'\\]*:[^\s/"'\\]+)@"#),
@@ -63,10 +85,10 @@ const PATTERNS: [(Private, &str); 14] = [
     (Private::Secret, r#"://([^\s/:@?#"'\\]+)@"#),
     (Private::Secret, r#"://([\w.-]*:\d*[A-Za-z+][^\s@"'\\]*)@"#),
     (Private::Email, r"(?u:[\w.%+-]+@[\w-]+(?:\.[\w-]+)*\.\p{Alphabetic}{2,})"),
-    // Not `src/home/page`: the path starts here, or after an option or a usual mount point.
+    // Not `src/home/page`: the path starts here, or after an option or a mount point.
     (
         Private::Home,
-        r"(?:\A|[^\w.~-])(?:-[A-Za-z]+|\.\.)?((?:/(?:var|usr|export|nfs|net|data|host|(?:mnt|media)(?:/[\w-]+)?))?/home/(?u:[\w-]+(?:\.[\w-]+)*))",
+        r"(?:\A|[^\w.~-])(?:-[A-Za-z]+|\.\.)?((?:/(?:mnt|media))?(?:/[\w-]+)?/home/(?u:[\w-]+(?:\.[\w-]+)*))",
     ),
     (
         Private::Home,
@@ -87,10 +109,15 @@ const PRIVATE_KEY: &str =
 /// What stands before a common word when it is somebody's name.
 const BEFORE_A_NAME: &str = r#"(?i)(?:[@~]|\d\(|\bas |\b(?:user|login|host) |(?:user|name|owner|login|host)["']?[:=] *["']?)\z"#;
 
+/// A shorter name would turn up by chance in ids and in base64.
+const MIN_JOINED_LEN: usize = 5;
+
 pub(super) struct Finder {
     identity: Identity,
     names: Vec<Name>,
     patterns: Vec<(Private, Regex)>,
+    key_formats: Vec<Regex>,
+    address: Regex,
     assignments: Assignments,
     private_key: Regex,
     before_a_name: Regex,
@@ -121,6 +148,8 @@ impl Finder {
         Ok(Self {
             names: names.collect::<Result<_>>()?,
             patterns: patterns.collect::<Result<_>>()?,
+            key_formats: KEY_FORMATS.into_iter().map(ascii).collect::<Result<_, _>>()?,
+            address: ascii(ADDRESS)?,
             assignments: Assignments::new()?,
             private_key: ascii(PRIVATE_KEY)?,
             before_a_name: ascii(BEFORE_A_NAME)?,
@@ -147,11 +176,56 @@ impl Finder {
         self.find_private_keys(text, &mut finds);
         let assigned = self.assignments.find(text).into_iter();
         finds.extend(assigned.map(|range| Find::new(range, Private::Secret)));
-        for (what, pattern) in self.patterns.iter().filter(|(_, pattern)| pattern.is_match(text)) {
-            let found = pattern.captures_iter(text).filter_map(|all| all.get(1).or(all.get(0)));
-            finds.extend(found.map(|found| Find::new(found.range(), *what)));
+        self.find_addresses(text, &mut finds);
+        let keys = self.key_formats.iter().map(|pattern| (Private::Secret, pattern));
+        for (what, pattern) in
+            self.patterns.iter().map(|(what, pattern)| (*what, pattern)).chain(keys)
+        {
+            finds.extend(matches(pattern, text).map(|range| Find::new(range, what)));
         }
         finds
+    }
+
+    /// Finds the known secrets and keys that a program has wrapped over several lines.
+    pub(super) fn find_wrapped(&self, text: &[u8], finds: &mut Vec<Find>) {
+        let joined = Decoded::new(text, *b"\r\n", |rest| {
+            Some((rest.len() - rest.trim_ascii_start().len(), None))
+        });
+        if !joined.is_changed() {
+            return;
+        }
+        let mut found = Vec::new();
+        self.find_secret_values(joined.text(), &mut found);
+        let keys = self.key_formats.iter().flat_map(|pattern| matches(pattern, joined.text()));
+        found.extend(keys.map(|range| Find::new(range, Private::Secret)));
+        for Find { range, what, .. } in found {
+            let origin = joined.origin(range);
+            let mut at = origin.start;
+            for row in text[origin.clone()].split(|byte| b"\r\n".contains(byte)) {
+                let start = at + row.len() - row.trim_ascii_start().len();
+                // A key has no fixed length, and may merely be followed by a word on the next line.
+                if what == Private::Secret && at > origin.start && is_plain_word(row.trim_ascii()) {
+                    break;
+                }
+                at += row.len();
+                finds.extend((start < at).then(|| Find::new(start..at, what)));
+                at += 1;
+            }
+        }
+    }
+
+    fn find_addresses(&self, text: &[u8], finds: &mut Vec<Find>) {
+        for found in self.address.find_iter(text) {
+            let address = found.as_bytes().trim_end_with(|c| c == '.');
+            let is_private = match address.to_str().ok().and_then(|text| text.parse().ok()) {
+                Some(IpAddr::V4(v4)) => !v4.is_loopback() && !matches!(v4.octets()[0], 0 | 255),
+                // Not `a::b` in code: a public or local address starts with four digits.
+                Some(IpAddr::V6(v6)) => matches!(v6.segments()[0], 0x2000..0x4000 | 0xfc00..0xfec0),
+                None => false,
+            };
+            let range = found.start()..found.start() + address.len();
+            finds.extend(is_private.then(|| Find::new(range, Private::Host)));
+        }
     }
 
     pub(super) fn find_secret_values(&self, text: &[u8], finds: &mut Vec<Find>) {
@@ -188,9 +262,16 @@ impl Finder {
             let counts = |range: &Range<usize>| match place {
                 Place::Word => !name.is_common && range.len() == text.len(),
                 Place::Text => {
-                    starts_word(text, range.start)
-                        && ends_word(text, range.end)
-                        && (!name.is_common || self.reads_as_a_name(text, range))
+                    let is_word = starts_word(text, range.start) && ends_word(text, range.end);
+                    // As in `marisol2` and `devMarisol`.
+                    let is_joined = range.len() >= MIN_JOINED_LEN
+                        && name.what >= Private::Host
+                        && [range.start, range.end].iter().all(|&at| parts_words(text, at));
+                    if name.is_common {
+                        is_word && self.reads_as_a_name(text, range)
+                    } else {
+                        is_word || is_joined
+                    }
                 }
             };
             let ranges = name.pattern.find_iter(text).map(|found| found.range()).filter(counts);
@@ -229,6 +310,29 @@ impl Finder {
             }
         }
     }
+}
+
+/// The private stretch of each match.
+fn matches(pattern: &Regex, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let all = pattern.is_match(text).then(|| pattern.captures_iter(text)).into_iter().flatten();
+    all.filter_map(|groups| Some(groups.get(1).or(groups.get(0))?.range()))
+}
+
+/// Such as `Done`, `total` or `LANG`.
+fn is_plain_word(text: &[u8]) -> bool {
+    let is_all = |text: &[u8], is: fn(&u8) -> bool| {
+        text.iter().all(|byte| is(byte) || b"_-.".contains(byte))
+    };
+    text.first().is_some_and(u8::is_ascii_alphabetic)
+        && (is_all(&text[1..], u8::is_ascii_lowercase) || is_all(text, u8::is_ascii_uppercase))
+}
+
+/// Whether a word ends before `at`, if only by a capital or a digit beside a letter.
+fn parts_words(text: &[u8], at: usize) -> bool {
+    let (Some(last), Some(next)) = (text[..at].last(), text.get(at)) else { return true };
+    last.is_ascii_lowercase() && next.is_ascii_uppercase()
+        || !(last.is_ascii_alphabetic() && next.is_ascii_alphabetic()
+            || last.is_ascii_digit() && next.is_ascii_digit())
 }
 
 fn starts_word(text: &[u8], at: usize) -> bool {

@@ -12,7 +12,7 @@ use super::vocabulary::{could_be_a_word, is_secret_variable};
 
 /// A shorter value would match all over the text, and guards nothing.
 const MIN_SECRET_LEN: usize = 4;
-/// Shorter lines of a long secret are punctuation, as in a JSON key file.
+/// A shorter line of a long secret counts only if it is one word that nobody else would write.
 const MIN_SECRET_LINE_LEN: usize = 16;
 
 /// Exact texts to keep out of a recording.
@@ -125,7 +125,12 @@ impl Identity {
         }
         // Printed raw, a value of several lines reaches the file line by line.
         let lines = value.lines().map(<[u8]>::trim_ascii);
-        let lines = lines.filter(|line| (MIN_SECRET_LINE_LEN..value.len()).contains(&line.len()));
+        let lines = lines.filter(|line| {
+            let is_word =
+                line.iter().all(|byte| byte.is_ascii_graphic() && !b"\",:".contains(byte));
+            line.len() >= MIN_SECRET_LINE_LEN
+                || line.len() >= MIN_SECRET_LEN && is_word && !could_be_a_word(line)
+        });
         let as_in_a_form = value.replace(" ", "+");
         for text in lines.chain([value, &as_in_a_form]) {
             if !self.secrets.iter().any(|(_, known)| known == text) {

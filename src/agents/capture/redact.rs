@@ -14,12 +14,13 @@ use percent_encoding::percent_decode;
 use ttysieve_scan::{Csi, ESC};
 
 use self::context::Context;
+use super::encoded;
 use super::finder::{Find, Finder, Place, Private};
 use super::identity::Identity;
 use super::pem::PrivateKey;
 use crate::agents::shared::json::{self, Decoded, Token};
 
-/// How many layers of JSON text, escapes and colour are searched.
+/// How many layers of JSON text, escapes, colour and base64 are searched.
 const MAX_LAYERS: usize = 12;
 /// A shorter number under a key such as `progressToken` is a counter.
 const MIN_SECRET_DIGITS: usize = 4;
@@ -29,31 +30,31 @@ pub(super) struct Redactor {
     replaced: BTreeMap<Private, u64>,
 }
 
-/// What one direction of a stream carries from line to line.
-#[derive(Debug, Default)]
-pub(super) struct Carry {
-    private_key: PrivateKey,
-}
-
 impl Redactor {
     pub(super) fn new(identity: Identity) -> Result<Self> {
         Ok(Self { finder: Finder::new(identity)?, replaced: BTreeMap::new() })
     }
 
-    pub(super) fn line(&mut self, line: &[u8], carry: &mut Carry) -> Vec<u8> {
-        let mut finds = self.search(line, Place::Text, MAX_LAYERS);
-        if carry.is_private(line) && !line.is_empty() {
-            finds.push(Find::new(0..line.len(), Private::Secret));
+    /// What is private in `line`, in order. `key` follows a private key over plain lines.
+    pub(super) fn line(&self, line: &[u8], key: &mut PrivateKey) -> Vec<Find> {
+        if json::is_document(line) {
+            *key = PrivateKey::default();
+        } else if key.continues(&blanked(line)) && !line.is_empty() {
+            return vec![Find::new(0..line.len(), Private::Secret)];
         }
-        let (mut redacted, mut copied) = (Vec::with_capacity(line.len()), 0);
-        for find in merged(finds) {
-            redacted.extend_from_slice(&line[copied..find.range.start]);
-            redacted.extend_from_slice(placeholder(&find).as_bytes());
-            copied = find.range.end;
+        self.text(line)
+    }
+
+    /// What is private in `text`, in order.
+    pub(super) fn text(&self, text: &[u8]) -> Vec<Find> {
+        merged(self.search(text, Place::Text, MAX_LAYERS))
+    }
+
+    /// Counts `finds` for the summary.
+    pub(super) fn count(&mut self, finds: &[Find]) {
+        for find in finds {
             *self.replaced.entry(find.what).or_default() += 1;
         }
-        redacted.extend_from_slice(&line[copied..]);
-        redacted
     }
 
     /// What has been replaced and how often, in words that give nothing away.
@@ -88,6 +89,11 @@ impl Redactor {
         let mut finds = self.finder.find(&blanked(text), place);
         if text.contains(&ESC) {
             self.finder.find_secret_values(text, &mut finds);
+        }
+        self.finder.find_wrapped(text, &mut finds);
+        for (range, inner) in encoded::texts(text) {
+            let what = self.search(&inner, Place::Text, deeper).iter().map(|find| find.what).min();
+            finds.extend(what.map(|what| Find::new(range, what)));
         }
         let decoded = Decoded::new(text, [b'\\', b'%'], any_escape);
         let decoded = if decoded.is_changed() { decoded } else { uncoloured(text) };
@@ -152,6 +158,8 @@ impl Redactor {
                     let whole = Find::new(inside, Private::Secret);
                     if context.takes_secret_string(value.text()) {
                         finds.push(whole);
+                    } else if context.has_account_key() {
+                        finds.push(Find { what: Private::User, ..whole });
                     } else {
                         context.offer(whole);
                     }
@@ -171,17 +179,6 @@ impl Redactor {
             }
         }
         finds
-    }
-}
-
-impl Carry {
-    /// Whether `line` continues a private key that was printed as plain lines.
-    fn is_private(&mut self, line: &[u8]) -> bool {
-        if json::is_document(line) {
-            *self = Self::default();
-            return false;
-        }
-        self.private_key.continues(&blanked(line))
     }
 }
 
@@ -229,7 +226,7 @@ fn blanked(text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// In order, with each group of overlapping finds made one.
-fn merged(mut finds: Vec<Find>) -> Vec<Find> {
+pub(super) fn merged(mut finds: Vec<Find>) -> Vec<Find> {
     finds.sort_by_key(|find| find.range.start);
     finds.dedup_by(|next, group| {
         let overlaps = next.range.start < group.range.end;
@@ -240,6 +237,18 @@ fn merged(mut finds: Vec<Find>) -> Vec<Find> {
         overlaps
     });
     finds
+}
+
+/// `line` with a placeholder for each of `finds`, which are in order.
+pub(super) fn replace(line: &[u8], finds: &[Find]) -> Vec<u8> {
+    let (mut redacted, mut copied) = (Vec::with_capacity(line.len()), 0);
+    for find in finds {
+        redacted.extend_from_slice(&line[copied..find.range.start]);
+        redacted.extend_from_slice(placeholder(find).as_bytes());
+        copied = find.range.end;
+    }
+    redacted.extend_from_slice(&line[copied..]);
+    redacted
 }
 
 fn placeholder(find: &Find) -> &'static str {
@@ -254,4 +263,4 @@ fn placeholder(find: &Find) -> &'static str {
 }
 
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;

@@ -1,5 +1,7 @@
 //! Tells from a name what kind of thing it names.
 
+use bstr::ByteSlice;
+
 use crate::agents::shared::json::words;
 
 /// Stock accounts, programs, and words that event formats use as keys and tags.
@@ -90,6 +92,44 @@ pub(super) fn is_secret_key(key: &[u8]) -> bool {
         ends_name &= is_among(word, COPIES);
     }
     false
+}
+
+/// Whether this secret's name is that of a password, which may be plain words.
+pub(super) fn is_password_key(key: &[u8]) -> bool {
+    key.to_ascii_lowercase().contains_str("pass")
+}
+
+/// A bare `key` or `auth` names many things, so its value must also look random.
+pub(super) fn is_vague_secret(key: &[u8], value: &[u8]) -> bool {
+    let classes = [u8::is_ascii_digit, u8::is_ascii_alphabetic];
+    value.len() >= 16
+        && value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte))
+        && classes.iter().all(|is| value.iter().any(is))
+        && matches!(&words(key)[..], [word] if is_among(word, "key auth"))
+}
+
+/// Whether the value of this key identifies a customer, as that of `account_uuid` does.
+pub(super) fn is_account_key(key: &[u8]) -> bool {
+    matches!(&words(key)[..], [.., owner, id]
+        if is_among(id, "id uuid") && is_among(owner, "account organization organisation org tenant user"))
+}
+
+/// Whether the value of this key is the same in all deltas of one stream, and may differ in others.
+pub(super) fn names_a_stream(key: &[u8]) -> bool {
+    is_tag_key(key)
+        || match &words(key)[..] {
+            [.., last] if is_among(last, "index update") => true,
+            // These others are new in each event.
+            [.., owner, id] => id == "id" && !is_among(owner, "event parent request"),
+            _ => false,
+        }
+}
+
+/// Whether the value of this key is a name, an id or the like, which is never streamed.
+pub(super) fn is_label_key(key: &[u8]) -> bool {
+    const LABELS: &str = "api command cwd id ids jsonrpc method model name path provider signature \
+        source time timestamp title url uuid version";
+    words(key).last().is_some_and(|last| is_among(last, LABELS))
 }
 
 /// Whether this names a header whose value has several words, all of them secret.

@@ -3,7 +3,8 @@
 use crate::agents::capture::finder::Find;
 use crate::agents::capture::pem::PrivateKey;
 use crate::agents::capture::vocabulary::{
-    could_be_the_secret_of, is_about_a_secret, is_secret_key, is_tag_key, is_working_folder,
+    could_be_the_secret_of, is_about_a_secret, is_account_key, is_secret_key, is_tag_key,
+    is_vague_secret, is_working_folder,
 };
 
 /// No name is longer.
@@ -51,12 +52,17 @@ impl Context {
         self.has_tag_key
     }
 
+    pub(super) fn has_account_key(&self) -> bool {
+        is_account_key(&self.key)
+    }
+
     /// Takes the next string, and says whether all of it is secret.
     pub(super) fn takes_secret_string(&mut self, text: &[u8]) -> bool {
         let is_name = text.len() <= MAX_NAME_LEN
             && text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
         let mut is_secret = self.has_secret_key && !is_working_folder(&self.key, text)
             || self.is_inside_secret && !self.has_tag_key && !is_about_a_secret(&self.key);
+        is_secret |= is_vague_secret(&self.key, text);
         if self.is_array {
             is_secret |= self.label.take().is_some_and(|name| could_be_the_secret_of(&name, text));
             is_secret |= self.private_key.continues(text);

@@ -7,7 +7,7 @@ use super::*;
 
 const SECRET: &str = "hush \"n\\ow\" 42é";
 
-fn redactor(user: &str) -> Redactor {
+pub(in crate::agents::capture) fn redactor(user: &str) -> Redactor {
     let mut identity = Identity::default();
     let home = if user == "root" { "/root".to_owned() } else { format!("/srv/people/{user}/") };
     let variables = [
@@ -26,8 +26,9 @@ fn redactor(user: &str) -> Redactor {
 }
 
 fn redact(redactor: &mut Redactor, line: &str) -> String {
-    let redacted = redactor.line(line.as_bytes(), &mut Carry::default());
-    String::from_utf8(redacted).unwrap().replace("<redacted-", "<")
+    let finds = redactor.text(line.as_bytes());
+    redactor.count(&finds);
+    String::from_utf8(replace(line.as_bytes(), &finds)).unwrap().replace("<redacted-", "<")
 }
 
 /// Checks plain text, and the same text inside up to three layers of JSON.
@@ -172,8 +173,9 @@ fn homes_go_in_every_spelling() {
 
 #[test]
 fn a_mention_of_a_private_key_costs_only_its_own_line() {
-    let (mut redactor, mut carry) = (redactor("marisol"), Carry::default());
-    let mut redact = |line: &str| redactor.line(line.as_bytes(), &mut carry);
+    let (redactor, mut key) = (redactor("marisol"), PrivateKey::default());
+    let mut redact =
+        |line: &str| replace(line.as_bytes(), &redactor.line(line.as_bytes(), &mut key));
     for later in ["plain later line", "after"] {
         redact("grep: -----BEGIN PRIVATE KEY----- found");
         assert_eq!(redact(later), later.as_bytes());
@@ -183,6 +185,74 @@ fn a_mention_of_a_private_key_costs_only_its_own_line() {
         assert_eq!(redact(&format!("id.pem:2:{body}")), b"<redacted-secret>");
     }
     check_marked("<secret>", &["see «-----BEGIN PRIVATE KEY----- here»\nlater line"]);
+}
+
+#[test]
+fn a_value_goes_from_the_lines_below_its_name() {
+    check_marked(
+        "<secret>",
+        &[
+            "password:\n  «hunter»\nuser: bo",
+            "Password:\r\n«correct horse»\r\nWelcome",
+            "Enter the password for bo:\n\n```\n«hunter»\n```",
+            "Your token is:\n«Zq9-madeup» and no more",
+            "**API key**\nsome words\nAPI_KEY\n«zq9madeup»",
+            "db:\n  secret: |\n    «one: two»\n    «three»\n  port: 1",
+            "api_keys:\n- «a»\n- '«b»'\nnext: 1",
+            "password:\n  type: plain\n  value: «Zq9»",
+            "x {\"password\":\n  \"«Zq9»\",\n  \"a\": 1",
+            "const TOKEN =\n  \"«Zq9»\";",
+            "login --password \\\n  «Zq9» --now",
+            "     7→password:\n     8→  «hunter»\n     9→user: bo",
+            "password:\nuser: bo\nAPI_KEY=\nLANG=C\nif password:\n    return",
+        ],
+    );
+}
+
+#[test]
+fn a_value_goes_to_its_true_end() {
+    check_marked(
+        "<secret>",
+        &[
+            "password: «correct horse battery» # old\ntoken: «abcdef»\npass: «hunter»\npass: 12",
+            "PGPASSWORD=«Zq9» psql -l",
+            "SECRET=\"«one\ntwo»\"\nsecret = '''«a'b\nc»''' x",
+            "token: \"«cut»\nname: \"bo\"",
+            "passwords: [«ab, cd»] x",
+            "mysql -u bo -p«Zq9» db; sshpass -p '«Zq9»' ssh -p 22; curl -s -u bo:«Zq9» x",
+            r#"key=«0123456789abcdefZ» key=name {"auth":"«bWFkZTp1cDEyMzQ1Ng==»"}"#,
+            r#"{"key":"«0123456789abcdefZ»","a":{"key":"enter"}}"#,
+            "my_«sk-madeUp0123456789» x«ghp_madeUp0123456789»",
+        ],
+    );
+}
+
+#[test]
+fn wrapping_base64_and_hex_hide_nothing() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let long = BASE64_STANDARD.encode(format!("{} {SECRET} and more", "text ".repeat(10)));
+    check_marked(
+        "<secret>",
+        &[
+            "use «Db!pas»\r\n  «s99x» now",
+            "use «sk-proj-made»\n«Up01234567»\nDone",
+            &format!("a «{}» b", BASE64_STANDARD.encode("bo:Db!pass99x")),
+            &format!("a «{}» b", hex::encode(SECRET)),
+            &format!("out\n«{}\n{}»\n$", &long[..76], &long[76..]),
+            &BASE64_STANDARD.encode("nothing private in this"),
+        ],
+    );
+}
+
+#[test]
+fn addresses_accounts_and_joined_names_go() {
+    check_marked("<host>", &["at «10.1.2.3». http://«192.0.2.7»:80/ [«2001:db8::1»]"]);
+    check_marked(
+        "<host>",
+        &["127.0.0.1 0.0.0.0 v1.2.3.4 Chrome/120.0.0.0 1.2.3.4.5 a::b 12:30:45"],
+    );
+    check_marked("<user>", &["«marisol»2 dev«Marisol» marisolar", r#"{"account_uuid":"«a1»"}"#]);
+    check_marked("<home>", &["«/srv/home/bob»/x projects/«-home-bob»-app"]);
 }
 
 #[test]
@@ -222,9 +292,10 @@ fn a_common_name_goes_only_where_it_reads_as_a_name() {
 
 #[test]
 fn a_private_key_goes_across_plain_lines() {
-    let (mut redactor, mut carry) = (redactor("marisol"), Carry::default());
+    let (redactor, mut key) = (redactor("marisol"), PrivateKey::default());
     let lines = ["-----BEGIN EC PRIVATE KEY-----", "AAAA", "-----END EC PRIVATE KEY-----", "after"];
-    let redacted = lines.map(|line| redactor.line(line.as_bytes(), &mut carry));
+    let redacted =
+        lines.map(|line| replace(line.as_bytes(), &redactor.line(line.as_bytes(), &mut key)));
     assert_eq!(redacted[..3], [b"<redacted-secret>"; 3]);
     assert_eq!(redacted[3], b"after");
 }

@@ -1,0 +1,48 @@
+//! Text that is spelled in base64 or in hex.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use regex::bytes::Regex;
+
+/// Full lines, as `base64` and `xxd -p` wrap them, or one word.
+static RUN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(?:[\w+/-]{60,}\r?\n)+[\w+/-]*={0,2}|[\w+/-]{12,}={0,2}")
+        .expect("it is valid")
+});
+
+/// An id or an image decodes to fewer bytes of text than this.
+const MIN_TEXT_LEN: usize = 8;
+
+/// Each stretch of `text` that decodes to text, with that text.
+pub(super) fn texts(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Vec<u8>)> {
+    RUN.find_iter(text).filter_map(|run| {
+        // Its start tells an image from text, at no cost.
+        decoded(&run.as_bytes()[..run.len().min(32)])?;
+        Some((run.range(), decoded(run.as_bytes())?))
+    })
+}
+
+/// The text at the start of what `run` stands for. The run may be cut, or reach into a word.
+fn decoded(run: &[u8]) -> Option<Vec<u8>> {
+    let digits = run.iter().filter(|byte| !b"\r\n=".contains(byte)).map(|&byte| match byte {
+        b'-' => b'+',
+        b'_' => b'/',
+        _ => byte,
+    });
+    let mut digits: Vec<u8> = digits.collect();
+    let hex_len = digits.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    let mut bytes = if hex_len >= digits.len().min(32) {
+        hex::decode(&digits[..hex_len & !1]).ok()?
+    } else {
+        let len = digits.len();
+        digits.resize(len.next_multiple_of(4), b'A');
+        let mut bytes = STANDARD_NO_PAD.decode(digits).ok()?;
+        bytes.truncate(len * 3 / 4);
+        bytes
+    };
+    bytes.truncate(bytes.utf8_chunks().next()?.valid().len());
+    (bytes.len() >= MIN_TEXT_LEN).then_some(bytes)
+}
