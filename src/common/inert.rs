@@ -49,6 +49,14 @@ impl Formatter for InertJson {
         }
         out.write_all(&fragment.as_bytes()[written..])
     }
+
+    /// Compact JSON has live characters only inside its strings.
+    fn write_raw_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
+    where
+        W: ?Sized + Write,
+    {
+        self.write_string_fragment(out, fragment)
+    }
 }
 
 #[cfg(test)]

@@ -232,7 +232,7 @@ impl<'a> Line<'a> {
         start..self.seams.get(index).map_or(len, Seam::offset)
     }
 
-    fn position_in_row(&self, text: &str, index: usize, offset: usize) -> Position {
+    pub(crate) fn position_in_row(&self, text: &str, index: usize, offset: usize) -> Position {
         let Facts { start, left, ruler, .. } = self.facts;
         let before = &text[self.row_range(index, text.len()).start..offset];
         let col = ruler.advance(if index == 0 { start.col } else { left.into() }, before);

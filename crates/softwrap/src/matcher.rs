@@ -1,26 +1,29 @@
 //! Finds text in logical lines, whatever the wraps did to it.
 
+mod fold;
+mod found;
 mod haystack;
 mod literal;
+mod pattern;
+mod prefilter;
 #[cfg(feature = "regex")]
 mod regex;
-mod sieve;
 #[cfg(all(test, feature = "regex"))]
 mod tests;
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
-use alloc::string::String;
 use alloc::vec::Vec;
-use core::ops::Range;
 
-use self::haystack::Haystack;
+use self::fold::{Folded, fold};
+pub use self::found::Match;
 use self::literal::Literal;
+use self::pattern::Pattern;
+use self::prefilter::Prefilter;
 #[cfg(feature = "regex")]
 pub use self::regex::PatternError;
-use self::sieve::Sieve;
 use crate::line::Text;
-use crate::{End, Line, LineBuf, Position, SeamKind};
+use crate::{End, Line, LineBuf, SeamKind};
 
 /// Looks for a literal or a regex in logical lines.
 ///
@@ -41,11 +44,13 @@ use crate::{End, Line, LineBuf, Position, SeamKind};
 ///   any 6 such seams in a row.
 /// - Spaces at the end of the pattern match those that a screen does not show,
 ///   so `"$ "` finds a prompt in a trimmed row.
+/// - A no-break space matches a space, and a letter with a combining accent
+///   matches the same letter composed, since a person sees no difference.
 #[derive(Clone, Debug)]
 pub struct Matcher {
-    pattern: Pattern,
-    /// It has read at least the lines in `earlier`.
-    sieve: Sieve,
+    /// Each prefilter has read at least the lines in `earlier`.
+    patterns: Vec<(Pattern, Prefilter)>,
+    reach: usize,
     loose: bool,
     /// The last lines in which a match could still start, each with its weight.
     earlier: VecDeque<(LineBuf, usize)>,
@@ -55,17 +60,11 @@ pub struct Matcher {
     spare: Option<LineBuf>,
 }
 
-#[derive(Clone, Debug)]
-enum Pattern {
-    Literal(Box<Literal>),
-    #[cfg(feature = "regex")]
-    Regex(regex::Regex),
-}
-
 impl Matcher {
-    /// Looks for exactly this text.
+    /// Looks for this text.
     pub fn literal(text: &str) -> Self {
-        Self::with_pattern(Pattern::Literal(Box::new(Literal::new(text))), Sieve::literal(text))
+        let text = fold(text);
+        Self::new(Pattern::Literal(Box::new(Literal::new(&text))), Prefilter::literal(&text))
     }
 
     /// Looks for a pattern in the syntax of the `regex` crate. `^` and `$` are
@@ -76,11 +75,24 @@ impl Matcher {
     /// If the pattern is malformed or too large.
     #[cfg(feature = "regex")]
     pub fn regex(pattern: &str) -> Result<Self, PatternError> {
-        Ok(Self::with_pattern(Pattern::Regex(regex::Regex::new(pattern)?), Sieve::regex(pattern)))
+        let pattern = fold(pattern);
+        Ok(Self::new(Pattern::Regex(regex::Regex::new(&pattern)?), Prefilter::regex(&pattern)))
     }
 
-    fn with_pattern(pattern: Pattern, sieve: Sieve) -> Self {
-        Self { pattern, sieve, loose: false, earlier: VecDeque::new(), weight: 0, spare: None }
+    fn new(pattern: Pattern, prefilter: Prefilter) -> Self {
+        let (reach, patterns) = (pattern.reach(), Vec::from([(pattern, prefilter)]));
+        Self { patterns, reach, loose: false, earlier: VecDeque::new(), weight: 0, spare: None }
+    }
+
+    /// Also looks for the patterns of `other`, which are [numbered](Match::pattern) after its
+    /// own. Of two matches that start in one cell, the lower number wins. All are loose if
+    /// either matcher was.
+    #[must_use]
+    pub fn or(mut self, other: Self) -> Self {
+        self.patterns.extend(other.patterns);
+        (self.reach, self.loose) = (self.reach.max(other.reach), self.loose || other.loose);
+        self.reset();
+        self
     }
 
     /// Also ignores white space at every row break, real line ends included,
@@ -92,41 +104,83 @@ impl Matcher {
         self
     }
 
+    /// Whether it is [loose](Self::with_loose).
+    pub fn is_loose(&self) -> bool {
+        self.loose
+    }
+
+    /// Whether the pattern of this number is a regex, whose match may change as its line goes on.
+    pub fn is_regex(&self, pattern: usize) -> bool {
+        self.patterns.get(pattern).is_some_and(|(it, _)| !matches!(it, Pattern::Literal(_)))
+    }
+
+    /// How many bytes, white space aside, a match can have in earlier lines.
+    pub fn reach(&self) -> usize {
+        self.reach
+    }
+
     /// Searches the next finished line of a sequence, and remembers what a
     /// later match could start in.
     #[inline]
     pub fn push(&mut self, line: Line<'_>) -> Option<Match> {
-        let line = Line { text: Text::Checked(line.text()), ..line };
-        let (has_gaps, goes_on) = (self.has_gaps(line), self.loose || line.end() == End::Cap);
-        let is_sieved = has_gaps || goes_on;
-        let is_admitted = is_sieved && self.sieve.admits(line);
-        // The sieve does not read the spaces that a screen leaves unseen.
-        let is_ruled_out = is_sieved && !is_admitted && line.facts.blanks.is_none();
-        let found = if is_ruled_out { None } else { self.search(line, has_gaps && is_admitted) };
-        if !goes_on {
-            self.reset();
-            return found;
-        }
-        self.remember(line);
-        if is_admitted {
-            // Or the start of a match that is long out of reach would admit line after line.
-            self.sieve.reset();
-            self.earlier.iter().for_each(|(line, _)| _ = self.sieve.admits(line.as_line()));
-        }
-        found
+        self.advance(line, 1).into_iter().next()
+    }
+
+    /// As [`push`](Self::push), with every match that ends in the line, in order. Those of one
+    /// pattern do not overlap.
+    #[inline]
+    pub fn push_all(&mut self, line: Line<'_>) -> Vec<Match> {
+        self.advance(line, usize::MAX)
     }
 
     /// Searches a line that follows those pushed, and does not remember it.
     /// This suits an unfinished line, such as a prompt, which may still change.
     pub fn find(&self, line: Line<'_>) -> Option<Match> {
-        self.search(line, self.has_gaps(line) && self.sieve.clone().admits(line))
+        let (line, mut found) = (Folded::new(line), Vec::new());
+        for (number, (_, prefilter)) in self.patterns.iter().enumerate() {
+            let across_gaps = self.has_gaps(line.written) && prefilter.clone().admits(line.line());
+            self.search(number, &line, across_gaps, 1, &mut found);
+        }
+        found.into_iter().next()
     }
 
     /// Forgets the lines pushed so far, before a new screen or after a gap.
     pub fn reset(&mut self) {
         self.earlier.clear();
-        self.sieve.reset();
+        self.patterns.iter_mut().for_each(|(_, prefilter)| prefilter.reset());
         self.weight = 0;
+    }
+
+    /// Searches `line` for up to `most` matches of each pattern, and moves past it.
+    #[inline]
+    fn advance(&mut self, line: Line<'_>, most: usize) -> Vec<Match> {
+        let line = Line { text: Text::Checked(line.text()), ..line };
+        let (has_gaps, goes_on) = (self.has_gaps(line), self.loose || line.end() == End::Cap);
+        let is_filtered = has_gaps || goes_on;
+        let (folded, mut found, mut is_any_admitted) = (Folded::new(line), Vec::new(), false);
+        for number in 0..self.patterns.len() {
+            let is_admitted = is_filtered && self.patterns[number].1.admits(folded.line());
+            is_any_admitted |= is_admitted;
+            // A prefilter reads neither the spaces that a screen leaves unseen, nor unfolded text.
+            if !is_filtered || is_admitted || line.facts.blanks.is_some() || folded.is_changed() {
+                self.search(number, &folded, has_gaps && is_admitted, most, &mut found);
+            }
+        }
+        if !goes_on {
+            self.reset();
+            return found;
+        }
+        self.remember(line, haystack::weight(folded.line().text()));
+        if is_any_admitted {
+            // Or the start of a match that is long out of reach would admit line after line.
+            for (_, prefilter) in &mut self.patterns {
+                prefilter.reset();
+                for (line, _) in &self.earlier {
+                    prefilter.admits(Folded::new(line.as_line()).line());
+                }
+            }
+        }
+        found
     }
 
     /// Whether unsure white space lies in `line`, or between it and earlier lines.
@@ -137,45 +191,36 @@ impl Matcher {
             || line.seams().iter().any(|seam| self.loose || unsure(seam.kind()))
     }
 
-    fn search(&self, line: Line<'_>, across_gaps: bool) -> Option<Match> {
-        let text = line.text();
-        let plain = match &self.pattern {
-            Pattern::Literal(literal) => literal.find(text, line.facts.blanks),
-            #[cfg(feature = "regex")]
-            Pattern::Regex(regex) => regex.find(text, line.facts.blanks),
-        };
-        let plain = plain.map(|range| Match::new(line, range.start, line, range.end));
-        if !across_gaps {
-            return plain;
+    /// Adds the matches of one pattern to those of the patterns before it, and keeps them in order.
+    #[inline]
+    fn search(
+        &self,
+        number: usize,
+        line: &Folded<'_>,
+        across_gaps: bool,
+        most: usize,
+        all: &mut Vec<Match>,
+    ) {
+        let ((pattern, _), mut found) = (&self.patterns[number], Vec::new());
+        pattern.find_within(line, most, &mut found);
+        if line.is_changed() && pattern.names_code_points() {
+            pattern.find_within(&Folded::unchanged(line.written), most, &mut found);
         }
-        plain.into_iter().chain(self.find_across_gaps(line)).min_by_key(Match::start)
-    }
-
-    fn find_across_gaps(&self, line: Line<'_>) -> Option<Match> {
-        let earlier = self.earlier.iter().map(|(line, _)| line.as_line());
-        let lines: Vec<_> = earlier.chain([line]).collect();
-        let haystack = Haystack::new(&lines, self.reach(), self.loose);
-        let range = match &self.pattern {
-            Pattern::Literal(literal) => literal.find_across_gaps(&haystack),
-            #[cfg(feature = "regex")]
-            Pattern::Regex(regex) => regex.find_across_gaps(&haystack),
-        }?;
-        let ((first, from), (last, to)) = haystack.locate(range);
-        Some(Match::new(lines[first], from, lines[last], to))
-    }
-
-    /// How many bytes, white space aside, a match can have in earlier lines.
-    fn reach(&self) -> usize {
-        match &self.pattern {
-            Pattern::Literal(literal) => literal.reach(),
-            #[cfg(feature = "regex")]
-            Pattern::Regex(_) => regex::REACH,
+        if across_gaps {
+            let earlier = self.earlier.iter().map(|(line, _)| line.as_line());
+            let lines: Vec<_> = earlier.chain([line.written]).map(Folded::new).collect();
+            pattern.find_across_gaps(&lines, self.loose, most, &mut found);
+        }
+        if !found.is_empty() {
+            found.sort_by_key(|found| (found.start, core::cmp::Reverse(found.end)));
+            found.dedup_by(|next, kept| next.start < kept.end || next.start == kept.start);
+            all.extend(found.into_iter().map(|found| Match { pattern: number, ..found }));
+            all.sort_by_key(Match::start);
         }
     }
 
     #[inline]
-    fn remember(&mut self, line: Line<'_>) {
-        let weight = haystack::weight(line.text());
+    fn remember(&mut self, line: Line<'_>, weight: usize) {
         if weight == 0 && line.end() != End::Cap {
             // All that a blank line adds is a break.
             if let Some((last, _)) = self.earlier.back_mut() {
@@ -187,53 +232,12 @@ impl Matcher {
         let weight = weight.max(line.text().len() / 64).max(1);
         self.earlier.push_back((line.to_buf_in(self.spare.take()), weight));
         self.weight += weight;
-        while self.earlier.len() > 1 && self.weight - self.earlier[0].1 >= self.reach() {
+        while self.earlier.len() > 1 && self.weight - self.earlier[0].1 >= self.reach {
             self.weight -= self.earlier[0].1;
             // A long line's memory would otherwise stay with each short one that follows.
             let is_short =
                 |line: &LineBuf| line.text.capacity() <= 256 && line.seams.capacity() <= 16;
             self.spare = self.earlier.pop_front().map(|(line, _)| line).filter(is_short);
         }
-    }
-}
-
-/// Where a [`Matcher`] found its text.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Match {
-    line: String,
-    range: Range<usize>,
-    start: Position,
-    end: Position,
-}
-
-impl Match {
-    fn new(first: Line<'_>, from: usize, last: Line<'_>, to: usize) -> Self {
-        let (line, start) = (first.text(), first.position(from));
-        let same_line = first.facts.start == last.facts.start && line == last.text();
-        let range = from..if same_line { to.max(from) } else { line.len() };
-        let last_span = last.spans(0..to).last();
-        let end = last_span.map_or(start, |span| Position { row: span.row, col: span.cols.end });
-        Self { line: line.into(), range, start, end: end.max(start) }
-    }
-
-    /// The logical line in which the match starts.
-    pub fn line(&self) -> &str {
-        &self.line
-    }
-
-    /// The bytes of [`line`](Self::line) that matched. If the match goes on
-    /// into later lines, this runs to the end of the first.
-    pub fn range(&self) -> Range<usize> {
-        self.range.clone()
-    }
-
-    /// The first cell of the match.
-    pub fn start(&self) -> Position {
-        self.start
-    }
-
-    /// The cell to the right of its last.
-    pub fn end(&self) -> Position {
-        self.end
     }
 }

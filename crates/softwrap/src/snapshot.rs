@@ -1,15 +1,16 @@
 //! A screen at one moment, in the JSON shape that phux writes.
 
-mod carried;
+mod keys;
 mod read;
 mod write;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::carried::Carried;
+use self::keys::Keys;
 pub use self::read::SnapshotError;
 use crate::{Cursor, Joiner, Line, LineBuf, MAX_LINE_CAP, Match, Matcher, Row, WidthRule, Wrap};
 
@@ -30,12 +31,12 @@ const ROW_WINDOW: &str = "row_window";
 /// # Ok::<(), ttysieve_softwrap::SnapshotError>(())
 /// ```
 ///
-/// It implements serde's `Serialize` and `Deserialize`. Keys that it does not
-/// know survive a round trip. In a [`Position`](crate::Position), row 0 is the
+/// It implements serde's `Serialize` and `Deserialize`, for JSON. Keys that it does
+/// not know survive a round trip. In a [`Position`](crate::Position), row 0 is the
 /// oldest scrollback row, and the viewport follows the scrollback.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    version: u64,
+    version: u32,
     pane: Value,
     cols: u16,
     rows: u16,
@@ -55,9 +56,9 @@ pub struct Snapshot {
 /// Keys that are only carried, by the object that they stood in.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct OtherKeys {
-    top: Carried,
-    cursor: Carried,
-    soft_wrap: Carried,
+    top: Keys,
+    cursor: Keys,
+    soft_wrap: Keys,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +104,7 @@ impl Snapshot {
     /// A screen of this size with no rows, cursor or title yet, in pane 0.
     pub fn new(cols: u16, rows: u16) -> Self {
         Self {
-            version: Self::SCHEMA_VERSION.into(),
+            version: Self::SCHEMA_VERSION,
             pane: 0.into(),
             cols,
             rows,
@@ -148,9 +149,25 @@ impl Snapshot {
     /// Sets the OSC 0 or 2 title.
     #[must_use]
     pub fn with_title(mut self, title: Option<String>) -> Self {
-        self.other.top.remove("title");
+        self.other.top.take("title");
         self.title = title;
         self
+    }
+
+    /// Sets a key that has no method of its own here, such as `cells` or `folder`. Any other
+    /// key, or a value that JSON cannot hold, changes nothing.
+    #[must_use]
+    pub fn with_key(mut self, key: &str, value: &impl Serialize) -> Self {
+        match serde_json::value::to_raw_value(value) {
+            Ok(json) if !write::OWN_KEYS.contains(&key) => self.other.top.set(key, json),
+            _ => {}
+        }
+        self
+    }
+
+    /// The value of such a key, if it is there and is a `T`.
+    pub fn key<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Option<T> {
+        serde_json::from_str(self.other.top.get(key)?.get()).ok()
     }
 
     /// Sets how trimmed rows are measured, as [`Joiner::with_width_rule`] does.
@@ -241,8 +258,8 @@ impl Snapshot {
 
     /// Says that a window dropped older rows before they reached this snapshot.
     pub fn mark_truncated(&mut self) {
-        self.other.top.remove("truncated");
-        self.other.top.remove("truncated_reason");
+        self.other.top.take("truncated");
+        self.other.top.take("truncated_reason");
         self.truncated = Some(true);
         self.truncated_reason = Some(ROW_WINDOW.into());
         self.may_lack_start = true;

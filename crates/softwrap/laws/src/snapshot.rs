@@ -40,7 +40,12 @@ pub fn check(json: &[u8], tail: usize) -> bool {
 
 fn check_round_trip(json: &[u8], snapshot: &Snapshot) {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let read: Value = serde_json::from_slice(json).expect("only JSON is accepted");
+    assert_eq!(
+        Snapshot::from_json(snapshot.to_json().as_bytes()).unwrap().to_json(),
+        snapshot.to_json()
+    );
+    // A carried value may be deeper, or a larger number, than a `Value` holds.
+    let Ok(read) = serde_json::from_slice::<Value>(json) else { return };
     let written = serde_json::to_value(snapshot).unwrap();
     for (key, value) in read.as_object().unwrap() {
         let is_kept = written.get(key).map(as_floats) == Some(as_floats(value));

@@ -1,11 +1,13 @@
 //! Matching of plain text.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use memchr::memmem::Finder;
 
 use super::haystack::{Haystack, Slack, weight};
+use super::pattern::GapMatch;
 
 #[derive(Clone, Debug)]
 pub(super) struct Literal {
@@ -24,29 +26,43 @@ impl Literal {
         self.weight + 1
     }
 
-    /// Searches a line that `blanks` unseen spaces follow, or any number.
-    pub(super) fn find(&self, line: &str, blanks: Option<u16>) -> Option<Range<usize>> {
-        if let Some(at) = self.whole.find(line.as_bytes()) {
-            return Some(at..at + self.text.len());
+    /// Searches, from an offset on, a line that `blanks` unseen spaces follow, or any number.
+    /// The match may run on into those.
+    pub(super) fn find(
+        &self,
+        line: &str,
+        from: usize,
+        blanks: Option<u16>,
+    ) -> Option<Range<usize>> {
+        let line = &line[from..];
+        let at = |start: usize| from + start..from + start + self.text.len();
+        if let Some(start) = self.whole.find(line.as_bytes()) {
+            return Some(at(start));
         }
         let (stem, shown) = (self.text.trim_end_matches(' '), line.trim_end_matches(' '));
         let missing = (self.text.len() - stem.len()).saturating_sub(line.len() - shown.len());
         let fits = missing > 0 && blanks.is_none_or(|blanks| missing <= blanks.into());
-        (fits && !stem.is_empty() && shown.ends_with(stem))
-            .then(|| shown.len() - stem.len()..line.len())
+        (fits && !stem.is_empty() && shown.ends_with(stem)).then(|| at(shown.len() - stem.len()))
     }
 
-    pub(super) fn find_across_gaps(&self, haystack: &Haystack) -> Option<Range<usize>> {
+    pub(super) fn find_across_gaps(&self, haystack: &Haystack, most: usize) -> Vec<GapMatch> {
         let stem = self.text.trim_start();
         let indent = &self.text[..self.text.len() - stem.len()];
+        let with_text = |range: Range<usize>| (range, self.text.clone());
         let Some(first) = stem.chars().next() else {
-            let mut gaps = haystack.gaps.iter().filter(|&&(at, _)| at >= haystack.fresh);
-            return gaps.find_map(|&(at, _)| Some(start_of_indent(haystack, at, indent)?..at));
+            let gaps = haystack.gaps.iter().filter(|&&(at, _)| at >= haystack.fresh);
+            let found =
+                gaps.filter_map(|&(at, _)| Some(start_of_indent(haystack, at, indent)?..at));
+            return found.take(most).map(with_text).collect();
         };
-        haystack.text.match_indices(first).find_map(|(at, _)| {
-            let end = end_of_match(haystack, at, stem).filter(|&end| end > haystack.fresh)?;
-            Some(start_of_indent(haystack, at, indent)?..end)
-        })
+        let mut taken = 0;
+        let found = haystack.text.match_indices(first).filter_map(|(at, _)| {
+            let end = (at >= taken).then(|| end_of_match(haystack, at, stem))??;
+            let start = start_of_indent(haystack, at, indent).filter(|_| end > haystack.fresh)?;
+            taken = end;
+            Some(start..end)
+        });
+        found.take(most).map(with_text).collect()
     }
 }
 

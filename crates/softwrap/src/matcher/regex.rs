@@ -1,11 +1,13 @@
 //! Matching of regular expressions.
 
+use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
 use super::haystack::Haystack;
+use super::pattern::GapMatch;
 
 /// How many bytes, white space aside, a match can have in earlier lines.
 pub(super) const REACH: usize = 512;
@@ -30,52 +32,65 @@ pub(super) struct Regex {
     regex: regex::Regex,
     /// Whether it spells out a last space, as the pattern for a prompt does.
     ends_in_space: bool,
+    pub(super) names_code_points: bool,
 }
 
 impl Regex {
     pub(super) fn new(pattern: &str) -> Result<Self, PatternError> {
         let regex = regex::Regex::new(pattern).map_err(|error| PatternError(error.to_string()))?;
-        Ok(Self { regex, ends_in_space: pattern.trim_end_matches('$').ends_with(' ') })
+        Ok(Self {
+            regex,
+            ends_in_space: pattern.trim_end_matches('$').ends_with(' '),
+            names_code_points: [r"\x", r"\u", r"\U", r"\p"].iter().any(|it| pattern.contains(it)),
+        })
     }
 
-    /// Searches a line that `blanks` unseen spaces follow, with and without them.
-    pub(super) fn find(&self, line: &str, blanks: Option<u16>) -> Option<Range<usize>> {
+    /// Searches, from an offset on, a line that `blanks` unseen spaces follow, with and without
+    /// them. The match may run on into those.
+    pub(super) fn find(
+        &self,
+        line: &str,
+        from: usize,
+        blanks: Option<u16>,
+    ) -> Option<Range<usize>> {
         let shown = line.trim_end_matches(' ');
         let unseen = blanks.map_or(usize::from(self.ends_in_space), usize::from);
-        let found = self.regex.find(shown).map(|found| found.range()).or_else(|| {
+        let find = |text: &str| Some(self.regex.find_at(text, from)?.range());
+        shown.get(from..).and_then(|_| find(shown)).or_else(|| {
             if shown.is_empty() || shown.len() == line.len() + unseen {
                 return None;
             }
-            let padded = [line, &" ".repeat(unseen)].concat();
-            self.regex.find(&padded).map(|found| found.range())
-        })?;
-        Some(found.start.min(line.len())..found.end.min(line.len()))
+            find(&[line, &" ".repeat(unseen)].concat())
+        })
     }
 
+    /// Gives up to `most` matches of each pass. Where a space is optional, their text has it.
+    ///
     /// Each pass gives every `WINDOW`th gap the same choice. So the passes are
     /// few however many gaps there are, yet neighbours get every combination.
-    pub(super) fn find_across_gaps(&self, haystack: &Haystack) -> Option<Range<usize>> {
-        let (mut text, mut spaces) = (String::new(), Vec::new());
-        let passes = 1_u32 << haystack.gaps.len().min(WINDOW);
-        let found = (0..passes).filter_map(|choices| {
+    pub(super) fn find_across_gaps(&self, haystack: &Haystack, most: usize) -> Vec<GapMatch> {
+        let (mut text, mut spaces, mut all) = (String::new(), Vec::new(), BTreeMap::new());
+        for choices in (0..1_u32 << haystack.gaps.len().min(WINDOW)).rev() {
             spell_out(haystack, choices, &mut text, &mut spaces);
             if self.ends_in_space && !text.is_empty() && !text.ends_with(' ') {
                 spaces.push(text.len());
                 text.push(' ');
             }
             let original = |at: usize| at - spaces.partition_point(|&space| space < at);
+            let after = |at: usize| Some(at + text[at..].chars().next()?.len_utf8());
             // `^` must not take the middle of a line for its start.
-            let mut from =
-                text.chars().next().filter(|_| haystack.is_cut).map_or(0, char::len_utf8);
-            loop {
-                let found = self.regex.find_at(&text, from)?;
-                if original(found.end()) > haystack.fresh {
-                    return Some(original(found.start())..original(found.end()));
+            let (mut from, mut left) = (after(0).filter(|_| haystack.is_cut).or(Some(0)), most);
+            while let Some(found) = from.and_then(|from| self.regex.find_at(&text, from)) {
+                let (start, end) = (original(found.start()), original(found.end()));
+                from = after(found.start());
+                if end > haystack.fresh {
+                    all.entry((start, end)).or_insert_with(|| String::from(found.as_str()));
+                    left -= 1;
+                    from = from.max(Some(found.end())).filter(|_| left > 0 && from.is_some());
                 }
-                from = found.start() + text[found.start()..].chars().next()?.len_utf8();
             }
-        });
-        found.min_by_key(|range| range.start)
+        }
+        all.into_iter().map(|((start, end), text)| (start..end, text)).collect()
     }
 }
 

@@ -1,19 +1,21 @@
-//! Reads snapshot JSON, and refuses a size past a limit as soon as it shows.
+//! Reads snapshot JSON. Each value is first taken as text, so that one past a limit is refused
+//! before it takes more memory than that.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
-use core::marker::PhantomData;
 
-use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::{Number, Value};
+use serde::de::{Deserializer, Error, IgnoredAny};
+use serde::{Deserialize, de};
+use serde_json::value::RawValue;
 
-use super::{Carried, Cursor, KeptRow, Snapshot};
+use super::keys::Keys;
+use super::{Cursor, KeptRow, Snapshot};
 use crate::Wrap;
 
-/// Why JSON was refused as a snapshot. The message names the key and the place.
+/// Why JSON was refused as a snapshot. The message names the key, or the place of bad syntax.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct SnapshotError(String);
 
@@ -33,138 +35,72 @@ impl Snapshot {
     /// If the JSON is malformed, lacks a key, has a `schema_version` above
     /// [`Self::SCHEMA_VERSION`], or passes one of the `MAX_` limits.
     pub fn from_json(json: &[u8]) -> Result<Self, SnapshotError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            schema_version: Number,
-        }
-
-        if json.len() > Self::MAX_JSON_LEN {
-            let (len, limit) = (json.len(), Self::MAX_JSON_LEN);
-            return Err(SnapshotError(format!(
-                "{len} bytes of JSON are past the limit of {limit}"
-            )));
-        }
-        if matches!(json, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            return Err(SnapshotError("the JSON is in UTF-16; save it as UTF-8".into()));
-        }
+        let (len, limit) = (json.len(), Self::MAX_JSON_LEN);
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        serde_json::from_slice(json).map_err(|error| {
-            // A later version may fail on any key, but the version is the cause.
-            let versioned = serde_json::from_slice::<Versioned>(json).ok();
-            let too_new =
-                versioned.and_then(|json| check_version(whole(&json.schema_version)?).err());
-            SnapshotError(too_new.unwrap_or_else(|| error.to_string()))
-        })
-    }
-}
-
-fn check_version(version: u64) -> Result<u64, String> {
-    let known = Snapshot::SCHEMA_VERSION;
-    if version > known.into() {
-        return Err(format!(
-            "`schema_version` is {version}, and only versions up to {known} are read"
-        ));
-    }
-    Ok(version)
-}
-
-impl<'de> Deserialize<'de> for Snapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(SnapshotVisitor)
-    }
-}
-
-struct SnapshotVisitor;
-
-impl<'de> Visitor<'de> for SnapshotVisitor {
-    type Value = Snapshot;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a snapshot object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Snapshot, A::Error> {
-        let mut snapshot = Snapshot { truncated: None, ..Snapshot::new(0, 0) };
-        let mut missing = Vec::from(["schema_version", "pane", "cols", "rows", "lines"]);
-        let mut wraps = None;
-        while let Some(key) = map.next_key::<String>()? {
-            missing.retain(|&needed| needed != key);
-            match key.as_str() {
-                "lines" => snapshot.lines = rows(&mut map, "lines", Snapshot::MAX_ROWS.into())?,
-                "scrollback" => {
-                    snapshot.scrollback = rows(&mut map, "scrollback", Snapshot::MAX_SCROLLBACK)?;
-                }
-                "soft_wrap" => wraps = map.next_value_seed(WrapsVisitor)?,
-                _ => {
-                    snapshot.other.top.read(&key, &mut map)?;
-                    snapshot.claim(&key).map_err(Error::custom)?;
-                }
+        let read = match json {
+            _ if len > limit => Err(format!("{len} bytes of JSON are past the limit of {limit}")),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                Err("the JSON is in UTF-16; save it as UTF-8".into())
             }
+            _ => serde_json::from_slice(json).map_err(|error| match error.to_string() {
+                cause if error.is_data() => cause.replace("a map", "a snapshot object"),
+                cause => cause,
+            }),
+        };
+        read.map_err(SnapshotError)
+    }
+
+    fn from_keys(mut keys: Keys) -> Result<Self, String> {
+        let mut needed = |key: &str| keys.take(key).ok_or_else(|| format!("missing field `{key}`"));
+        // A later version may fail on any key, but the version is the cause.
+        let version = number("schema_version", &needed("schema_version")?, u32::MAX)?;
+        if version > Self::SCHEMA_VERSION {
+            let known = Self::SCHEMA_VERSION;
+            return Err(format!(
+                "`schema_version` is {version}, and only versions up to {known} are read"
+            ));
         }
-        if let Some(key) = missing.first() {
-            return Err(Error::missing_field(key));
+        let pane = needed("pane")?;
+        if !pane.get().starts_with(|c| matches!(c, '"' | '-' | '0'..='9')) {
+            return Err(wrong("pane", "a number or a string", &pane));
         }
-        snapshot.other.top.sort();
-        // A null that an earlier key of the same name left.
-        for (key, is_set) in [
-            ("truncated", snapshot.truncated.is_some()),
-            ("truncated_reason", snapshot.truncated_reason.is_some()),
-            ("title", snapshot.title.is_some()),
-        ] {
-            is_set.then(|| snapshot.other.top.remove(key));
+        let cols = number("cols", &needed("cols")?, Self::MAX_COLS.into())? as u16;
+        let rows = number("rows", &needed("rows")?, Self::MAX_ROWS.into())? as u16;
+        let lines = kept_rows("lines", &needed("lines")?, Self::MAX_ROWS.into())?;
+        let pane = serde_json::from_str(pane.get()).map_err(|error| format!("`pane`: {error}"))?;
+        let mut snapshot = Self { version, pane, lines, ..Self::new(cols, rows) };
+        if let Some(json) = keys.take("scrollback").filter(is_set) {
+            snapshot.scrollback = kept_rows("scrollback", &json, Self::MAX_SCROLLBACK)?;
         }
+        if let Some(json) = keys.take("cursor").filter(is_set) {
+            snapshot.other.cursor = typed("cursor", "an object or null", &json)?;
+            snapshot.cursor = Some(cursor(&mut snapshot.other.cursor)?);
+        }
+        let wraps = keys.take("soft_wrap").filter(is_set);
+        snapshot.has_soft_wrap = wraps.is_some();
+        if let Some(json) = wraps {
+            snapshot.set_wraps(typed("soft_wrap", "an object or null", &json)?)?;
+        }
+        snapshot.truncated = optional(&mut keys, "truncated", "true or false")?;
+        snapshot.truncated_reason = optional(&mut keys, "truncated_reason", "a string")?;
+        snapshot.title = optional(&mut keys, "title", "a string")?;
         snapshot.may_lack_start = snapshot.is_truncated();
-        snapshot.set_wraps(wraps).map_err(Error::custom)?;
+        snapshot.other.top = keys;
         Ok(snapshot)
     }
-}
 
-impl Snapshot {
-    /// Takes `key`, which was read last, out of those that are only carried, if it
-    /// is known. A null in place of a flag or a text stays, and so is written back.
-    fn claim(&mut self, key: &str) -> Result<(), String> {
-        let value = self.other.top.last_shallow();
-        let is_null = value.is_null();
-        match (key, value) {
-            ("schema_version", value) => {
-                self.version = check_version(number(key, &value, u64::MAX)?)?;
-            }
-            ("pane", value @ (Value::Number(_) | Value::String(_))) => self.pane = value,
-            ("pane", value) => return Err(wrong(key, "a number or a string", &value)),
-            ("cols", value) => self.cols = number(key, &value, Self::MAX_COLS.into())? as u16,
-            ("rows", value) => self.rows = number(key, &value, Self::MAX_ROWS.into())? as u16,
-            ("cursor", Value::Null) => self.cursor = None,
-            ("cursor", value) => {
-                let keys = self.other.top.last_object();
-                self.other.cursor = keys.ok_or_else(|| wrong(key, "an object or null", &value))?;
-                self.cursor = Some(cursor(&mut self.other.cursor)?);
-            }
-            ("truncated", value @ (Value::Bool(_) | Value::Null)) => {
-                self.truncated = value.as_bool();
-            }
-            ("truncated", value) => return Err(wrong(key, "true or false", &value)),
-            ("truncated_reason", value) => self.truncated_reason = text(key, value)?,
-            ("title", value) => self.title = text(key, value)?,
-            _ => return Ok(()),
-        }
-        if !is_null || key == "cursor" {
-            self.other.top.pop();
-        }
-        Ok(())
-    }
-
-    fn set_wraps(&mut self, wraps: Option<Wraps>) -> Result<(), String> {
-        self.has_soft_wrap = wraps.is_some();
-        let Some(Wraps { lines, scrollback, other }) = wraps else { return Ok(()) };
-        self.other.soft_wrap = other;
-        for (rows, indices) in [(&mut self.lines, lines), (&mut self.scrollback, scrollback)] {
+    fn set_wraps(&mut self, mut keys: Keys) -> Result<(), String> {
+        for (key, rows) in [("lines", &mut self.lines), ("scrollback", &mut self.scrollback)] {
             rows.iter_mut().for_each(|row| row.wrap = Wrap::Ends);
-            for index in indices.iter().filter_map(|index| usize::try_from(whole(index)?).ok()) {
-                if let Some(row) = rows.get_mut(index) {
+            let Some(json) = keys.take(key).filter(is_set) else { continue };
+            let key = format!("soft_wrap.{key}");
+            for index in list::<f64>(&key, "a number", &json, Self::MAX_SCROLLBACK)? {
+                if let Some(row) = whole(index).and_then(|index| rows.get_mut(index as usize)) {
                     row.wrap = Wrap::Continues;
                 }
             }
         }
+        self.other.soft_wrap = keys;
         let wrapped = self.all_rows().filter(|row| row.wrap == Wrap::Continues).count();
         let (cols, limit) = (self.cols, Self::MAX_WRAPPED_CELLS);
         if wrapped.saturating_mul(cols.into()) > limit {
@@ -176,161 +112,87 @@ impl Snapshot {
     }
 }
 
-fn wrong(key: &str, wanted: &str, value: &Value) -> String {
-    let found = match value {
-        Value::String(_) => "a string".into(),
-        Value::Array(_) => "an array".into(),
-        Value::Object(_) => "an object".into(),
-        short => short.to_string(),
-    };
-    format!("`{key}` must be {wanted}, not {found}")
-}
-
-/// Some writers spell every number as a float, so `3.0` is 3.
-fn whole(number: &Number) -> Option<u64> {
-    let exact = |float: f64| Some(float as u64).filter(|&whole| whole as f64 == float);
-    number.as_u64().or_else(|| exact(number.as_f64()?))
-}
-
-fn number(key: &str, value: &Value, limit: u64) -> Result<u64, String> {
-    match value.as_number().and_then(whole) {
-        Some(number) if number <= limit => Ok(number),
-        _ if value.as_f64().is_some_and(|number| number > limit as f64) => {
-            Err(format!("`{key}` is {value}, past the limit of {limit}"))
-        }
-        _ => Err(wrong(key, "a whole number from 0 up", value)),
+impl<'de> Deserialize<'de> for Snapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_keys(Keys::deserialize(deserializer)?).map_err(Error::custom)
     }
 }
 
-fn text(key: &str, value: Value) -> Result<Option<String>, String> {
-    match value {
-        Value::String(text) => Ok(Some(text)),
-        Value::Null => Ok(None),
-        value => Err(wrong(key, "a string", &value)),
+fn is_set(json: &impl AsRef<RawValue>) -> bool {
+    json.as_ref().get() != "null"
+}
+
+fn wrong(key: &str, wanted: &str, json: &RawValue) -> String {
+    format!("`{key}` must be {wanted}, not {}", kind(json))
+}
+
+fn kind(json: &RawValue) -> &str {
+    match json.get().as_bytes()[0] {
+        b'"' if serde_json::from_str::<String>(json.get()).is_err() => "half a surrogate pair",
+        b'"' => "a string",
+        b'[' => "an array",
+        b'{' => "an object",
+        _ => json.get(),
+    }
+}
+
+fn typed<'a, T: Deserialize<'a>>(key: &str, wanted: &str, json: &'a RawValue) -> Result<T, String> {
+    serde_json::from_str(json.get()).map_err(|_| wrong(key, wanted, json))
+}
+
+/// A null stays among `keys`, and so is written back.
+fn optional<T: de::DeserializeOwned>(
+    keys: &mut Keys,
+    key: &str,
+    wanted: &str,
+) -> Result<Option<T>, String> {
+    let json = keys.get(key).is_some_and(|json| json.get() != "null").then(|| keys.take(key));
+    json.flatten().map(|json: Box<RawValue>| typed(key, wanted, &json)).transpose()
+}
+
+/// Some writers spell every number as a float, so `3.0` is 3.
+fn whole(number: f64) -> Option<u32> {
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
+}
+
+fn number(key: &str, json: &RawValue, limit: u32) -> Result<u32, String> {
+    const WANTED: &str = "a whole number from 0 up";
+    match typed::<f64>(key, WANTED, json)? {
+        number if number > limit.into() => {
+            Err(format!("`{key}` is {json}, past the limit of {limit}"))
+        }
+        number => whole(number).ok_or_else(|| wrong(key, WANTED, json)),
     }
 }
 
 /// Takes the keys that it knows out of `keys`.
-fn cursor(keys: &mut Carried) -> Result<Cursor, String> {
-    let mut take = |key| keys.remove(key).ok_or_else(|| format!("`cursor` has no `{key}`"));
+fn cursor(keys: &mut Keys) -> Result<Cursor, String> {
+    let mut take = |key| keys.take(key).ok_or_else(|| format!("`cursor` has no `{key}`"));
     let x = number("cursor.x", &take("x")?, u16::MAX.into())? as u16;
     let y = number("cursor.y", &take("y")?, u16::MAX.into())? as u16;
-    match take("visible")? {
-        Value::Bool(visible) => Ok(Cursor { x, y, visible }),
-        value => Err(wrong("cursor.visible", "true or false", &value)),
-    }
+    Ok(Cursor { x, y, visible: typed("cursor.visible", "true or false", &take("visible")?)? })
 }
 
-fn rows<'de, A: MapAccess<'de>>(
-    map: &mut A,
-    key: &'static str,
-    limit: usize,
-) -> Result<Vec<KeptRow>, A::Error> {
-    let rows = map.next_value_seed(List::<String>::new(key, limit))?;
+fn kept_rows(key: &str, json: &RawValue, limit: usize) -> Result<Vec<KeptRow>, String> {
+    let rows = list(key, "a string", json, limit)?;
     Ok(rows.into_iter().map(|text| KeptRow::trimmed(text, Wrap::Unknown)).collect())
 }
 
-/// An array of at most `limit` items. All but `lines` may be null for empty.
-struct List<T> {
-    key: &'static str,
+/// An array of at most `limit` items, each of which is `wanted`.
+fn list<T: de::DeserializeOwned>(
+    key: &str,
+    wanted: &str,
+    json: &RawValue,
     limit: usize,
-    item: PhantomData<T>,
-}
-
-impl<T> List<T> {
-    fn new(key: &'static str, limit: usize) -> Self {
-        Self { key, limit, item: PhantomData }
+) -> Result<Vec<T>, String> {
+    // Counting takes no memory.
+    if typed::<Vec<IgnoredAny>>(key, "an array", json)?.len() > limit {
+        return Err(format!("`{key}` is past the limit of {limit} entries"));
     }
-}
-
-impl<'de, T: Deserialize<'de>> DeserializeSeed<'de> for List<T> {
-    type Value = Vec<T>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<T>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
-    type Value = Vec<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` to be an array", self.key)
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Vec<T>, E> {
-        match self.key {
-            "lines" => Err(E::custom(wrong(self.key, "an array", &Value::Null))),
-            _ => Ok(Vec::new()),
-        }
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Vec<T>, A::Error> {
-        let Self { key, limit, .. } = self;
-        let mut items = Vec::new();
-        let at = |index: usize| move |error| blame_entry(key, index, error);
-        while let Some(item) = seq.next_element().map_err(at(items.len()))? {
-            if items.len() == limit {
-                return Err(Error::custom(format!("`{key}` is past the limit of {limit} entries")));
-            }
-            items.push(item);
-        }
-        Ok(items)
-    }
-}
-
-/// Says where an item of the wrong type stood. Other errors pass as they are, so
-/// that a reader of a stream can still tell where its input ran out.
-fn blame_entry<E: Error>(key: &str, index: usize, error: E) -> E {
-    match error.to_string() {
-        cause if cause.starts_with("invalid type") => {
-            E::custom(format!("entry {index} of `{key}`: {cause}"))
-        }
-        _ => error,
-    }
-}
-
-#[derive(Default)]
-struct Wraps {
-    lines: Vec<Number>,
-    scrollback: Vec<Number>,
-    other: Carried,
-}
-
-struct WrapsVisitor;
-
-impl<'de> DeserializeSeed<'de> for WrapsVisitor {
-    type Value = Option<Wraps>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for WrapsVisitor {
-    type Value = Option<Wraps>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("`soft_wrap` to be an object or null")
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
-        Ok(None)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut wraps = Wraps::default();
-        let indices = |key| List::new(key, Snapshot::MAX_SCROLLBACK);
-        while let Some(key) = map.next_key::<String>()? {
-            match key.as_str() {
-                "lines" => wraps.lines = map.next_value_seed(indices("soft_wrap.lines"))?,
-                "scrollback" => {
-                    wraps.scrollback = map.next_value_seed(indices("soft_wrap.scrollback"))?;
-                }
-                _ => wraps.other.read(&key, &mut map)?,
-            }
-        }
-        wraps.other.sort();
-        Ok(Some(wraps))
-    }
+    let items = typed::<Vec<&RawValue>>(key, "an array", json)?.into_iter().enumerate();
+    let read = |(index, item): (usize, &RawValue)| {
+        serde_json::from_str(item.get())
+            .map_err(|_| format!("entry {index} of `{key}` must be {wanted}, not {}", kind(item)))
+    };
+    items.map(read).collect()
 }

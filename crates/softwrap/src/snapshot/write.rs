@@ -6,12 +6,27 @@ use alloc::vec::Vec;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Carried, Cursor, KeptRow, Snapshot};
+use super::{Cursor, KeptRow, Keys, Snapshot};
 use crate::Wrap;
+
+/// The keys of [`Written`].
+pub(super) const OWN_KEYS: [&str; 11] = [
+    "schema_version",
+    "pane",
+    "cols",
+    "rows",
+    "cursor",
+    "lines",
+    "scrollback",
+    "soft_wrap",
+    "truncated",
+    "truncated_reason",
+    "title",
+];
 
 #[derive(Serialize)]
 struct Written<'a> {
-    schema_version: u64,
+    schema_version: u32,
     pane: &'a Value,
     cols: u16,
     rows: u16,
@@ -27,7 +42,7 @@ struct Written<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<&'a str>,
     #[serde(flatten)]
-    other: &'a Carried,
+    other: &'a Keys,
 }
 
 #[derive(Serialize)]
@@ -36,7 +51,7 @@ struct WrittenCursor<'a> {
     y: u16,
     visible: bool,
     #[serde(flatten)]
-    other: &'a Carried,
+    other: &'a Keys,
 }
 
 #[derive(Serialize)]
@@ -44,7 +59,7 @@ struct WrittenWraps<'a> {
     lines: Vec<usize>,
     scrollback: Vec<usize>,
     #[serde(flatten)]
-    other: &'a Carried,
+    other: &'a Keys,
 }
 
 fn wrapped(rows: &[KeptRow]) -> Vec<usize> {

@@ -150,3 +150,64 @@ fn the_byte_filters_unfinished_line_is_searched() {
 fn a_bad_regex_says_what_is_wrong() {
     assert!(Matcher::regex("(tide").unwrap_err().to_string().contains("unclosed group"));
 }
+
+#[test]
+fn text_that_looks_the_same_matches() {
+    for (row, text) in [
+        ("❯\u{a0}run it", "❯ run it"),
+        ("❯ run it", "❯\u{a0}run it"),
+        ("10:30\u{202f}PM", "10:30 PM"),
+        ("cafe\u{301}!", "café!"),
+        ("café!", "cafe\u{301}!"),
+        ("e\u{302}\u{323}", "ệ"),
+        ("\u{1112}\u{1161}\u{11ab}", "한"),
+        ("か\u{3099}", "が"),
+    ] {
+        for loose in [false, true] {
+            assert_eq!(find(20, &format!("e\u{301}\u{a0}{row} x"), text, loose), Some((0, 2)));
+        }
+        let found = search(Joiner::new(20), &format!("{row} x"), Matcher::literal(text)).unwrap();
+        assert_eq!((found.text(), found.after()), (row, " x"));
+    }
+    assert_eq!(find(9, "cafe\u{301}", "cafe", false), None);
+    assert_eq!(find(5, "e\u{301}cafe\u{301}|\u{a0}noir", "café noir", false), Some((0, 1)));
+    assert_eq!(find(9, "cafe\u{301}\n  noir", "café noir", true), Some((0, 0)));
+    assert_eq!(find(9, "❯\u{a0}", "❯ ", false), Some((0, 0)));
+    assert!(search(Joiner::new(9), "a\u{a0}b", regex(r"a\xa0b")).is_some());
+}
+
+#[test]
+fn the_first_match_of_several_patterns_wins() {
+    let matcher = Matcher::literal("fail").or(regex(r"\d+ ok")).or(Matcher::literal("12"));
+    for (rows, expected) in
+        [("x\n12 ok, fail", (1, "12 ok")), ("fail 3 ok", (0, "fail")), ("12\nfail", (2, "12"))]
+    {
+        let found = search(Joiner::new(20), rows, matcher.clone()).unwrap();
+        assert_eq!((found.pattern(), found.text()), expected);
+    }
+}
+
+#[test]
+fn a_match_has_its_whole_text() {
+    for (pattern, text) in [
+        ("key-[a-z0-9]+-END", "key-abc123-END"),
+        ("END.*safe", "END then keep it safe"),
+        ("safe: ", "safe: "),
+    ] {
+        let rows = "a key-abc\n  123-END then\nkeep it safe:";
+        let found = search(Joiner::new(20), rows, regex(pattern).with_loose(true)).unwrap();
+        assert_eq!(found.text(), text);
+    }
+}
+
+#[test]
+fn every_match_of_a_line_is_given_once() {
+    let lines = join(Joiner::new(5), trimmed_rows("aaa a|a $"));
+    for loose in [false, true] {
+        for matcher in [Matcher::literal("aa").or(Matcher::literal("$ ")), regex(r"aa|\$ ")] {
+            let all = matcher.with_loose(loose).push_all(lines[0].as_line());
+            let all: Vec<_> = all.iter().map(|found| (found.range().start, found.text())).collect();
+            assert_eq!(all, [(0, "aa"), (4, "aa"), (7, "$ ")]);
+        }
+    }
+}

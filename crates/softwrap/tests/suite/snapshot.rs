@@ -79,15 +79,14 @@ fn unknown_keys_and_nulls_are_kept_at_every_level() {
 }
 
 #[test]
-fn unknown_values_come_back_as_a_value_would_hold_them() {
-    let values =
-        r#"{"z":[1,-2,0.5,[],{},null],"b":{"y":1,"x":"é\n","y":true},"z2":18446744073709551615}"#;
+fn unknown_values_come_back_as_they_were_written() {
+    let values = r#"{"z":[1,-2,0.5,[],{},null],"b":{"y":1,"x":"é\" \\","y":true},"z2":18446744073709551615}"#;
+    let (tidy, values) = (values, values.replace(',', " ,\r\n\t"));
     let json = format!(
         r#"{{"schema_version":3,"pane":0,"cols":1,"rows":1,"lines":[],"title":null,"title":"t",
         "cursor":{{"a":{values},"x":9,"x":0,"y":0,"visible":true}},"n":1,"n":{values}}}"#
     );
     let written = Snapshot::from_json(json.as_bytes()).unwrap().to_json();
-    let tidy = serde_json::from_str::<Value>(values).unwrap();
     let cursor = format!(r#""cursor":{{"x":0,"y":0,"visible":true,"a":{tidy}}}"#);
     assert!(written.contains(&cursor), "{written}");
     assert!(written.ends_with(&format!(r#""title":"t","n":{tidy}}}"#)), "{written}");
@@ -122,6 +121,14 @@ fn a_float_under_an_unknown_key_keeps_every_bit() {
     let times: Vec<_> = (0..1000).map(|n| 1_798_188_317.0 + f64::from(n) / 997.0).collect();
     let written = read(&with(json!({"times": times}))).unwrap().to_json();
     assert!(written.contains(&json!(times).to_string()), "{written}");
+}
+
+#[test]
+fn a_key_of_the_callers_own_is_set_and_read() {
+    let snapshot = kept().with_key("folder", &"/tides").with_key("cols", &1);
+    let again = Snapshot::from_json(snapshot.to_json().as_bytes()).unwrap();
+    assert_eq!((again.key("folder"), again.key::<u8>("folder")), (Some("/tides"), None));
+    assert_eq!(again.cols(), 12);
 }
 
 #[test]
@@ -236,11 +243,11 @@ fn a_refusal_names_its_cause() {
         (json!({"cursor": 3}), "`cursor` must be an object or null, not 3"),
         (json!({"title": 3}), "`title` must be a string"),
         (json!({"truncated": "yes"}), "`truncated` must be true or false, not a string"),
-        (json!({"lines": "a"}), "expected `lines` to be an array"),
+        (json!({"lines": "a"}), "`lines` must be an array, not a string"),
         (json!({"lines": null}), "`lines` must be an array, not null"),
         (json!({"lines": ["a", 1]}), "entry 1 of `lines`"),
         (json!({"lines": vec![""; 10_001]}), "`lines` is past the limit of 10000 entries"),
-        (json!({"soft_wrap": [0]}), "expected `soft_wrap` to be an object"),
+        (json!({"soft_wrap": [0]}), "`soft_wrap` must be an object"),
         (json!({"soft_wrap": {"lines": ["0"]}}), "entry 0 of `soft_wrap.lines`"),
         (huge, "joins 14000 rows of 10000 columns, past the limit"),
     ] {

@@ -1,7 +1,7 @@
 //! Rules out, in one pass, the lines in which no match can end.
 //!
 //! The search across gaps goes back over earlier lines, and a regex does so many
-//! times. A sieve reads each line once and keeps its place. It takes all white
+//! times. A prefilter reads each line once and keeps its place. It takes all white
 //! space at a break to be optional, so it may admit a line in vain, but it never
 //! holds back a match.
 
@@ -13,7 +13,7 @@ use alloc::boxed::Box;
 use crate::Line;
 
 #[derive(Clone, Debug)]
-pub(super) enum Sieve {
+pub(super) enum Prefilter {
     /// It admits every line.
     Open,
     Literal(Box<Prefixes>),
@@ -21,7 +21,7 @@ pub(super) enum Sieve {
     Regex(Box<states::States>),
 }
 
-impl Sieve {
+impl Prefilter {
     pub(super) fn literal(text: &str) -> Self {
         let mut prefixes = Prefixes { places: [0; 256], whole: 0, matched: 0 };
         let shown = text.chars().filter(|c| !c.is_whitespace());

@@ -1,0 +1,97 @@
+//! Gives one spelling to text that a person sees as the same.
+//!
+//! Patterns and lines are both put in Unicode's composed form, with a plain space for every other
+//! space that is one cell wide.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::iter::once;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use crate::line::Text;
+use crate::{Line, Seam};
+
+fn is_odd_space(c: char) -> bool {
+    matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}')
+}
+
+fn is_folded(text: &str) -> bool {
+    text.is_ascii()
+        || !text.contains(is_odd_space) && is_nfc_quick(text.chars()) == IsNormalized::Yes
+}
+
+fn folded_chars(text: &str) -> impl Iterator<Item = char> {
+    text.chars().map(|c| if is_odd_space(c) { ' ' } else { c }).nfc()
+}
+
+pub(super) fn fold(text: &str) -> Cow<'_, str> {
+    if is_folded(text) { text.into() } else { folded_chars(text).collect() }
+}
+
+/// A line in that spelling, and the way back to the line as it was written.
+pub(super) struct Folded<'a> {
+    pub(super) written: Line<'a>,
+    changed: Option<Changed>,
+}
+
+struct Changed {
+    text: String,
+    seams: Vec<Seam>,
+    /// Where each character starts with its marks, in `text` and as written, and then both ends.
+    starts: Vec<(usize, usize)>,
+}
+
+impl<'a> Folded<'a> {
+    #[inline]
+    pub(super) fn new(written: Line<'a>) -> Self {
+        Self { written, changed: (!is_folded(written.text())).then(|| Changed::new(written)) }
+    }
+
+    /// Leaves the line as it was written.
+    pub(super) fn unchanged(written: Line<'a>) -> Self {
+        Self { written, changed: None }
+    }
+
+    pub(super) fn is_changed(&self) -> bool {
+        self.changed.is_some()
+    }
+
+    #[inline]
+    pub(super) fn line(&self) -> Line<'_> {
+        let Some(Changed { text, seams, .. }) = &self.changed else { return self.written };
+        Line { text: Text::Checked(text), seams, ..self.written }
+    }
+
+    /// The place in the written line for `offset` in the folded one, or the next such place.
+    pub(super) fn written_offset(&self, offset: usize) -> usize {
+        let len = self.written.text().len();
+        let Some(Changed { starts, .. }) = &self.changed else { return offset.min(len) };
+        starts.get(starts.partition_point(|start| start.0 < offset)).map_or(len, |start| start.1)
+    }
+}
+
+impl Changed {
+    fn new(line: Line<'_>) -> Self {
+        // Nothing composes with, or moves past, what stands before such a character.
+        let stands_alone = |c: char| {
+            is_odd_space(c)
+                || canonical_combining_class(c) == 0 && is_nfc_quick(once(c)) == IsNormalized::Yes
+        };
+        let written = line.text();
+        let ends = written.char_indices().filter(|&(_, c)| stands_alone(c)).map(|(at, _)| at);
+        let (mut text, mut starts, mut from) = (String::new(), Vec::from([(0, 0)]), 0);
+        for end in ends.chain([written.len()]) {
+            text.extend(folded_chars(&written[from..end]));
+            starts.push((text.len(), end));
+            from = end;
+        }
+        let moved = |seam: &Seam| {
+            let (offset, _) = starts[starts.partition_point(|start| start.1 < seam.offset())];
+            Seam { offset: offset as u32, ..*seam }
+        };
+        Self { seams: line.seams().iter().map(moved).collect(), text, starts }
+    }
+}
