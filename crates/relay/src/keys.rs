@@ -7,6 +7,7 @@ mod key;
 mod names;
 
 use alloc::vec::Vec;
+use core::fmt;
 use core::time::Duration;
 
 use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf};
@@ -33,11 +34,11 @@ const BATCH_LEN: usize = 256;
 pub enum KeyKind {
     /// One key. The piece's detail says which.
     Key,
-    /// A key that is held back because it may be part of the chord. It has no
+    /// A key that is held back because it may be part of a chord. It has no
     /// output. If the chord fails, it comes again as a [`Key`](Self::Key) with
     /// output and no source.
     Held,
-    /// The key that completes the chord. It has no output.
+    /// The key that completes a chord. It has no output. [`Keys::last_chord`] says which.
     Chord,
     /// Anything else, as the reply filter labels it. [`Kind::Typed`] is a
     /// sequence or a byte that is no known key.
@@ -55,7 +56,7 @@ impl Label for KeyKind {
     }
 }
 
-/// Says which keys a viewer pressed, and finds a [`Chord`] among them.
+/// Says which keys a viewer pressed, and finds each [`Chord`] among them.
 ///
 /// ```
 /// use core::time::Duration;
@@ -77,12 +78,12 @@ impl Label for KeyKind {
 /// It keeps the [streaming contract](Filter#the-streaming-contract), and adds:
 ///
 /// - Every byte is the `source` of one piece, in order. The output is the input
-///   without the chord.
+///   without the chords.
 /// - Nothing inside a paste, a reply or a mouse report is a key.
 /// - A key is one piece, and pasted text is cut only between characters.
-/// - Esc and other keys that a sequence starts with wait for the reply filter's
-///   short deadline. Half a sequence or character waits for its long one.
-#[derive(Clone, Debug)]
+/// - Esc and other keys that a sequence starts with wait for the short
+///   deadline. Half a sequence or character waits for the long one.
+#[derive(Clone)]
 pub struct Keys {
     replies: ReplyFilter,
     matcher: Matcher,
@@ -96,6 +97,15 @@ pub struct Keys {
     /// The text will not go on, so its unfinished end may leave.
     is_cut_off: bool,
     last_byte: Duration,
+    pub(crate) short_deadline: Duration,
+    pub(crate) long_deadline: Duration,
+}
+
+/// Shows nothing that was typed, which may be a password.
+impl fmt::Debug for Keys {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Keys").field("chords", &self.matcher.chords).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -129,23 +139,60 @@ impl Keys {
             after: None,
             is_cut_off: false,
             last_byte: Duration::ZERO,
+            short_deadline: DEFAULT_SHORT_DEADLINE,
+            long_deadline: DEFAULT_LONG_DEADLINE,
         }
     }
 
-    /// Looks for `chord`, and takes it out of the output.
+    /// Looks for `chord` too, and takes it out of the output. Chords are numbered
+    /// from 0 as they are added. If one is the start of another, the shorter wins.
     ///
     /// Releases, modifier keys, replies and mouse reports may come between its
     /// keys. Any other input ends the attempt.
     #[must_use]
     pub fn with_chord(mut self, chord: Chord) -> Self {
-        self.matcher = Matcher::new(chord);
+        self.matcher.chords.push(chord);
         self
+    }
+
+    /// The number of the chord that the latest [`KeyKind::Chord`] piece completed.
+    pub fn last_chord(&self) -> Option<usize> {
+        self.matcher.last_found
+    }
+
+    /// Sets how long Esc, or another key that a sequence starts with, waits for
+    /// the rest of one. The default is [`DEFAULT_SHORT_DEADLINE`].
+    #[must_use]
+    pub fn with_short_deadline(self, wait: Duration) -> Self {
+        Self { replies: self.replies.with_short_deadline(wait), short_deadline: wait, ..self }
+    }
+
+    /// Sets the silence that ends half a sequence, half a character or a paste.
+    /// The default is [`DEFAULT_LONG_DEADLINE`].
+    #[must_use]
+    pub fn with_long_deadline(self, wait: Duration) -> Self {
+        Self { replies: self.replies.with_long_deadline(wait), long_deadline: wait, ..self }
     }
 
     /// The filter that tells replies from keys, to set it up or to tell it of a
     /// query. Its choice of output does not apply here.
     pub fn reply_filter_mut(&mut self) -> &mut ReplyFilter {
         &mut self.replies
+    }
+
+    /// Whether a chord has any bearing on when `key` may pass.
+    pub(crate) fn may_hold(&self, key: Key) -> bool {
+        self.matcher.concerns(key)
+    }
+
+    /// Whether all that waits is the start of a character.
+    pub(crate) fn is_in_character(&self) -> bool {
+        self.buffer[self.start..].last().is_some_and(|byte| !byte.is_ascii())
+    }
+
+    /// Gives up at once on an unfinished key, reply or paste, but not on a chord.
+    pub(crate) fn cut_off(&mut self) -> Option<PieceOf<'_, Self>> {
+        self.give_up(Some(Duration::MAX), false)
     }
 
     /// Buffers one piece of the reply filter's, and says whether there was one.
@@ -223,15 +270,15 @@ impl Keys {
     fn input_deadline(&self) -> Option<Duration> {
         let rest = &self.buffer[self.start..];
         let wait = match frame::is_whole_key(rest) {
-            true => DEFAULT_SHORT_DEADLINE,
-            false => DEFAULT_LONG_DEADLINE,
+            true => self.short_deadline,
+            false => self.long_deadline,
         };
         let own = (!rest.is_empty()).then(|| self.last_byte.saturating_add(wait));
         self.replies.deadline().or(own)
     }
 
     /// Gives up on what has waited until `now`, or on everything.
-    fn give_up(&mut self, now: Option<Duration>) -> Option<PieceOf<'_, Self>> {
+    fn give_up(&mut self, now: Option<Duration>, ends_chord: bool) -> Option<PieceOf<'_, Self>> {
         let is_due = |at: Option<Duration>| at.is_some_and(|at| now.is_none_or(|now| at <= now));
         let cut = loop {
             let was_due = is_due(self.input_deadline());
@@ -249,7 +296,7 @@ impl Keys {
                 }
                 self.is_cut_off = false;
             }
-            break is_due(self.matcher.deadline()).then_some(Cut::Released)?;
+            break (ends_chord && is_due(self.matcher.deadline())).then_some(Cut::Released)?;
         };
         Some(self.piece(cut))
     }
@@ -293,14 +340,14 @@ impl Filter for Keys {
     }
 
     fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {
-        self.give_up(Some(now))
+        self.give_up(Some(now), true)
     }
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
         if self.deadline().is_none() {
             self.replies.reset();
         }
-        self.give_up(None)
+        self.give_up(None, true)
     }
 
     fn reset(&mut self) {

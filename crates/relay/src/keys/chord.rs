@@ -27,7 +27,8 @@ impl Chord {
     }
 
     /// Sets how long to wait for each next key before the earlier ones pass as
-    /// they are. The default is [`DEFAULT_CHORD_TIMEOUT`].
+    /// they are. The default is [`DEFAULT_CHORD_TIMEOUT`]. Of chords that start
+    /// alike, the most patient counts.
     #[must_use]
     pub fn with_timeout(mut self, wait: Duration) -> Self {
         self.timeout = wait;
@@ -43,9 +44,11 @@ pub(super) enum Verdict {
     Release,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub(super) struct Matcher {
-    chord: Chord,
+    pub(super) chords: Vec<Chord>,
+    /// The index of the chord that was completed last.
+    pub(super) last_found: Option<usize>,
     /// Each key with the length of its bytes, oldest first.
     held: VecDeque<(Key, usize)>,
     /// The bytes of the held keys, at the end.
@@ -58,15 +61,18 @@ fn is_step(key: Key) -> bool {
     key.action != Action::Release && key.code != KeyCode::Modifier
 }
 
-impl Default for Matcher {
-    fn default() -> Self {
-        Self::new(Chord::new([]))
-    }
-}
-
 impl Matcher {
-    pub(super) fn new(chord: Chord) -> Self {
-        Self { chord, held: VecDeque::new(), bytes: Vec::new(), last_step: Duration::ZERO }
+    /// The chords that go on after the held keys, each with its index.
+    fn candidates(&self) -> impl Iterator<Item = (usize, &Chord)> {
+        self.chords.iter().enumerate().filter(|(_, chord)| {
+            let mut keys = chord.keys.iter();
+            self.steps().all(|key| keys.next().is_some_and(|&due| key.is(due))) && keys.len() > 0
+        })
+    }
+
+    /// Whether `key` would be held or taken, or would have to follow held keys.
+    pub(super) fn concerns(&self, key: Key) -> bool {
+        self.is_holding() || self.candidates().any(|(_, chord)| key.is(chord.keys[0]))
     }
 
     fn steps(&self) -> impl Iterator<Item = Key> {
@@ -81,25 +87,31 @@ impl Matcher {
         !self.held.is_empty()
     }
 
-    /// Whether keys are held that no longer start the chord.
+    /// Whether keys are held that no longer start a chord.
     pub(super) fn has_failed(&self) -> bool {
-        self.held.front().is_some_and(|&(first, _)| {
-            !is_step(first) || self.steps().zip(&self.chord.keys).any(|(key, &due)| !key.is(due))
-        })
+        let first = self.held.front();
+        first.is_some_and(|&(first, _)| !is_step(first) || self.candidates().next().is_none())
     }
 
     pub(super) fn deadline(&self) -> Option<Duration> {
-        self.is_holding().then(|| self.last_step.saturating_add(self.chord.timeout))
+        let wait = || self.candidates().map(|(_, chord)| chord.timeout).max().unwrap_or_default();
+        self.is_holding().then(|| self.last_step.saturating_add(wait()))
     }
 
     pub(super) fn offer(&mut self, key: Option<Key>, bytes: &[u8], now: Duration) -> Verdict {
         let steps = self.steps().count();
-        let key = match (key, self.chord.keys.get(steps)) {
-            (Some(key), Some(&due)) if key.is(due) && steps + 1 == self.chord.keys.len() => {
-                self.drop_steps();
+        let shortest = self
+            .candidates()
+            .filter(|(_, chord)| key.is_some_and(|key| key.is(chord.keys[steps])))
+            .map(|(index, chord)| (chord.keys.len(), index))
+            .min();
+        let key = match (key, shortest) {
+            (_, Some((len, index))) if len == steps + 1 => {
+                self.drop_steps(index);
+                self.last_found = Some(index);
                 return Verdict::Complete;
             }
-            (Some(key), Some(&due)) if key.is(due) && is_step(key) => {
+            (Some(key), Some(_)) if is_step(key) => {
                 self.last_step = now;
                 key
             }
@@ -115,9 +127,9 @@ impl Matcher {
 
     /// Leaves only what is no part of the chord, so that a program that saw Ctrl
     /// go down also sees it come up.
-    fn drop_steps(&mut self) {
+    fn drop_steps(&mut self, index: usize) {
         let mut at = self.held_start();
-        let chord = &self.chord.keys;
+        let chord = &self.chords[index].keys;
         self.held.retain(|&(key, len)| {
             let is_own = is_step(key) || chord.iter().any(|own| own.code == key.code);
             match is_own {

@@ -35,7 +35,7 @@ fn plain(code: KeyCode) -> Key {
 
 /// A character or control byte that stands for itself.
 fn typed(symbol: char) -> Key {
-    let control = (symbol < ' ').then_some(symbol as u8);
+    let control = symbol.is_ascii_control().then_some(symbol as u8);
     let key = match (named(symbol), control) {
         (Char(_), Some(0)) => Key::new(Char(' '), Modifiers::CTRL),
         (Char(_), Some(byte)) => {
@@ -87,7 +87,8 @@ fn csi(fields: &Fields, last: u8) -> Option<Key> {
         (b'_', _) => return win32(fields.map(|[number, ..]| number.unwrap_or(0))),
         (b'u', Some(number)) => {
             let [shifted, base] = [shifted, base].map(|symbol| char::from_u32(symbol?));
-            Key { shifted, base, ..plain(by_code_point(number)?) }
+            let text = third.and_then(char::from_u32).filter(|_| fields[2][1].is_none());
+            Key { shifted, base, text, ..plain(by_code_point(number)?) }
         }
         // xterm names the symbol that was typed, not the key.
         (b'~', Some(27)) => Key {

@@ -125,6 +125,8 @@ pub struct Key {
     pub(super) shifted: Option<char>,
     /// The key in the same place on a US keyboard.
     pub(super) base: Option<char>,
+    /// The one character that it typed, if kitty's protocol says.
+    pub(super) text: Option<char>,
     /// The control byte that it came as, which several keys share.
     pub(super) control: Option<u8>,
 }
@@ -136,7 +138,8 @@ impl Key {
             code = KeyCode::Char(letter.to_ascii_lowercase());
             modifiers.0 |= Modifiers::SHIFT.0;
         }
-        Self { code, modifiers, action: Action::Press, shifted: None, base: None, control: None }
+        let (shifted, base, text, control) = (None, None, None, None);
+        Self { code, modifiers, action: Action::Press, shifted, base, text, control }
     }
 
     /// Which key it is, in the viewer's own layout.
@@ -159,17 +162,21 @@ impl Key {
     ///
     /// - Caps Lock and Num Lock make no difference.
     /// - A key of a non-Latin layout is also the US key in its place.
-    /// - Shift with a key is also the symbol that it types, if that is reported.
+    /// - A key is also the symbol that it types, if that is reported.
     /// - A control byte is every key that sends it, so Tab is also Ctrl-I.
     pub fn is(self, wanted: Self) -> bool {
         let locks = Modifiers::CAPS_LOCK | Modifiers::NUM_LOCK;
         let (held, asked) = (self.modifiers.without(locks), wanted.modifiers.without(locks));
         let is_alias = |symbol: char| {
             let is_foreign = matches!(self.code, KeyCode::Char(own) if !own.is_ascii());
-            let is_shifted = self.shifted == Some(symbol) && held.contains(Modifiers::SHIFT);
+            // Some terminals name the symbol in place of its key, and report Shift too.
+            let is_symbol = self.code == KeyCode::Char(symbol) && needs_shift(symbol);
+            let is_shifted = self.shifted.map_or(is_symbol, |own| own == symbol)
+                && held.contains(Modifiers::SHIFT);
             let is_control = self.control.is_some() && self.control == control_byte(symbol);
             is_foreign && self.base == Some(symbol) && held == asked
                 || is_shifted && held == asked | Modifiers::SHIFT
+                || self.text == Some(symbol) && (held == asked || held == asked | Modifiers::SHIFT)
                 || is_control && held | Modifiers::CTRL == asked
         };
         self.action != Action::Release
@@ -178,12 +185,18 @@ impl Key {
     }
 }
 
+/// On a US keyboard. Shift with any other symbol may be a key of its own, as `?` is not `/`.
+fn needs_shift(symbol: char) -> bool {
+    "~!@#$%^&*()_+{}|:\"<>?".contains(symbol)
+}
+
 /// What Ctrl with this key sends in the legacy encoding.
 fn control_byte(symbol: char) -> Option<u8> {
     match symbol {
         ' ' | '2' => Some(0),
         '3'..='7' => Some(symbol as u8 - b'3' + 0x1b),
         '/' => Some(0x1f),
+        '8' | '?' => Some(0x7f),
         '@' | '['..='_' | 'a'..='z' => Some(symbol as u8 & 0x1f),
         _ => None,
     }

@@ -80,6 +80,24 @@ impl FromStr for Key {
     }
 }
 
+/// Writes the name that is read as this key, such as `ctrl-b`. It leaves out the
+/// locks and the action. A key that has no name is `modifier` or `key-NUMBER`.
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, _) in MODIFIERS.iter().filter(|(_, held)| self.modifiers.contains(*held)) {
+            write!(f, "{name}-")?;
+        }
+        match (KEYS.iter().find(|(_, code)| *code == self.code), self.code) {
+            (Some((name, _)), _) => f.write_str(name),
+            (_, KeyCode::Char(symbol)) if !symbol.is_control() => write!(f, "{symbol}"),
+            (_, KeyCode::Char(symbol)) => write!(f, "key-{}", u32::from(symbol)),
+            (_, KeyCode::F(number)) => write!(f, "f{number}"),
+            (_, KeyCode::Other(number)) => write!(f, "key-{number}"),
+            _ => f.write_str("modifier"),
+        }
+    }
+}
+
 /// Reads one or more keys with spaces between them, such as `ctrl-b d`.
 impl FromStr for Chord {
     type Err = UnknownKey;

@@ -120,6 +120,14 @@ fn symbols_and_shared_control_bytes_match() {
         ("\x1b[54:94;6u", "ctrl-^", true),
         ("\x1b[27;6;94~", "ctrl-^", true),
         ("\x1b[49;2u", "1", false),
+        ("\x7f", "ctrl-8", true),
+        ("\x7f", "ctrl-?", true),
+        ("\x1b[127u", "ctrl-8", false),
+        ("\x1b[95;6u", "ctrl-_", true),
+        ("\x1b[47;6u", "ctrl-/", false),
+        ("\x1b[53;2;37u", "%", true),
+        ("\x1b[53;2;37u", "5", false),
+        ("\x1b[113;;64u", "@", true),
         ("\x1b[81;16;64;1;9;1_", "@", true),
         ("\x1b[68;32;68;1;16;1_", "D", true),
         ("\x1b[38;72;0;1;256;1_", "up", true),
@@ -178,6 +186,36 @@ fn a_chord_is_found_in_any_encoding_and_nowhere_else() {
     check("\x02\x1b]ld\x1b\\", "␛]ld␛\\\x02");
     check_chord("a a b", "aaab", "a!");
     check_chord("esc", "x\x1b", "x");
+}
+
+#[test]
+fn several_chords_are_told_apart() {
+    let chords = ["ctrl-b d", "ctrl-b c", "ctrl-]", "ctrl-b c x"].map(|it| it.parse().unwrap());
+    let mut keys = chords.into_iter().fold(Keys::new(), Keys::with_chord);
+    let (mut rest, mut output) = (&b"\x02cx\x02\x1d\x02d\x02q"[..], Vec::new());
+    while let Some(piece) = keys.next(&mut rest, ms(0)) {
+        output.extend(piece.output());
+        if piece.kind() == KeyKind::Chord {
+            output.extend(keys.last_chord().unwrap().to_string().bytes());
+        }
+    }
+    assert_eq!(shown(&output), "1x\x0220\x02q");
+}
+
+#[test]
+fn deadlines_can_be_set() {
+    for (input, wait) in [(&b"\x1b"[..], 5), (b"\x1bO", 5), (b"\x1b[9", 70), (b"\xe6", 70)] {
+        let mut keys = Keys::new().with_short_deadline(ms(5)).with_long_deadline(ms(70));
+        keys.filter_into(input, ms(0), &mut Vec::new());
+        assert_eq!(keys.deadline(), Some(ms(wait)), "{input:?}");
+    }
+}
+
+#[test]
+fn a_key_is_written_as_it_is_read() {
+    for name in ["d", "shift-d", "ctrl-b", "ctrl-alt-f5", "alt--", "esc", "ctrl-space", "港"] {
+        assert_eq!(key(name).to_string(), name);
+    }
 }
 
 #[test]
