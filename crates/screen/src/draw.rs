@@ -36,6 +36,14 @@ pub struct Viewer {
 pub(crate) fn draw(terminal: &Terminal, viewer: Viewer, history_len: usize, out: &mut Vec<u8>) {
     let state = &terminal.state;
     put!(out, "{START}");
+    // A screen that is not showing keeps its modes, and only a visit can set them.
+    let has_hidden_modes =
+        state.screens[1] != Default::default() || terminal.saved[1] != Place::default();
+    if state.alternate.is_none() && has_hidden_modes {
+        put!(out, "\x1b[?{SAVING_SCREEN}h");
+        draw_saved(terminal, 1, out);
+        put!(out, "\x1b[?{SAVING_SCREEN}l");
+    }
     state.enter_stored(out);
     let mut painter = Painter::new(terminal, viewer.size, out);
     let missed = match viewer.since {

@@ -280,7 +280,7 @@ impl Terminal {
             self.grid.clear(0..rows, fill);
         } else {
             hidden.clear(0..rows, Slot::BLANK);
-            (self.saved[1], self.cursor.waits_to_wrap) = Default::default();
+            self.cursor.waits_to_wrap = false;
         }
         self.padding_end = None;
         self.spill.clear();

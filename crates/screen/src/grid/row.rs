@@ -172,7 +172,10 @@ impl Row {
     pub(crate) fn set_width(&mut self, cols: usize) {
         if cols != self.slots.len() {
             self.split_wide(cols, self.fill);
-            self.len = self.len.min(cols);
+            if self.fill != Slot::BLANK {
+                self.extend_to(self.slots.len());
+            }
+            (self.len, self.fill) = (self.len.min(cols), Slot::BLANK);
             let mut slots = Self::new(cols).slots;
             slots[..self.len].copy_from_slice(self.written());
             (self.slots, self.ends) = (slots, Ends::default());

@@ -42,7 +42,7 @@ pub(super) fn saved_together(number: Option<u16>) -> impl Iterator<Item = Mode> 
         .chain(mouse.filter(move |mode| named.is_none_or(|named| named.group() == mode.group())))
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) enum Mode {
     Ansi(u16),
     Private(u16),
@@ -148,6 +148,7 @@ impl Switches {
         if let Some(is_on) = value.filter(|&is_on| mode.at_first() != Some(is_on)) {
             // With no room, the mode is later restored to how it starts.
             let _ = self.saved.try_push((mode, is_on));
+            self.saved.sort_unstable();
         }
     }
 

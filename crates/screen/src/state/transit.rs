@@ -11,6 +11,12 @@ impl State {
     /// and the like alone.
     pub fn enter(&self, out: &mut Vec<u8>) {
         let ([main, alternate], fresh) = (&self.screens, CursorModes::default());
+        // A screen that is not showing keeps its modes, and only a visit can set them.
+        if self.alternate.is_none() && *alternate != ScreenModes::default() {
+            put!(out, "\x1b[?{SAVING_SCREEN}h");
+            alternate.enter(&fresh, out).change(&fresh, out);
+            put!(out, "\x1b[?{SAVING_SCREEN}l");
+        }
         self.enter_stored(out);
         self.enter_switches(out);
         write_margins(self.margins, self.side_margins, out);
@@ -29,13 +35,6 @@ impl State {
 
     /// Sets what is only put by for later. This may move the cursor.
     pub(crate) fn enter_stored(&self, out: &mut Vec<u8>) {
-        let fresh = CursorModes::default();
-        // A screen that is not showing keeps its modes, and only a visit can set them.
-        if self.alternate.is_none() && self.screens[1] != ScreenModes::default() {
-            put!(out, "\x1b[?{SAVING_SCREEN}h");
-            self.screens[1].enter(&fresh, out).change(&fresh, out);
-            put!(out, "\x1b[?{SAVING_SCREEN}l");
-        }
         self.switches.enter_saved(out);
         for &pen in &self.pushed_pens {
             change_pen(Pen::default(), pen, out);

@@ -114,6 +114,7 @@ impl<'a> Page<'a> {
     }
 
     /// As [`read`](Self::read), but spaces before the cursor stay, as they may end a prompt.
+    #[cfg(feature = "serde")]
     pub(crate) fn read_to_cursor(self, number: i64, packer: &mut Packer, row: &mut TextRow) {
         let cursor = self.terminal.cursor;
         self.read(number, if number == cursor.row as i64 { cursor.col } else { 0 }, packer, row);

@@ -4,7 +4,7 @@ use core::mem;
 
 use super::{Page, Place, Terminal};
 use crate::Size;
-use crate::grid::{Ends, GAP, Grid, History, Kind, Label, Packer, Run, Runs, Slot, Start};
+use crate::grid::{Ends, GAP, Grid, History, Kind, Label, OLD, Packer, Run, Runs, Slot, Start};
 
 impl Terminal {
     pub(crate) fn resize(&mut self, size: Size) {
@@ -23,6 +23,7 @@ impl Terminal {
             // The main screen's cursor is the saved one.
             [self.saved[0]; 2]
         } else {
+            self.saved[1] = clamp(self.saved[1], 0);
             [self.cursor, self.saved[0]]
         };
 
@@ -48,7 +49,11 @@ impl Terminal {
     /// Returns the number of the viewport's first row among the new rows, and the two places.
     fn rewrap(&mut self, size: Size, cursor: Place, saved: Place) -> (usize, [Place; 2]) {
         let (rows, old_rows) = (usize::from(size.rows()), self.rows());
-        let written = self.grid.written_rows();
+        let is_used = |&row: &usize| {
+            let is_blank = |col| self.grid.row(row).get(col).with(OLD, false) == Slot::BLANK;
+            self.joins(row as i64 - 1) || !(0..self.cols()).all(is_blank)
+        };
+        let written = (0..old_rows).rfind(is_used).map_or(0, |last| last + 1);
         let mut wrapper = Rewrapper::new(size, [cursor, saved, Place::default()]);
         let mut packer = Packer::default();
         for number in -(self.history.len() as i64)..written.max(cursor.row + 1) as i64 {
@@ -87,9 +92,6 @@ impl Terminal {
     fn unpack(&mut self, row: usize, runs: Runs<'_>) {
         let mut col = 0;
         for run in runs {
-            if run.kind == Kind::Fill {
-                self.grid.row_mut(row).fill = Slot::erased(run.brush.pen());
-            }
             let link = Some(run.link).filter(|link| !link.is_empty());
             let link = link.and_then(|link| self.keep(link, |tables| &mut tables.links));
             let brush = run.brush.with_link(link.unwrap_or(0));
@@ -137,11 +139,18 @@ impl Rewrapper {
         let cursor = Some(self.wanted[0]).filter(|cursor| cursor.row as i64 == number);
         let cursor_col = cursor.map_or(0, |cursor| cursor.col + usize::from(cursor.waits_to_wrap));
         let text_end = if joins { old_cols } else { text_len(runs.clone()).max(cursor_col) };
+        let written: usize = runs.clone().map(|run| run.cells()).sum();
+        let (fill, fill_end) = match runs.clone().last().filter(|run| run.kind == Kind::Fill) {
+            Some(run) => (run.brush, old_cols),
+            None => (Slot::default(), text_end),
+        };
+        let blanks = " ".repeat(fill_end.saturating_sub(written));
         let mut old_col = 0;
-        for mut run in runs {
+        for mut run in
+            runs.chain([Run { kind: Kind::Narrow, brush: fill, link: "", text: &blanks }])
+        {
             match run.kind {
-                Kind::Fill if !joins => self.open.push(run),
-                Kind::Gap if old_col + 1 == old_cols => continue,
+                Kind::Gap if joins && old_col + 1 == old_cols => continue,
                 Kind::Gap => run.kind = Kind::Narrow,
                 _ => {}
             }
