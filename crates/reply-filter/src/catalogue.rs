@@ -185,7 +185,8 @@ pub const REPLIES: &[Row] = &[
     csi_then(Typed, r"\d[\d;:]*", Then::RestOfKey),
 ];
 
-/// What a program sends only to get an answer. A bare ENQ is one too, and has no row.
+/// What a program sends to get an answer. A bare ENQ is one too, and has no row. Where a row
+/// allows settings beside the question, `queries/mixed.rs` must know how to keep them.
 pub const QUERIES: &[Row] = &[
     csi(CursorPosition, r"0*6(;[\d;]*)?n"),
     csi(DecCursorPosition, r"\?0*6(;[\d;]*)?n"),
@@ -226,8 +227,9 @@ pub const QUERIES: &[Row] = &[
     csi(DisplayedExtent, r#"0*"v"#),
     csi(KeyDefinition, r"([\d;]+,[uw]|\+x)"),
     csi(Locator, r"[01]?'\|"),
-    string(PaletteColor, OSC, r"[45](;-?\d+;\?)+;?"),
-    string(DynamicColor, OSC, r"(1\d|70[4-8])(;\?)+;?"),
+    string(PaletteColor, OSC, r"[45](;-?\d+;[ -:<-~]*)*;-?\d+;\?(;[ -~]*)?"),
+    string(DynamicColor, OSC, r"1\d(;[ -:<-~]*)*;\?(;[ -~]*)?"),
+    string(DynamicColor, OSC, r"70[4-8](;\?)+;?"),
     csi(ColorStack, r"0*#R"),
     string(Font, OSC, r"(50|71[0-3]);\?[ -~]*"),
     string(Clipboard, OSC, r"52;[a-z\d]*;\?"),
@@ -235,7 +237,7 @@ pub const QUERIES: &[Row] = &[
     string(PointerShape, OSC, r"22;\?[ -~]*"),
     csi(KittyKeyboard, r"\?0*u"),
     string(KittyGraphics, APC, r"G([a-zA-Z]=[\da-zA-Z-]*,)*a=q([,;][ -~]*)?"),
-    string(KittyColor, OSC, r"21(;[a-z\d_]+=\?)+"),
+    string(KittyColor, OSC, r"21(;[ -:<-~]*)*;[a-z\d_]+=\?(;[ -~]*)?"),
     string(KittyNotification, OSC, r"99;([!-9<-~]*:)*p=(\?|alive)([:;][ -~]*)?"),
     csi(KittyCursors, r">(-2|10[01])? q"),
     string(ItermCellSize, OSC, r"1337;ReportCellSize"),
@@ -243,7 +245,7 @@ pub const QUERIES: &[Row] = &[
     string(ItermCapabilities, OSC, r"1337;Capabilities"),
     string(ProgramStatus, OSC, r"7501;\?"),
     string(Glyph, APC, r"25a1;[sq](;[ -~]*)?"),
-    string(OtherOsc, OSC, r"666(;[\da-zA-Z._-]*\?)+;?"),
+    string(OtherOsc, OSC, r"666(;[ -:<-~]*)*;[\da-zA-Z._-]*\?(;[ -~]*)?"),
     string(OtherOsc, OSC, r"72;([!-9<-~]*:)*t=q([:;][ -~]*)?"),
     string(OtherOsc, OSC, r"(3;\?[ -~]*|7704;\d+;\?)"),
     // Low numbers take titles and paths, which may be `?`.

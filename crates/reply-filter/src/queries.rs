@@ -3,6 +3,7 @@
 mod candidate;
 mod context;
 mod kind;
+mod mixed;
 mod sieve;
 
 use core::time::Duration;
@@ -16,17 +17,18 @@ pub use self::kind::QueryKind;
 use crate::carry::Carry;
 use crate::{DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, take};
 
-/// Finds the queries in a program's output. Its own output is the stream
-/// without them, which can be replayed to a terminal and get no answers.
+/// Finds the queries in a program's output. Its own output is the stream without them.
 ///
 /// It keeps the [streaming contract](Filter#the-streaming-contract), and adds:
 ///
 /// - Every byte is the `source` of one piece, in order.
-/// - A query is always [`Part::Whole`]. A sequence that sets something as well
-///   as asking passes, and so does one longer than [`MAX_QUERY_LEN`].
+/// - A query is always [`Part::Whole`]. One longer than [`MAX_QUERY_LEN`] passes.
 /// - A query has no output, unless it cuts an unfinished sequence short. Its
 ///   output is then CAN, which does the same, so that the bytes on both sides
 ///   cannot join into a new sequence.
+/// - If a query sets something too, as `OSC 4;1;?;2;red` does, its output only sets that.
+/// - A kitty image that a terminal would answer passes. A query with no source follows
+///   its keys, and its output is one more key, which asks for silence.
 /// - A query inside tmux's passthrough wrapper is found too. The wrapper stays,
 ///   around CAN, and does nothing.
 ///
@@ -49,6 +51,11 @@ pub struct QueryScanner {
     candidate: Candidate,
     /// As of the bytes before the held ones.
     context: Context,
+    /// Where a query's output is put together.
+    settings: Carry<MAX_QUERY_LEN>,
+    /// Whether the keys of an image have just passed, and [`mixed::QUIET`] comes next.
+    owes_quiet: bool,
+    /// When the last byte came. It is stale unless something is held.
     last_byte: Duration,
 }
 
@@ -66,6 +73,8 @@ impl QueryScanner {
             carry: Carry::new(),
             candidate: Candidate::NEW,
             context: Context::default(),
+            settings: Carry::new(),
+            owes_quiet: false,
             last_byte: Duration::ZERO,
         }
     }
@@ -104,11 +113,26 @@ impl QueryScanner {
         }
     }
 
-    /// Takes a piece from `input` while nothing is held. Sequences that are no
-    /// queries join the run before them.
-    fn start<'i>(&mut self, input: &mut &'i [u8]) -> Option<PieceOf<'i, Self>> {
-        // Queries come in bursts, so one that starts the input is tried at once.
-        let mut run = if input[0] == ESC { 0 } else { self.context.skip(input) };
+    /// Takes a piece from `input` while something is held or unfinished.
+    fn go_on<'a, 'i: 'a>(&'a mut self, input: &mut &'i [u8]) -> Option<PieceOf<'a, Self>> {
+        if core::mem::take(&mut self.owes_quiet) {
+            let query = Piece::new(QueryKind::Query(Kind::KittyGraphics), Part::Whole);
+            Some(query.with_output(mixed::QUIET, Origin::Filter))
+        } else if self.carry.is_empty() {
+            let run = self.context.skip(input);
+            self.start(input, run)
+        } else {
+            self.resume(input)
+        }
+    }
+
+    /// Takes a piece from `input`, whose first `run` bytes pass. Sequences that are
+    /// no queries join that run.
+    fn start<'a, 'i: 'a>(
+        &'a mut self,
+        input: &mut &'i [u8],
+        mut run: usize,
+    ) -> Option<PieceOf<'a, Self>> {
         while let Some((&first, rest)) = input[run..].split_first() {
             let mut candidate = Candidate::NEW;
             let (outcome, taken) = match first {
@@ -116,7 +140,12 @@ impl QueryScanner {
                 _ => candidate.advance(rest, MAX_QUERY_LEN - 1),
             };
             match outcome {
-                Outcome::Miss => match osc_len(&input[run..]) {
+                Outcome::ImageKeys if mixed::is_answered_image(&input[run..][..1 + taken]) => {
+                    self.context.pass(&input[run..][..1 + taken]);
+                    (run, self.owes_quiet) = (run + 1 + taken, true);
+                    break;
+                }
+                Outcome::Miss | Outcome::ImageKeys => match osc_len(&input[run..]) {
                     Some(len) => run += len + self.context.skip_after_sequence(&input[run + len..]),
                     None => {
                         self.context.pass(&[ESC]);
@@ -128,8 +157,8 @@ impl QueryScanner {
                 }
                 Outcome::Query(_) if run > 0 => break,
                 Outcome::Query(kind) => {
-                    let source = take(input, 1 + taken);
-                    return Some(query(kind, source, Origin::Input, &mut self.context));
+                    let source = (take(input, 1 + taken), Origin::Input);
+                    return Some(query(kind, source, &mut self.context, &mut self.settings));
                 }
                 Outcome::Undecided => {
                     let (before, held) = take(input, input.len()).split_at(run);
@@ -149,12 +178,16 @@ impl QueryScanner {
         match outcome {
             Outcome::Undecided => None,
             Outcome::Query(kind) => {
-                let source = self.carry.release(self.carry.len());
-                Some(query(kind, source, Origin::Filter, &mut self.context))
+                let source = (self.carry.release(self.carry.len()), Origin::Filter);
+                Some(query(kind, source, &mut self.context, &mut self.settings))
             }
             Outcome::OtherCsi => {
                 self.context.reset();
                 Some(unchanged(self.carry.release(self.carry.len()), Origin::Filter))
+            }
+            Outcome::ImageKeys => {
+                self.owes_quiet = mixed::is_answered_image(self.carry.bytes());
+                self.release()
             }
             Outcome::Miss if self.candidate.ends_with_escape() => {
                 self.candidate = Candidate::NEW;
@@ -176,27 +209,35 @@ fn passed<'a>(held: &'a [u8], context: &mut Context) -> Piece<'a, QueryKind> {
     unchanged(held, Origin::Filter)
 }
 
+#[inline]
 fn unchanged(bytes: &[u8], origin: Origin) -> Piece<'_, QueryKind> {
     Piece::unchanged(QueryKind::Passed, Part::Run, bytes, origin)
 }
 
+/// The piece for a query. `settings` is room for its output.
 fn query<'a>(
     kind: Kind,
-    source: &'a [u8],
-    origin: Origin,
+    (source, origin): (&'a [u8], Origin),
     context: &mut Context,
+    settings: &'a mut Carry<MAX_QUERY_LEN>,
 ) -> Piece<'a, QueryKind> {
-    let stand_in = context.stand_in(source);
+    mixed::write_settings(source, |bytes| settings.fill(bytes));
+    // Settings start with ESC as the query did, so they need no stand-in.
+    let output = match settings.len() {
+        0 => context.stand_in(source),
+        len => settings.release(len),
+    };
     context.reset();
     Piece::new(QueryKind::Query(kind), Part::Whole)
         .with_source(source, origin)
-        .with_output(stand_in, Origin::Filter)
+        .with_output(output, Origin::Filter)
 }
 
 impl Filter for QueryScanner {
     type Kind = QueryKind;
     type Detail<'a> = ();
 
+    #[inline]
     fn next<'a, 'i: 'a>(
         &'a mut self,
         input: &mut &'i [u8],
@@ -205,8 +246,16 @@ impl Filter for QueryScanner {
         if input.is_empty() {
             return None;
         }
+        if !(self.carry.is_empty() && self.context.is_idle()) {
+            self.last_byte = now;
+            return self.go_on(input);
+        }
+        let run = self.context.skip_from_idle(input);
+        if run == input.len() {
+            return Some(unchanged(core::mem::take(input), Origin::Input));
+        }
         self.last_byte = now;
-        if self.carry.is_empty() { self.start(input) } else { self.resume(input) }
+        self.start(input, run)
     }
 
     fn deadline(&self) -> Option<Duration> {
@@ -219,13 +268,14 @@ impl Filter for QueryScanner {
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
         if self.carry.is_empty() {
-            self.context.reset();
+            self.reset();
         }
         self.release()
     }
 
     fn reset(&mut self) {
         self.carry.clear();
+        self.owes_quiet = false;
         self.context.reset();
     }
 }

@@ -3,8 +3,8 @@
 //! Bit `n` of a mask speaks of byte `n`. Each processor has a file here, and
 //! overrides a provided method only where it has an instruction for it.
 
-use crate::AsciiSet;
 use crate::lanes::{Lanes, Pair};
+use crate::{AsciiSet, bits};
 
 pub(crate) mod words;
 
@@ -64,6 +64,14 @@ pub trait Kernel: Copy {
     /// Loads a block.
     fn load(self, bytes: &[u8; BLOCK]) -> Self::Block;
 
+    /// The first block of `bytes`, filled up with `padding` if they are fewer.
+    #[inline(always)]
+    fn padded(self, bytes: &[u8], padding: u8) -> [u8; BLOCK] {
+        let (mut block, len) = ([padding; BLOCK], bytes.len().min(BLOCK));
+        block[..len].copy_from_slice(&bytes[..len]);
+        block
+    }
+
     /// Those of `candidates` whose byte is not in `set`.
     #[inline(always)]
     fn outside(self, set: &AsciiSet, bytes: &[u8; BLOCK], candidates: u64) -> u64 {
@@ -79,22 +87,13 @@ pub trait Kernel: Copy {
     /// Writes the bytes that `keep` picks to the start of `out`, and anything after them.
     #[inline(always)]
     fn pack(self, bytes: &[u8; BLOCK], keep: u64, out: &mut [u8; BLOCK]) {
+        // Adding 1 clears every bit only if they all lie at the start, where nothing moves.
         if keep & keep.wrapping_add(1) == 0 {
             *out = *bytes;
         } else {
             out.iter_mut().zip(bits(keep)).for_each(|(slot, at)| *slot = bytes[at]);
         }
     }
-}
-
-/// The positions of the set bits of `mask`, lowest first.
-#[inline(always)]
-pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 /// A block as four registers of 16 bytes.

@@ -21,14 +21,16 @@ mod csi;
 pub mod decode;
 mod kernel;
 mod lanes;
+mod masks;
 mod set;
 mod tokenizer;
 pub mod utf8;
 mod vectors;
 
 pub use csi::{Csi, MAX_PARAMS, Params, style_len_after_esc};
-pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, bits, short};
+pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, short};
 pub use lanes::Lanes;
+pub use masks::{below_lowest, bits, run_ends};
 pub use set::AsciiSet;
 pub use tokenizer::{Interest, Token, Tokenizer, Tokens, osc_len};
 pub use vectors::{Task, Vectors};

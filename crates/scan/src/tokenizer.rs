@@ -109,14 +109,20 @@ impl Tokenizer {
     /// stops at the ESC of any sequence that is unfinished, or that cuts another short.
     #[inline]
     pub fn skip(&mut self, bytes: &[u8], interest: &Interest) -> usize {
+        match self.finish_sequence(bytes) {
+            at if self.is_idle() => Stops::default().next(self.vectors, interest, bytes, at).start,
+            at => at,
+        }
+    }
+
+    /// Follows `bytes`, and counts them, up to the end of the unfinished sequence or an ESC.
+    #[inline]
+    pub fn finish_sequence(&mut self, bytes: &[u8]) -> usize {
         let mut at = 0;
-        while !self.is_idle() {
-            if bytes.get(at).is_none_or(|&byte| byte == ESC) {
-                return at;
-            }
+        while !self.is_idle() && bytes.get(at).is_some_and(|&byte| byte != ESC) {
             self.machine.step(bytes, &mut at);
         }
-        Stops::default().next(self.vectors, interest, bytes, at).start
+        at
     }
 
     /// Follows all of `bytes`.

@@ -1,10 +1,9 @@
 //! Finds the end of a run of keys, a block at a time, without the automaton.
 //!
-//! Adding the mask of each `ESC [` to the mask of parameter bytes sends a carry
-//! to each sequence's final byte. In `a ESC[1;5C ESC[3;4R`, the carries land on
-//! `C` and `R`. No row ends in `C`, so the run ends at the second ESC.
+//! In `a ESC[1;5C ESC[3;4R`, [`run_ends`] finds the final bytes `C` and `R`.
+//! No row ends in `C`, so the run ends at the second ESC.
 
-use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, Task, Vectors, short};
+use ttysieve_scan::{AsciiSet, BLOCK, Kernel, Lanes, Task, Vectors, run_ends, short};
 
 use super::head::AUTOMATON;
 use crate::automaton::{ascii_set, range};
@@ -80,11 +79,13 @@ impl Task for FirstStop<'_> {
 
         // A sequence that outruns the block seems to end in a parameter, and so is a stop.
         let parameters = third.within(b'0', b';').mask() & (u64::MAX >> 1);
-        let ends = parameters.wrapping_add(openers) & !parameters;
+        let ends = run_ends(openers, parameters, &mut false);
         // One that fills the carry may count as a reply before its final byte has come.
         let sixteen = [1, 2, 4, 8].into_iter().fold(parameters, |run, len| run & (run >> len));
         let starts = starts | (openers & sixteen);
         let ends = kernel.outside(&KEY_FINALS, from(2), ends);
+        // The last opener up to the first end that is no key's. With no such end, setting the bit
+        // for 64 puts it past the block, which saves a branch that could not be predicted.
         let its_opener = (openers & (ends ^ ends.wrapping_sub(1)) | 1).ilog2();
         (its_opener | (u32::from(ends == 0) * u64::BITS)).min(starts.trailing_zeros()) as usize
     }

@@ -5,7 +5,7 @@ use crate::catalogue::{QUERIES, Then};
 use crate::{BEL, C1_LEAD, ESC, Kind, ST};
 
 #[allow(long_running_const_eval)]
-pub(super) static AUTOMATON: Automaton<352> = Automaton::new(QUERIES);
+pub(super) static AUTOMATON: Automaton<384> = Automaton::new(QUERIES);
 
 /// A sequence that may be a query.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ pub(super) enum Outcome {
     Query(Kind),
     /// A whole control sequence that is no query.
     OtherCsi,
+    /// The keys of a kitty graphics command are whole, and it is no query.
+    ImageKeys,
     Miss,
     Undecided,
 }
@@ -51,7 +53,7 @@ impl Candidate {
         for &byte in &bytes[len..] {
             match self.close(byte) {
                 Outcome::Undecided => len += 1,
-                Outcome::Miss => return (Outcome::Miss, len),
+                miss @ (Outcome::Miss | Outcome::ImageKeys) => return (miss, len),
                 whole => return (whole, len + 1),
             }
         }
@@ -72,6 +74,7 @@ impl Candidate {
                 Outcome::Undecided
             }
             (_, _, b'@'..=b'~') if self.opener == b'[' => Outcome::OtherCsi,
+            (None, None, b';' | ESC) if self.opener == b'_' => Outcome::ImageKeys,
             _ => Outcome::Miss,
         }
     }

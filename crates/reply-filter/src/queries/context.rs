@@ -2,15 +2,10 @@
 
 use core::fmt;
 
-use ttysieve_scan::{Interest, Tokenizer};
+use ttysieve_scan::Tokenizer;
 
 use super::sieve::Sieve;
-use crate::{C1_LEAD, CAN, ENQ, ESC, before_escape};
-
-const ENQUIRY: Interest = Interest::NONE.controls(ENQ, ENQ);
-
-/// Fewer bytes than this, such as a key's echo, are not worth a block.
-const FEW: usize = 8;
+use crate::{C1_LEAD, CAN, ESC};
 
 #[derive(Clone, Default)]
 pub(super) struct Context {
@@ -24,13 +19,21 @@ impl Context {
     /// could stand in for it.
     #[inline]
     pub(super) fn skip(&mut self, bytes: &[u8]) -> usize {
-        let mut len = 0;
-        if (!self.tokenizer.is_idle() || bytes.len() < FEW) && bytes.first() != Some(&ESC) {
-            len = self.tokenizer.skip(&bytes[..before_escape(bytes)], &ENQUIRY);
-        }
-        if self.tokenizer.is_idle() && bytes.len() - len >= FEW {
-            len += self.tokenizer.vectors().run(Sieve(&bytes[len..]));
-        }
+        let len = self.tokenizer.finish_sequence(bytes);
+        self.last = bytes[..len].last().copied().unwrap_or(self.last);
+        if self.is_idle() { len + self.skip_from_idle(&bytes[len..]) } else { len }
+    }
+
+    /// Whether no sequence or string is unfinished.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.tokenizer.is_idle()
+    }
+
+    /// As [`skip`](Self::skip), between sequences.
+    #[inline]
+    pub(super) fn skip_from_idle(&mut self, bytes: &[u8]) -> usize {
+        let len = self.tokenizer.vectors().run(Sieve(bytes));
         self.last = bytes[..len].last().copied().unwrap_or(self.last);
         len
     }
@@ -39,7 +42,7 @@ impl Context {
     #[inline]
     pub(super) fn skip_after_sequence(&mut self, bytes: &[u8]) -> usize {
         self.reset();
-        self.skip(bytes)
+        self.skip_from_idle(bytes)
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use core::str::FromStr;
 use ttysieve_core::Label;
 
 use super::candidate::{Candidate, Outcome};
+use super::mixed;
 use crate::{ENQ, ESC, Kind, MAX_QUERY_LEN, UnknownName};
 
 /// What a piece of a program's output is.
@@ -16,7 +17,7 @@ use crate::{ENQ, ESC, Kind, MAX_QUERY_LEN, UnknownName};
 pub enum QueryKind {
     /// Anything but a query.
     Passed,
-    /// A whole query, with the kind of reply that it asks for.
+    /// A query, with the kind of reply that it asks for.
     Query(Kind),
 }
 
@@ -47,10 +48,24 @@ impl QueryKind {
         match self {
             Self::Passed => 0,
             Self::Query(Kind::PaletteColor | Kind::DynamicColor) => {
-                source.iter().filter(|&&byte| byte == b'?').count()
+                mixed::fields(source).0.filter(|field| field == b"?").count()
             }
             Self::Query(_) => 1,
         }
+    }
+
+    /// Appends a sequence that sets what the whole query `source` sets, and asks nothing. Most
+    /// queries set nothing. A [`QueryScanner`](crate::QueryScanner) does this by itself.
+    ///
+    /// ```
+    /// use ttysieve_reply_filter::QueryKind;
+    ///
+    /// let mut settings = Vec::new();
+    /// QueryKind::settings_into(b"\x1b]4;1;?;2;red\x07", &mut settings);
+    /// assert_eq!(settings, b"\x1b]4;2;red\x07");
+    /// ```
+    pub fn settings_into(source: &[u8], out: &mut impl for<'b> Extend<&'b u8>) {
+        mixed::write_settings(source, |bytes| out.extend(bytes));
     }
 }
 

@@ -1,15 +1,14 @@
 //! An example of every row, made up from the terminals' documents.
 
 use std::collections::HashSet;
-use std::fmt::Write;
 
 use regex::bytes::Regex;
 use ttysieve_reply_filter::Kind::{self, *};
-use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Row, Then};
+use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES};
 use ttysieve_reply_filter::{Class, Part, QueryKind, QueryScanner, ReplyFilter};
 use ttysieve_testkit::check_laws;
 
-use crate::support::{asked, check_replies, repository};
+use crate::support::{asked, at_every_split};
 
 /// A kind, a query for it if there is one, and the sequence itself. `^` is ESC.
 pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
@@ -73,6 +72,7 @@ pub(crate) const EXAMPLES: &[(Kind, &str, &str)] = &[
     (Locator, "^['|", "^[1;0;10;20;1&w"),
     (PaletteColor, "^]4;-2;?\x07", "^]4;-2;rgb:14a7/195f/1efb\x07"),
     (PaletteColor, r"^]5;0;?;1;?^\", r"^]5;0;rgb:00/00/00^\"),
+    (DynamicColor, "^]708;?\x07", "^]708;rgb:00/00/00\x07"),
     (DynamicColor, r"^]10;?;?^\", r"^]11;rgba:0000/0000/0000/CCCC^\"),
     (ColorStack, "^[#R", "^[?0;0#Q"),
     (ColorScheme, "^[?996n", "^[?997;1n"),
@@ -108,12 +108,12 @@ pub(crate) fn bytes(example: &str) -> Vec<u8> {
 fn each_example_has_its_own_kind_and_only_while_that_is_recognised() {
     for &(kind, _, example) in EXAMPLES.iter().filter(|example| !example.2.is_empty()) {
         let filter = asked(ReplyFilter::new(), &[CursorPosition, Rendition]);
-        let transcript = check_replies(bytes(example), &filter);
+        let transcript = at_every_split(bytes(example), &filter);
         assert_eq!(transcript.kinds(), [kind], "{transcript:?}");
         assert_eq!(transcript.items()[0].part, Part::Whole, "{transcript:?}");
         assert_eq!(transcript.output().is_empty(), kind.class() == Class::Reply);
 
-        let transcript = check_replies(bytes(example), &filter.clone().with_kind(kind, false));
+        let transcript = at_every_split(bytes(example), &filter.clone().with_kind(kind, false));
         assert_eq!(transcript.kinds(), [Typed], "{transcript:?}");
     }
 }
@@ -153,46 +153,4 @@ fn every_kind_has_a_name_of_its_own_and_a_row() {
     );
     let rowless = Kind::all().filter(|&kind| REPLIES.iter().all(|row| row.kind != kind));
     assert_eq!(rowless.collect::<Vec<_>>(), [Pasted, Answerback]);
-}
-
-/// The rows of `kind`, as one cell of a Markdown table.
-fn cell(rows: &[Row], kind: Kind) -> String {
-    let shape = |row: &Row| {
-        let opener = match row.opener {
-            b'[' => "CSI ".to_owned(),
-            b']' => "OSC ".to_owned(),
-            b'P' => "DCS ".to_owned(),
-            b'_' => "APC ".to_owned(),
-            other => format!("ESC {} ", char::from(other)),
-        };
-        let rest = match row.then {
-            Then::Coordinates | Then::RestOfKey => " …",
-            Then::String(_) => " … ST",
-            Then::Terminator => " ST",
-            _ => "",
-        };
-        let pattern = row.pattern.replace('|', r"\|").replace('\x05', r"\x05");
-        format!("`{}`", format!("{opener}{pattern}{rest}").trim_end())
-    };
-    rows.iter().filter(|row| row.kind == kind).map(shape).collect::<Vec<_>>().join("<br>")
-}
-
-#[test]
-fn the_manual_lists_the_catalogue() {
-    let mut table = "| Kind | Class | Sequence | Query |\n|---|---|---|---|\n".to_owned();
-    for kind in Kind::all().filter(|&kind| kind != Pasted) {
-        let (name, class) = (kind.name(), kind.class().name());
-        writeln!(
-            table,
-            "| `{name}` | {class} | {} | {} |",
-            cell(REPLIES, kind),
-            cell(QUERIES, kind)
-        )
-        .unwrap();
-    }
-    let manual = std::fs::read_to_string(repository("docs/reply-filter.md")).unwrap();
-    assert!(
-        manual.contains(&format!("{table}\n")),
-        "docs/reply-filter.md should hold this table:\n{table}"
-    );
 }

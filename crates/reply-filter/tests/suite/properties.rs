@@ -25,6 +25,7 @@ const OUTPUT: &[&[u8]] = &[
     b"\x1b", b"\x1b", b"\x1b[", b"\x1b[", b"\x1b[?", b"\x1b]", b"\x1bP", b"\x1b_", b"\x1b(", b"\x1b\\", b"\\", b"\x07", b"\x9c",
     b"\x05", b"\x05", b"\x18", b"\x1a", b"\xc2", b"\r\n", b"text", b"6", b"6n", b"c", b"m", b"Z", b";", b"?", b"$p", b"$q", b"[",
     b"\x1b[6n", b"\x1b[c", b"\x1b]11;?", b"\x1b]4", b";1;?", b";2;red", b"\x1bP+q", b"\x1b_Ga=q", b"\x1b]0;title",
+    b"\x1b]10", b";?", b";red", b"\x1b]21;a=?", b"\x1b]666;a?", b"\x1b_Gi=1", b",q=2", b",a=T", b"\x1b]8;;",
     b"\x1bPtmux;", b"\x1b\x1b\\", b"\x1b[0m", b"\x1b[?25l", b"\x1b(B", b"\x1b[?4m", b"\x1bk", b"\x1b[38;2;255;255;255;48;2;100;100;100m",
 ];
 
@@ -32,7 +33,7 @@ const OUTPUT: &[&[u8]] = &[
 #[rustfmt::skip]
 const DULL: &[&[u8]] = &[
     b"\x1b[m", b"\x1b[38;2;255;128;0m", b"\x1b[12;40H", b"\x1b[?25l", b"\x1b[?2026h", b"\x1b(B", b"\x1b[5X", b"\x1bM", b"\x1b7", b"\x1b[u", b"\x1b[2S",
-    b"a", b"6n c", b"[?", b"\xe6\xb8\xaf", b"a line of plain text that is longer than any block that a kernel reads\r\n",
+    b"\x1b]8;;file:///a\x1b\\", b"\x1b]0;title\x07", b"a", b"6n c", b"[?", b"\xe6\xb8\xaf", b"a line of plain text that is longer than any block that a kernel reads\r\n",
 ];
 
 /// What a judgement by shape might mistake for a report.

@@ -23,15 +23,17 @@ fn queries_go_and_all_else_stays() {
 }
 
 #[test]
-fn what_sets_anything_is_kept() {
+fn what_only_sets_is_kept() {
     for kept in [
-        "^]4;1;?;2;red\x07",
-        "^]4;1;red;2;?\x07",
-        "^]10;?;black\x07",
+        "^]4;1;red;2;blue\x07",
+        "^]10;white;black\x07",
         "^]52;c;aGk=\x07",
         "^]0;what?\x07",
-        r"^]21;foreground=white;foreground=?^\",
-        r"^_Ga=T,i=1;AAAA^\",
+        r"^]21;foreground=white;cursor^\",
+        r"^_Ga=T;AAAA^\",
+        r"^_Ga=T,i=0;AAAA^\",
+        r"^_Ga=T,i=1,q=2;AAAA^\",
+        r"^_Ga=d,d=i,i=1^\",
         r"^]99;i=1;p=?^\",
         r"^Pq#0~^\",
         "^[?1004h",
@@ -49,6 +51,37 @@ fn what_sets_anything_is_kept() {
         "^P$qm\x07",
     ] {
         assert_output(kept, kept);
+    }
+}
+
+#[test]
+fn what_sets_and_asks_only_sets() {
+    for (both, setting) in [
+        ("^]4;1;?;2;red\x07", "^]4;2;red\x07"),
+        (r"^]4;1;#fff;2;?;3;rgb:0/0/0;4;?^\", r"^]4;1;#fff;3;rgb:0/0/0^\"),
+        ("^]5;0;red;1;?\u{9c}", "^]5;0;red\u{9c}"),
+        ("^]10;?;black\x07", "^]11;black\x07"),
+        ("^]10;white;?\x07", "^]10;white\x07"),
+        ("^]10;white;?;red\x07", "^]10;white;;red\x07"),
+        ("^]19;?;red\x07", ""),
+        (r"^]21;foreground=white;foreground=?;cursor^\", r"^]21;foreground=white;cursor^\"),
+        (r"^]666;vte.cwd?;vte.shell.precmd!^\", r"^]666;vte.shell.precmd!^\"),
+        (r"^_Ga=T,i=1;AAAA^\", r"^_Ga=T,i=1,q=2;AAAA^\"),
+        (r"^_Ga=p,q=1,I=7^\", r"^_Ga=p,q=1,I=7,q=2^\"),
+    ] {
+        assert_output(&format!("a{both}b"), &format!("a{setting}b"));
+        check_queries(&bytes(both), &Chunking::new([1]), &Chunking::new([1000]));
+    }
+    let mixed = bytes("^]4;1;?;2;what?;3;?\x07");
+    assert_eq!(QueryKind::of(&mixed).reply_count(&mixed), 2);
+}
+
+#[test]
+fn a_query_after_a_link_that_lost_its_end_still_ends_it() {
+    for gap in 0..70 {
+        let links = format!(r"{}^]8;;a^\a^]8;;^\^]8;;b{}", ".".repeat(gap), "\x05".repeat(gap % 2));
+        let seen = Driver::new(QueryScanner::new()).feed(bytes(&format!("{links}^[6nc"))).finish();
+        assert_eq!(Legible(seen.output()), Legible(bytes(&format!("{links}\x18c"))));
     }
 }
 
@@ -75,8 +108,8 @@ fn a_query_leaves_tmuxs_wrapper_whatever_ends_it() {
     assert_output(&wrap("\x05"), "");
     // One terminator serves both, and the wrapper still needs it.
     assert_output(r"^Ptmux;^^]11;?^\text", "^Ptmux;^\x18^\\text");
-    let image = wrap(r"^_Ga=T,i=1;AAAA^\");
-    assert_output(&image, &image);
+    assert_output(&wrap(r"^_Ga=T,i=1;AAAA^\"), &wrap(r"^_Ga=T,i=1,q=2;AAAA^\"));
+    assert_output(&wrap(r"^]4;1;?;2;red^\"), &wrap(r"^]4;2;red^\"));
 }
 
 #[test]

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use ttysieve_reply_filter::{Class, Filter, Kind, Part, QueryKind, QueryScanner, ReplyFilter};
 use ttysieve_reply_filter_laws::check_queries;
-use ttysieve_testkit::{Chunking, Driver, Legible, check_laws};
+use ttysieve_testkit::{Chunking, Driver, Legible};
 
-use crate::support::{assert_survives, check_replies, recorded_replies, repository, rows, unhex};
+use crate::support::{assert_survives, at_every_split, recorded_replies, repository, rows, unhex};
 
 #[test]
 fn no_reply_leaks_once_its_query_was_seen() {
@@ -17,7 +17,7 @@ fn no_reply_leaks_once_its_query_was_seen() {
         let reply = unhex(&row["hex"]);
         let mut filter = ReplyFilter::new().with_eight_bit(reply[0] >= 0x80);
         QueryScanner::new().watch(&unhex(&row["query_hex"]), Duration::ZERO, &mut filter);
-        let transcript = check_replies(&reply, &filter);
+        let transcript = at_every_split(&reply, &filter);
         let leaked = if reply == b"PuTTY" { &reply[..] } else { b"" };
         assert_eq!(transcript.output(), leaked, "{row}");
         assert!(transcript.items().iter().all(|item| item.part != Part::CutOff), "{row}");
@@ -28,24 +28,26 @@ fn no_reply_leaks_once_its_query_was_seen() {
 fn no_reply_but_f3s_needs_a_query() {
     let replies = recorded_replies();
     for reply in &replies {
-        assert_eq!(check_laws(reply, ReplyFilter::new).output(), b"", "{:?}", Legible(reply));
+        assert_eq!(
+            at_every_split(reply, &ReplyFilter::new()).output(),
+            b"",
+            "{:?}",
+            Legible(reply)
+        );
     }
-    assert_eq!(check_laws(replies.concat(), ReplyFilter::new).output(), b"");
+    assert_eq!(at_every_split(replies.concat(), &ReplyFilter::new()).output(), b"");
 }
 
 #[test]
 fn each_recorded_query_is_found_and_names_the_kind_that_answered() {
     for row in rows("terminals/replies.jsonl") {
-        let scanned = check_laws(unhex(&row["query_hex"]), QueryScanner::new);
-        let asked = scanned.kinds().pop().unwrap();
-        if asked == QueryKind::Passed {
-            // These set something too.
-            assert!(
-                matches!(&scanned.output()[..], b"\x1b[?1004h" | b"\x1b_Ga=p,i=99\x1b\\"),
-                "{row}"
-            );
+        let scanned = at_every_split(unhex(&row["query_hex"]), &QueryScanner::new());
+        let Some(asked) = scanned.kinds().into_iter().rfind(|&kind| kind != QueryKind::Passed)
+        else {
+            // This mode makes some terminals report at once.
+            assert_eq!(scanned.output(), b"\x1b[?1004h", "{row}");
             continue;
-        }
+        };
         let mut filter = ReplyFilter::new().with_eight_bit(true);
         filter.expect(Kind::CursorPosition, Duration::ZERO);
         for answer in Driver::new(filter).feed(unhex(&row["hex"])).finish().kinds() {
@@ -112,7 +114,7 @@ fn the_queries_of_agent_tuis_are_found() {
     ] {
         let chunks = rows(&format!("pty/{name}.chunks.jsonl"));
         let stream: Vec<u8> = chunks.iter().flat_map(|chunk| unhex(&chunk["hex"])).collect();
-        let transcript = check_laws(&stream, QueryScanner::new);
+        let transcript = at_every_split(&stream, &QueryScanner::new());
         let mut asked = BTreeSet::new();
         for item in transcript.items() {
             match item.kind {

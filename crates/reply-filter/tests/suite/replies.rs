@@ -7,7 +7,7 @@ use ttysieve_reply_filter::{
 };
 use ttysieve_testkit::{Chunking, Driver, check_laws, check_splits};
 
-use crate::support::{asked, check_replies, labels, labels_by, show};
+use crate::support::{asked, at_every_split, labels, labels_by, show};
 
 const PAIR: &str = "\x1b[17;67R\x1b[?1;2;4c";
 const XTERM_DA1: &str = "\x1b[?64;1;2;6;9;15;16;17;18;21;22;28c";
@@ -58,7 +58,7 @@ fn a_reply_longer_than_the_carry_streams_and_its_end_tells_its_kind() {
 #[test]
 fn a_long_sequence_is_cut_off_if_it_ends_as_an_unwanted_kind_or_another_class() {
     let parts = |input: String, filter: ReplyFilter| {
-        let transcript = check_replies(input, &filter);
+        let transcript = at_every_split(input, &filter);
         transcript.items().iter().map(|item| (item.kind, item.part)).collect::<Vec<_>>()
     };
     let typed = (Kind::Typed, Part::Run);
@@ -113,7 +113,7 @@ fn modified_f3_is_a_key_unless_asked_or_told() {
     for column in 1..=20 {
         // After a first report, so that the judgement by shape sees it too.
         let input = format!("\x1b[9;9R\x1b[1;{column}R{}", "\x1b[0n".repeat(4));
-        let kind = |filter: ReplyFilter| check_replies(&input, &filter).kinds()[1];
+        let kind = |filter: ReplyFilter| at_every_split(&input, &filter).kinds()[1];
         let unasked = if (2..=16).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
         let twice = [Kind::CursorPosition; 2];
         assert_eq!(kind(ReplyFilter::new()), unasked);
@@ -132,7 +132,7 @@ fn f3_with_a_lock_is_a_key_once_the_filter_knows_that_no_query_is_open() {
     };
     for column in 17..=260 {
         let input = format!("\x1b[1;{column}R");
-        let kind = |filter: ReplyFilter| check_replies(&input, &filter).kinds()[0];
+        let kind = |filter: ReplyFilter| at_every_split(&input, &filter).kinds()[0];
         let unasked = if (65..=256).contains(&column) { Kind::Typed } else { Kind::CursorPosition };
         assert_eq!(kind(told(ReplyFilter::new(), "$ ")), unasked);
         assert_eq!(kind(told(ReplyFilter::new(), "\x1b[c")), unasked);

@@ -5,7 +5,7 @@ use ttysieve_reply_filter::{Class, Part, ReplyFilter};
 use ttysieve_testkit::Driver;
 
 use crate::catalogue::bytes;
-use crate::support::{asked, check_replies, ms};
+use crate::support::{asked, at_every_split, ms};
 
 /// Checks the kinds of `reads` with `gap` ms between them, and at every split.
 #[track_caller]
@@ -23,7 +23,7 @@ fn assert_kinds(filter: ReplyFilter, reads: &[&str], gap: u64, kinds: &[Kind]) {
             .iter()
             .all(|item| item.output.is_empty() == (item.kind.class() == Class::Reply))
     );
-    assert_eq!(check_replies(bytes(&reads.concat()), &filter), transcript);
+    assert_eq!(at_every_split(bytes(&reads.concat()), &filter), transcript);
 }
 
 #[test]

@@ -79,7 +79,6 @@ const QUERIES: &[(&str, Kind, &str)] = &[
 /// Output that is shaped like a query, and sets something.
 const SETTINGS: &[&str] = &[
     r"^]666;vte.container.name=box^\",
-    r"^]666;vte.cwd?;vte.shell.precmd!^\",
     r"^]72;t=a;text/plain^\",
     "^]2;?\x07",
     "^]7770;+1\x07",

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use ttysieve_reply_filter::{Class, Filter, Kind, Label, MAX_CARRY, Part, ReplyFilter};
-use ttysieve_testkit::{Law, Laws, Legible, Transcript};
+use ttysieve_testkit::{Driver, Laws, Legible, Transcript, check_splits};
 
 pub(crate) const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -37,7 +37,7 @@ pub(crate) fn show<K: Label>(transcript: &Transcript<K>) -> String {
 /// What `filter` makes of `input`, at every split.
 #[track_caller]
 pub(crate) fn labels_by(filter: &ReplyFilter, input: impl AsRef<[u8]>) -> String {
-    show(&check_replies(input, filter))
+    show(&at_every_split(input, filter))
 }
 
 #[track_caller]
@@ -65,7 +65,7 @@ pub(crate) fn recorded_replies() -> Vec<Vec<u8>> {
 /// itself on both sides of each reply.
 #[track_caller]
 pub(crate) fn assert_survives(filter: &ReplyFilter, key: &[u8], replies: &[Vec<u8>]) {
-    let alone = check_replies(key, filter);
+    let alone = at_every_split(key, filter);
     assert!(alone.kinds().iter().all(|kind| kind.class() != Class::Reply), "{alone:?}");
     let mut filter = filter.clone();
     for reply in replies {
@@ -76,10 +76,15 @@ pub(crate) fn assert_survives(filter: &ReplyFilter, key: &[u8], replies: &[Vec<u
     }
 }
 
-/// Checks the laws on copies of `filter`. A new stream has no open queries, so a reused
-/// filter may differ from a copy.
+/// What copies of `filter` make of `input`, which must be the same at every split.
 #[track_caller]
-pub(crate) fn check_replies(input: impl AsRef<[u8]>, filter: &ReplyFilter) -> Transcript<Kind> {
-    let laws = Laws::new().without(Law::ReuseAfterFinish).without(Law::ReuseAfterReset);
-    laws.with_cap(MAX_CARRY - 1).check(input, || filter.clone())
+pub(crate) fn at_every_split<F: Filter + Clone>(
+    input: impl AsRef<[u8]>,
+    filter: &F,
+) -> Transcript<F::Kind> {
+    check_splits(input, |chunks| {
+        let mut driver = Driver::new(filter.clone());
+        chunks.iter().for_each(|chunk| _ = driver.feed(chunk));
+        driver.finish()
+    })
 }

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::process::Command;
 
 use ttysieve_reply_filter::{Kind, ReplyFilter};
-use ttysieve_testkit::{Driver, check_laws};
+use ttysieve_testkit::Driver;
 
-use crate::support::{assert_survives, recorded_replies};
+use crate::support::{assert_survives, at_every_split, recorded_replies};
 
 /// These capabilities start like a key's, but describe reports.
 const NOT_KEYS: [&str; 3] = ["kmous", "kxIN", "kxOUT"];
@@ -83,7 +83,7 @@ fn no_key_loses_a_byte_alone_or_beside_any_reply_and_none_waits() {
 fn sco_keys_need_focus_and_mouse_reports_turned_off() {
     let Some(keys) = keys(&["xterm-sco", "putty-sco", "scoansi", "cons25"]) else { return };
     let is_typed = |key: &&Vec<u8>| {
-        check_laws([key, &b"abc"[..]].concat(), ReplyFilter::new).kinds() == [Kind::Typed]
+        at_every_split([key, &b"abc"[..]].concat(), &ReplyFilter::new()).kinds() == [Kind::Typed]
     };
     let colliding: Vec<_> = keys.iter().filter(|key| !is_typed(key)).collect();
     assert_eq!(colliding, [b"\x1b[I", b"\x1b[M", b"\x1b[O"]);

@@ -144,6 +144,40 @@ impl Kernel for Avx2 {
         unsafe { Pair(Wide(_mm256_loadu_si256(halves)), Wide(_mm256_loadu_si256(halves.add(1)))) }
     }
 
+    /// Most reads are short, and a call to copy one costs more than searching it. So whole words
+    /// of four bytes are loaded under a mask, and the odd bytes one by one, with no branch.
+    #[inline(always)]
+    fn padded(self, bytes: &[u8], padding: u8) -> [u8; BLOCK] {
+        const PLACES: [u8; BLOCK] = {
+            let (mut places, mut at) = ([0; BLOCK], 0);
+            while at < BLOCK {
+                (places[at], at) = (at as u8, at + 1);
+            }
+            places
+        };
+        let (mut block, len) = ([padding; BLOCK], bytes.len().min(BLOCK));
+        let Some(last) = len.checked_sub(1) else { return block };
+        let in_words = len & !3;
+        let odd = [0, 1, 2].map(|at| i32::from(bytes[(in_words + at).min(last)]) << (8 * at));
+        let Pair(front, back) = self.load(&PLACES);
+        for (start, Wide(places)) in [(0, front), (Wide::LEN, back)] {
+            // SAFETY: `self` proves AVX2. The mask lets the load touch only the first `in_words`
+            // of `bytes`, and the unaligned store writes one half of `block`.
+            unsafe {
+                let mask = _mm256_cmpgt_epi8(_mm256_set1_epi8(in_words as i8), places);
+                let words = _mm256_maskload_epi32(bytes.as_ptr().wrapping_add(start).cast(), mask);
+                let odd = _mm256_andnot_si256(mask, _mm256_set1_epi32(odd[0] | odd[1] | odd[2]));
+                let half = _mm256_blendv_epi8(
+                    _mm256_set1_epi8(padding as i8),
+                    _mm256_or_si256(words, odd),
+                    _mm256_cmpgt_epi8(_mm256_set1_epi8(len as i8), places),
+                );
+                _mm256_storeu_si256(block.as_mut_ptr().add(start).cast(), half);
+            }
+        }
+        block
+    }
+
     #[inline(always)]
     fn outside(self, set: &AsciiSet, bytes: &[u8; BLOCK], candidates: u64) -> u64 {
         let Pair(front, back) = self.load(bytes);

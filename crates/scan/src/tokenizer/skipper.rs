@@ -2,20 +2,10 @@
 //!
 //! One mask marks each `ESC [`. Another marks the bytes that a sequence's body may
 //! hold, and is taken two bytes later, so that an opener lines up with its body.
-//! Adding them sends a carry along each body, and it stops on the final byte:
-//!
-//! ```text
-//! bytes       a ESC [ 3 1 m b c
-//! openers     0  1  0 0 0 0
-//! two later   [  3  1 m b c
-//! body        0  1  1 0 0 0
-//! sum         0  0  0 1 0 0      the carry runs from left to right
-//! ```
-//!
-//! If that byte is a final byte of no interest, the sequence needs no more work.
+//! [`run_ends`] then gives the final bytes, and one of no interest needs no more work.
 
 use super::Interest;
-use crate::{BLOCK, ESC, Kernel, Lanes, Task, Vectors};
+use crate::{BLOCK, ESC, Kernel, Lanes, Task, Vectors, run_ends};
 
 /// A block, and the two bytes that its last opener looks at.
 const WINDOW: usize = BLOCK + 2;
@@ -194,8 +184,8 @@ fn classify<const DESIGNATIONS: bool>(
     let (openers, body) = (openers.mask(), third.within(b' ', b'?').mask());
     let marked = openers & third.within(b'<', b'?').mask();
 
-    let plain_ends = ends(openers & !marked, body, &mut carries.plain);
-    let marked_ends = ends(marked, body, &mut carries.marked);
+    let plain_ends = run_ends(openers & !marked, body, &mut carries.plain);
+    let marked_ends = run_ends(marked, body, &mut carries.marked);
     let ends = kernel.outside(&interest.dull, from(2), plain_ends)
         | kernel.outside(&interest.dull_marked, from(2), marked_ends);
     let mut starts = starts.mask() & !openers;
@@ -204,12 +194,4 @@ fn classify<const DESIGNATIONS: bool>(
         starts ^= escapes ^ kernel.outside(&interest.dull_escapes, from(1), escapes);
     }
     Stops { starts, ends, openers, ..Stops::default() }
-}
-
-#[inline(always)]
-fn ends(openers: u64, body: u64, carry: &mut bool) -> u64 {
-    // No opener lines up with the body of an earlier one, so the carry in can join them.
-    let sum;
-    (sum, *carry) = body.overflowing_add(openers | u64::from(*carry));
-    sum & !body
 }

@@ -32,6 +32,11 @@ impl Task for CheckBlock {
         let Self(bytes, some) = self;
         check_lanes(kernel.load(&bytes), &bytes);
 
+        // On the heap, so that a sanitizer sees a read past the end.
+        let start = bytes.repeat(2)[..some as usize % (BLOCK + 8)].to_vec();
+        let padded = std::array::from_fn(|at| start.get(at).copied().unwrap_or(0x7f));
+        assert_eq!(kernel.padded(&start, 0x7f), padded);
+
         let members = b"\0\x0f 09?@Hmz~\x7f";
         let outside = mask(&bytes, |byte| !members.contains(&byte));
         for candidates in [some, !some] {
