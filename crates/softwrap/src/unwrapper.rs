@@ -3,12 +3,11 @@
 mod block;
 mod bulk;
 mod cells;
-mod charset;
 mod control;
-mod direct;
-mod doubt;
 mod held;
 mod print;
+mod ready;
+mod reliability;
 mod run;
 mod shell;
 mod terminal;
@@ -21,7 +20,7 @@ use ttysieve_scan::{ESC, Interest, Token, Tokenizer};
 
 use self::bulk::Bulk;
 use self::terminal::Terminal;
-use crate::{End, Filter, Joiner, Kind, Line, Lines, Part, Piece, PieceOf, WidthRule};
+use crate::{End, Filter, Joiner, Kind, Line, Lines, PieceOf, WidthRule};
 
 /// Fewer bytes than this, such as the echo of a key, are not worth a block.
 const FEW: usize = 4;
@@ -120,12 +119,15 @@ impl Unwrapper {
         self.preview.queued_lines()
     }
 
-    /// Drops the joiner's lines if all have been given out, and returns whether no
-    /// piece is left.
+    /// Drops the pieces if all have been given out, and returns whether none is left.
     fn forget_given(&mut self) -> bool {
         if self.given == self.terminal.joiner.queued() {
             self.terminal.joiner.forget_finished();
             self.given = 0;
+        }
+        if self.terminal.ready.is_empty() {
+            self.terminal.ready.clear();
+            self.terminal.held.text.forget_taken();
         }
         !self.terminal.has_piece()
     }
@@ -163,43 +165,33 @@ impl Unwrapper {
         *input = &input[tokens.position()..];
     }
 
-    /// Takes from `input` until a piece is ready, and returns whether one is.
-    #[inline(always)]
+    /// Takes from `input` until pieces must go out, and returns whether there are any.
     fn advance(&mut self, input: &mut &[u8]) -> bool {
-        if self.terminal.has_piece() && !self.forget_given() {
+        if !self.forget_given() {
             return true;
         }
-        self.follow_in_bulk(input);
-        self.terminal.has_piece() || !input.is_empty() && self.advance_by_steps(input)
-    }
-
-    #[inline(always)]
-    fn follow_in_bulk(&mut self, input: &mut &[u8]) {
-        if input.len() >= FEW && self.tokenizer.is_idle() && self.decoder.is_idle() {
-            *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
-        }
-    }
-
-    fn advance_by_steps(&mut self, input: &mut &[u8]) -> bool {
-        while !input.is_empty() && !self.terminal.has_piece() {
-            self.step(input);
-            let starts_character = matches!(input.first(), Some(..0x80 | 0xc2..0xf5));
-            if starts_character && !self.terminal.has_piece() {
-                self.follow_in_bulk(input);
+        while !input.is_empty() && !self.terminal.is_full() {
+            let starts_character = matches!(input[0], ..0x80 | 0xc2..0xf5);
+            if input.len() >= FEW
+                && starts_character
+                && self.tokenizer.is_idle()
+                && self.decoder.is_idle()
+            {
+                *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
+                if input.is_empty() || self.terminal.is_full() {
+                    break;
+                }
             }
+            self.step(input);
         }
         self.terminal.has_piece()
     }
 
     #[inline(always)]
     fn give(&mut self) -> Option<PieceOf<'_, Self>> {
-        let Terminal { doubt, direct, held, joiner, .. } = &mut self.terminal;
-        if doubt.has_notice() {
-            let notice = Kind::NeedsEmulator(doubt.take_notice()?);
-            return Some(Piece::new(notice, Part::Whole).with_detail(None));
-        }
-        if direct.lines > 0 {
-            return Some(direct.next(&held.text, &joiner.open));
+        let Terminal { ready, held, joiner, .. } = &mut self.terminal;
+        if !ready.is_empty() {
+            return Some(ready.next(&held.text, &joiner.open));
         }
         let piece = joiner.queued_piece(self.given)?;
         self.given += 1;
@@ -218,7 +210,11 @@ impl Filter for Unwrapper {
         input: &mut &'i [u8],
         _now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        if self.advance(input) { self.give() } else { None }
+        let is_done = input.is_empty() && self.terminal.joiner.queued() == 0;
+        if self.terminal.ready.is_empty() && (is_done || !self.advance(input)) {
+            return None;
+        }
+        self.give()
     }
 
     fn deadline(&self) -> Option<Duration> {
@@ -246,7 +242,8 @@ impl Filter for Unwrapper {
 
     fn reset(&mut self) {
         self.tokenizer.reset();
-        (self.decoder, self.terminal.direct.lines) = (Decoder::new(), 0);
+        self.decoder = Decoder::new();
+        self.terminal.ready.clear();
         self.terminal.restart();
         self.terminal.joiner.reset();
         self.given = 0;

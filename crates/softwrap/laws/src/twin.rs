@@ -47,8 +47,8 @@ struct Modes {
     region: bool,
     editing: bool,
     shift: usize,
-    drawing: [bool; 2],
-    saved_drawing: [bool; 2],
+    drawing: [bool; 4],
+    saved_charsets: ([bool; 4], usize),
 }
 
 /// Whether `stream` may hold one of the two strings that vte reads otherwise: a
@@ -302,11 +302,12 @@ impl Twin {
     }
 
     fn save(&mut self) {
-        (self.saved, self.modes.saved_drawing) = (Some((self.row, self.col)), self.modes.drawing);
+        self.saved = Some((self.row, self.col));
+        self.modes.saved_charsets = (self.modes.drawing, self.modes.shift);
     }
 
     fn restore(&mut self) {
-        self.modes.drawing = self.modes.saved_drawing;
+        (self.modes.drawing, self.modes.shift) = self.modes.saved_charsets;
         if self.saved.is_none() {
             self.abandon(Cause::AbsoluteMove, SCREEN);
         }
@@ -351,7 +352,7 @@ impl Twin {
         if (action, params[0]) == ('J', 1) {
             self.raise(Cause::ScreenEdit);
         }
-        if matches!((action, params[0]), ('K', _) | ('J', 0 | 1)) {
+        if matches!((action, params[0]), ('K', 0..=2) | ('J', 0 | 1)) {
             self.end_padded_line();
         }
         match (action, params[0]) {
@@ -371,6 +372,7 @@ impl Twin {
             ('K', 0) => self.erase(self.col, self.cols),
             ('J' | 'K', 1) => self.erase(0, cell + 1),
             ('K', 2) => self.erase(0, self.cols),
+            ('T', _) if params.get(1).is_some_and(|&second| second > 0) => {}
             ('L' | 'M' | 'S' | 'T', _) => self.abandon(Cause::ScreenEdit, SCREEN),
             ('P', _) => self.delete(n),
             ('X', _) => self.erase(cell, self.cols.min(cell + n)),
@@ -382,7 +384,7 @@ impl Twin {
                 (0..n.min(Unwrapper::MAX_REPEAT)).for_each(|_| self.print(c));
             }
             ('d', _) => self.go_to(n, cell),
-            ('g', _) => self.modes.odd_tabs = true,
+            ('g', 0 | 3) => self.modes.odd_tabs = true,
             ('h' | 'l', _) if params.contains(&4) => self.modes.insert = action == 'h',
             ('r', _) => {
                 self.abandon(Cause::ScrollRegion, SCREEN);
@@ -445,6 +447,15 @@ impl Perform for Twin {
         let params: Vec<u16> = params.iter().map(|param| param[0]).collect();
         match (ignore, marks, action) {
             (false, [], _) => self.plain_csi(&params, action),
+            (false, b"?", 'J' | 'K') => self.plain_csi(&params, action),
+            (false, b" ", '@' | 'A') | (false, b"$", 'x' | 'z') | (false, b"'", '}' | '~') => {
+                self.abandon(Cause::ScreenEdit, SCREEN);
+            }
+            (false, b"!", 'p') => {
+                let Modes { odd_tabs, alternate, editing, .. } = self.modes;
+                self.modes = Modes { odd_tabs, alternate, editing, ..Modes::default() };
+                self.saved = None;
+            }
             (false, b"?", 'h' | 'l') => {
                 params.iter().for_each(|&mode| self.private_mode(mode, action == 'h'))
             }
@@ -465,8 +476,8 @@ impl Perform for Twin {
                 (self.modes, self.col) = (Modes::default(), 0);
             }
             (b"#", b'8') => self.abandon(Cause::ScreenEdit, SCREEN),
-            (b"(", b'0' | b'B') => self.modes.drawing[0] = byte == b'0',
-            (b")", b'0' | b'B') => self.modes.drawing[1] = byte == b'0',
+            ([], b'n' | b'o') => self.modes.shift = usize::from(byte - b'n') + 2,
+            ([set @ b'('..=b'+'], _) => self.modes.drawing[usize::from(set - b'(')] = byte == b'0',
             _ => {}
         }
     }

@@ -13,9 +13,9 @@
 //! cells     1  0  0 0 0 1 0  0  0 0 0 1  1  0  0
 //! ```
 
-use ttysieve_scan::{BLOCK, ESC, Kernel, Lanes};
+use ttysieve_scan::{BLOCK, ESC, Kernel, Lanes, below_lowest, run_ends};
 
-use super::control::BS;
+pub(super) const BS: u8 = 0x08;
 
 /// A block, and enough after it that a block can be read from any of its bytes.
 pub(super) type Window = [u8; 2 * BLOCK];
@@ -43,22 +43,24 @@ pub(super) struct Block {
 impl Block {
     #[inline(always)]
     pub(super) fn classify(kernel: impl Kernel, window: &Window) -> Self {
-        let [first, second, third] = load(kernel, window);
+        let first = load(kernel, window, 0);
         let not_ascii = first.mask();
         let mut text = first.within(b' ', b'~').mask() | not_ascii;
         let (mut stops, mut openers, mut finals, mut erases) = (!text, 0, 0, 0);
         let escapes = first.equal(ESC).mask();
         if escapes != 0 {
-            openers = escapes & second.equal(b'[').mask();
+            openers = escapes & (first.equal(b'[').mask() >> 1);
             let body = first.within(b' ', b'?').mask();
-            // The carry runs through each sequence's body to its final byte.
-            finals = (openers << 2).wrapping_add(body) & !body;
+            finals = run_ends(openers << 2, body, &mut false);
+            // The borrow sets every bit from an opener to its final byte.
             let mut sequences = (finals << 1).wrapping_sub(openers);
             let acting = finals & !first.equal(b'm').mask();
             if acting | (escapes ^ openers) != 0 {
                 // `ESC ( B` is part of how ncurses and tmux end a style.
-                let resets = second.equal(b'(').and(third.equal(b'B')).mask() & escapes;
-                sequences |= (resets & (u64::MAX >> 2)) * 0b111;
+                let resets =
+                    escapes & (first.equal(b'(').mask() >> 1) & (first.equal(b'B').mask() >> 2);
+                // Multiplying spreads each bit over the sequence's three bytes.
+                sequences |= resets * 0b111;
                 erases = first.equal(b'K').mask() & (openers << 2);
             }
             (text, stops) = (text & !sequences, (stops & !sequences) | acting);
@@ -66,7 +68,7 @@ impl Block {
         let (cells, unknown) = (text & !not_ascii, text & not_ascii);
         let mut block = Self { openers, finals, text, cells, tails: 0, unknown, stops, erases };
         if unknown != 0 {
-            block.measure_common(first, second, third);
+            block.measure_common(first, load(kernel, window, 1), load(kernel, window, 2));
         }
         block
     }
@@ -109,11 +111,11 @@ impl Block {
     /// if that run could fill `room` cells, since BS at the margin goes back one more.
     #[inline(always)]
     pub(super) fn drop_struck(&mut self, kernel: impl Kernel, window: &Window, room: usize) {
-        let [first, ..] = load(kernel, window);
+        let first = load(kernel, window, 0);
         let strikes = first.equal(BS).mask() & (self.cells >> 1);
         let ascii = self.cells & !first.mask() & (strikes >> 1);
         let pairs = self.cells & first.within(0xc3, 0xd1).mask() & (strikes >> 2);
-        let run = before(self.stops & !((ascii << 1) | (pairs << 2)));
+        let run = below_lowest(self.stops & !((ascii << 1) | (pairs << 2)));
         let text = self.text & !((ascii | (pairs * 0b11)) & run);
         if (((self.cells | self.unknown) & text & run).count_ones() as usize) < room {
             (self.stops, self.text) = (self.stops & !run, text);
@@ -127,15 +129,8 @@ impl Block {
     }
 }
 
-/// The block, and the same from one and two bytes later.
+/// The block, from `offset` bytes on.
 #[inline(always)]
-fn load<K: Kernel>(kernel: K, window: &Window) -> [K::Block; 3] {
-    let from = |offset: usize| window[offset..].first_chunk().expect("a window has two blocks");
-    [kernel.load(from(0)), kernel.load(from(1)), kernel.load(from(2))]
-}
-
-/// The bits below the lowest of `mask`, or all if it has none.
-#[inline(always)]
-pub(super) fn before(mask: u64) -> u64 {
-    mask.wrapping_sub(1) & !mask
+fn load<K: Kernel>(kernel: K, window: &Window, offset: usize) -> K::Block {
+    kernel.load(window[offset..].first_chunk().expect("a window has two blocks"))
 }

@@ -1,9 +1,9 @@
 //! The hot loop: writes the text of a block in runs, and acts on what lies between.
 
-use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, osc_len, utf8};
+use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, below_lowest, osc_len, utf8};
 
-use super::block::{Block, Window, before};
-use super::control::BS;
+use super::block::{BS, Block, Window};
+use super::held::Held;
 use super::run::Run;
 use super::terminal::Terminal;
 use crate::{Seam, SeamKind};
@@ -11,7 +11,7 @@ use crate::{Seam, SeamKind};
 /// Where a block led nowhere, this many bytes go one by one before the next try.
 const STRAGGLERS: usize = 8;
 
-/// Follows `input` until a piece is ready, or up to what only the tokenizer or the
+/// Follows `input` until pieces must go out, or up to what only the tokenizer or the
 /// decoder can follow: anything that is rare, unfinished or broken.
 pub(super) struct Bulk<'a, 'i> {
     pub(super) terminal: &'a mut Terminal,
@@ -25,17 +25,25 @@ impl<'i> Task for Bulk<'_, 'i> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> &'i [u8] {
         let Self { terminal, mut input } = self;
-        let mut padded;
+        // The last bytes, once they are too few for a window, and how many they were.
+        let mut tail = None;
         while let Some(&first) = input.first() {
             let mut done = 0;
             if first >= ESC && terminal.takes_runs() {
                 let window = match input.first_chunk() {
                     Some(window) => window,
                     None => {
-                        // No run or sequence goes on through an ESC.
-                        padded = [ESC; size_of::<Window>()];
-                        padded[..input.len()].copy_from_slice(input);
-                        &padded
+                        if tail.is_none() {
+                            // No run or sequence goes on through an ESC.
+                            let second = input.get(BLOCK..).unwrap_or_default();
+                            let [first, second] =
+                                [kernel.padded(input, ESC), kernel.padded(second, ESC)];
+                            tail = Some(([first, second, [ESC; BLOCK], [ESC; BLOCK]], input.len()));
+                        }
+                        let (blocks, len) = tail.as_ref().expect("it is made");
+                        blocks.as_flattened()[len - input.len()..]
+                            .first_chunk()
+                            .expect("two blocks")
                     }
                 };
                 done = follow_block(kernel, terminal, window);
@@ -44,7 +52,7 @@ impl<'i> Task for Bulk<'_, 'i> {
                 done = follow_unit(terminal, input);
             }
             input = &input[done..];
-            if done == 0 || terminal.has_piece() {
+            if done == 0 || terminal.is_full() {
                 break;
             }
         }
@@ -59,41 +67,49 @@ fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -
     if window[block.stops.trailing_zeros() as usize] == BS && !terminal.modes.inserts {
         block.drop_struck(kernel, window, terminal.held.cols - terminal.held.col);
     }
-    let mut ahead = u64::MAX;
+    let (mut text, mut stops) = (block.text, block.stops);
+    let mut is_plain = terminal.is_plain();
     loop {
-        let is_at_end = terminal.held.is_past_text();
-        // There `CSI K` does nothing, unless it starts the count of marks afresh.
-        let skipped = if is_at_end && terminal.held.marks == 0 { block.erases } else { 0 };
-        let stops = block.stops & !skipped & ahead;
-        let text = block.text & ahead & before(stops);
-        if text != 0 {
-            let run = Run::new(&block, window, text, &terminal.held);
-            let written = write_run(kernel, terminal, window, run, is_at_end);
-            if written != text {
+        let is_at_end = is_plain && terminal.held.col >= terminal.held.text.end_col;
+        // There `CSI K` does nothing.
+        let acting = if is_at_end { stops & !block.erases } else { stops };
+        let before = below_lowest(acting);
+        if text & before != 0 {
+            let run = Run::new(&block, window, text & before, &terminal.held);
+            let written = write_run(kernel, terminal, window, run, [is_plain, is_at_end]);
+            if written != text & before {
                 return (text ^ written).trailing_zeros() as usize;
             }
         }
-        if stops == 0 {
+        if acting == 0 {
             return block.whole_len();
         }
-        let mut at = stops.trailing_zeros() as usize;
-        if block.finals & (1 << at) != 0 {
-            let start = ((block.openers & before(stops)) | 1).ilog2() as usize;
-            let final_byte @ b'@'..=b'~' = window[at] else { return start };
-            terminal.csi(Csi { body: &window[start + 2..at], final_byte });
-        } else if window[at..at + 2] == *b"\r\n" {
-            terminal.new_line();
-            return at + 2;
-        } else if let control @ ..ESC = window[at] {
-            terminal.control(control);
-        } else {
-            return at;
+        let mut at = acting.trailing_zeros() as usize;
+        (text, stops) = (text & !before, stops & (!before << 1));
+        match window[at] {
+            b'\r' if is_plain && window[at + 1] == b'\n' => {
+                terminal.new_line();
+                if at + 1 == BLOCK {
+                    return at + 2;
+                }
+                (at, stops) = (at + 1, stops & (stops - 1));
+            }
+            b'\r' if is_plain && terminal.held.row == 0 => {
+                terminal.held.col = 0;
+                continue;
+            }
+            final_byte if block.finals & (1 << at) != 0 => {
+                let start = ((block.openers & before) | 1).ilog2() as usize;
+                let b'@'..=b'~' = final_byte else { return start };
+                terminal.csi(Csi { body: &window[start + 2..at], final_byte });
+            }
+            control @ ..ESC => terminal.control(control),
+            _ => return at,
         }
-        at += 1;
-        if at == BLOCK || terminal.has_piece() || !terminal.takes_runs() {
-            return at;
+        if terminal.joiner.queued() > 0 || !terminal.still_takes_runs() {
+            return at + 1;
         }
-        ahead = u64::MAX << at;
+        is_plain = terminal.is_plain();
     }
 }
 
@@ -104,10 +120,10 @@ fn write_run(
     terminal: &mut Terminal,
     window: &Window,
     mut run: Run,
-    is_at_end: bool,
+    [is_plain, is_at_end]: [bool; 2],
 ) -> u64 {
-    let held = &mut terminal.held;
     if is_at_end {
+        let held = &mut terminal.held;
         held.pad();
         run.pack(kernel, window, held.text.room());
         while held.col + run.width() > held.cols {
@@ -116,15 +132,25 @@ fn write_run(
                 run.end_before(overflow);
                 break;
             }
-            let offset = held.text.len + (run.text & before(overflow)).count_ones() as usize;
+            let offset = held.text.len + (run.text & below_lowest(overflow)).count_ones() as usize;
             held.text.seams.push(Seam::new(offset, SeamKind::Exact));
             (held.row, held.col) = (held.row + 1, 0);
-            run.cells &= !before(overflow);
+            run.cells &= !below_lowest(overflow);
         }
         held.col += run.width();
         held.marks += run.marks.count_ones() as usize;
         (held.text.len, held.text.end_col) = (held.text.len + run.len(), held.col);
+    } else if is_plain && is_ascii_over_ascii(&run, &terminal.held) {
+        let held = &mut terminal.held;
+        held.text.overwrite_ascii(
+            held.col,
+            run.len(),
+            #[inline(always)]
+            |room| run.pack(kernel, window, room),
+        );
+        held.col += run.len();
     } else {
+        let held = &mut terminal.held;
         if held.col + run.width() > held.cols {
             run.end_before(run.start_of_cell(held.cols - held.col));
         }
@@ -136,12 +162,18 @@ fn write_run(
         held.write(&packed[..run.len()], run.width());
     }
     if let Some(last) = run.start_of_last() {
-        terminal.last_printed.copy_from_slice(&window[last..last + 4]);
+        terminal.last_printed.copy_from_slice(&window[last % BLOCK..][..4]);
     }
     run.text
 }
 
-/// Follows one control, control sequence or OSC string, or a few characters, if they
+/// Whether `run` only replaces bytes of the held text, as a progress line does.
+#[inline(always)]
+fn is_ascii_over_ascii(run: &Run, held: &Held) -> bool {
+    run.len() == run.width() && held.col + run.len() <= held.cols && held.text.is_ascii_row()
+}
+
+/// Follows one control, sequence or OSC string, or a few characters, if they
 /// are whole, and returns their length.
 #[inline(never)]
 fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
@@ -151,6 +183,15 @@ fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
             2
         }
         [ESC, b']', ..] => osc_len(input).unwrap_or(0),
+        [ESC, intermediate @ b' '..=b'/', final_byte @ b'0'..=b'~', ..] => {
+            terminal.escape(intermediate, final_byte);
+            3
+        }
+        // No string opens with one of these.
+        [ESC, final_byte @ b'0'..=b'O', ..] => {
+            terminal.escape(0, final_byte);
+            2
+        }
         [ESC, ..] => Csi::at_start(input).map_or(0, |csi| {
             terminal.csi(csi);
             csi.body.len() + 3
@@ -164,7 +205,7 @@ fn follow_unit(terminal: &mut Terminal, input: &[u8]) -> usize {
             while let Some((c @ ' '.., len)) = utf8::decode(&input[done..]) {
                 terminal.character(c);
                 done += len;
-                if done >= STRAGGLERS || terminal.has_piece() {
+                if done >= STRAGGLERS || terminal.is_full() {
                     break;
                 }
             }

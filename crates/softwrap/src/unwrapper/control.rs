@@ -1,98 +1,91 @@
-//! What each control character and escape sequence does.
+//! What each operation does to the held line.
 
-use ttysieve_scan::{Csi, Params};
+use ttysieve_scan::Csi;
+use ttysieve_scan::decode::{Charsets, Extent, ModeAction, Op};
 
 use super::Unwrapper;
 use super::terminal::{Modes, Terminal};
 use crate::Cause;
 use crate::width::{TAB, next_tab_stop};
 
-pub(super) const BS: u8 = 0x08;
-const VT: u8 = 0x0b;
-const FF: u8 = 0x0c;
-const SO: u8 = 0x0e;
-const SI: u8 = 0x0f;
+const INSERT_MODE: u16 = 4;
 
 impl Terminal {
+    #[inline]
     pub(super) fn control(&mut self, byte: u8) {
         match byte {
-            BS => self.move_left(1),
-            b'\t' => self.tab_forward(1),
             b'\n' if !self.strict_line_feed => self.new_line(),
-            b'\n' | VT | FF => self.move_down(1),
-            b'\r' => self.carriage_return(),
-            SO | SI => self.modes.charsets.shifted = byte == SO,
-            _ => {}
+            _ => self.apply(Op::of_control(byte)),
         }
     }
 
-    pub(super) fn escape(&mut self, intermediate: u8, last: u8) {
-        match (intermediate, last) {
-            (0, b'7') => self.save_cursor(),
-            (0, b'8') => self.restore_cursor(),
-            (0, b'D') => self.move_down(1),
-            (0, b'E') => self.next_line(1),
-            (0, b'H') => self.modes.moved_tab_stops = true,
-            (0, b'M') => self.move_up(1),
-            (0, b'c') => self.reset_terminal(),
-            (b'#', b'8') => self.edit_screen(),
-            (b'(' | b')', b'0' | b'B') => {
-                self.modes.charsets.draws_lines[usize::from(intermediate == b')')] = last == b'0';
-            }
-            _ => {}
-        }
+    pub(super) fn escape(&mut self, intermediate: u8, final_byte: u8) {
+        self.apply(Op::of_escape(intermediate, final_byte));
     }
 
-    #[inline(always)]
     pub(super) fn csi(&mut self, csi: Csi<'_>) {
-        match (csi.final_byte, csi.marker()) {
-            (b'h' | b'l', _) => self.set_modes(csi),
-            (last, 0) => self.plain_csi(csi.body, last),
-            _ => {}
-        }
+        self.apply(Op::of_csi(csi));
     }
 
-    fn set_modes(&mut self, csi: Csi<'_>) {
-        let Some(params @ Params { intermediate: 0, .. }) = csi.parse() else { return };
-        let on = csi.final_byte == b'h';
-        for mode in params.iter() {
-            match (params.marker, mode) {
-                (0, 4) => self.modes.inserts = on,
-                (b'?', _) => self.set_private_mode(mode, on),
-                _ => {}
-            }
-        }
-    }
-
-    fn plain_csi(&mut self, body: &[u8], last: u8) {
-        let Some([first, second]) = first_two(body) else { return };
-        let (count, col, cols) = (first.max(1), self.held.cell_col(), self.held.cols);
-        match last {
-            b'@' => self.held.insert(count),
-            b'A' => self.move_up(count),
-            b'B' | b'e' => self.move_down(count),
-            b'C' | b'a' => self.held.col = (col + count).min(cols - 1),
-            b'D' => self.move_left(count),
-            b'E' => self.next_line(count),
-            b'F' => {
-                self.move_up(count);
+    /// Inlined, so that its `match` and the decoder's become one.
+    #[inline(always)]
+    fn apply(&mut self, op: Op<'_>) {
+        let (col, cols) = (self.held.cell_col(), self.held.cols);
+        match op {
+            Op::Backspace => self.move_left(1),
+            Op::CarriageReturn => self.carriage_return(),
+            Op::LineFeed | Op::Index => self.move_down(1),
+            Op::NextLine => self.next_line(1),
+            Op::ReverseIndex => self.move_up(1),
+            Op::Up(count) => self.move_up(count.into()),
+            Op::Down(count) => self.move_down(count.into()),
+            Op::Left(count) => self.move_left(count.into()),
+            Op::Right(count) => self.held.col = (col + usize::from(count)).min(cols - 1),
+            Op::UpToStart(count) => {
+                self.move_up(count.into());
                 self.held.col = 0;
             }
-            b'G' | b'`' => self.held.col = count.min(cols) - 1,
-            b'H' | b'f' => self.move_to(count, second.saturating_sub(1)),
-            b'I' => self.tab_forward(count),
-            b'J' => self.erase_in_screen(first),
-            b'K' => self.erase_in_row(first),
-            b'L' | b'M' | b'S' | b'T' => self.edit_screen(),
-            b'P' => self.held.delete(count),
-            b'X' => self.held.erase(col..(col + count).min(cols)),
-            b'Z' => self.tab_back(count),
-            b'b' => self.repeat(count),
-            b'd' => self.move_to(count, col),
-            b'g' => self.modes.moved_tab_stops = true,
-            b'r' => self.set_scroll_region(count > 1 || second > 0),
-            b's' => self.save_cursor(),
-            b'u' => self.restore_cursor(),
+            Op::DownToStart(count) => self.next_line(count.into()),
+            Op::Row(row) => self.move_to(row.into(), col),
+            Op::Column(to) => self.held.col = usize::from(to).min(cols - 1),
+            Op::Place(row, col) => self.move_to(row.into(), col.into()),
+            Op::Tab(count) => self.tab_forward(count.into()),
+            Op::BackTab(count) => self.tab_back(count.into()),
+            Op::TabStop(_) | Op::ClearTabStops => self.modes.moved_tab_stops = true,
+            Op::SaveCursor | Op::SideMarginsOrSave(..) => self.save_cursor(),
+            Op::RestoreCursor => self.restore_cursor(),
+            Op::Repeat(count) => self.repeat(count.into()),
+            Op::EraseInRow(extent, _) => self.erase_in_row(extent),
+            Op::EraseInScreen(extent, _) => self.erase_in_screen(extent),
+            Op::EraseCells(count) => self.held.erase(col..(col + usize::from(count)).min(cols)),
+            Op::InsertCells(count) => self.held.insert(count.into()),
+            Op::DeleteCells(count) => self.held.delete(count.into()),
+            Op::InsertRows(_)
+            | Op::DeleteRows(_)
+            | Op::InsertColumns(_)
+            | Op::DeleteColumns(_)
+            | Op::ScrollUp(_)
+            | Op::ScrollDown(_)
+            | Op::ScrollLeft(_)
+            | Op::ScrollRight(_)
+            | Op::FillRectangle(_)
+            | Op::EraseRectangle(_)
+            | Op::Align => self.edit_screen(),
+            Op::Designate(set, name) => {
+                self.change_charsets(|sets| sets.names[usize::from(set)] = name)
+            }
+            Op::Shift(set) => self.change_charsets(|sets| sets.shift = set),
+            Op::Margins(first, last) => self.set_scroll_region(first > 1 || last > 0),
+            Op::AnsiModes(on, mut modes) => {
+                if modes.any(|mode| mode == INSERT_MODE) {
+                    self.modes.inserts = on;
+                }
+            }
+            Op::PrivateModes(ModeAction::Set(on), modes) => {
+                modes.for_each(|mode| self.set_private_mode(mode, on));
+            }
+            Op::SoftReset => self.reset_softly(),
+            Op::Reset => self.reset_terminal(),
             _ => {}
         }
     }
@@ -102,12 +95,12 @@ impl Terminal {
             // 132 columns, which clears the screen.
             3 => self.edit_screen(),
             // Origin mode, which sends the cursor home.
-            6 if on => self.move_to(1, 0),
+            6 if on => self.move_to(0, 0),
             7 => self.modes.no_autowrap = !on,
-            47 | 1047 | 1049 if on != self.doubt.in_alternate_screen => {
+            47 | 1047 | 1049 if on != self.reliability.in_alternate_screen => {
                 self.abandon(Cause::AlternateScreen);
-                self.doubt.in_alternate_screen = on;
-                self.doubt.clear_below(0);
+                self.reliability.in_alternate_screen = on;
+                self.reliability.clear_below(0);
                 self.held.col = 0;
             }
             2004 => {
@@ -143,58 +136,63 @@ impl Terminal {
 
     fn check_tab_stops(&mut self) {
         if self.modes.moved_tab_stops {
-            self.doubt.raise(Cause::TabStops);
+            self.raise(Cause::TabStops);
         }
     }
 
     /// From a cursor that waits to wrap, erasing rightwards spares the last
     /// cell. Programs send that after every change of colour.
-    fn erase_in_row(&mut self, part: usize) {
+    fn erase_in_row(&mut self, extent: Extent) {
         if self.follows_padding {
             self.leave_padding();
         }
         let held = &mut self.held;
-        match part {
-            0 => held.erase(held.col..held.cols),
-            1 => held.erase(0..held.cell_col() + 1),
-            2 => held.erase(0..held.cols),
-            _ => {}
+        match extent {
+            Extent::After => held.erase(held.col..held.cols),
+            Extent::Before => held.erase(0..held.cell_col() + 1),
+            Extent::All => held.erase(0..held.cols),
         }
     }
 
-    fn erase_in_screen(&mut self, part: usize) {
-        match part {
-            0 => {
+    fn erase_in_screen(&mut self, extent: Extent) {
+        match extent {
+            Extent::After => {
                 self.held.drop_below();
-                self.erase_in_row(0);
-                self.doubt.clear_below(self.held.rows());
+                self.erase_in_row(extent);
+                self.reliability.clear_below(self.held.rows());
                 self.saved = self.saved.filter(|&(row, _)| row < self.held.rows());
             }
-            1 => {
-                self.doubt.raise(Cause::ScreenEdit);
-                self.erase_in_row(1);
+            Extent::Before => {
+                self.raise(Cause::ScreenEdit);
+                self.erase_in_row(extent);
             }
-            2 => {
+            Extent::All => {
                 self.abandon(Cause::ScreenEdit);
-                self.doubt.clear_below(0);
+                self.reliability.clear_below(0);
             }
-            _ => {}
         }
+    }
+
+    fn change_charsets(&mut self, change: impl FnOnce(&mut Charsets)) {
+        let Modes { charsets, may_draw_lines, .. } = &mut self.modes;
+        change(charsets);
+        *may_draw_lines = charsets.draws_lines() || charsets.names[0] == b'0';
     }
 
     fn save_cursor(&mut self) {
         self.saved = Some((self.held.row, self.held.col));
-        self.modes.saved_charsets = self.modes.charsets.draws_lines;
+        self.modes.saved_charsets = self.modes.charsets;
     }
 
     fn restore_cursor(&mut self) {
-        self.modes.charsets.draws_lines = self.modes.saved_charsets;
+        let saved = self.modes.saved_charsets;
+        self.change_charsets(|sets| *sets = saved);
         if let Some(cursor) = self.saved {
             self.follows_padding = false;
             (self.held.row, self.held.col) = cursor;
         } else {
             self.abandon(Cause::AbsoluteMove);
-            self.doubt.overlay(Unwrapper::MAX_SCREEN_ROWS);
+            self.reliability.overlay(Unwrapper::MAX_SCREEN_ROWS);
             self.held.col = 0;
         }
     }
@@ -202,48 +200,26 @@ impl Terminal {
     /// Setting a region, even the whole screen, also sends the cursor home.
     fn set_scroll_region(&mut self, is_partial: bool) {
         self.abandon(Cause::ScrollRegion);
-        self.doubt.in_scroll_region = is_partial;
-        self.doubt.overlay(Unwrapper::MAX_SCREEN_ROWS);
+        self.reliability.in_scroll_region = is_partial;
+        self.reliability.overlay(Unwrapper::MAX_SCREEN_ROWS);
         self.held.col = 0;
     }
 
     fn edit_screen(&mut self) {
         self.abandon(Cause::ScreenEdit);
-        self.doubt.overlay(Unwrapper::MAX_SCREEN_ROWS);
+        self.reliability.overlay(Unwrapper::MAX_SCREEN_ROWS);
+    }
+
+    /// Leaves the text and the cursor. The saved cursor goes home, which is not held.
+    fn reset_softly(&mut self) {
+        let Modes { moved_tab_stops, is_editing, .. } = self.modes;
+        self.modes = Modes { moved_tab_stops, is_editing, ..Modes::default() };
+        (self.saved, self.reliability.in_scroll_region) = (None, false);
     }
 
     fn reset_terminal(&mut self) {
-        self.erase_in_screen(2);
-        (self.doubt.in_alternate_screen, self.doubt.in_scroll_region) = (false, false);
+        self.erase_in_screen(Extent::All);
+        (self.reliability.in_alternate_screen, self.reliability.in_scroll_region) = (false, false);
         (self.modes, self.held.col) = (Modes::default(), 0);
     }
-}
-
-/// The first two parameters, unless the sequence is one to ignore.
-#[inline(always)]
-fn first_two(body: &[u8]) -> Option<[usize; 2]> {
-    // A move has a few digits and perhaps a semicolon, which need no more than this.
-    let number = |bytes: &[u8]| match *bytes {
-        [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', ..] => {
-            (100 * digit(a) + 10 * digit(b) + digit(c), 3)
-        }
-        [a @ b'0'..=b'9', b @ b'0'..=b'9', ..] => (10 * digit(a) + digit(b), 2),
-        [a @ b'0'..=b'9', ..] => (digit(a), 1),
-        _ => (0, 0),
-    };
-    let (first, len) = number(body);
-    match &body[len..] {
-        [] => return Some([first, 0]),
-        [b';', rest @ ..] => match number(rest) {
-            (second, len) if len == rest.len() => return Some([first, second]),
-            _ => {}
-        },
-        _ => {}
-    }
-    let params = Csi { body, final_byte: 0 }.parse().filter(|params| params.intermediate == 0)?;
-    Some([0, 1].map(|index| params.get(index).into()))
-}
-
-fn digit(byte: u8) -> usize {
-    usize::from(byte - b'0')
 }

@@ -239,10 +239,11 @@ impl Held {
 
     #[inline]
     pub(super) fn erase(&mut self, cols: Range<usize>) {
-        let is_written = !self.is_in_last_text_row() || cols.start < self.text.end_col;
-        if cols == (0..self.cols) && self.rows() == 1 {
+        if self.is_in_last_text_row() && cols.start >= self.text.end_col {
+            // Nothing is written there.
+        } else if cols == (0..self.cols) && self.rows() == 1 {
             self.clear();
-        } else if is_written && !cols.is_empty() {
+        } else if !cols.is_empty() {
             self.erase_written(cols);
         }
     }

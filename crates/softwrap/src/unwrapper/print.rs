@@ -1,5 +1,6 @@
 //! Writes characters one by one, in whatever mode the terminal is.
 
+use ttysieve_scan::decode::line_drawing;
 use ttysieve_scan::utf8;
 
 use super::Unwrapper;
@@ -11,11 +12,27 @@ impl Terminal {
     /// Whether [`print`](Self::print) would only write ordinary characters.
     #[inline]
     pub(super) fn takes_runs(&self) -> bool {
-        self.modes.charsets.is_ascii()
-            && !self.follows_padding
-            && !self.held.has_end_above()
+        self.still_takes_runs()
             && self.held.cols > 1
             && (self.held.rule == WidthRule::CodePoint || self.last_char() != JOINER)
+    }
+
+    /// The part of that which a control or a sequence can change.
+    #[inline(always)]
+    pub(super) fn still_takes_runs(&self) -> bool {
+        !(self.modes.may_draw_lines | self.follows_padding) && !self.held.has_end_above()
+    }
+
+    /// Whether the cursor is in the last row of text, and what is written replaces what is there.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.modes.inserts && self.held.is_in_last_text_row()
+    }
+
+    /// What `c` shows as in the character set that is in use.
+    #[inline]
+    fn shown(&self, c: char) -> char {
+        if self.modes.charsets.draws_lines() { line_drawing(c) } else { c }
     }
 
     fn last_char(&self) -> char {
@@ -34,7 +51,7 @@ impl Terminal {
     pub(super) fn print(&mut self, c: char) {
         let before = if self.held.rule == WidthRule::CodePoint { c } else { self.last_char() };
         c.encode_utf8(&mut self.last_printed);
-        let (c, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
+        let (c, rule, cols) = (self.shown(c), self.held.rule, self.held.cols);
         let width = rule.cells_of(c).min(cols);
         let may_join = rule.may_join(before, c) && !c.is_ascii();
         let added = match may_join.then(|| self.held.join(c, &mut self.scratch)).flatten() {
@@ -43,7 +60,7 @@ impl Terminal {
             None => return self.put(c, width),
         };
         if !added {
-            self.doubt.raise(Cause::Limit);
+            self.raise(Cause::Limit);
         }
     }
 
@@ -73,10 +90,10 @@ impl Terminal {
     /// Prints the last character `count` more times, a row at a time.
     pub(super) fn repeat(&mut self, count: usize) {
         let c @ ' '.. = self.last_char() else { return };
-        let (shown, rule, cols) = (self.modes.charsets.map(c), self.held.rule, self.held.cols);
+        let (shown, rule, cols) = (self.shown(c), self.held.rule, self.held.cols);
         let (most, width) = (Unwrapper::MAX_REPEAT.max(cols), rule.cells_of(shown).min(cols));
         if count > most {
-            self.doubt.raise(Cause::Limit);
+            self.raise(Cause::Limit);
         }
         let mut left = count.min(most);
         if rule.may_join(c, c) {
@@ -87,7 +104,7 @@ impl Terminal {
         if width == 0 {
             let mut marks = 0..left.min(Unwrapper::MAX_MARKS_PER_CELL + 1);
             if !c.is_control() && !marks.all(|_| self.held.add_mark(c)) {
-                self.doubt.raise(Cause::Limit);
+                self.raise(Cause::Limit);
             }
             return;
         }

@@ -1,9 +1,9 @@
 //! The text between two stops of a block, and the cells that it fills.
 
-use ttysieve_scan::{BLOCK, Kernel, utf8};
+use ttysieve_scan::{BLOCK, Kernel, below_lowest, utf8};
 
 use super::Unwrapper;
-use super::block::{Block, MAY_PASS_THE_END, Window, before};
+use super::block::{Block, MAY_PASS_THE_END, Window};
 use super::held::Held;
 
 #[derive(Clone, Copy, Debug)]
@@ -53,22 +53,22 @@ impl Run {
     /// Ends the run before the lowest bit of `starts`, if it has one.
     #[inline(always)]
     pub(super) fn end_before(&mut self, starts: u64) {
-        self.text &= before(starts);
-        self.cells &= before(starts);
-        self.marks &= before(starts);
+        self.text &= below_lowest(starts);
+        self.cells &= below_lowest(starts);
+        self.marks &= below_lowest(starts);
     }
 
     /// Whether a mark at the lowest bit of `start` only adds to the text, and is
     /// sure to pass no limit.
     #[inline(always)]
     fn takes_mark(&self, start: u64, held: &Held) -> bool {
-        self.cells & before(start) != 0
+        self.cells & below_lowest(start) != 0
             && (self.marks.count_ones() as usize) < Unwrapper::MAX_MARKS_PER_CELL
             && held.marks + BLOCK < Unwrapper::MAX_HELD_MARKS
             && held.is_past_text()
     }
 
-    /// The bit of the character that fills cell number `n`, from 0.
+    /// The bit of the character that fills cell number `n`, from 0, found by halving the block.
     #[inline(always)]
     pub(super) fn start_of_cell(&self, mut n: usize) -> u64 {
         let mut at = 0;
@@ -89,6 +89,7 @@ impl Run {
     /// Writes the text to the start of `out`, and anything after it.
     #[inline(always)]
     pub(super) fn pack(&self, kernel: impl Kernel, window: &Window, out: &mut Window) {
+        // Adding its lowest bit carries through the first stretch of a mask, and clears it.
         let without_first = |mask: u64| mask & mask.wrapping_add(mask & mask.wrapping_neg());
         let block = |at: u32| window[at as usize..].first_chunk::<BLOCK>().expect("two blocks");
         let rest = without_first(self.text);

@@ -2,11 +2,12 @@
 
 use alloc::string::String;
 
+use ttysieve_scan::decode::Charsets;
+
 use super::Unwrapper;
-use super::charset::Charsets;
-use super::direct::Direct;
-use super::doubt::Doubt;
 use super::held::Held;
+use super::ready::{Finished, Ready};
+use super::reliability::Reliability;
 use crate::{Cause, End, Joiner, Row, Wrap};
 
 /// A move down does not scroll, so a screen bounds the blank rows that such moves
@@ -18,9 +19,9 @@ pub(super) struct Terminal {
     pub(super) held: Held,
     /// Takes rows that can no longer change, and counts all rows.
     pub(super) joiner: Joiner,
-    /// Its lines come before any in the joiner.
-    pub(super) direct: Direct,
-    pub(super) doubt: Doubt,
+    /// Its pieces come before any lines in the joiner.
+    pub(super) ready: Ready,
+    pub(super) reliability: Reliability,
     pub(super) modes: Modes,
     pub(super) guessing: bool,
     pub(super) strict_line_feed: bool,
@@ -31,7 +32,7 @@ pub(super) struct Terminal {
     /// The screen row of the first held row, if an absolute move gave it.
     screen_row: Option<usize>,
     /// How many more blank rows the moves down may pass, before any limit.
-    spare_rows: usize,
+    spare_rows: u64,
     /// Whether the cursor has just come back over a shell's padding.
     pub(super) follows_padding: bool,
     pub(super) scratch: String,
@@ -45,7 +46,9 @@ pub(super) struct Modes {
     /// Bracketed paste, which shells have on only while a line is typed.
     pub(super) is_editing: bool,
     pub(super) charsets: Charsets,
-    pub(super) saved_charsets: [bool; 2],
+    /// Whether the line-drawing set is in use, or `ESC ( B`, which runs skip, would end it.
+    pub(super) may_draw_lines: bool,
+    pub(super) saved_charsets: Charsets,
 }
 
 impl Terminal {
@@ -53,15 +56,15 @@ impl Terminal {
         Self {
             held: Held::new(cols.max(1).into()),
             joiner: Joiner::new(cols),
-            direct: Direct::NONE,
-            doubt: Doubt::default(),
+            ready: Ready::default(),
+            reliability: Reliability::default(),
             modes: Modes::default(),
             guessing: false,
             strict_line_feed: false,
             last_printed: [0; 4],
             saved: None,
             screen_row: None,
-            spare_rows: Unwrapper::MAX_SCREEN_ROWS,
+            spare_rows: Unwrapper::MAX_SCREEN_ROWS as u64,
             follows_padding: false,
             scratch: String::new(),
         }
@@ -70,8 +73,8 @@ impl Terminal {
     /// Forgets the stream, but not the lines in the joiner.
     pub(super) fn restart(&mut self) {
         self.start_afresh(0);
-        (self.held.col, self.spare_rows) = (0, Unwrapper::MAX_SCREEN_ROWS);
-        (self.doubt, self.modes, self.last_printed) = Default::default();
+        (self.held.col, self.spare_rows) = (0, Unwrapper::MAX_SCREEN_ROWS as u64);
+        (self.reliability, self.modes, self.last_printed) = Default::default();
     }
 
     pub(super) fn resize(&mut self, cols: u16) {
@@ -86,7 +89,22 @@ impl Terminal {
     /// Whether a notice or a line waits to be given out.
     #[inline]
     pub(super) fn has_piece(&self) -> bool {
-        self.direct.lines > 0 || self.doubt.has_notice() || self.joiner.queued() > 0
+        !self.ready.is_empty() || self.joiner.queued() > 0
+    }
+
+    /// Whether what waits must go out before more input is taken. A line in the joiner
+    /// must, or later pieces would overtake it.
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        self.ready.is_full() | self.held.text.is_full_of_taken() | (self.joiner.queued() > 0)
+    }
+
+    /// Reports `cause`, unless the held line has met it before.
+    #[inline]
+    pub(super) fn raise(&mut self, cause: Cause) {
+        if self.reliability.meet(cause) {
+            self.ready.push_notice(cause);
+        }
     }
 
     /// Does what CR and LF do.
@@ -107,25 +125,26 @@ impl Terminal {
         let below = self.held.rows() - 1 - self.held.row;
         self.held.row += count.min(below);
         let Some(wanted) = count.checked_sub(below + 1) else { return };
-        let spare = self.spare_rows.min(Unwrapper::MAX_SCREEN_ROWS - 1);
+        let spare = self.spare_rows.min(Unwrapper::MAX_SCREEN_ROWS as u64 - 1) as usize;
         if wanted > spare {
-            self.doubt.raise(Cause::Limit);
+            self.raise(Cause::Limit);
         }
         let (rows, blank) = (self.held.rows(), wanted.min(spare));
         if self.can_give_directly() {
             self.give_directly(End::Newline);
             self.start_afresh(rows);
-            self.direct.lines += blank;
-            self.direct.unreliable += self.doubt.unreliable_rows().min(blank);
+            let (row, unreliable) =
+                (self.joiner.open.start.row, self.reliability.unreliable_rows());
+            self.ready.push_blank(row, blank, unreliable);
             self.joiner.start_line(blank);
-            self.doubt.pass(blank);
+            self.reliability.pass(blank);
         } else {
             for rows in core::iter::once(rows).chain(core::iter::repeat_n(1, blank)) {
                 self.hand_on(rows);
                 self.start_afresh(rows);
             }
         }
-        self.spare_rows = spare - blank + SPARE_ROWS_PER_LINE;
+        self.spare_rows = (spare - blank + SPARE_ROWS_PER_LINE) as u64;
     }
 
     pub(super) fn move_up(&mut self, count: usize) {
@@ -135,7 +154,7 @@ impl Terminal {
             Some(above) => {
                 let rows = self.held.rows();
                 self.abandon(Cause::MoveAbove);
-                self.doubt.overlay(above + rows);
+                self.reliability.overlay(above + rows);
             }
         }
     }
@@ -151,7 +170,7 @@ impl Terminal {
                 self.screen_row = Some(screen_row);
             }
         }
-        self.doubt.overlay(Unwrapper::MAX_SCREEN_ROWS);
+        self.reliability.overlay(Unwrapper::MAX_SCREEN_ROWS);
         self.held.col = col.min(self.held.cols - 1);
     }
 
@@ -159,9 +178,10 @@ impl Terminal {
     /// cannot follow, and starts a line for what comes next.
     #[inline]
     pub(super) fn abandon(&mut self, cause: Cause) {
-        self.doubt.raise(cause);
+        self.raise(cause);
         self.flush(End::Unknown);
-        self.doubt.carry_over(cause);
+        // The new line is marked too, with no second notice.
+        self.reliability.meet(cause);
         self.held.col = self.held.cell_col();
     }
 
@@ -174,8 +194,8 @@ impl Terminal {
         } else if end == End::Unknown && self.can_give_directly() {
             self.give_directly(end);
         } else {
-            let Self { held, joiner, scratch, doubt, .. } = self;
-            join_all(held, joiner, scratch, end, doubt.is_reliable());
+            let Self { held, joiner, scratch, reliability, .. } = self;
+            join_all(held, joiner, scratch, end, reliability.is_reliable());
         }
         self.start_afresh(0);
     }
@@ -183,7 +203,7 @@ impl Terminal {
     /// Joins the held rows in `joiner`, and leaves them held.
     pub(super) fn preview(&mut self, joiner: &mut Joiner) {
         joiner.copy_open(&self.joiner);
-        join_all(&self.held, joiner, &mut self.scratch, End::Open, self.doubt.is_reliable());
+        join_all(&self.held, joiner, &mut self.scratch, End::Open, self.reliability.is_reliable());
     }
 
     /// Whether the held text can skip the joiner and come out the same.
@@ -196,12 +216,16 @@ impl Terminal {
     /// Returns the line's rows. One that was abandoned blank does not go out.
     #[inline(always)]
     fn give_directly(&mut self, end: End) -> usize {
-        let (direct, open) = (&mut self.direct, &self.joiner.open);
-        let (len, seams) = (self.held.text.take(), self.held.text.seams.len());
-        if len > 0 || end == End::Newline {
-            (direct.lines, direct.len, direct.seams, direct.end) = (1, len, seams, end);
-            (direct.row, direct.may_lack_start) = (open.start.row, open.may_lack_start);
-            direct.unreliable = usize::from(!self.doubt.is_reliable());
+        let (text, open) = (&mut self.held.text, &self.joiner.open);
+        let seams = text.seams.len();
+        text.trim();
+        if text.len > 0 || end == End::Newline {
+            let (start, len) = text.take();
+            let (row, may_lack_start) = (open.start.row, open.may_lack_start);
+            let reliable = self.reliability.is_reliable();
+            let line =
+                Finished { start, len, seams: seams as u32, row, end, may_lack_start, reliable };
+            self.ready.push_line(line, &text.seams);
             self.joiner.start_line(seams + 1);
         }
         seams + 1
@@ -237,16 +261,16 @@ impl Terminal {
         let ends = if self.guessing { Wrap::Unknown } else { Wrap::Ends };
         for row in 0..rows {
             let row = held_row(&self.held, row, ends, &mut self.scratch);
-            self.joiner.enqueue(row, self.doubt.is_reliable());
+            self.joiner.enqueue(row, self.reliability.is_reliable());
         }
     }
 
     #[inline]
     fn start_afresh(&mut self, rows_passed: usize) {
-        self.spare_rows = self.spare_rows.saturating_add(SPARE_ROWS_PER_LINE);
+        self.spare_rows += SPARE_ROWS_PER_LINE as u64;
         self.follows_padding = false;
         self.held.clear();
-        self.doubt.pass(rows_passed);
+        self.reliability.pass(rows_passed);
         (self.saved, self.screen_row) = (None, None);
     }
 }

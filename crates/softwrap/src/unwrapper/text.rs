@@ -8,21 +8,24 @@ use core::ops::Range;
 
 use ttysieve_scan::{BLOCK, utf8};
 
+use super::block::Window;
 use crate::line::{clamp_seams, trimmed_len};
 use crate::{Seam, WidthRule};
 
+/// Once the lines that were taken fill this many bytes, they go out and their room is reused.
+const MOST_TAKEN: usize = 2048;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct HeldText {
-    /// UTF-8 up to `len`, and scratch space from there.
+    /// Lines that were taken, then `len` bytes of UTF-8 from `start` on, then scratch space.
     bytes: Vec<u8>,
+    start: usize,
     pub(super) len: usize,
     pub(super) seams: Vec<Seam>,
     /// The cells that the text fills in its last row.
     pub(super) end_col: usize,
     /// A length of the text, and how many marks the text then ended in.
     counted_marks: (usize, usize),
-    /// The seams of the line that was last taken.
-    taken_seams: Vec<Seam>,
 }
 
 impl HeldText {
@@ -34,21 +37,23 @@ impl HeldText {
 
     pub(super) fn row(&self, row: usize) -> &[u8] {
         let start = row.checked_sub(1).map_or(0, |above| self.seams[above].offset());
-        &self.bytes[start..self.seams.get(row).map_or(self.len, Seam::offset)]
+        &self.bytes[self.start..][start..self.seams.get(row).map_or(self.len, Seam::offset)]
     }
 
     /// The scratch space after the text.
     #[inline(always)]
-    pub(super) fn room(&mut self) -> &mut [u8; 2 * BLOCK] {
-        if self.bytes.len().saturating_sub(self.len) < 2 * BLOCK {
+    pub(super) fn room(&mut self) -> &mut Window {
+        let end = self.start + self.len;
+        let room = end..end + size_of::<Window>();
+        if self.bytes.get(room.clone()).is_none() {
             return self.grow();
         }
-        self.bytes[self.len..].first_chunk_mut().expect("there is room")
+        self.bytes[room].first_chunk_mut().expect("there is room")
     }
 
     #[cold]
-    fn grow(&mut self) -> &mut [u8; 2 * BLOCK] {
-        self.bytes.resize(self.len + 8 * BLOCK, 0);
+    fn grow(&mut self) -> &mut Window {
+        self.bytes.resize(self.start.max(MOST_TAKEN) + self.len + 8 * BLOCK, 0);
         self.room()
     }
 
@@ -92,9 +97,33 @@ impl HeldText {
     /// The bytes of `cols` in the last row, if they have text and the row is ASCII.
     #[inline]
     pub(super) fn ascii_cells(&mut self, cols: Range<usize>) -> Option<&mut [u8]> {
-        // Any other character has more bytes than cells.
-        let start = self.seams.last().map_or(0, Seam::offset);
-        self.bytes[start..self.len].get_mut(cols).filter(|_| self.len - start == self.end_col)
+        let end = self.start + self.len;
+        self.is_ascii_row().then(|| self.bytes[end - self.end_col..end].get_mut(cols))?
+    }
+
+    /// Whether the last row is ASCII. Any other character has more bytes than cells.
+    #[inline(always)]
+    pub(super) fn is_ascii_row(&self) -> bool {
+        self.len - self.seams.last().map_or(0, Seam::offset) == self.end_col
+    }
+
+    /// Has `write` put `len` bytes of ASCII at column `col` of a last row that is ASCII. It may
+    /// spoil a block after them.
+    #[inline(always)]
+    pub(super) fn overwrite_ascii(
+        &mut self,
+        col: usize,
+        len: usize,
+        write: impl FnOnce(&mut Window),
+    ) {
+        self.room();
+        let at = self.start + self.len - (self.end_col - col);
+        let room: &mut Window = self.bytes[at..].first_chunk_mut().expect("there is room");
+        let after: [u8; BLOCK] = *room[len..].first_chunk().expect("a run is a block at most");
+        write(room);
+        room[len..][..BLOCK].copy_from_slice(&after);
+        let added = (col + len).saturating_sub(self.end_col);
+        (self.len, self.end_col) = (self.len + added, self.end_col + added);
     }
 
     /// Drops the last row's text from column `col` on, with all of a wide
@@ -117,26 +146,45 @@ impl HeldText {
         true
     }
 
-    /// Ends the line where it lies, and returns its length. It can be read until
-    /// the next write.
+    /// Drops the spaces at the end. [`clear`](Self::clear) or `take` must come next.
     #[inline(always)]
-    pub(super) fn take(&mut self) -> usize {
-        self.len = trimmed_len(&self.bytes[..self.len]);
-        self.room()[0] = b'\n';
-        if !self.seams.is_empty() {
-            clamp_seams(&mut self.seams, self.len);
-            self.taken_seams.clone_from(&self.seams);
-        }
-        self.len
+    pub(super) fn trim(&mut self) {
+        self.len = trimmed_len(&self.bytes[self.start..][..self.len]);
     }
 
-    /// The line just taken with its newline, or a blank one, and its seams.
+    /// Ends the line where it lies, and returns its start and length. Its seams stay
+    /// until [`clear`](Self::clear), which must come next.
     #[inline(always)]
-    pub(super) fn taken(&self, len: usize, seams: usize) -> (&[u8], &[Seam]) {
-        (if len == 0 { b"\n" } else { &self.bytes[..=len] }, &self.taken_seams[..seams])
+    pub(super) fn take(&mut self) -> (usize, usize) {
+        self.room()[0] = b'\n';
+        clamp_seams(&mut self.seams, self.len);
+        let line = (self.start, self.len);
+        self.start += self.len + 1;
+        line
+    }
+
+    /// A line that was taken, with its newline.
+    #[inline(always)]
+    pub(super) fn taken(&self, start: usize, len: usize) -> &[u8] {
+        &self.bytes[start..start + len + 1]
+    }
+
+    #[inline(always)]
+    pub(super) fn is_full_of_taken(&self) -> bool {
+        self.start >= MOST_TAKEN
+    }
+
+    /// Lets the room of the lines that were taken be reused.
+    #[inline]
+    pub(super) fn forget_taken(&mut self) {
+        if self.is_full_of_taken() {
+            self.bytes.copy_within(self.start..self.start + self.len, 0);
+            self.start = 0;
+        }
     }
 
     fn chars_back(&self) -> impl Iterator<Item = char> {
-        (0..self.len).rev().filter_map(|at| Some(utf8::decode(&self.bytes[at..self.len])?.0))
+        let text = &self.bytes[self.start..][..self.len];
+        (0..text.len()).rev().filter_map(|at| Some(utf8::decode(&text[at..])?.0))
     }
 }

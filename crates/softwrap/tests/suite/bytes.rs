@@ -5,7 +5,7 @@ use std::time::Duration;
 use ttysieve_softwrap::{
     Cause, End, Filter, Kind, Label, Position, SeamKind, Unwrapper, WidthRule, Wrap,
 };
-use ttysieve_testkit::check_laws;
+use ttysieve_softwrap_laws::common_laws;
 
 use crate::pieces;
 use ttysieve_softwrap_laws::{feed, finish, texts};
@@ -19,7 +19,7 @@ fn assert_lines(cols: u16, stream: impl AsRef<[u8]>, expected: &[&str]) {
 
 /// Each piece as a word: a cause in brackets, or a line with `?` if unreliable.
 fn outline(stream: &str) -> String {
-    let transcript = check_laws(stream, || Unwrapper::new(10));
+    let transcript = common_laws().check(stream, || Unwrapper::new(10));
     let words = transcript.items().iter().map(|item| {
         let text = String::from_utf8_lossy(&item.output).replace('\n', "").replace(' ', "_");
         match item.kind {
@@ -61,6 +61,16 @@ fn edits_apply() {
     assert_lines(5, "\x1b[?7labcdefg", &["abcdg"]);
     assert_lines(20, "ad\x08\x1b[4h港c\x1b[4l", &["a港cd"]);
     assert_lines(20, "a\x1b[2Bb", &["a", "", " b"]);
+}
+
+#[test]
+fn character_sets_and_resets_are_as_on_the_screen() {
+    assert_lines(20, "\x1b(0q\x1b[!pqqq", &["─qqq"]);
+    assert_lines(20, "\x1b(0q\x1b(Aq\x1b*0\x1bnq\x0fq", &["─q─q"]);
+    assert_lines(20, "\x1b)0\x0e\x1b7\x0f\x1b8q", &["─"]);
+    assert_lines(3, "ab\r\x1b[4h\x1b[?7l\x1b[!pwxyz", &["wxyz"]);
+    assert_lines(20, "abc\x08\x1b[?K", &["ab"]);
+    assert_eq!(outline("a\x1b[1;1;9;9$z"), "[screen_edit] a?");
 }
 
 #[test]

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 use ttysieve_softwrap::{Joiner, Kind, Matcher, Row, SeamKind, Unwrapper};
-use ttysieve_softwrap_laws::{self as laws, emulator};
-use ttysieve_testkit::check_laws;
+use ttysieve_softwrap_laws::{self as laws, common_laws, emulator};
+use ttysieve_testkit::Chunking;
 use ttysieve_testkit::strategy::{seeded, soup};
 
 use crate::properties::{LINE_TOKENS, WORDS};
@@ -140,7 +140,9 @@ fn coloured_program_output_matches_the_emulator() {
         let stream = fixture(&format!("programs/{}", record["file"].as_str().unwrap()));
         let mut screen = emulator::screen(cols(&record), 24);
         emulator::play(&mut screen, &stream);
-        let transcript = check_laws(&stream, || Unwrapper::new(cols(&record)));
+        let transcript = common_laws()
+            .with_chunking(Chunking::new([7, 1, 130]))
+            .check(&stream, || Unwrapper::new(cols(&record)));
         assert!(transcript.kinds().iter().all(|&kind| kind == Kind::Line));
         let lines = String::from_utf8(transcript.output()).unwrap();
         assert_eq!(laws::shown(lines.lines()), emulator::lines(&screen), "{}", record["file"]);

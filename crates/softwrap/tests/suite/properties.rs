@@ -33,6 +33,7 @@ const OTHER_TOKENS: &[&[u8]] = tokens! {
     "\x1b[A" "\x1b[3A" "\x1b[H" "\x1b[2;3H" "\x1b[2d" "\x1b[1J" "\x1b[2J" "\x1b[L" "\x1b[r"
     "\x1b[2r" "\x1b[1;9r" "\x1b[?1049h" "\x1b[?1049l" "\x1b[?3l" "\x1b[?6h" "\x1b7" "\x1b8"
     "\x1bc" "\x1b#8" "\x1bH" "\x1b[3g" "\x1b[4h" "\x1b[4l" "\u{301}\x1b[29b" "word\r\n" "\r\n"
+    "\x1b[!p" "\x1b*0\x1bn" "\x1b(A" "\x1b[?K" "\x1b[?1J" "\x1b[ @" "\x1b[1;1;2;2$z"
     "\u{200d}" "\u{fe0f}" "\u{fe0e}" "⚠" "👍" "🏽" "\u{ad}" "\x1b[20b" "\x1b[200B"
 };
 

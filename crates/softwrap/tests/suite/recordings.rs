@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 use ttysieve_softwrap::{Joiner, Kind, Matcher, RowFilter, Snapshot, Unwrapper, WidthRule};
-use ttysieve_testkit::{Chunking, check_laws};
+use ttysieve_softwrap_laws::common_laws;
+use ttysieve_testkit::Chunking;
 
 use crate::{fixture, pieces, records, texts};
 use ttysieve_softwrap_laws as laws;
@@ -79,9 +80,10 @@ fn untrimmed_tmux_rows_with_flags_join_as_tmux_joins_them() {
         let capture = |flags: &str| record["capture"][flags].as_str().unwrap();
         let filter =
             RowFilter::new(Joiner::new(cols(record))).with_tmux_flags().with_trimmed_rows(false);
-        let joined =
-            String::from_utf8(check_laws(capture("-p -F -N -T"), || filter.clone()).output())
-                .unwrap();
+        let joined = String::from_utf8(
+            common_laws().check(capture("-p -F -N -T"), || filter.clone()).output(),
+        )
+        .unwrap();
         let expected: Vec<_> =
             capture("-p -J").lines().map(|line| line.trim_end_matches(' ')).collect();
         assert_eq!(joined.lines().collect::<Vec<_>>(), expected, "{}", record["name"]);

@@ -3,7 +3,7 @@
 use ttysieve_softwrap::{
     End, Filter, Joiner, LineBuf, Position, Row, RowFilter, SeamKind, Span, WidthRule, Wrap,
 };
-use ttysieve_testkit::check_laws;
+use ttysieve_softwrap_laws::common_laws;
 
 use crate::{join, texts, trimmed_rows};
 use ttysieve_softwrap_laws::{self as laws, feed, finish};
@@ -21,7 +21,7 @@ fn unknown(rows: &str) -> impl Iterator<Item = Row<'_>> {
 }
 
 fn filtered(filter: &RowFilter, stream: impl AsRef<[u8]>) -> String {
-    String::from_utf8(check_laws(stream, || filter.clone()).output()).unwrap()
+    String::from_utf8(common_laws().check(stream, || filter.clone()).output()).unwrap()
 }
 
 #[test]

@@ -1,31 +1,25 @@
-//! Which lines are unreliable, and which causes are still to be reported.
+//! Which lines are unreliable, and why.
 
 use super::Unwrapper;
 use crate::Cause;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Doubt {
+pub(super) struct Reliability {
     /// Causes met in the held line, a bit each.
     met: u8,
-    /// Causes that no piece has reported yet.
-    unreported: u8,
     /// Rows, from the top of the held line, that may lie over older text.
     overlaid_rows: usize,
     pub(super) in_alternate_screen: bool,
     pub(super) in_scroll_region: bool,
 }
 
-impl Doubt {
+impl Reliability {
+    /// Marks the held line for `cause`, and returns whether that is news.
     #[inline]
-    pub(super) fn raise(&mut self, cause: Cause) {
-        let bit = 1 << cause as u8;
-        self.unreported |= bit & !self.met;
-        self.met |= bit;
-    }
-
-    /// Marks a new line for a cause that has just been reported.
-    pub(super) fn carry_over(&mut self, cause: Cause) {
+    pub(super) fn meet(&mut self, cause: Cause) -> bool {
+        let before = self.met;
         self.met |= 1 << cause as u8;
+        self.met != before
     }
 
     /// The cursor went back over `rows` rows that had been given out.
@@ -60,17 +54,5 @@ impl Doubt {
         } else {
             self.overlaid_rows
         }
-    }
-
-    #[inline]
-    pub(super) fn has_notice(&self) -> bool {
-        self.unreported != 0
-    }
-
-    #[inline]
-    pub(super) fn take_notice(&mut self) -> Option<Cause> {
-        let cause = *Cause::ALL.get(self.unreported.trailing_zeros() as usize)?;
-        self.unreported &= self.unreported - 1;
-        Some(cause)
     }
 }
