@@ -28,8 +28,17 @@ use crate::process::{self, Stdin, Wiring};
 
 /// Relay and supervise a command through the filters
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  \
-    ttysieve run --idle 5m --max 1h --journal run.jsonl -- codex exec --json 'fix the tests'")]
+#[command(after_help = "\
+Example:
+  ttysieve run --idle 5m --max 1h --journal run.jsonl -- codex exec --json 'fix the tests'
+
+Exit status:
+  the command's own, or
+  128+N  signal N killed it, or made `run` give up on output that nobody read
+  124    --idle or --max passed
+  0, 1   --linger passed after a success, or after a failure
+  2      bad usage, or the command, a file or standard output cannot be used
+  0      the reader of the output went away, and `run` ended the command")]
 pub(crate) struct Args {
     /// End the command after this long without progress, and exit 124
     #[arg(long, value_name = "D", value_parser = parse_limit)]

@@ -35,7 +35,9 @@ const KEY_PATIENCE: Duration = Duration::from_secs(1);
 /// output, and otherwise `replies`. A file's kind is guessed unless --kind gives it. The default
 /// input is 1M of the `replies` stream. The time that a command takes to start is left out.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  ttysieve bench --kind keys -- python3 strip.py")]
+#[command(after_help = "Example:\n  ttysieve bench --kind keys -- python3 strip.py\n\nJSON:\n  \
+    `kind`, `input_len` and `rows`. A row has `role` (command, cat or ttysieve), `command`,\n  \
+    `bytes_per_second`, `keystroke_median_us` and `keystroke_p99_us`, null where a key is held.")]
 pub(crate) struct Args {
     #[command(flatten)]
     sample: SampleArgs,
@@ -53,7 +55,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct Timing {
     role: &'static str,
     command: String,
     /// The best round's.
@@ -65,14 +67,14 @@ struct Row {
 
 struct Contender {
     subject: Subject,
-    row: Row,
+    row: Timing,
     /// Absent once a key has not come out.
     delays: Option<Vec<Duration>>,
 }
 
 impl Contender {
     fn new(role: &'static str, command: String, words: Vec<OsString>, timeout: Duration) -> Self {
-        let row = Row {
+        let row = Timing {
             role,
             command,
             bytes_per_second: 0,
@@ -91,7 +93,7 @@ impl Contender {
         Ok(())
     }
 
-    fn into_row(mut self) -> Row {
+    fn into_row(mut self) -> Timing {
         let mut delays = self.delays.unwrap_or_default();
         delays.sort();
         let micros = |percent: usize| {
@@ -187,7 +189,7 @@ fn keystrokes(subject: &Subject) -> Result<Option<Vec<Duration>>> {
     Ok(Some(delays))
 }
 
-fn table(rows: &[Row; 3]) -> String {
+fn table(rows: &[Timing; 3]) -> String {
     let line = |[speed, share, median, worst, command]: [&str; 5]| {
         format!("{speed:>12}  {share:>8}  {median:>10}  {worst:>10}  {command}\n")
     };

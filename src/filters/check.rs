@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
-use ttysieve_testkit::StreamKind;
+use ttysieve_testkit::{StreamKind, split_offsets};
 
 use self::finding::{Fault, Finding};
 use super::shared::progress::Progress;
@@ -77,7 +77,7 @@ struct Checker<'a> {
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let sample = args.sample.load(StreamKind::Mixed, DEFAULT_SIZE)?;
     let (input, subject) = (&sample.bytes[..], &args.subject);
-    let offsets = plans::offsets(input, args.max_splits.get());
+    let offsets = split_offsets(input, args.max_splits.get(), plans::WINDOW);
     let findings = interruptible(|| {
         Progress::show(|progress| Checker { subject, progress }.findings(&sample, &offsets, &args))
     })?;

@@ -13,7 +13,7 @@ use crate::common::{output, size};
 ///
 /// `replies` and `keys` are what a terminal sends, `queries` and `output` what a program prints,
 /// and `events` the JSON lines of agent CLIs. `mixed` has all five. The same arguments give the
-/// same bytes, within one release.
+/// same bytes, within one release. A stream is UTF-8 and ends between sequences, unless damaged.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  ttysieve generate replies --seed 7 --size 1M > replies.bin")]
 pub(crate) struct Args {

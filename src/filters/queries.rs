@@ -8,7 +8,10 @@ use ttysieve_reply_filter::{Label, PieceOf, QueryKind, QueryScanner};
 use super::shared::parameters::explain_parameters;
 use crate::common::pump::{PumpArgs, View, pump};
 
-/// Print a program's output without its terminal queries, fit to replay
+/// Print a program's output without its terminal queries
+///
+/// A terminal that is shown the result sends no answers. All else stays, such as writes to the
+/// clipboard and changes of mode, so replay only output that you trust.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  ttysieve queries session.log")]
 pub(crate) struct Args {

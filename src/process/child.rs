@@ -64,7 +64,7 @@ pub(super) struct Child {
     pub(super) status: Option<ExitStatus>,
     leader: Option<Leader>,
     /// Children that we had before, such as the `tee` of `> >(tee)`.
-    strangers: Vec<Pid>,
+    earlier_children: Vec<Pid>,
     /// The groups to signal. Once one is gone, its number may become another's.
     groups: Vec<Pid>,
 }
@@ -75,7 +75,7 @@ impl Child {
         // Orphans stay our descendants, and are reaped even in a container with no init.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
-        let strangers = procfs::descendants(getpid(), &[]);
+        let earlier_children = procfs::descendants(getpid(), &[]);
         let mut command = Command::new(program);
         command.args(args);
         let mut ends = Ends::default();
@@ -121,7 +121,8 @@ impl Child {
             ErrorKind::NotFound => anyhow!("cannot run {}: command not found", program.display()),
             _ => anyhow!("cannot run {}: {error}", program.display()),
         })?;
-        let child = Self { group, pty, status: None, leader, strangers, groups: vec![group] };
+        let child =
+            Self { group, pty, status: None, leader, earlier_children, groups: vec![group] };
         if let Some(pty) = &child.pty {
             (ends.input, ends.outputs[0]) =
                 (Some(pty.master.try_clone()?), Some(pty.master.try_clone()?));
@@ -142,7 +143,7 @@ impl Child {
 
     /// The command and all that it has started, in any group or session.
     pub(super) fn family(&self) -> Vec<Pid> {
-        let mut family = procfs::descendants(getpid(), &self.strangers);
+        let mut family = procfs::descendants(getpid(), &self.earlier_children);
         family.retain(|&pid| self.leader.as_ref().is_none_or(|leader| leader.pid != pid));
         family
     }

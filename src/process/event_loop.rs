@@ -21,9 +21,9 @@ use super::child::{Child, Wiring};
 use super::ending::Ending;
 use super::feed::Feed;
 use super::forwarder;
-use super::job::Loan;
+use super::job::Foreground;
 use super::keyboard::Keyboard;
-use super::outlet::{self, Outlet, Viewer};
+use super::outlet::{self, Outlet, Outlets};
 use super::signals::{self, Signals};
 use super::stdio::READ_LEN;
 use super::tap::{Notice, Out, Stream, Tap, Timer};
@@ -51,7 +51,7 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
     let start = Instant::now();
     let (child, ends) = Child::start(argv, wiring)?;
     let signals = Signals::listen(held).context("cannot catch signals")?;
-    let viewer = Viewer::open().context("cannot use standard output")?;
+    let outlets = Outlets::open().context("cannot use standard output")?;
     let keyboard = child.pty.as_ref().and_then(|pty| Keyboard::find(wiring, pty));
     let mut event_loop = EventLoop {
         tap,
@@ -59,9 +59,9 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
         start,
         wiring,
         keyboard,
-        loan: Loan::new(child.group),
+        foreground: Foreground::new(child.group),
         child,
-        viewer,
+        outlets,
         feed: Feed::new(ends.input),
         outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: DRAIN_LEN })),
         left_open: [None, None],
@@ -79,7 +79,7 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
             .context("cannot use standard input")?;
     }
     let ending = event_loop.run().context("cannot relay the command")?;
-    match event_loop.viewer.failure() {
+    match event_loop.outlets.failure() {
         Some(failure) if Closed::caused(&failure) && event_loop.has_failed(&ending) => {}
         Some(failure) => return Err(failure.into()),
         None if ending.is_cut_short || matches!(wiring, Wiring::Headless { .. }) => {}
@@ -100,9 +100,9 @@ struct EventLoop<'t, T> {
     start: Instant,
     wiring: Wiring,
     keyboard: Option<Keyboard>,
-    loan: Loan,
+    foreground: Foreground,
     child: Child,
-    viewer: Viewer,
+    outlets: Outlets,
     feed: Feed,
     outputs: [Option<Output>; 2],
     /// The outputs that children still held open when we stopped reading.
@@ -180,11 +180,11 @@ impl<T: Tap> EventLoop<'_, T> {
                 // The PTY has added them once already.
                 *bytes = bytes.replace("\r\n", "\n");
             }
-            self.viewer.outlet_mut(stream).put(bytes);
+            self.outlets.get_mut(stream).put(bytes);
             bytes.clear();
         }
         for message in self.out.messages.drain(..) {
-            self.viewer.say(&message);
+            self.outlets.say(&message);
         }
         if !self.out.replies.is_empty() {
             self.feed.put(&self.out.replies);
@@ -206,10 +206,10 @@ impl<T: Tap> EventLoop<'_, T> {
 
     /// Draws the conclusions of a turn, the last of which is that the run is over.
     fn settle(&mut self) -> io::Result<Option<Ending>> {
-        if let Some(failure) = self.viewer.failure() {
+        if let Some(failure) = self.outlets.failure() {
             self.on_lost_output(Closed::caused(&failure));
         }
-        let is_behind = self.viewer.outlets().any(Outlet::is_behind);
+        let is_behind = self.outlets.iter().any(Outlet::is_behind);
         self.set_held(is_behind);
         let Some(status) = self.child.status else { return Ok(None) };
         let is_out_of_patience = self.control.is_out_of_patience(self.now());
@@ -221,8 +221,8 @@ impl<T: Tap> EventLoop<'_, T> {
             self.notify(Notice::Finished);
             self.control.renew_patience(self.now());
         }
-        self.viewer.shut()?;
-        let is_delivered = self.viewer.outlets().all(Outlet::is_done);
+        self.outlets.shut()?;
+        let is_delivered = self.outlets.iter().all(Outlet::is_done);
         if !is_delivered && !self.control.is_out_of_patience(self.now()) {
             return Ok(None);
         }
@@ -273,7 +273,7 @@ impl<T: Tap> EventLoop<'_, T> {
     fn move_output(&mut self, stream: Stream, ready: &Ready, buffer: &mut [u8], now: Duration) {
         let index = stream as usize;
         if let Some(events) = ready.outlets[index].filter(|events| !events.is_empty()) {
-            self.viewer.outlet_mut(stream).on_ready(events);
+            self.outlets.get_mut(stream).on_ready(events);
         }
         let is_overdue = self.drain_until.is_some_and(|until| now >= until);
         let is_due = is_ready(ready.outputs[index]) || is_overdue && ready.outputs[index].is_some();

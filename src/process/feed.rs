@@ -92,7 +92,7 @@ impl Feed {
     }
 
     /// Whether input has ended, on a PTY, which cannot be closed to say so.
-    pub(super) fn owes_end(&self) -> bool {
+    pub(super) fn must_type_end(&self) -> bool {
         matches!(self.source, Source::Ended) && self.sink.is_some()
     }
 

@@ -59,28 +59,28 @@ pub(super) fn can_suspend() -> bool {
 /// Our terminal, as lent to a command on pipes. Each side keeps its own modes.
 /// Dropping it takes the terminal back.
 #[derive(Debug)]
-pub(super) struct Loan {
+pub(super) struct Foreground {
     group: unistd::Pid,
-    is_out: bool,
+    is_given: bool,
     /// The modes to restore, while the terminal is lent.
     ours: Option<Termios>,
     /// The modes that the command had when the terminal was last taken from it.
     theirs: Option<Termios>,
 }
 
-impl Loan {
+impl Foreground {
     pub(super) fn new(group: Pid) -> Self {
-        Self { group: id_of(group), is_out: false, ours: None, theirs: None }
+        Self { group: id_of(group), is_given: false, ours: None, theirs: None }
     }
 
     /// Puts the command in the foreground, if that is ours to give.
-    pub(super) fn lend(&mut self) -> bool {
+    pub(super) fn give(&mut self) -> bool {
         let Some(terminal) = terminal_if(is_ours) else { return false };
         // Raw modes are another run's, which will undo them.
         self.ours = self.ours.take().or_else(|| tcgetattr(&terminal).ok().filter(|m| *m != raw(m)));
         self.theirs.take().inspect(|modes| set_modes(&terminal, modes));
-        self.is_out = tcsetpgrp(terminal, self.group).is_ok();
-        self.is_out
+        self.is_given = tcsetpgrp(terminal, self.group).is_ok();
+        self.is_given
     }
 
     /// Whether the command is in the foreground, though it may have put itself there.
@@ -88,15 +88,15 @@ impl Loan {
         terminal_if(|foreground| foreground == self.group).is_some()
     }
 
-    /// Undoes [`lend`](Self::lend), and returns whether the command had the terminal.
+    /// Undoes [`give`](Self::give), and returns whether the command had the terminal.
     ///
     /// A group whose id is 0 cannot be put back in the foreground. The modes are
     /// restored even so, and a shell takes the terminal when its job ends.
-    pub(super) fn recall(&mut self) -> bool {
-        let was_out = std::mem::take(&mut self.is_out);
+    pub(super) fn take_back(&mut self) -> bool {
+        let was_given = std::mem::take(&mut self.is_given);
         // POSIX lets a terminal name any unused id once its foreground group is gone.
         let is_gone = |id: unistd::Pid| id.as_raw() > 1 && killpg(id, None) == Err(Errno::ESRCH);
-        let is_theirs = |id| id == self.group || was_out && is_gone(id);
+        let is_theirs = |id| id == self.group || was_given && is_gone(id);
         let Some(terminal) = terminal_if(is_theirs) else { return false };
         self.theirs = tcgetattr(&terminal).ok();
         self.ours.take().inspect(|modes| set_modes(&terminal, modes));
@@ -104,15 +104,15 @@ impl Loan {
         true
     }
 
-    /// Whether keys sent signals to the command when the terminal was recalled.
+    /// Whether keys sent signals to the command when the terminal was taken back.
     pub(super) fn had_signal_keys(&self) -> bool {
         self.theirs.as_ref().is_some_and(|modes| modes.local_flags.contains(LocalFlags::ISIG))
     }
 }
 
-impl Drop for Loan {
+impl Drop for Foreground {
     fn drop(&mut self) {
-        self.recall();
+        self.take_back();
     }
 }
 

@@ -23,27 +23,27 @@ pub(super) fn adds_returns(fd: BorrowedFd<'_>) -> bool {
 /// Both outputs. Where they lead to one place they share an outlet, which keeps
 /// their order.
 #[derive(Debug)]
-pub(super) struct Viewer {
+pub(super) struct Outlets {
     stdout: Outlet,
     stderr: Option<Outlet>,
 }
 
-impl Viewer {
+impl Outlets {
     pub(super) fn open() -> io::Result<Self> {
         let is_shared = file_id::is_same(stdout(), stderr());
         let stderr = if is_shared { None } else { Some(Outlet::open(stderr())?) };
         Ok(Self { stdout: Outlet::open(stdout())?, stderr })
     }
 
-    pub(super) fn outlet(&self, stream: Stream) -> &Outlet {
+    pub(super) fn get(&self, stream: Stream) -> &Outlet {
         self.stderr.as_ref().filter(|_| stream == Stream::Stderr).unwrap_or(&self.stdout)
     }
 
-    pub(super) fn outlet_mut(&mut self, stream: Stream) -> &mut Outlet {
+    pub(super) fn get_mut(&mut self, stream: Stream) -> &mut Outlet {
         self.stderr.as_mut().filter(|_| stream == Stream::Stderr).unwrap_or(&mut self.stdout)
     }
 
-    pub(super) fn outlets(&self) -> impl Iterator<Item = &Outlet> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Outlet> {
         [&self.stdout].into_iter().chain(&self.stderr)
     }
 
@@ -53,7 +53,7 @@ impl Viewer {
             return;
         }
         let newline = if isatty(stderr()) && !adds_returns(stderr()) { "\r\n" } else { "\n" };
-        let outlet = self.outlet_mut(Stream::Stderr);
+        let outlet = self.get_mut(Stream::Stderr);
         let lead = if outlet.is_mid_line { newline } else { "" };
         let message = inert::text(message).replace('\n', " ");
         outlet.put(format!("{lead}ttysieve: {message}{newline}").as_bytes());

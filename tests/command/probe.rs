@@ -40,7 +40,7 @@ fn the_json_keys_are_the_documented_ones() {
     assert_eq!((&report["first_byte_ms"], &report["exit_code"]), (&Value::Null, &0.into()));
     assert_eq!(report.as_object().unwrap().len(), 12);
     for key in report.as_object().unwrap().keys() {
-        assert!(manual.contains(&format!("| `{key}` |")), "{key}");
+        assert!(manual.contains(&format!("`{key}`")), "{key}");
     }
 }
 

@@ -84,11 +84,6 @@ made_up_bytes! {
     Query, query::roll
 }
 made_up_bytes! {
-    /// One whole made-up escape sequence that a program might print: styling, a
-    /// move, an erase, a mode, a title, a link or a query.
-    EscapeSequence, output::sequence
-}
-made_up_bytes! {
     /// One made-up JSON event line, with its LF, shaped as claude, codex, gemini
     /// or opencode print them: the dialects whose lines need no others around
     /// them. [`Traffic`] has the rest. Its strings may decode to escape

@@ -1,15 +1,17 @@
+//! Where to cut an input, and the check of any function of its chunks.
+
 use std::fmt::{self, Debug};
 
-use ttysieve_core::Filter;
-
+use crate::Legible;
 use crate::report::{brief, contrast, split_at};
-use crate::{Driver, Legible, Transcript};
 
 /// Inputs up to this long are split at every offset.
 const EXHAUSTIVE_LEN: usize = 2048;
 /// Longer ones get about this many bytes of filtering in all.
 const SAMPLING_BUDGET: usize = 1 << 20;
-const FEWEST_SAMPLES: usize = 16;
+const FEWEST_SAMPLES: usize = 24;
+/// They come in stretches of this many, which reach into a sequence.
+const STRETCH: usize = 4;
 
 /// A chunking that changed a filter's result.
 #[derive(Clone, Debug)]
@@ -45,24 +47,41 @@ impl fmt::Display for SplitFault {
 
 impl std::error::Error for SplitFault {}
 
-/// Every offset of a short input. For a long one, offsets spread over all of
-/// it, every other one moved to just after a control byte, where state changes.
-pub(crate) fn offsets(input: &[u8]) -> Vec<usize> {
-    let len = input.len();
-    if len <= EXHAUSTIVE_LEN {
-        return (0..=len).collect();
+/// At most `most` offsets inside `input` to split it at: all of them, if that is enough.
+/// Otherwise they come in spread-out stretches of `stretch`, each moved up to the next control
+/// or character of several bytes, where a filter's state changes.
+///
+/// ```
+/// assert_eq!(ttysieve_testkit::split_offsets(b"abc\x1b[0mdef", 2, 2), [4, 5]);
+/// ```
+pub fn split_offsets(input: &[u8], most: usize, stretch: usize) -> Vec<usize> {
+    if input.len() <= most.saturating_add(1) {
+        return (1..input.len()).collect();
     }
-    let samples = (SAMPLING_BUDGET / len).max(FEWEST_SAMPLES);
-    let stride = len / samples;
-    (0..samples)
-        .map(|n| {
-            let at = n * stride + n.wrapping_mul(0x9e37_79b9) % stride;
-            match input[at..].iter().take(stride).position(u8::is_ascii_control) {
-                Some(gap) if n % 2 == 1 => len.min(at + gap + 1 + n / 2 % 3),
-                _ => at,
-            }
-        })
-        .collect()
+    let stretch = stretch.max(1);
+    let count = most.div_ceil(stretch).max(1);
+    let stride = (input.len() / count).max(stretch);
+    let starts = (0..input.len()).step_by(stride).take(count).map(|start| {
+        let slack = || input[start..].iter().take(stride - stretch + 1);
+        let escape = slack().position(|&byte| byte == 0x1b || byte >= 0xc0);
+        start + escape.or_else(|| slack().position(u8::is_ascii_control)).unwrap_or(0)
+    });
+    let offsets = starts.flat_map(|start| start + 1..=start + stretch);
+    offsets.filter(|&at| at < input.len()).take(most).collect()
+}
+
+/// The offsets that the checks in this crate try. A short input is also cut at its two ends.
+pub(crate) fn offsets(input: &[u8]) -> Vec<usize> {
+    match input.len() {
+        len @ ..=EXHAUSTIVE_LEN => (0..=len).collect(),
+        len => split_offsets(input, (SAMPLING_BUDGET / len).max(FEWEST_SAMPLES), STRETCH),
+    }
+}
+
+/// `input` cut in two at each offset, and then into single bytes, for which the offset is `None`.
+pub(crate) fn chunkings(input: &[u8]) -> impl Iterator<Item = (Option<usize>, Vec<&[u8]>)> {
+    let halves = offsets(input).into_iter().map(|at| (Some(at), vec![&input[..at], &input[at..]]));
+    halves.chain(std::iter::once_with(|| (None, input.chunks(1).collect())))
 }
 
 /// Runs `run` on `input` whole, cut in two at every offset, and byte by byte.
@@ -81,11 +100,8 @@ pub fn try_splits<T: Debug + PartialEq>(
 ) -> Result<T, SplitFault> {
     let input = input.as_ref();
     let whole = run(&[input]);
-    for offset in offsets(input).into_iter().map(Some).chain([None]) {
-        let split = match offset {
-            Some(at) => run(&[&input[..at], &input[at..]]),
-            None => run(&input.chunks(1).collect::<Vec<_>>()),
-        };
+    for (offset, chunks) in chunkings(input) {
+        let split = run(&chunks);
         if split != whole {
             return Err(SplitFault::new(input, offset, &whole, &split));
         }
@@ -107,25 +123,4 @@ pub fn check_splits<T: Debug + PartialEq>(
         Ok(result) => result,
         Err(fault) => panic!("{fault}"),
     }
-}
-
-/// [`check_splits`] for a [`Filter`], with no time passing. Compares labels as
-/// well as bytes.
-///
-/// # Panics
-///
-/// If a chunking changes the transcript, or the filter breaks the contract that
-/// [`Driver`] checks.
-#[track_caller]
-pub fn check_filter<F: Filter>(
-    input: impl AsRef<[u8]>,
-    mut make: impl FnMut() -> F,
-) -> Transcript<F::Kind> {
-    check_splits(input, |chunks| {
-        let mut driver = Driver::new(make());
-        for chunk in chunks {
-            driver.feed(chunk);
-        }
-        driver.finish()
-    })
 }

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::generate::{Dice, Generate};
-use crate::{AgentEvent, Chunking, EscapeSequence, Key, Legible, Query, Reply, Traffic};
+use crate::{AgentEvent, Chunking, Key, Legible, Query, Reply, Traffic};
 
 /// Settings for a property test that runs the same `cases` inputs every time
 /// and writes no files. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
@@ -49,11 +49,6 @@ pub fn query() -> impl Strategy<Value = Query> {
 /// Short streams of everything, cut and damaged here and there.
 pub fn traffic() -> impl Strategy<Value = Traffic> {
     vec(any::<u8>(), 0..200).prop_map(roll)
-}
-
-/// Escape sequences that programs print.
-pub fn escape_sequence() -> impl Strategy<Value = EscapeSequence> {
-    rolled()
 }
 
 /// Event lines of agent CLIs.

@@ -49,7 +49,7 @@ struct Part {
 
 /// The end of a joined text. All offsets count from the start of the whole.
 #[derive(Default)]
-struct Text {
+struct JoinedText {
     start: usize,
     bytes: Vec<u8>,
     parts: VecDeque<Part>,
@@ -64,9 +64,9 @@ pub(super) struct Hit(Part, Vec<Find>);
 /// The joined texts of one direction.
 #[derive(Default)]
 pub(super) struct Joined {
-    open: HashMap<Source, Text>,
+    open: HashMap<Source, JoinedText>,
     /// Those that will not grow again, until the next search.
-    closed: Vec<Text>,
+    closed: Vec<JoinedText>,
 }
 
 impl Joined {
@@ -130,7 +130,8 @@ impl Joined {
     fn restart(&mut self, source: Source, value: &[u8], part: Part) {
         let start = value.len().saturating_sub(REACH);
         let parts = [Part { in_text: 0..value.len(), ..part }].into();
-        let text = Text { start, bytes: value[start..].to_vec(), parts, ..Text::default() };
+        let text =
+            JoinedText { start, bytes: value[start..].to_vec(), parts, ..JoinedText::default() };
         self.closed.extend(self.open.insert(source, text).filter(|old| old.has_grown));
     }
 
@@ -140,7 +141,7 @@ impl Joined {
         let hits = texts.flat_map(|text| text.search(redactor)).collect();
         self.closed.clear();
         if self.open.len() > MAX_TEXTS {
-            let last_line = |text: &Text| text.parts.back().map_or(0, |part| part.line);
+            let last_line = |text: &JoinedText| text.parts.back().map_or(0, |part| part.line);
             let mut lines: Vec<_> = self.open.values().map(last_line).collect();
             let (_, &mut oldest, _) = lines.select_nth_unstable(self.open.len() - MAX_TEXTS / 2);
             self.open.retain(|_, text| last_line(text) >= oldest);
@@ -149,7 +150,7 @@ impl Joined {
     }
 }
 
-impl Text {
+impl JoinedText {
     fn end(&self) -> usize {
         self.start + self.bytes.len()
     }

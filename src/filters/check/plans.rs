@@ -14,22 +14,6 @@ const SEQUENCE_REACH: usize = 24;
 /// Steady reads of these lengths bring a line or a string in many parts.
 const SHORT_READS: [usize; 2] = [3, 7];
 
-/// The offsets to split at: all of them if there are at most `most`. Otherwise the windows are
-/// spread out, each moved up to the next escape sequence or character of several bytes.
-pub(super) fn offsets(input: &[u8], most: usize) -> Vec<usize> {
-    if input.len() - 1 <= most {
-        return (1..input.len()).collect();
-    }
-    let windows = most.div_ceil(WINDOW);
-    let stride = (input.len() / windows).max(WINDOW);
-    let starts = (0..input.len()).step_by(stride).take(windows).map(|start| {
-        let mut slack = input[start..].iter().take(stride - WINDOW + 1);
-        start + slack.position(|&byte| byte == 0x1b || byte >= 0xc0).unwrap_or(0)
-    });
-    let offsets = starts.flat_map(|start| start + 1..=start + WINDOW);
-    offsets.filter(|&at| at < input.len()).take(most).collect()
-}
-
 /// Each of `offsets` among uncut neighbours, then all at once, and then sequences in three parts
 /// and short reads.
 pub(super) fn plans(input: &[u8], offsets: &[usize]) -> Vec<Vec<usize>> {
@@ -73,6 +57,10 @@ fn sequence_len(text: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn offsets(input: &[u8], most: usize) -> Vec<usize> {
+        ttysieve_testkit::split_offsets(input, most, WINDOW)
+    }
 
     #[test]
     fn a_sequence_is_cut_in_three_in_every_way() {

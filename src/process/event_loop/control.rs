@@ -32,7 +32,7 @@ pub(super) struct Control {
     /// We asked the command to end while it was running.
     was_ended: bool,
     /// The signal of a key that the rest of our job missed, as the terminal was lent.
-    owed_signal: Option<Signal>,
+    missed_signal: Option<Signal>,
     /// The signal to die of, however the command ends.
     fatal: Option<Signal>,
     give_up_at: Option<Duration>,
@@ -158,12 +158,12 @@ impl<T: Tap> EventLoop<'_, T> {
         let now = self.now();
         self.drain_until = Some(now + DRAIN_TIME);
         self.feed.close();
-        if self.loan.recall() {
+        if self.foreground.take_back() {
             job::resume_if_foreground();
             let mut keyed = [Signal::INT, Signal::QUIT].into_iter();
             let cause = keyed.find(|signal| status.signal() == Some(signal.as_raw()));
-            let was_typed = self.loan.had_signal_keys() && self.control.signal.is_none();
-            self.control.owed_signal = cause.filter(|_| was_typed);
+            let was_typed = self.foreground.had_signal_keys() && self.control.signal.is_none();
+            self.control.missed_signal = cause.filter(|_| was_typed);
         }
         if self.control.signal.is_some_and(|(_, at)| now < at + ANSWER_TIME) {
             self.control.give_up_at = Some(now + PATIENCE);
@@ -175,12 +175,12 @@ impl<T: Tap> EventLoop<'_, T> {
     /// since a script may die of it at once. Returns the signal for us to die of.
     pub(super) fn hand_back(&mut self, status: ExitStatus) -> Option<Signal> {
         let typed = self.keyboard.take().and_then(|keyboard| keyboard.typed_signal);
-        let owed = typed.or(self.control.owed_signal);
-        if let Some(signal) = owed {
+        let missed = typed.or(self.control.missed_signal);
+        if let Some(signal) = missed {
             self.signals.send_to_job(signal);
         }
         // A shell goes on with its script unless its command died of the interrupt.
-        let is_interrupted = (self.control.got_interrupt || owed == Some(Signal::INT))
+        let is_interrupted = (self.control.got_interrupt || missed == Some(Signal::INT))
             && status.signal() == Some(Signal::INT.as_raw());
         self.control.fatal.or(is_interrupted.then_some(Signal::INT))
     }
@@ -188,7 +188,7 @@ impl<T: Tap> EventLoop<'_, T> {
     pub(super) fn control_deadline(&self) -> Duration {
         let is_looking = self.control.is_ending_group()
             || self.control.unread.is_some()
-            || self.feed.owes_end()
+            || self.feed.must_type_end()
             || self.keyboard.is_some()
             || self.turns.is_waiting();
         let deadlines = [
@@ -208,7 +208,7 @@ impl<T: Tap> EventLoop<'_, T> {
         if now >= self.control.last_look + LOOK_EVERY {
             self.control.last_look = now;
             self.look_at_turns(now);
-            if let Some(pty) = self.child.pty.as_ref().filter(|_| self.feed.owes_end()) {
+            if let Some(pty) = self.child.pty.as_ref().filter(|_| self.feed.must_type_end()) {
                 self.feed.type_end(pty);
             }
         }
@@ -223,7 +223,7 @@ impl<T: Tap> EventLoop<'_, T> {
             self.child.signal(Signal::KILL);
         }
         if now >= kill_at + GRACE && self.child.status.is_none() {
-            self.viewer.say("the command has not died of SIGKILL; leaving it");
+            self.outlets.say("the command has not died of SIGKILL; leaving it");
             let status = *self.child.status.insert(ExitStatus::from_raw(Signal::KILL.as_raw()));
             self.on_exit(status);
         }

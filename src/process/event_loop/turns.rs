@@ -64,7 +64,7 @@ impl<T: Tap> EventLoop<'_, T> {
             return Ok(());
         };
         // Output that waits for the terminal was made for the modes that it has.
-        let is_mid_output = self.viewer.outlet(Stream::Stdout).is_behind() && isatty(stdout());
+        let is_mid_output = self.outlets.get(Stream::Stdout).is_behind() && isatty(stdout());
         if self.turns.is_pausing() || is_mid_output {
             return Ok(());
         }
@@ -88,7 +88,7 @@ impl<T: Tap> EventLoop<'_, T> {
     pub(super) fn on_stop_signal(&mut self, signal: Signal) {
         if signal != Signal::TSTP {
             // A pager later in our pipeline wants the terminal.
-            self.loan.recall();
+            self.foreground.take_back();
             if job::resume_if_foreground() {
                 return;
             }
@@ -120,12 +120,12 @@ impl<T: Tap> EventLoop<'_, T> {
         }
         if matches!(signal, Some(Signal::TTIN | Signal::TTOU)) && self.child.pty.is_none() {
             self.turns.wants_terminal = true;
-            if !self.lend_if_wanted() {
-                self.viewer.say("the command wants the terminal, and waits for the foreground");
+            if !self.give_terminal_if_wanted() {
+                self.outlets.say("the command wants the terminal, and waits for the foreground");
             }
         } else if self.turns.pause == Pause::Asked {
             self.begin_pause(false);
-        } else if is_at_terminal || self.loan.is_theirs() {
+        } else if is_at_terminal || self.foreground.is_theirs() {
             self.pause_job();
         } else {
             self.turns.is_left_stopped = true;
@@ -136,8 +136,9 @@ impl<T: Tap> EventLoop<'_, T> {
 
     /// Under `stty tostop`, a job stops before it writes from the background.
     pub(super) fn may_write(&mut self, stream: Stream) -> bool {
-        let may =
-            !job::stops_writers(stream.ours()) || self.loan.is_theirs() || !job::can_suspend();
+        let may = !job::stops_writers(stream.ours())
+            || self.foreground.is_theirs()
+            || !job::can_suspend();
         if !may && !self.turns.is_pausing() {
             self.child.signal_foreground(Signal::TSTP);
             self.begin_pause(true);
@@ -153,7 +154,7 @@ impl<T: Tap> EventLoop<'_, T> {
 
     fn begin_pause(&mut self, with_job: bool) {
         // Now, since the shell takes the terminal once a script that runs us has stopped.
-        self.turns.wants_terminal |= self.loan.recall();
+        self.turns.wants_terminal |= self.foreground.take_back();
         if let Some(keyboard) = &mut self.keyboard {
             keyboard.restore();
         }
@@ -166,18 +167,19 @@ impl<T: Tap> EventLoop<'_, T> {
 
     pub(super) fn on_resume(&mut self) {
         if std::mem::take(&mut self.turns.pause) != Pause::None {
-            self.lend_if_wanted();
+            self.give_terminal_if_wanted();
             self.child.resume();
         }
     }
 
-    fn lend_if_wanted(&mut self) -> bool {
-        let is_lent = self.turns.wants_terminal && self.child.status.is_none() && self.loan.lend();
-        if is_lent {
+    fn give_terminal_if_wanted(&mut self) -> bool {
+        let is_given =
+            self.turns.wants_terminal && self.child.status.is_none() && self.foreground.give();
+        if is_given {
             self.turns.wants_terminal = false;
             self.child.resume();
         }
-        is_lent
+        is_given
     }
 
     /// Acts on input that is about to go to the command, while our terminal is raw.
@@ -212,7 +214,7 @@ impl<T: Tap> EventLoop<'_, T> {
                 // None of its calls can fail on their arguments.
                 let _ = signals::suspend(with_job);
             }
-            Pause::None | Pause::Asked => drop(self.lend_if_wanted()),
+            Pause::None | Pause::Asked => drop(self.give_terminal_if_wanted()),
             _ => {}
         }
         // A program behind a launcher may stop only itself, which we would never see.

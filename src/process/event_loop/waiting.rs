@@ -25,13 +25,13 @@ impl<T: Tap> EventLoop<'_, T> {
     /// The output to read next. None while its viewer is behind, which is what
     /// slows the command and bounds our memory.
     fn readable(&self, stream: Stream) -> Option<&Output> {
-        self.outputs[stream as usize].as_ref().filter(|_| !self.viewer.outlet(stream).is_behind())
+        self.outputs[stream as usize].as_ref().filter(|_| !self.outlets.get(stream).is_behind())
     }
 
     /// Whether silence on a timer's stream would be the stream's own.
     fn is_running(&self, timer: Timer) -> bool {
         match timer {
-            Timer::Output => !self.is_finished && !self.viewer.outlet(Stream::Stdout).is_behind(),
+            Timer::Output => !self.is_finished && !self.outlets.get(Stream::Stdout).is_behind(),
             Timer::Input => !self.is_finished && !self.feed.is_behind(),
             Timer::Limit => true,
         }
@@ -53,7 +53,7 @@ impl<T: Tap> EventLoop<'_, T> {
 
     pub(super) fn poll(&self) -> io::Result<Ready> {
         let output = |stream| self.readable(stream).map(|from| (from.fd.as_fd(), PollFlags::IN));
-        let mut outlets = self.viewer.outlets().map(Outlet::interest);
+        let mut outlets = self.outlets.iter().map(Outlet::interest);
         let mode_changes = self.keyboard.as_ref().and_then(|keyboard| keyboard.mode_changes.fd());
         let interests = [
             Some((self.signals.as_fd(), PollFlags::IN)),

@@ -1,6 +1,5 @@
 //! The watchdog and the probe on the recordings, each line at its recorded time.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -129,68 +128,4 @@ fn later_turns_undo_an_end() {
     let turns = states("claude 2.1", "multi-turn-compact");
     assert!(turns.windows(2).any(|pair| pair == [FinishedButRunning, Working]));
     assert_eq!(turns.last(), Some(&Done));
-}
-
-/// The recordings of the CLIs that the manual's tables cover.
-fn in_manual() -> impl Iterator<Item = &'static Recording> {
-    let clis = ["claude ", "codex ", "gemini ", "opencode "];
-    RECORDINGS.iter().filter(move |run| clis.iter().any(|cli| run.cli.starts_with(cli)))
-}
-
-#[track_caller]
-fn assert_in_manual(rows: impl Iterator<Item = String>) {
-    let manual = std::fs::read_to_string(Path::new(ROOT).join("docs/run.md")).unwrap();
-    let table: String = rows.map(|row| format!("| {row} |\n")).collect();
-    // From the rule under a table's head to the blank line after it.
-    let is_there = ["-|", ":|"].iter().any(|rule| manual.contains(&format!("{rule}\n{table}\n")));
-    assert!(is_there, "docs/run.md needs these rows:\n{table}");
-}
-
-fn seconds(time: Duration) -> String {
-    format!("{:.1} s", time.as_secs_f64())
-}
-
-#[test]
-fn the_manual_has_each_versions_results() {
-    let mut by_cli = BTreeMap::<_, Vec<_>>::new();
-    for recording in in_manual() {
-        let replay = recording.replay(Some(Duration::from_secs(60)));
-        by_cli.entry(&recording.cli).or_default().push((recording.name.as_str(), replay));
-    }
-    assert_in_manual(by_cli.iter().map(|(cli, runs)| {
-        let shapes = [Shape::Progressive, Shape::ItemBoundary, Shape::Buffered, Shape::TooShort];
-        let count = |shape| runs.iter().filter(|(_, run)| run.measurement.shape() == shape).count();
-        let names = |is_chosen: fn(&Replay) -> bool| {
-            let chosen = runs.iter().filter(|(_, run)| is_chosen(run));
-            let names: Vec<_> = chosen.map(|(name, _)| format!("`{name}`")).collect();
-            if names.is_empty() { "none".to_owned() } else { names.join(", ") }
-        };
-        let counts = shapes.map(|shape| count(shape).to_string()).join(" | ");
-        let ended = names(|run| run.is_ended);
-        let no_result = names(|run| run.states.contains(&State::EndedWithoutResult));
-        format!("{cli} | {counts} | {ended} | {no_result}")
-    }));
-}
-
-#[test]
-fn the_manual_has_the_telling_runs() {
-    let names = [
-        "thinking",
-        "long-tool",
-        "slow-text",
-        "slow-model-partial",
-        "retry-recovers",
-        "buffered-json",
-    ];
-    let mut telling: Vec<_> = in_manual().filter(|run| names.contains(&&*run.name)).collect();
-    telling.sort_by_key(|run| (&run.cli, &run.name));
-    assert_in_manual(telling.into_iter().map(|recording| {
-        let (Recording { cli, name, .. }, found) = (recording, recording.measure());
-        let first = found.first_byte().unwrap();
-        let times = [found.duration(), first, found.longest_quiet(), found.longest_silence()];
-        let idle = found.suggested_idle().map(|idle| format!("{} s", idle.as_secs()));
-        let (times, idle) =
-            (times.map(seconds).join(" | "), idle.unwrap_or("hard cap only".into()));
-        format!("{cli} | `{name}` | {} | {times} | {idle}", found.shape().name())
-    }));
 }

@@ -1,5 +1,5 @@
 use ttysieve_relay::{Action, Chord, Filter, Key, KeyCode, KeyKind, Keys, MAX_KEY_LEN};
-use ttysieve_testkit::{Driver, check_filter};
+use ttysieve_testkit::{Driver, check_laws};
 
 use crate::support::{ms, rows, shown};
 
@@ -159,7 +159,7 @@ fn detacher(chord: &str) -> Driver<Keys> {
 #[track_caller]
 fn check_chord(chord: &str, input: &str, expected: &str) {
     let new = || Keys::new().with_chord(chord.parse().unwrap());
-    check_filter(input.as_bytes(), new);
+    check_laws(input.as_bytes(), new);
     let (mut keys, mut rest, mut output) = (new(), input.as_bytes(), Vec::new());
     while let Some(piece) = keys.next(&mut rest, ms(0)) {
         output.extend(if piece.kind() == KeyKind::Chord { b"!" } else { piece.output() });

@@ -1,14 +1,6 @@
 //! What programs print.
 
-use super::{Dice, query};
-
-/// What follows ESC.
-#[rustfmt::skip]
-static SEQUENCES: &[&str] = &[
-    "[%(|0|1|31|1;32|4:3)m", "[38;2;%8;%8;%8m", "[%n%(A|B|C|D|G|@|P|X)", "[%(|0|1|2)%(K|J)",
-    "[%n;%n%(H|r)", "[?%(7|25|1049|2004|2026)%(h|l)", "%(7|8|M|=|(B|c)", "]%(0|2);%t%(| Ü)%e",
-    "]8;;https://example.com/%n%e",
-];
+use super::Dice;
 
 /// How a scene opens, the part that it repeats, and how it closes.
 #[rustfmt::skip]
@@ -46,17 +38,6 @@ static SCENES: &[[&str; 3]] = &[
         "\x1b[<u\x1b[?1002;1006l\x1b[?1l\x1b>\x1b[?1049l",
     ],
 ];
-
-pub(super) fn sequence(dice: &mut Dice<'_>) -> String {
-    if dice.below(10) == 9 {
-        let query = query::roll(dice);
-        if query.starts_with('\x1b') {
-            return query;
-        }
-    }
-    let shape = dice.deal(SEQUENCES);
-    format!("\x1b{}", dice.fill(shape))
-}
 
 /// One program's turn at the terminal, in parts that end between sequences.
 pub(super) fn scene(dice: &mut Dice<'_>) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ttysieve_core::{Filter, Part};
 
-use super::run::Run;
+use super::run::Playback;
 use super::stages::Trial;
 use crate::report::brief;
 use crate::violation::{Breach, Checked, ensure};
@@ -159,9 +159,9 @@ impl<F: Filter> Trial<'_, F> {
     }
 
     /// Returns how many bytes it fed.
-    fn flood(&self, mut run: Run<'_, F>, filler: u8) -> Checked<usize> {
+    fn flood(&self, mut run: Playback<'_, F>, filler: u8) -> Checked<usize> {
         let (cap, mut fed) = (self.laws.cap, 0);
-        let moved = |run: &Run<'_, F>| match self.is_closure {
+        let moved = |run: &Playback<'_, F>| match self.is_closure {
             true => run.driver.progress().1,
             false => run.driver.progress().0,
         };

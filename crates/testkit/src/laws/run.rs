@@ -26,14 +26,14 @@ impl<K: fmt::Debug> fmt::Debug for Outcome<K> {
     }
 }
 
-pub(super) struct Run<'a, F: Filter> {
+pub(super) struct Playback<'a, F: Filter> {
     pub(super) driver: Driver<F>,
     laws: &'a Laws,
     /// What the sources must add up to.
     fed: Vec<u8>,
 }
 
-impl<'a, F: Filter> Run<'a, F> {
+impl<'a, F: Filter> Playback<'a, F> {
     pub(super) fn new(filter: F, laws: &'a Laws) -> Self {
         let mut driver = Driver::new(filter);
         driver.take_details(laws.details);

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use ttysieve_core::Filter;
 
-use super::run::{Outcome, Run};
+use super::run::{Outcome, Playback};
 use crate::report::{brief, contrast, split_at};
-use crate::splits::offsets;
+use crate::splits::{chunkings, offsets};
 use crate::violation::{Breach, Checked, ensure};
 use crate::{Chunking, Law, Laws, Legible};
 
@@ -28,11 +28,11 @@ fn when<T>(checked: Checked<T>, how: impl FnOnce() -> String) -> Checked<T> {
 }
 
 impl<'a, F: Filter> Trial<'a, F> {
-    pub(super) fn start(&mut self) -> Run<'a, F> {
-        Run::new((self.make)(), self.laws)
+    pub(super) fn start(&mut self) -> Playback<'a, F> {
+        Playback::new((self.make)(), self.laws)
     }
 
-    pub(super) fn after(&mut self, prefix: &[u8]) -> Checked<Run<'a, F>> {
+    pub(super) fn after(&mut self, prefix: &[u8]) -> Checked<Playback<'a, F>> {
         let mut run = self.start();
         run.feed(prefix)?;
         Ok(run)
@@ -79,14 +79,16 @@ impl<'a, F: Filter> Trial<'a, F> {
             });
             Ok(())
         };
-        if self.laws.chunking.is_none() {
-            for at in offsets(input) {
-                let split = self.start().play([&input[..at], &input[at..]]);
-                when(same(split), || split_at(input, at))?;
-            }
+        if self.laws.chunking.is_some() {
+            let reads = self.reads(input);
+            return when(same(self.start().play(reads)), || self.in_reads(input));
         }
-        let reads = self.reads(input);
-        when(same(self.start().play(reads)), || self.in_reads(input))
+        chunkings(input).try_for_each(|(offset, chunks)| {
+            let split = self.start().play(chunks);
+            when(same(split), || {
+                offset.map_or_else(|| self.in_reads(input), |at| split_at(input, at))
+            })
+        })
     }
 
     /// What one chunking has released by some byte, any other could have too.

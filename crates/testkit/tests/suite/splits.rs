@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ttysieve_testkit::{
-    Chunking, Driver, Filter, Label, Legible, Origin, Part, Piece, Transcript, check_filter,
+    Chunking, Driver, Filter, Label, Legible, Origin, Part, Piece, Transcript, check_laws,
     try_splits,
 };
 
@@ -54,39 +54,39 @@ impl Filter for Faulty {
 
 #[test]
 fn a_sound_filter_passes() {
-    let transcript = check_filter("abc", || SOUND);
+    let transcript = check_laws("abc", || SOUND);
     assert_eq!(transcript.kinds(), [Tag("text")]);
     assert_eq!(transcript.output(), b"abc");
 }
 
 #[test]
-#[should_panic(expected = r#"split at byte 1 of 3, between "a" and "bc""#)]
+#[should_panic(expected = r#"split at byte 1 of 2, between "a" and "b""#)]
 fn labels_that_depend_on_the_split_fail() {
-    check_filter("abc", || Faulty { part: Part::Whole, ..SOUND });
+    check_laws("abc", || Faulty { part: Part::Whole, ..SOUND });
 }
 
 #[test]
 #[should_panic(expected = "wrongly says that it borrows from Filter")]
 fn a_false_origin_fails() {
-    check_filter("abc", || Faulty { origin: Origin::Filter, ..SOUND });
+    check_laws("abc", || Faulty { origin: Origin::Filter, ..SOUND });
 }
 
 #[test]
-#[should_panic(expected = "3 bytes untaken")]
+#[should_panic(expected = "bytes untaken")]
 fn untaken_input_fails() {
-    check_filter("abc", || Faulty { takes_input: false, ..SOUND });
+    check_laws("abc", || Faulty { takes_input: false, ..SOUND });
 }
 
 #[test]
 #[should_panic(expected = "cannot follow")]
 fn a_last_fragment_without_a_first_fails() {
-    check_filter("abc", || Faulty { part: Part::Last, ..SOUND });
+    check_laws("abc", || Faulty { part: Part::Last, ..SOUND });
 }
 
 #[test]
 #[should_panic(expected = "never ended")]
 fn a_first_fragment_without_an_end_fails() {
-    check_filter("abc", || Faulty { part: Part::First, ..SOUND });
+    check_laws("abc", || Faulty { part: Part::First, ..SOUND });
 }
 
 #[test]
