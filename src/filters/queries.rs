@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::{Map, Value};
-use ttysieve_reply_filter::{Label, PieceOf, QueryKind, QueryScanner};
+use ttysieve_reply_filter::{PieceOf, QueryKind, QueryScanner};
 
 use super::shared::parameters::explain_parameters;
 use crate::common::pump::{PumpArgs, View, pump};
