@@ -1,28 +1,18 @@
 //! Keeps the end of a program's output for a viewer that comes late.
 
-mod effects;
+pub(crate) mod effects;
 mod store;
 
 use alloc::vec::Vec;
+use core::fmt;
 
-use ttysieve_reply_filter::Kind;
-use ttysieve_scan::{BEL, Interest, Token};
+use ttysieve_screen::Notice;
 
-use self::store::{Ending, Store};
+use self::store::Store;
 use crate::Modes;
-use crate::modes::State;
 
 /// How much output a [`History`] keeps.
 pub const DEFAULT_HISTORY_LEN: usize = 64 * 1024;
-
-const ENQ: u8 = 0x05;
-
-/// All but the sequences that only move the cursor, edit text or change its look.
-const INTEREST: Interest = Interest::NONE
-    .csi(b"RSchilnpqrstuvwxyz{|}~")
-    .marked_csi(b"@ABCDEFGHILMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~")
-    .escapes(b"78=>Z\\cno")
-    .controls(ENQ, BEL);
 
 /// The end of a program's output, in a form that is safe to show again.
 ///
@@ -43,7 +33,7 @@ const INTEREST: Interest = Interest::NONE
 /// but those that draw: titles, colours, links, prompt marks and images. So a
 /// replay writes no clipboard and raises no notification. What it keeps does not
 /// depend on how the output was cut into chunks.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct History {
     modes: Modes,
     store: Store,
@@ -51,13 +41,11 @@ pub struct History {
     until_cut: usize,
 }
 
-/// A query in the output.
-pub(crate) struct Asked<'a> {
-    pub(crate) kind: Kind,
-    pub(crate) query: &'a [u8],
-    pub(crate) state: &'a State,
-    /// Where it ends in the chunk.
-    pub(crate) end: usize,
+/// Shows nothing that was printed.
+impl fmt::Debug for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("History").finish_non_exhaustive()
+    }
 }
 
 impl Default for History {
@@ -68,15 +56,15 @@ impl Default for History {
 
 impl History {
     /// A history that keeps at most `len` bytes. It forgets about a sixteenth of
-    /// that at a time, and leaves out a string that would take over half of it.
+    /// that at a time, and leaves out a string or an image that would take over half of it.
     pub fn new(len: usize) -> Self {
         let store = Store::new(len);
         Self { modes: Modes::new(), until_cut: store.block_len(), store }
     }
 
     /// Takes a chunk of the program's output, which may end anywhere.
-    pub fn feed(&mut self, chunk: &[u8]) {
-        self.feed_and_ask(chunk, |_| {});
+    pub fn feed(&mut self, mut chunk: &[u8]) {
+        while self.feed_until(&mut chunk).is_some() {}
     }
 
     /// Appends the bytes that bring a fresh terminal up to date: the modes that
@@ -85,7 +73,14 @@ impl History {
     /// If the output so far ends inside a sequence or a character, so does the
     /// replay. Send the program's later output straight after it.
     pub fn replay(&self, out: &mut Vec<u8>) {
+        self.draw(true, out);
+    }
+
+    pub(crate) fn draw(&self, with_unfinished: bool, out: &mut Vec<u8>) {
         self.store.replay(out);
+        if with_unfinished {
+            self.store.replay_unfinished(out);
+        }
     }
 
     /// The modes after all the output so far.
@@ -93,54 +88,28 @@ impl History {
         &self.modes
     }
 
-    pub(crate) fn feed_and_ask(&mut self, chunk: &[u8], mut ask: impl FnMut(Asked<'_>)) {
-        let mut at = 0;
-        while at < chunk.len() {
-            let len = self.until_cut.min(chunk.len() - at);
-            self.follow(&chunk[at..at + len], &mut |asked| {
-                ask(Asked { end: at + asked.end, ..asked });
-            });
-            at += len;
-            self.until_cut -= len;
+    /// As [`Modes::feed_until`]. Only what that stops at may have to be left out.
+    pub(crate) fn feed_until(&mut self, chunk: &mut &[u8]) -> Option<Notice> {
+        while !chunk.is_empty() {
+            let step = &chunk[..self.until_cut.min(chunk.len())];
+            let mut rest = step;
+            let notice = self.modes.feed_until(&mut rest);
+            let len = step.len() - rest.len();
+            self.store.push(&step[..len]);
+            (*chunk, self.until_cut) = (&chunk[len..], self.until_cut - len);
+            if notice.is_some() {
+                self.store.judge_last(&self.modes);
+            }
+            self.store.note_unfinished(&self.modes);
             if self.until_cut == 0 {
                 self.until_cut = self.store.block_len();
-                self.store.cut(&self.modes.state);
+                self.store.cut(&self.modes);
             }
             self.store.forget_oldest();
-        }
-    }
-
-    /// Stores `bytes` in long runs, which end only where something may have to go.
-    fn follow(&mut self, bytes: &[u8], ask: &mut dyn FnMut(Asked<'_>)) {
-        let (Self { modes, store, .. }, mut stored) = (self, 0);
-        let has_begun = modes.follow(bytes, &INTEREST, ending, |ending, tokens, state| {
-            let end = tokens.position();
-            let is_harmless = match (ending, tokens.sequence_start()) {
-                (Ending::String(_), Some(start)) => effects::is_common(&bytes[start..end]),
-                (Ending::Terminator, _) => !store.has_gap(),
-                _ => false,
-            };
-            if !is_harmless {
-                store.push(&bytes[core::mem::replace(&mut stored, end)..end]);
-                if let Some((kind, query)) = store.judge_last(ending, tokens.is_idle()) {
-                    ask(Asked { kind, query, state, end });
-                }
+            if notice.is_some() {
+                return notice;
             }
-        });
-        store.push(&bytes[stored..]);
-        store.note_unfinished(modes.tokenizer.is_idle(), has_begun);
-    }
-}
-
-/// What `token` ends, if that may have to be taken out.
-#[inline(always)]
-fn ending(token: Token<'_>) -> Option<Ending> {
-    match token {
-        Token::Csi(csi) if effects::may_have_any(csi) => Some(Ending::Sequence),
-        Token::Escape { intermediate: 0, final_byte: b'Z' } => Some(Ending::Sequence),
-        Token::Escape { intermediate: 0, final_byte: b'\\' } => Some(Ending::Terminator),
-        Token::Control(BEL | ENQ) => Some(Ending::Signal),
-        Token::StringEnd(byte) => Some(Ending::String(byte)),
-        _ => None,
+        }
+        None
     }
 }

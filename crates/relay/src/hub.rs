@@ -1,30 +1,44 @@
 //! Joins one program and any number of viewers.
 
 mod broadcast;
+mod catch_up;
+mod clipboard;
+mod events;
+mod farewell;
 mod input;
 mod merger;
-mod outbox;
+mod output;
+mod past;
+mod place;
 mod queries;
+mod reports;
 mod settings;
+mod sizes;
 
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::sync::Weak;
 use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
 
-use self::broadcast::{Broadcast, Place};
-use self::input::Typist;
-use self::merger::{Merger, Unit};
-use self::queries::{Debts, Queries};
-pub use self::settings::{
-    DEFAULT_ANSWER_TIMEOUT, DEFAULT_BACKLOG_LEN, DEFAULT_INPUT_HOLD, MAX_INPUT_BACKLOG,
-    MAX_OPEN_QUERIES, MAX_REPLY_LEN,
-};
-use crate::{Answers, History, Kind, Modes, Size, Sizing};
+use ttysieve_screen::{Emulator, State};
 
-const FOCUS_MODE: u16 = 1004;
-const RESIZE_MODE: u16 = 2048;
+use self::broadcast::Broadcast;
+use self::catch_up::DrawnFor;
+use self::clipboard::Clipboard;
+pub use self::events::Event;
+use self::events::Events;
+use self::input::Typist;
+use self::merger::Merger;
+use self::output::Pace;
+use self::past::{Order, Past};
+use self::place::Place;
+use self::queries::{Debts, Queries, Turn};
+use self::reports::AnyOf;
+pub use self::settings::*;
+use self::sizes::Sizes;
+use crate::{Answers, Keys, Size};
 
 /// Names a viewer of one [`Hub`]. It is never 0, and never used again.
 pub type ViewerId = u64;
@@ -35,7 +49,7 @@ pub type ViewerId = u64;
 pub enum Access {
     /// It types, and its terminal may answer queries.
     ReadWrite,
-    /// It only watches. None of its input has any effect.
+    /// It only watches. Nothing that it does reaches the program or another viewer.
     ReadOnly,
 }
 
@@ -48,6 +62,13 @@ pub enum Error {
     /// The program has [`MAX_INPUT_BACKLOG`] bytes still to read. Offer the
     /// input again once [`Hub::wants_input`].
     InputFull,
+    /// A viewer cannot [resume](Hub::resume) from more bytes than it was sent.
+    NeverSent {
+        /// How many it says that it got.
+        received: u64,
+        /// How many it was sent.
+        sent: u64,
+    },
 }
 
 impl fmt::Display for Error {
@@ -55,6 +76,9 @@ impl fmt::Display for Error {
         match self {
             Self::UnknownViewer(id) => write!(f, "viewer {id} has left, or never joined"),
             Self::InputFull => f.write_str("the program has not read its earlier input"),
+            Self::NeverSent { received, sent } => {
+                write!(f, "the viewer cannot have received {received} bytes, as it was sent {sent}")
+            }
         }
     }
 }
@@ -67,170 +91,221 @@ impl core::error::Error for Error {}
 /// viewer. `now` is a [`Duration`] from any origin. One that goes back counts as
 /// the latest so far. The [crate's page](crate) has an example.
 ///
-/// 1. **One answer.** Each query that a terminal would answer gets one reply, in
-///    the order asked, whoever joins, stalls or leaves.
+/// 1. **One answer.** Each query that a terminal would answer gets its own reply,
+///    in the order asked, whoever joins, stalls or leaves.
 /// 2. **Whole input.** No viewer's bytes land inside another's key, reply or paste.
 /// 3. **No key lost.** What a person typed arrives once and in order. Another's
 ///    paste holds it up for at most the [input hold](Self::with_input_hold).
 /// 4. **Same modes.** A late viewer ends in the same modes as an early one, and a
 ///    leaving viewer's terminal ends as it began.
-/// 5. **No one waits.** A stalled viewer costs bounded memory and delays no
-///    other. It catches up from history.
-#[derive(Clone, Debug)]
+/// 5. **No one waits.** A stalled viewer costs bounded memory and delays no other.
+/// 6. **Same screen.** A late viewer of the program's size, or one that fell behind,
+///    sees what an early one sees.
+/// 7. **Watching is harmless.** A read-only viewer changes nothing for the program or
+///    for others. No viewer is sent, or asked for, another's clipboard.
+/// 8. **The quickest loses nothing.** Of the viewers that may type, the quickest
+///    [sets the pace](Self::wants_output) while it keeps reading. Any viewer's skip
+///    is an [`Event`].
+#[derive(Clone)]
 pub struct Hub {
-    history: History,
-    broadcast: Broadcast,
+    past: Past,
+    shared: Broadcast,
+    last_picture: Option<(Order, Weak<Vec<u8>>)>,
+    /// The viewers whose pictures ended inside the synchronized update that is open.
+    in_update: BTreeSet<ViewerId>,
+    /// When to give back the memory of a burst.
+    release_at: Option<Duration>,
+    pace: Pace,
+    sizes: Sizes,
+    clipboard: Clipboard,
+    events: Events,
     answers: Answers,
     queries: Queries,
     merger: Merger,
+    /// What each viewer's input is read with, at first.
+    keys: Box<Keys>,
+    /// When each viewer's unfinished input is given up.
+    key_deadlines: BTreeSet<(Duration, ViewerId)>,
     viewers: BTreeMap<ViewerId, Viewer>,
     last_id: ViewerId,
+    /// How many viewers have a say.
+    writers: usize,
+    /// Those among them that are worth waiting for.
+    answerers: BTreeSet<ViewerId>,
     /// The viewer whose replies count. The others' are kept in reserve.
     lead: Option<ViewerId>,
-    /// The lead when the program last asked for the clipboard, and how many of
-    /// those queries it has not answered.
-    clipboard_debt: Option<(ViewerId, usize)>,
-    focused: BTreeSet<ViewerId>,
-    /// What the program last heard of its focus.
-    has_focus: Option<bool>,
-    sizing: Sizing,
-    /// Whether the size comes from the viewers or the caller, and is no guess.
-    is_sized: bool,
-    /// Counts the times that a viewer typed or was resized.
-    acts: u64,
+    focus: AnyOf,
+    visibility: AnyOf,
+    /// The viewer that something is being dragged over or from.
+    dragger: Option<ViewerId>,
     now: Duration,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 struct Viewer {
+    may_type: bool,
+    is_away: bool,
+    /// It has taken no output for the stall timeout, and does not hold the program.
+    is_stalled: bool,
+    /// It let a query wait untaken, and is not waited for until it takes more.
+    is_silent: bool,
     place: Place,
-    debts: Debts,
-    /// `None` if it is read-only.
-    typist: Option<Box<Typist>>,
+    /// Its entry in the [`Pace`].
+    rank: Option<i64>,
+    last_took: Duration,
+    hurried_until: Duration,
+    drawn_for: Option<DrawnFor>,
     size: Option<Size>,
-    last_act: u64,
+    cell: Option<(u16, u16)>,
+    /// Its entry in the [`Sizes`].
+    ticket: u64,
+    /// A read-only viewer has none until it sends something.
+    typist: Option<Box<Typist>>,
+    debts: Debts,
+    /// How many clipboard commands it has not answered, in xterm's and in kitty's protocol.
+    clipboard_debts: [u32; 2],
+    /// The modes that its terminal said it has, and that may make it send reports.
+    reporting_modes: Vec<u16>,
+}
+
+impl Viewer {
+    #[inline]
+    fn has_say(&self) -> bool {
+        self.may_type && !self.is_away
+    }
+
+    /// Whether its answers are worth waiting for.
+    fn is_heard(&self) -> bool {
+        self.has_say() && !self.is_silent
+    }
+}
+
+/// Shows nothing that was typed or printed.
+impl fmt::Debug for Hub {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut hub = f.debug_struct("Hub");
+        hub.field("size", &self.size()).field("viewers", &self.viewers.keys());
+        hub.field("lead", &self.lead).finish_non_exhaustive()
+    }
 }
 
 impl Hub {
-    /// Adds a viewer, whose terminal must be in its usual modes. Its first bytes
-    /// are the history.
+    /// Adds a viewer. If the program has printed anything, the viewer's first bytes
+    /// are a picture of the screen, or a [replay](Self::with_history_len).
     pub fn join(&mut self, access: Access, now: Duration) -> ViewerId {
         self.advance(now);
+        self.apply_size();
         self.last_id += 1;
-        let typist = (access == Access::ReadWrite).then(|| {
-            self.lead.get_or_insert(self.last_id);
-            Box::default()
-        });
-        let place = self.broadcast.join(&self.history);
+        let (id, may_type) = (self.last_id, access == Access::ReadWrite);
+        let typist = may_type.then(|| Typist::new(&self.keys));
         let debts = self.queries.no_debts();
-        self.viewers.insert(self.last_id, Viewer { place, debts, typist, size: None, last_act: 0 });
-        self.last_id
+        self.viewers.insert(id, Viewer { may_type, typist, debts, ..Viewer::default() });
+        self.draw(id);
+        self.arrive(id);
+        id
     }
 
-    /// Removes a viewer. Returns its last bytes: the output that it has not been
-    /// sent, then what puts its terminal back as it began.
+    /// Removes a viewer. Returns its last bytes: the output that it has not been sent,
+    /// less what its terminal would answer, then what puts that terminal back as it began.
     ///
     /// Its open paste is closed, half a key of its is dropped, and the queries
     /// that it owed move on. Call this for each viewer when the program ends, too.
     pub fn leave(&mut self, id: ViewerId, now: Duration) -> Result<Vec<u8>, Error> {
         self.viewer(id)?;
         self.advance(now);
-        self.end_input(id);
-        let viewer = self.viewers.remove(&id).ok_or(Error::UnknownViewer(id))?;
-        if self.lead == Some(id) {
-            let oldest = self.viewers.iter().find(|(_, viewer)| viewer.typist.is_some());
-            self.lead = oldest.map(|(&id, _)| id);
-            self.queries.use_reserves();
+        let (mut last, mut begun_len) = (Vec::new(), None);
+        // The way to an exit comes before the picture.
+        while let Some(Viewer { place, .. }) = self.viewers.get(&id) {
+            let until = if place.skip.is_some() { place.offset } else { self.shared.end() };
+            let (bytes, len) = place.rest(until, id, &self.shared);
+            last.extend(bytes);
+            begun_len.get_or_insert(len);
+            if place.skip.is_none() {
+                break;
+            }
+            self.draw(id);
         }
-        self.settle();
-        if self.focused.contains(&id) {
-            self.note_focus(id, false);
+        let mut last = farewell::quieten(&last, begun_len.unwrap_or(0));
+        self.modes().leave(&mut last);
+
+        self.away(id, now)?;
+        self.viewers.remove(&id);
+        self.in_update.remove(&id);
+        if self.viewers.is_empty() {
+            self.forget_output();
+            self.shared.shrink();
+            self.release_at = None;
         }
-        self.combine_sizes(false);
-        Ok(self.broadcast.leave(viewer.place, &self.history))
+        self.plan_release();
+        Ok(last)
     }
 
-    /// Takes a chunk of the program's output.
-    pub fn output(&mut self, chunk: &[u8], now: Duration) {
+    /// Notes that a viewer's link has dropped. Until it [resumes](Self::resume) or
+    /// leaves, it holds up no one, has no say, is sent nothing, and its input is ignored.
+    pub fn away(&mut self, id: ViewerId, now: Duration) -> Result<(), Error> {
+        let had_say = self.viewer(id)?.has_say();
         self.advance(now);
-        self.broadcast.trim(self.viewers.values_mut().map(|viewer| &mut viewer.place));
-        for part in chunk.chunks(broadcast::STRIDE) {
-            let (start, mut has_asked) = (self.broadcast.end(), false);
-            self.history.feed_and_ask(part, |asked| {
-                // A viewer would give its own size, which is not the program's.
-                let is_ours = self.is_sized && asked.kind == Kind::WindowCells;
-                self.queries.ask(&asked, start, &self.answers, is_ours, self.now);
-                has_asked = true;
-                if asked.query.starts_with(input::CLIPBOARD) {
-                    let earlier = self.clipboard_debt.filter(|&(id, _)| Some(id) == self.lead);
-                    let count = earlier.map_or(1, |(_, count)| count.saturating_add(1));
-                    self.clipboard_debt = self.lead.map(|id| (id, count));
-                }
-            });
-            self.broadcast.push(part, self.history.modes(), !self.viewers.is_empty());
-            if has_asked {
-                self.settle();
-            }
-        }
-        if self.has_focus.is_some() && !self.modes().state.is_on(FOCUS_MODE) {
-            self.focused.clear();
-            self.has_focus = None;
-        }
-    }
-
-    /// The next bytes to write to a viewer. More may follow once they are
-    /// [sent](Self::sent_to_viewer), so ask until there are none.
-    pub fn for_viewer(&self, id: ViewerId) -> Result<&[u8], Error> {
-        Ok(self.broadcast.unsent(&self.viewer(id)?.place))
-    }
-
-    /// Notes that the first `len` bytes of [`for_viewer`](Self::for_viewer) are on
-    /// their way. Call it before you pass on any more of that viewer's input.
-    pub fn sent_to_viewer(&mut self, id: ViewerId, len: usize, now: Duration) -> Result<(), Error> {
+        self.end_input(id);
         let viewer = self.viewers.get_mut(&id).ok_or(Error::UnknownViewer(id))?;
-        self.now = self.now.max(now);
-        let (offset, has_skipped) = self.broadcast.advance(&mut viewer.place, len, &self.history);
-        if let Some(typist) = &mut viewer.typist {
-            let filter = typist.keys.reply_filter_mut();
-            self.queries.deliver(&mut viewer.debts, offset, filter, self.now);
-            if has_skipped {
-                self.queries.skip(&mut viewer.debts);
-            }
+        viewer.is_away = true;
+        self.pace.rank(id, viewer);
+        // If it falls too far behind, its picture lacks just the rows from here on.
+        self.shared.add_exit(self.shared.end(), &self.past, self.now);
+        if had_say {
+            viewer.clipboard_debts = [0; 2];
+            self.writers -= 1;
+            self.dragger.take_if(|dragger| *dragger == id);
+            self.stop_waiting_for(id);
+            self.settle();
+            self.withdraw_reports(id);
+            self.count_size(id);
         }
+        Ok(())
+    }
+
+    /// Takes a viewer back on a new link, [away](Self::away) or not. `received` counts
+    /// all the bytes that its terminal has got since it joined, and it goes on from
+    /// there with nothing doubled or lost.
+    ///
+    /// It is drawn afresh instead if those bytes are further back than the
+    /// [backlog](Self::with_backlog_len), or than [`RESUME_WINDOW`] allows.
+    pub fn resume(&mut self, id: ViewerId, received: u64, now: Duration) -> Result<(), Error> {
+        let sent = self.viewer(id)?.place.sent;
+        if received > sent {
+            return Err(Error::NeverSent { received, sent });
+        }
+        self.away(id, now)?;
+        let viewer = self.viewers.get_mut(&id).ok_or(Error::UnknownViewer(id))?;
+        if !viewer.place.rewind(received, id, &self.shared) {
+            self.skip(id);
+            self.viewers.get_mut(&id).into_iter().for_each(|it| it.place.cut_short(received));
+        }
+        if let Some(viewer) = self.viewers.get_mut(&id) {
+            self.queries.rewind(&mut viewer.debts, viewer.place.offset);
+        }
+        self.arrive(id);
         Ok(())
     }
 
     /// The bytes to write to the program.
     pub fn for_program(&self) -> &[u8] {
-        self.merger.ready.unsent()
+        self.merger.unsent()
     }
 
     /// Notes that the first `len` bytes of [`for_program`](Self::for_program) are
     /// written.
     pub fn sent_to_program(&mut self, len: usize) {
-        self.merger.ready.advance(len);
-    }
-
-    /// Sets a viewer's size. A viewer that has none, or one of no cells, has no
-    /// say in the program's.
-    pub fn resize(&mut self, id: ViewerId, size: Size, now: Duration) -> Result<(), Error> {
-        self.viewer(id)?;
-        self.advance(now);
-        self.note_size(id, size, false);
-        Ok(())
-    }
-
-    /// The size that the program's terminal should have. It may change when a
-    /// viewer is resized, types or leaves. With no viewer it stays as it was.
-    pub fn size(&self) -> Size {
-        self.answers.size
+        self.merger.advance(len);
     }
 
     /// When [`expire`](Self::expire) next has work, or `None` while nothing waits
     /// on time.
     pub fn deadline(&self) -> Option<Duration> {
-        let keys = self.viewers.values().filter_map(|viewer| self.input_deadline(viewer));
-        keys.chain(self.queries.deadline()).chain(self.merger.deadline()).min()
+        let queries = self.queries.deadline(self.lead, |id| self.debts_of(id));
+        let holder = self.holder().map(|(_, until)| until);
+        let update = self.in_update.first().map(|_| self.update_deadline());
+        let input = [self.key_deadline(), queries, self.merger.deadline()];
+        input.into_iter().chain([holder, update, self.release_at]).flatten().min()
     }
 
     /// Acts on what has waited until `now`. Pass on any input that is ready first.
@@ -240,11 +315,26 @@ impl Hub {
         self.expire_input();
         self.settle();
         self.merger.release(self.now);
+        if self.release_at.is_some_and(|at| at <= self.now) {
+            self.release();
+        }
+        self.expire_update();
+        self.expire_holders();
     }
 
-    /// The modes that the program has set.
-    pub fn modes(&self) -> &Modes {
-        self.history.modes()
+    /// Takes the oldest event. Any call that changes the hub may add some.
+    pub fn next_event(&mut self) -> Option<Event> {
+        self.events.next()
+    }
+
+    /// The program's screen, unless the hub keeps a [replay](Self::with_history_len).
+    pub fn screen(&self) -> Option<&Emulator> {
+        self.past.screen()
+    }
+
+    /// The modes that the program has set, with its title, folder and status.
+    pub fn modes(&self) -> &State {
+        self.past.modes()
     }
 
     /// The replies that are used when no viewer answers. A query gets them as
@@ -253,64 +343,71 @@ impl Hub {
         &mut self.answers
     }
 
+    #[inline]
     fn viewer(&self, id: ViewerId) -> Result<&Viewer, Error> {
         self.viewers.get(&id).ok_or(Error::UnknownViewer(id))
     }
 
+    fn debts_of(&self, id: ViewerId) -> Option<&Debts> {
+        self.viewers.get(&id).filter(|viewer| viewer.is_heard()).map(|viewer| &viewer.debts)
+    }
+
+    fn is_on(&self, mode: u16) -> bool {
+        self.modes().private_mode(mode) == Some(true)
+    }
+
+    #[inline]
     fn advance(&mut self, now: Duration) {
         self.now = self.now.max(now);
+    }
+
+    /// Gives a new or returning viewer its say.
+    fn arrive(&mut self, id: ViewerId) {
+        let Some(viewer) = self.viewers.get_mut(&id) else { return };
+        (viewer.is_away, viewer.is_stalled, viewer.is_silent) = (false, false, false);
+        viewer.last_took = self.now;
+        self.pace.rank(id, viewer);
+        if viewer.may_type {
+            self.writers += 1;
+            self.answerers.insert(id);
+            self.lead.get_or_insert(id);
+            self.count_size(id);
+        }
+    }
+
+    fn stop_waiting_for(&mut self, id: ViewerId) {
+        self.answerers.remove(&id);
+        if self.lead == Some(id) {
+            self.lead = self.answerers.first().copied();
+            self.queries.use_reserves();
+        }
     }
 
     /// Gives the program each reply whose turn has come.
     fn settle(&mut self) {
         loop {
-            let lead = self.lead.and_then(|id| self.viewers.get(&id));
-            let send = |reply: &[u8]| self.merger.push(Unit::Report, reply, self.now);
-            let Some(quicker) = self.queries.settle(lead.map(|lead| &lead.debts), self.now, send)
-            else {
-                return;
-            };
-            if self.viewers.contains_key(&quicker) {
-                self.lead = Some(quicker);
+            let heard = |id| self.viewers.get(&id).filter(|viewer| viewer.is_heard());
+            let turn = self.queries.next_turn(self.lead, |id| Some(&heard(id)?.debts), self.now);
+            match turn {
+                None => return,
+                Some(Turn::Reply(reply)) => {
+                    self.merger.push(merger::Unit::Report, &reply, self.now)
+                }
+                Some(Turn::Quicker(id)) => {
+                    self.lead = if self.answerers.contains(&id) { Some(id) } else { self.lead };
+                    self.queries.use_reserves();
+                }
+                Some(Turn::Untaken { viewer: id, asked }) => {
+                    let viewer = self.viewers.get_mut(&id);
+                    match viewer.filter(|viewer| viewer.last_took <= asked) {
+                        Some(viewer) => {
+                            viewer.is_silent = true;
+                            self.stop_waiting_for(id);
+                        }
+                        None => self.queries.give_up_overdue(self.now),
+                    }
+                }
             }
-            self.queries.use_reserves();
-        }
-    }
-
-    fn note_focus(&mut self, id: ViewerId, is_focused: bool) {
-        // A replay may turn the mode on and off again, and draw a report.
-        if !self.modes().state.is_on(FOCUS_MODE) {
-            return;
-        }
-        match is_focused {
-            true => self.focused.insert(id),
-            false => self.focused.remove(&id),
-        };
-        let has_focus = !self.focused.is_empty();
-        if self.has_focus.replace(has_focus) != Some(has_focus) {
-            self.merger.push(Unit::Report, if has_focus { b"\x1b[I" } else { b"\x1b[O" }, self.now);
-        }
-    }
-
-    fn note_size(&mut self, id: ViewerId, size: Size, must_report: bool) {
-        if let Some(viewer) = self.viewers.get_mut(&id) {
-            self.acts += 1;
-            viewer.last_act = self.acts;
-            viewer.size = (size.cols > 0 && size.rows > 0).then_some(size);
-        }
-        self.combine_sizes(must_report);
-    }
-
-    fn combine_sizes(&mut self, must_report: bool) {
-        let sizes =
-            self.viewers.values().filter_map(|viewer| Some((viewer.size?, viewer.last_act)));
-        let Some(size) = self.sizing.combine(sizes) else { return };
-        self.is_sized = true;
-        let has_changed = core::mem::replace(&mut self.answers.size, size) != size;
-        if (has_changed || must_report) && self.modes().state.is_on(RESIZE_MODE) {
-            let mut report = Vec::new();
-            size.report_with_cell(self.answers.cell.unwrap_or_default(), &mut report);
-            self.merger.push(Unit::Report, &report, self.now);
         }
     }
 }

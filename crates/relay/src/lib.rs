@@ -20,12 +20,12 @@
 //!     hub.input(viewer, b"\x1b[?62c", now)?;
 //! }
 //!
-//! // Esc could be the start of a sequence, so it waits for its deadline.
-//! hub.input(viewers[1], b"\x1b", now)?;
+//! // Half a key waits for its rest, until its deadline.
+//! hub.input(viewers[1], b"\x1b[", now)?;
 //! while let Some(deadline) = hub.deadline() {
 //!     hub.expire(deadline);
 //! }
-//! assert_eq!(hub.for_program(), b"\x1b[?62c\x1b");
+//! assert_eq!(hub.for_program(), b"\x1b[?62c\x1b[");
 //! # Ok::<(), ttysieve_relay::Error>(())
 //! ```
 //!
@@ -33,6 +33,7 @@
 //!
 //! | Type | Reads | Job |
 //! |---|---|---|
+//! | [`Emulator`] | the program's output | Keeps the screen, and draws it for another terminal |
 //! | [`Modes`] | the program's output | Gives the bytes to enter its modes, and to leave them |
 //! | [`History`] | the program's output | Keeps a bounded replay that has no side effects |
 //! | [`Keys`] | a viewer's input | Says which [`Key`] was pressed, and finds a [`Chord`] |
@@ -41,7 +42,8 @@
 //! # Features
 //!
 //! The crate needs an allocator. With `std` (default), the vector width is chosen
-//! at run time, and the adapters for `std::io` are there.
+//! at run time, and the adapters for `std::io` are there. With `snapshot`
+//! (default), the hub's [screen](Hub::screen) can give a snapshot to store as JSON.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -59,7 +61,6 @@ mod answers;
 mod history;
 mod hub;
 mod keys;
-mod modes;
 mod size;
 
 use alloc::vec::Vec;
@@ -68,17 +69,19 @@ use core::fmt;
 pub use answers::Answers;
 pub use history::{DEFAULT_HISTORY_LEN, History};
 pub use hub::{
-    Access, DEFAULT_ANSWER_TIMEOUT, DEFAULT_BACKLOG_LEN, DEFAULT_INPUT_HOLD, Error, Hub,
-    MAX_INPUT_BACKLOG, MAX_OPEN_QUERIES, MAX_REPLY_LEN, ViewerId,
+    Access, DEFAULT_ANSWER_TIMEOUT, DEFAULT_BACKLOG_LEN, DEFAULT_INPUT_HOLD, DEFAULT_SCROLLBACK,
+    DEFAULT_STALL_TIMEOUT, Error, Event, Hub, INTERRUPT_LAG, LOST_PASTE_SILENCE, MAX_ANSWER_DELAY,
+    MAX_EVENT_TEXT_LEN, MAX_EVENTS, MAX_INPUT_BACKLOG, MAX_OPEN_QUERIES, MAX_REPLY_LEN, PACE_LEN,
+    RESUME_WINDOW, ViewerId,
 };
 pub use keys::{
     Action, Chord, DEFAULT_CHORD_TIMEOUT, Key, KeyCode, KeyKind, Keys, MAX_KEY_LEN, Modifiers,
     UnknownKey,
 };
-pub use modes::Modes;
 pub use size::{Size, Sizing};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 pub use ttysieve_reply_filter::Kind;
+pub use ttysieve_screen::{Emulator, Modes, State};
 
 fn put(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     struct Appender<'a>(&'a mut Vec<u8>);

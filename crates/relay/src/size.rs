@@ -29,11 +29,11 @@ impl Size {
     /// size. A [`Hub`](crate::Hub) takes one in a viewer's input as a
     /// [`resize`](crate::Hub::resize), so a client needs no other channel.
     pub fn report(self, out: &mut Vec<u8>) {
-        self.report_with_cell((0, 0), out);
+        self.report_with_pixels((0, 0), out);
     }
 
-    pub(crate) fn report_with_cell(self, cell: (u16, u16), out: &mut Vec<u8>) {
-        let (width, height) = self.pixels(cell);
+    /// [`report`](Self::report), with the width and height of the cells in pixels.
+    pub fn report_with_pixels(self, (width, height): (u16, u16), out: &mut Vec<u8>) {
         put!(out, "\x1b[48;{};{};{height};{width}t", self.rows, self.cols);
     }
 
@@ -41,12 +41,22 @@ impl Size {
         (u32::from(self.cols) * u32::from(width), u32::from(self.rows) * u32::from(height))
     }
 
+    /// The size of one cell, if these cells have a known width and height in pixels.
+    pub(crate) fn cell(self, (width, height): (u16, u16)) -> Option<(u16, u16)> {
+        let per = |pixels: u16, cells| pixels.checked_div(cells).filter(|&len| len > 0);
+        per(width, self.cols).zip(per(height, self.rows))
+    }
+
+    /// The nearest size that a screen can have.
+    pub(crate) fn on_screen(self) -> ttysieve_screen::Size {
+        ttysieve_screen::Size::clamped(self.cols, self.rows)
+    }
+
     /// The size in a resize report, and that of a cell if the report has pixels.
     pub(crate) fn from_report(report: &[u8]) -> Option<(Self, Option<(u16, u16)>)> {
         let number = |at: usize| u16::try_from(Parameters::of(report).number(at)?).ok();
-        let per = |at: usize, cells: u16| number(at)?.checked_div(cells).filter(|&len| len > 0);
         let size = Self::new(number(2)?, number(1)?);
-        Some((size, per(4, size.cols).zip(per(3, size.rows))))
+        Some((size, number(4).zip(number(3)).and_then(|pixels| size.cell(pixels))))
     }
 }
 
@@ -63,19 +73,4 @@ pub enum Sizing {
     Latest,
     /// This size, whatever the viewers have.
     Fixed(Size),
-}
-
-impl Sizing {
-    /// Each size comes with a number that is higher the later its viewer acted.
-    pub(crate) fn combine(self, sizes: impl Iterator<Item = (Size, u64)>) -> Option<Size> {
-        let merge = |pick: fn(u16, u16) -> u16| {
-            move |a: Size, b: Size| Size::new(pick(a.cols, b.cols), pick(a.rows, b.rows))
-        };
-        match self {
-            Self::Smallest => sizes.map(|(size, _)| size).reduce(merge(u16::min)),
-            Self::Largest => sizes.map(|(size, _)| size).reduce(merge(u16::max)),
-            Self::Latest => sizes.max_by_key(|&(_, acted)| acted).map(|(size, _)| size),
-            Self::Fixed(size) => Some(size),
-        }
-    }
 }

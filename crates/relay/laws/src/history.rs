@@ -6,6 +6,7 @@ use ttysieve_reply_filter::{Filter, MAX_QUERY_LEN, QueryKind, QueryScanner};
 
 use crate::modes::{entering, modes_after};
 use crate::script::Script;
+#[cfg(not(target_family = "wasm"))]
 use crate::terminal::Terminal;
 
 /// More than the bytes that enter any modes.
@@ -26,6 +27,7 @@ fn check_harmless(len: usize, output: &[u8]) -> BString {
         assert_eq!(replay(len, output.chunks(chunk_len)), whole, "{context}");
     }
     assert!(whole.len() <= MODES_LEN + 2 * len + MAX_QUERY_LEN, "{} for {context}", whole.len());
+    #[cfg(not(target_family = "wasm"))]
     assert_eq!(Terminal::after(&[&whole]).effects(), [""; 0], "{whole:?} for {context}");
     let (mut scanner, mut rest) = (QueryScanner::new(), whole.as_slice());
     while let Some(piece) = scanner.next(&mut rest, Default::default()) {
@@ -42,8 +44,12 @@ pub fn check_history(len: usize, before: &[u8], after: &[u8]) {
     let context = format!("{:?}", replay[..replay.len().min(2000)].as_bstr());
     assert!(late.is_utf8() || !early.is_utf8(), "{context}");
     assert_eq!(entering(&modes_after([&*late])), entering(&modes_after([&*early])), "{context}");
-    let [late, early] = [late, early].map(|all| Terminal::after(&[&all, b"\x18"]).into_modes(true));
-    assert_eq!(late, early, "{context}");
+    #[cfg(not(target_family = "wasm"))]
+    {
+        let [late, early] =
+            [late, early].map(|all| Terminal::after(&[&all, b"\x18"]).into_modes(true));
+        assert_eq!(late, early, "{context}");
+    }
 }
 
 /// [`check_history`] on output made up from `data`. Read as output itself, `data`

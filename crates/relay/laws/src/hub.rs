@@ -1,4 +1,4 @@
-//! The hub's five laws, with simulated viewers on a fake clock.
+//! The hub's first five laws, with simulated viewers on a fake clock.
 
 mod program;
 mod viewer;
@@ -6,7 +6,7 @@ mod viewer;
 use std::time::Duration;
 
 use bstr::{BString, ByteSlice};
-use ttysieve_relay::{Access, DEFAULT_ANSWER_TIMEOUT, DEFAULT_INPUT_HOLD, Hub, Size, Sizing};
+use ttysieve_relay::{Access, DEFAULT_INPUT_HOLD, Hub, MAX_ANSWER_DELAY, Size, Sizing};
 
 use self::program::Program;
 use self::viewer::Viewer;
@@ -30,7 +30,7 @@ struct World {
 /// answer, stall and leave, each a few bytes at a time.
 pub fn fuzz_hub(data: &[u8]) {
     let mut script = Script(data);
-    let hub = Hub::new().with_history_len(script.pick(&[0, 300, 5000]));
+    let hub = script.hub(&[0, 300, 5000]);
     let (hub, vocabulary) = (hub.with_backlog_len(BACKLOG_LEN), script.vocabulary());
     let has_pauses = script.below(3) > 0;
     let (program, now) = (Program::default(), Duration::ZERO);
@@ -63,7 +63,7 @@ pub fn fuzz_hub(data: &[u8]) {
         }
         world.program.read(&mut world.hub);
     }
-    world.end(has_pauses);
+    world.end();
 }
 
 impl World {
@@ -106,17 +106,18 @@ impl World {
             let due = viewer.typed.iter().filter(|(_, at)| *at + DEFAULT_INPUT_HOLD <= until);
             assert!(heard.keys_of(viewer.id).count() >= due.count(), "a key is late");
         }
-        let patience = DEFAULT_ANSWER_TIMEOUT + DEFAULT_INPUT_HOLD;
+        let patience = 2 * MAX_ANSWER_DELAY + DEFAULT_INPUT_HOLD;
         let due = self.program.asked_at.iter().filter(|&&at| at + patience <= until);
         assert!(heard.replies.len() >= due.count(), "a reply is late");
     }
 
     /// Laws 1 to 3, on all that the program has read.
-    fn end(mut self, has_pauses: bool) {
+    fn end(mut self) {
         self.program.print(&mut self.hub, usize::MAX, self.now);
         while !self.viewers.is_empty() {
             self.remove(0);
         }
+        self.wait(2 * DEFAULT_INPUT_HOLD);
         assert_eq!(self.hub.deadline(), None);
         self.program.read(&mut self.hub);
         let (heard, input) = (self.program.heard(), self.program.input.as_bstr());
@@ -126,8 +127,7 @@ impl World {
         }
         assert_eq!(heard.replies.len(), self.program.asked.len(), "{input:?}");
         for (serial, (reply, &form)) in heard.replies.iter().zip(&self.program.asked).enumerate() {
-            // A viewer that is slower than the timeout may be heard one query late.
-            let is_own = |told: usize| told == serial || has_pauses && told < serial;
+            let is_own = |told: usize| told == serial;
             assert!(reply.form == form && reply.serial.is_none_or(is_own), "{serial}: {input:?}");
         }
     }
@@ -138,7 +138,9 @@ impl World {
 pub fn fuzz_hub_with_noise(data: &[u8]) {
     let mut script = Script(data);
     let sizing = script.pick(&[Sizing::Smallest, Sizing::Largest, Sizing::Latest]);
-    let mut hub = Hub::new().with_sizing(sizing).with_history_len(200).with_backlog_len(0);
+    let mut hub = script.hub(&[200]).with_sizing(sizing).with_backlog_len(0);
+    hub =
+        hub.with_fitted_viewers(script.below(2) == 0).with_chord("ctrl-b d".parse().expect("keys"));
     let mut ids = vec![0, hub.join(Access::ReadWrite, Duration::ZERO)];
     let mut latest = Duration::ZERO;
     while !script.0.is_empty() {
@@ -149,14 +151,20 @@ pub fn fuzz_hub_with_noise(data: &[u8]) {
             step => latest.saturating_add(Duration::from_millis(step as u64 * 10)),
         };
         let is_known = hub.for_viewer(id).is_ok();
-        let outcome = match script.below(10) {
+        let outcome = match script.below(12) {
+            10 => hub.away(id, now),
+            11 => hub.resume(id, len as u64, now).or_else(|_| hub.resume(id, 0, now)),
             0 => hub.leave(id, now).map(drop),
             1 => hub.resize(id, Size::new(len as u16, script.below(3) as u16), now),
             2 => hub.sent_to_viewer(id, len * len, now),
             3..=5 => hub.input(id, script.take(len), now),
             act => {
                 match act {
-                    6 if ids.len() < 8 => ids.push(hub.join(Access::ReadWrite, now)),
+                    6 if ids.len() < 8 => {
+                        let access =
+                            if len % 4 == 0 { Access::ReadOnly } else { Access::ReadWrite };
+                        ids.push(hub.join(access, now));
+                    }
                     7 => hub.sent_to_program(len),
                     _ => hub.output(script.take(len), now),
                 }

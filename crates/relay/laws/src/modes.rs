@@ -1,11 +1,9 @@
 //! Modes against alacritty_terminal.
 
-use alacritty_terminal::term::TermMode;
 use bstr::{BString, ByteSlice};
 use ttysieve_relay::Modes;
 
 use crate::script::Script;
-use crate::terminal::Terminal;
 
 pub(crate) fn entering(modes: &Modes) -> BString {
     let mut bytes = BString::default();
@@ -28,8 +26,18 @@ pub(crate) fn modes_after<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Mod
 /// Checks that a fresh terminal enters the modes of one that has shown `output`,
 /// and that this one leaves them, at any split.
 pub fn check_modes(output: &[u8]) {
-    let modes = check_mode_splits(output);
-    let (enter, leave) = (entering(&modes), leaving(&modes));
+    let _modes = check_mode_splits(output);
+    #[cfg(not(target_family = "wasm"))]
+    check_with_alacritty(output, &_modes);
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn check_with_alacritty(output: &[u8], modes: &Modes) {
+    use alacritty_terminal::term::TermMode;
+
+    use crate::terminal::Terminal;
+
+    let (enter, leave) = (entering(modes), leaving(modes));
     let context = format!("{:?}", output[output.len().saturating_sub(2000)..].as_bstr());
 
     let shown = Terminal::after(&[output, b"\x18"]);

@@ -1,5 +1,7 @@
 //! Reads arbitrary bytes as choices, and makes up output from them.
 
+use ttysieve_relay::Hub;
+
 /// Gives 0 for every choice once it is used up.
 pub(crate) struct Script<'a>(pub(crate) &'a [u8]);
 
@@ -35,6 +37,14 @@ impl<'a> Script<'a> {
         let front;
         (front, self.0) = self.0.split_at(most.min(self.0.len()));
         front
+    }
+
+    /// A hub with a screen, or with a history of one of these lengths.
+    pub(crate) fn hub(&mut self, history_lens: &[usize]) -> Hub {
+        match history_lens.get(self.below(2 * history_lens.len())) {
+            Some(&len) => Hub::new().with_history_len(len),
+            None => Hub::new().with_scrollback(20),
+        }
     }
 
     /// The pieces that one program's output is made of. None is a query.

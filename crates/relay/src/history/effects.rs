@@ -1,31 +1,34 @@
 //! Which sequences do more than draw.
 
-use ttysieve_reply_filter::Parameters;
-use ttysieve_scan::{BEL, CAN, Csi, ESC, SUB};
+use ttysieve_reply_filter::{MAX_QUERY_LEN, Parameters, QueryKind};
+use ttysieve_scan::{BEL, CAN, ESC, SUB};
 
-/// Rules out the sequences that make up most output.
-#[inline(always)]
-pub(super) fn may_have_any(csi: Csi<'_>) -> bool {
-    match csi.final_byte {
-        b'm' => csi.marker() == b'?',
-        b'S' => csi.marker() != 0 || csi.body.ends_with(b"#"),
-        b'q' => csi.marker() != 0,
-        b'h' | b'l' | b'r' | b'A'..=b'M' => false,
-        _ => true,
-    }
+pub(crate) const ENQ: u8 = 0x05;
+pub(crate) const TERMINATOR: &[u8] = b"\x1b\\";
+
+/// Makes kitty keep quiet about a graphics command.
+pub(crate) const QUIET: &[u8] = b",q=2";
+
+/// Whether this starts a string, which only a terminator or a control ends.
+pub(crate) fn is_string(sequence: &[u8]) -> bool {
+    matches!(sequence, [ESC, b']' | b'P' | b'_' | b'^' | b'X' | b'k', ..])
 }
 
-/// Rules out the commonest strings, which are titles and links.
-#[inline(always)]
-pub(super) fn is_common(string: &[u8]) -> bool {
-    matches!(string, [ESC, b']', b'0'..=b'2' | b'8', b';', ..])
+/// Whether a sequence is a query. Terminals also answer a string that the next
+/// sequence cuts short.
+pub(crate) fn query_kind(sequence: &[u8]) -> QueryKind {
+    let is_ended = matches!(sequence, [.., BEL | CAN | SUB] | [.., ESC, b'\\']);
+    if is_string(sequence) && !is_ended && sequence.len() < MAX_QUERY_LEN {
+        return QueryKind::of(&[sequence, TERMINATOR].concat());
+    }
+    QueryKind::of(sequence)
 }
 
 /// Whether a sequence or string that is no query may be shown again.
 ///
 /// Strings are listed by what is harmless, since each terminal has its own ways
 /// to notify, copy, download and run things.
-pub(super) fn only_draws(sequence: &[u8]) -> bool {
+pub(crate) fn only_draws(sequence: &[u8]) -> bool {
     let parameters = Parameters::of(sequence);
     let (number, text) = (parameters.number(0), parameters.text());
     match sequence {
@@ -38,7 +41,8 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
         [ESC, b']', rest @ ..] if !has_plain_number(rest) => false,
         [ESC, b']', ..] => match number {
             Some(0..=2 | 7 | 8 | 66 | 104 | 105 | 110..=119 | 133 | 633) => true,
-            Some(4 | 5 | 10..=19 | 21 | 22) => !text.contains(&b'?'),
+            Some(4 | 5 | 10..=19 | 21 | 22 | 7501) => !text.contains(&b'?'),
+            Some(9) => text.starts_with(b"4;"),
             Some(1337) => is_inline_image(text),
             _ => false,
         },
@@ -49,7 +53,7 @@ pub(super) fn only_draws(sequence: &[u8]) -> bool {
             rest.iter().find(|byte| !matches!(byte, b'0'..=b';')).is_some_and(is_sixel)
         }
         [ESC, b'_', b'G', ..] => true,
-        _ => false,
+        _ => !is_string(sequence),
     }
 }
 
@@ -77,9 +81,18 @@ fn is_inline_image(text: &[u8]) -> bool {
 }
 
 /// kitty acknowledges a graphics command that names an image, unless its last
-/// `q` is 2. This is where to add that, in a command without its terminator.
-pub(super) fn place_to_quieten(command: &[u8]) -> Option<usize> {
-    let keys = command.strip_prefix(b"\x1b_G")?.split(|&byte| byte == b';').next()?;
+/// `q` is 2. This is where to add that.
+pub(crate) fn place_to_quieten(command: &[u8]) -> Option<usize> {
+    let keys = graphics_keys(command)?;
     let mut each = keys.split(|&byte| byte == b',');
     each.any(|key| matches!(key, [b'i' | b'I', b'=', ..])).then_some(3 + keys.len())
+}
+
+/// For one of kitty's graphics commands, whether more of its image follows in the next.
+pub(super) fn is_continued_image(command: &[u8]) -> Option<bool> {
+    Some(graphics_keys(command)?.split(|&byte| byte == b',').any(|key| key == b"m=1"))
+}
+
+fn graphics_keys(command: &[u8]) -> Option<&[u8]> {
+    command.strip_prefix(b"\x1b_G")?.split(|&byte| matches!(byte, b';' | ESC | CAN | SUB)).next()
 }

@@ -4,35 +4,22 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use memchr::memrchr;
-use ttysieve_reply_filter::{Kind, MAX_QUERY_LEN, QueryKind};
-use ttysieve_scan::{CAN, ESC, Tokenizer, utf8};
+use ttysieve_reply_filter::{MAX_QUERY_LEN, QueryKind};
+use ttysieve_scan::{BEL, CAN, ESC, Tokenizer, utf8};
 
-use super::effects;
-use crate::modes::State;
+use super::effects::{self, ENQ, QUIET, TERMINATOR};
+use crate::{Modes, State};
 
 const MAX_BLOCK_LEN: usize = 16 * 1024;
-const TERMINATOR: &[u8] = b"\x1b\\";
-const QUIET: &[u8] = b",q=2";
 
-/// What the stored bytes have just ended with.
-#[derive(Clone, Copy)]
-pub(super) enum Ending {
-    /// BEL or ENQ.
-    Signal,
-    Sequence,
-    /// A string, and the byte that ended it. An ESC is not stored yet.
-    String(u8),
-    Terminator,
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 struct Block {
     /// The modes before the first byte.
     state: State,
     bytes: Vec<u8>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Store {
     limit: usize,
     full: VecDeque<Block>,
@@ -40,14 +27,12 @@ pub(super) struct Store {
     last: Block,
     /// Where the unfinished sequence starts in the last block.
     unfinished: Option<usize>,
-    /// Where a string was taken out of the last block before its terminator came.
-    gap: Option<usize>,
+    /// The parts so far of an unfinished image, unless they are too long to keep.
+    image: Option<Option<Vec<u8>>>,
     /// Where the last thing was taken out, which left nothing unfinished.
     seam: usize,
     /// Forgotten blocks' memory, for the next ones.
     spares: Vec<Vec<u8>>,
-    /// The sequence being judged, without the controls that were inside it.
-    sequence: Vec<u8>,
 }
 
 impl Store {
@@ -67,15 +52,19 @@ impl Store {
         self.last.bytes.extend_from_slice(bytes);
     }
 
-    /// Whether the terminator of a string that was taken out may be still to come.
-    pub(super) fn has_gap(&self) -> bool {
-        self.gap.is_some()
-    }
-
-    pub(super) fn note_unfinished(&mut self, is_idle: bool, has_begun_anew: bool) {
-        if is_idle || has_begun_anew {
-            self.unfinished = if is_idle { None } else { memrchr(ESC, &self.last.bytes) };
-        }
+    pub(super) fn note_unfinished(&mut self, modes: &Modes) {
+        let bytes = &self.last.bytes;
+        self.unfinished = match modes.unfinished() {
+            // A string that has had the ESC of its terminator.
+            (start @ [ESC, ..], 2..) if effects::is_string(start) && bytes.ends_with(&[ESC]) => {
+                memrchr(ESC, &bytes[..bytes.len() - 1])
+            }
+            ([ESC, ..], len) => match self.unfinished {
+                Some(start) if (bytes.len() - start) as u64 == len => Some(start),
+                _ => memrchr(ESC, bytes),
+            },
+            _ => None,
+        };
     }
 
     /// How much of the last block is whole sequences and characters.
@@ -84,52 +73,56 @@ impl Store {
         self.unfinished.unwrap_or_else(|| bytes.len() - utf8::unfinished_len(bytes))
     }
 
-    /// Takes out what was stored last if it does more than draw. Returns it if it
-    /// is a query.
-    pub(super) fn judge_last(&mut self, ending: Ending, is_idle: bool) -> Option<(Kind, &[u8])> {
-        let bytes = &mut self.last.bytes;
-        if let Ending::Signal = ending {
+    /// Takes out the sequence that `modes` stopped at, if it does more than draw.
+    pub(super) fn judge_last(&mut self, modes: &Modes) {
+        let (bytes, (sequence, len)) = (&mut self.last.bytes, modes.sequence());
+        self.unfinished = None;
+        if let [BEL | ENQ] = sequence {
             bytes.pop();
-            if is_idle && utf8::unfinished_len(bytes) > 0 {
+            if modes.is_idle() && utf8::unfinished_len(bytes) > 0 {
                 bytes.push(CAN);
             }
-            return None;
         }
-        let start = memrchr(ESC, bytes)?;
-        let (raw, gap) = (&bytes[start..], self.gap.take());
-        self.sequence.clear();
-        match ending {
-            Ending::Sequence => {
-                let is_part = |byte: &&u8| matches!(**byte, ESC | b' '..=b'~');
-                self.sequence.extend(raw.iter().filter(is_part));
+        if !sequence.starts_with(&[ESC]) {
+            return;
+        }
+        // The ESC of the next sequence may have ended a string.
+        let next = if modes.is_idle() { None } else { bytes.pop() };
+        let is_string = effects::is_string(sequence);
+        let body = bytes.strip_suffix(TERMINATOR).filter(|_| is_string).unwrap_or(bytes);
+        if let Some(start) = memrchr(ESC, body) {
+            let whole = if is_string { &bytes[start..] } else { sequence };
+            let is_kept = effects::query_kind(sequence) == QueryKind::Passed
+                && effects::only_draws(whole)
+                && len <= self.max_sequence_len() as u64;
+            if let Some(at) = effects::place_to_quieten(&self.last.bytes[start..]) {
+                self.last.bytes.splice(start + at..start + at, QUIET.iter().copied());
             }
-            Ending::String(end) => {
-                self.sequence.extend_from_slice(raw);
-                self.sequence.extend_from_slice(if end == ESC { TERMINATOR } else { &[] });
-            }
-            _ => {
-                if gap == Some(start) && raw == TERMINATOR {
-                    bytes.truncate(start);
+            match effects::is_continued_image(sequence) {
+                Some(goes_on) if goes_on || self.image.is_some() => {
+                    self.put_by(start, is_kept, goes_on);
                 }
-                return None;
+                _ if is_kept => {}
+                _ => self.take_out(start, is_string),
             }
         }
-        let kind = QueryKind::of(&self.sequence);
-        let is_kept = kind == QueryKind::Passed
-            && self.sequence.len() <= self.max_sequence_len()
-            && effects::only_draws(&self.sequence);
-        if !is_kept {
-            self.take_out(start, ending);
-        } else if let Some(at) = effects::place_to_quieten(&self.last.bytes[start..]) {
-            let is_open = matches!(ending, Ending::String(ESC));
-            let at = (start + at).min(self.last.bytes.len() - usize::from(!is_open));
-            self.last.bytes.splice(at..at, QUIET.iter().copied());
-        }
-        let QueryKind::Query(kind) = kind else { return None };
-        Some((kind, &self.sequence))
+        self.last.bytes.extend(next);
     }
 
-    fn take_out(&mut self, start: usize, ending: Ending) {
+    /// Keeps the parts of one of kitty's images aside, so that it is stored whole or not at all.
+    fn put_by(&mut self, start: usize, is_kept: bool, goes_on: bool) {
+        let (part, most) = (&self.last.bytes[start..], self.max_sequence_len());
+        let mut image = self.image.take().unwrap_or(Some(Vec::new()));
+        image.take_if(|image| !is_kept || image.len() + part.len() > most);
+        image.iter_mut().for_each(|image| image.extend_from_slice(part));
+        self.take_out(start, true);
+        match goes_on {
+            true => self.image = Some(image),
+            false => self.push(&image.unwrap_or_default()),
+        }
+    }
+
+    fn take_out(&mut self, start: usize, is_string: bool) {
         let before = match self.full.back() {
             Some(block) if start == 0 => &block.bytes,
             _ => &self.last.bytes[self.seam.min(start)..start],
@@ -143,7 +136,7 @@ impl Store {
         let mut end = start + usize::from(has_cut_short);
         bytes[start] = CAN;
         // A terminal acts on the controls inside a sequence.
-        if let Ending::Sequence = ending {
+        if !is_string {
             for at in start + 1..bytes.len() {
                 bytes[end] = bytes[at];
                 end += usize::from(bytes[at] < b' ');
@@ -151,7 +144,6 @@ impl Store {
         }
         bytes.truncate(end);
         self.seam = end;
-        self.gap = matches!(ending, Ending::String(ESC)).then_some(end);
     }
 
     /// Starts a new block, if the last one holds enough.
@@ -159,8 +151,10 @@ impl Store {
         let len = self.finished_len();
         if self.last.bytes.len() - len > self.max_sequence_len() {
             let opener = ignored_opener(&self.last.bytes[len..]);
+            let is_closing = self.last.bytes.ends_with(&[ESC]);
             self.last.bytes.truncate(len);
             self.push(opener);
+            self.last.bytes.extend(is_closing.then_some(ESC));
         }
         if len < self.block_len() / 2 {
             return;
@@ -176,7 +170,6 @@ impl Store {
         let next = Block { state: state.clone(), bytes };
         self.full.push_back(core::mem::replace(&mut self.last, next));
         (self.unfinished, self.seam) = (self.unfinished.map(|_| 0), 0);
-        self.gap = self.gap.and_then(|gap| gap.checked_sub(len));
     }
 
     pub(super) fn forget_oldest(&mut self) {
@@ -188,22 +181,28 @@ impl Store {
     }
 
     pub(super) fn replay(&self, out: &mut Vec<u8>) {
-        let (finished, unfinished) = self.last.bytes.split_at(self.finished_len());
+        let finished = &self.last.bytes[..self.finished_len()];
         if self.full.is_empty() && finished.len() > self.limit {
             // Only a limit of a few bytes is passed by one block.
-            let mut modes = crate::Modes { state: self.last.state.clone(), ..Default::default() };
+            let (mut modes, mut before) = (Modes::new(), Vec::new());
+            self.last.state.enter(&mut before);
+            modes.feed(&before);
             modes.feed(finished);
             modes.enter(out);
         } else {
             self.full.front().unwrap_or(&self.last).state.enter(out);
-            let blocks = self.full.iter().map(|block| &block.bytes[..]).chain([finished]);
-            for (index, bytes) in blocks.enumerate() {
-                let without_orphan = bytes.strip_prefix(TERMINATOR).filter(|_| index == 0);
-                out.extend_from_slice(without_orphan.unwrap_or(bytes));
-            }
+            self.full.iter().for_each(|block| out.extend_from_slice(&block.bytes));
+            out.extend_from_slice(finished);
         }
+        out.extend(self.image.iter().flatten().flatten());
+    }
+
+    pub(super) fn replay_unfinished(&self, out: &mut Vec<u8>) {
+        let whole = &self.last.bytes[self.finished_len()..];
+        let unfinished = whole.strip_suffix(&[ESC]).unwrap_or(whole);
         let is_harmful = self.unfinished.is_some() && effects::starts_harmfully(unfinished);
         out.extend_from_slice(if is_harmful { ignored_opener(unfinished) } else { unfinished });
+        out.extend_from_slice(&whole[unfinished.len()..]);
     }
 }
 

@@ -1,155 +1,224 @@
 //! One copy of the program's output, which each viewer reads at its own pace.
+//!
+//! An offset counts bytes from the start of the whole output.
 
 use alloc::collections::VecDeque;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Range;
+use core::time::Duration;
 
-use ttysieve_scan::{CAN, ESC, utf8};
-
-use super::outbox::Outbox;
-use crate::modes::State;
-use crate::{History, Modes};
+use super::past::Past;
+use super::{RESUME_WINDOW, ViewerId};
+use crate::Size;
 
 /// About this much output lies between two exits.
 pub(super) const STRIDE: usize = 16 * 1024;
 
-/// With no viewer behind, the buffer keeps no more memory than this.
-const IDLE_CAPACITY: usize = 16 * STRIDE;
+/// However old it is, this much of what was sent is kept for a viewer that resumes.
+const KEPT_LEN: usize = 8 * STRIDE;
 
-#[derive(Clone, Debug, Default)]
+/// How many of a viewer's own secrets one slice of output may span.
+const MAX_SECRETS_IN_SLICE: usize = 16;
+
+#[derive(Clone, Default)]
 pub(super) struct Broadcast {
     pub(super) limit: usize,
-    bytes: Vec<u8>,
-    /// The offset of the first of those in the whole output.
-    start: u64,
+    bytes: VecDeque<u8>,
+    /// The offset of the first of those.
+    pub(super) start: u64,
     exits: VecDeque<Exit>,
-    /// How much has come since the last exit was made.
-    since_exit: usize,
-    /// How much has come since the last trim.
-    since_trim: usize,
+    /// A forgotten exit's memory, for the next one.
+    spare: Vec<u8>,
+    pub(super) secrets: VecDeque<Secret>,
+    /// From here on, the output may yet turn out to be a secret.
+    pub(super) withheld: Option<(u64, Option<ViewerId>)>,
+    /// Where the program's size changed, and what it was until then.
+    resizes: VecDeque<(u64, Size)>,
+    /// Recent pictures, oldest first, which keeps them for a viewer that resumes.
+    pictures: VecDeque<Arc<Vec<u8>>>,
+    pictures_len: usize,
+    last_trim: u64,
 }
 
-/// A place where a viewer that is too far behind can stop, with its modes known.
-#[derive(Clone, Debug)]
-struct Exit {
-    offset: u64,
-    state: State,
-    is_in_sequence: bool,
+/// A place where a viewer can stop, to be drawn afresh.
+#[derive(Clone)]
+pub(super) struct Exit {
+    pub(super) offset: u64,
+    /// The screen's count of rows that had scrolled off.
+    pub(super) scrolled: u64,
+    /// What takes a terminal out of the modes that were in force.
+    pub(super) way_out: Vec<u8>,
+    made: Duration,
 }
 
-/// How far a viewer has got.
-#[derive(Clone, Debug)]
-pub(super) struct Place {
-    /// What it gets before any more of the shared output.
-    own: Outbox,
-    offset: u64,
-    /// It has taken an exit, and goes on with the history once `own` is sent.
-    is_skipping: bool,
+/// Output that at most one viewer is sent.
+#[derive(Clone)]
+pub(super) struct Secret {
+    pub(super) range: Range<u64>,
+    pub(super) owner: Option<ViewerId>,
 }
 
 impl Broadcast {
-    pub(super) fn new(limit: usize) -> Self {
-        Self { limit, ..Self::default() }
-    }
-
+    #[inline]
     pub(super) fn end(&self) -> u64 {
         self.start + self.bytes.len() as u64
     }
 
-    fn since(&self, offset: u64) -> &[u8] {
-        &self.bytes[(offset - self.start) as usize..]
+    #[inline]
+    pub(super) fn push(&mut self, bytes: &[u8]) {
+        let len = self.bytes.len();
+        if len + bytes.len() > self.bytes.capacity() {
+            // A ring passes through all of its memory, so it does not double past the limit.
+            let room = self.limit.saturating_add(2 * STRIDE).saturating_sub(len);
+            self.bytes.reserve_exact(len.min(room).max(len / 8).max(bytes.len()));
+        }
+        self.bytes.extend(bytes);
     }
 
-    /// `modes` are as of the end of `bytes`.
-    pub(super) fn push(&mut self, bytes: &[u8], modes: &Modes, is_watched: bool) {
-        if !is_watched {
-            let start = self.end() + bytes.len() as u64;
-            *self = Self { start, ..Self::new(self.limit) };
-            return;
-        }
-        self.bytes.extend_from_slice(bytes);
-        self.since_trim += bytes.len();
-        self.since_exit += bytes.len();
-        if self.since_exit >= STRIDE {
-            let len = core::mem::take(&mut self.since_exit).min(self.bytes.len());
-            let recent = &self.bytes[self.bytes.len() - len..];
-            let unfinished = match modes.tokenizer.is_idle() {
-                true => Some(utf8::unfinished_len(recent)),
-                false => memchr::memrchr(ESC, recent).map(|at| len - at),
-            };
-            self.exits.push_back(Exit {
-                offset: self.end() - unfinished.unwrap_or(0) as u64,
-                state: modes.state.clone(),
-                is_in_sequence: unfinished.is_none(),
-            });
+    /// The bytes of `range`, as far as they lie together.
+    #[inline]
+    pub(super) fn slice(&self, range: Range<u64>) -> &[u8] {
+        let (from, to) = ((range.start - self.start) as usize, (range.end - self.start) as usize);
+        let (front, back) = self.bytes.as_slices();
+        match from.checked_sub(front.len()) {
+            None => &front[from..to.min(front.len())],
+            Some(from) => &back[from..to - front.len()],
         }
     }
 
-    /// Sends the viewers that are too far behind to an exit, and frees what the
-    /// rest have all been sent.
-    pub(super) fn trim<'a>(&mut self, places: impl Iterator<Item = &'a mut Place>) {
-        if self.since_trim < STRIDE {
-            return;
+    /// The last `len` bytes before `offset`, or as many as are kept.
+    pub(super) fn before(&self, offset: u64, len: usize) -> impl DoubleEndedIterator<Item = u8> {
+        let to = offset.saturating_sub(self.start) as usize;
+        self.bytes.range(to.saturating_sub(len)..to).copied()
+    }
+
+    /// The next run of output for this viewer, from `offset` on.
+    #[inline]
+    pub(super) fn next_run(&self, offset: u64, id: ViewerId) -> Range<u64> {
+        let (mut from, mut to) = (offset, self.end());
+        if self.secrets.back().is_some_and(|last| last.range.end > from) {
+            let first = self.secrets.partition_point(|secret| secret.range.end <= from);
+            for (index, secret) in self.secrets.range(first..).enumerate() {
+                let is_own = secret.owner == Some(id);
+                if secret.range.start > from && (!is_own || index >= MAX_SECRETS_IN_SLICE) {
+                    to = secret.range.start;
+                    break;
+                }
+                from = if is_own { from } else { secret.range.end };
+            }
         }
-        self.since_trim = 0;
-        let mut needed = self.end();
-        for place in places.filter(|place| !place.is_skipping) {
-            let is_too_far = self.since(place.offset).len() > self.limit;
-            let next = || self.exits.iter().find(|exit| exit.offset >= place.offset);
-            let Some(exit) = is_too_far.then(next).flatten() else {
-                needed = needed.min(place.offset);
-                continue;
-            };
-            let own = &mut place.own.bytes;
-            own.extend_from_slice(
-                &self.since(place.offset)[..(exit.offset - place.offset) as usize],
-            );
-            own.extend(exit.is_in_sequence.then_some(CAN));
-            exit.state.start_over(own);
-            (place.offset, place.is_skipping) = (exit.offset, true);
+        if let Some((start, _)) = self.withheld.filter(|&(_, owner)| owner != Some(id)) {
+            to = to.min(start.max(from));
         }
-        self.exits.drain(..self.exits.partition_point(|exit| exit.offset < needed));
-        let done = (needed - self.start) as usize;
-        if done >= self.bytes.len() / 2 {
-            self.bytes.drain(..done);
-            self.bytes.shrink_to(IDLE_CAPACITY.max(4 * self.bytes.len()));
-            self.start = needed;
+        from..self.next_resize(from).map_or(to, |(offset, _)| offset.min(to))
+    }
+
+    /// The first change of size after `offset`, with the size until then.
+    #[inline]
+    pub(super) fn next_resize(&self, offset: u64) -> Option<(u64, Size)> {
+        self.resizes.get(self.resizes.partition_point(|&(at, _)| at <= offset)).copied()
+    }
+
+    pub(super) fn note_resize(&mut self, until_now: Size) {
+        if self.resizes.back().is_none_or(|&(offset, _)| offset < self.end()) {
+            self.resizes.push_back((self.end(), until_now));
         }
     }
 
-    pub(super) fn join(&self, history: &History) -> Place {
-        let mut own = Outbox::default();
-        history.replay(&mut own.bytes);
-        Place { own, offset: self.end(), is_skipping: false }
-    }
-
-    pub(super) fn unsent<'a>(&'a self, place: &'a Place) -> &'a [u8] {
-        match place.own.unsent() {
-            [] => self.since(place.offset),
-            own => own,
+    /// Keeps `range` from all but `owner`. It may extend the last such range.
+    pub(super) fn hide(&mut self, range: Range<u64>, owner: Option<ViewerId>) {
+        match self.secrets.back_mut() {
+            Some(last) if last.range.start == range.start => last.range.end = range.end,
+            _ if range.is_empty() => {}
+            _ => self.secrets.push_back(Secret { range, owner }),
         }
     }
 
-    /// Returns how far the viewer has got, and whether it now skips from there.
-    pub(super) fn advance(&self, place: &mut Place, len: usize, history: &History) -> (u64, bool) {
-        match place.own.unsent() {
-            [] => place.offset += len.min(self.since(place.offset).len()) as u64,
-            _ => place.own.advance(len),
+    /// Makes an exit if one is due, before a sequence that is unfinished.
+    #[inline]
+    pub(super) fn add_exit_if_due(&mut self, past: &Past, now: Duration) {
+        let last = self.exits.back().map_or(self.start, |exit| exit.offset);
+        if self.end() - last >= STRIDE as u64 {
+            let unfinished = Some(past.unfinished().1).filter(|&len| len < STRIDE as u64 / 2);
+            self.add_exit(self.end() - unfinished.unwrap_or(0), past, now);
         }
-        let (offset, has_skipped) =
-            (place.offset, place.is_skipping && place.own.unsent().is_empty());
-        if has_skipped {
-            *place = self.join(history);
-        }
-        (offset, has_skipped)
     }
 
-    pub(super) fn leave(&self, place: Place, history: &History) -> Vec<u8> {
-        let mut last = place.own.unsent().to_vec();
-        match place.is_skipping {
-            true => history.replay(&mut last),
-            false => last.extend_from_slice(self.since(place.offset)),
+    /// Makes an exit at `offset`, after which no sequence has ended.
+    pub(super) fn add_exit(&mut self, offset: u64, past: &Past, now: Duration) {
+        if self.exits.back().is_none_or(|last| last.offset < offset) {
+            let mut way_out = core::mem::take(&mut self.spare);
+            way_out.clear();
+            past.way_out(&mut way_out);
+            self.exits.push_back(Exit { offset, scrolled: past.scrolled(), way_out, made: now });
         }
-        history.modes().leave(&mut last);
-        last
+    }
+
+    /// The first exit at or after `offset`.
+    pub(super) fn next_exit(&mut self, offset: u64, past: &Past, now: Duration) -> Exit {
+        let index = self.exits.partition_point(|exit| exit.offset < offset);
+        if index == self.exits.len() {
+            self.add_exit(self.end(), past, now);
+        }
+        self.exits[index].clone()
+    }
+
+    pub(super) fn keep_picture(&mut self, picture: &Arc<Vec<u8>>) {
+        self.pictures_len += picture.len();
+        self.pictures.extend((!picture.is_empty()).then(|| picture.clone()));
+        self.forget_pictures(self.limit);
+    }
+
+    fn forget_pictures(&mut self, kept_len: usize) {
+        while self.pictures_len > kept_len {
+            self.pictures_len -= self.pictures.pop_front().map_or(0, |picture| picture.len());
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_trim_due(&self) -> bool {
+        self.end() - self.last_trim >= STRIDE as u64
+    }
+
+    /// Forgets output before `needed`, but for what a viewer may resume from: all
+    /// of the backlog if one `is_away`, and otherwise what is recent.
+    pub(super) fn trim(&mut self, needed: u64, is_away: bool, now: Duration) {
+        self.last_trim = self.end();
+        let is_old = |exit: &Exit| !is_away && exit.made.saturating_add(RESUME_WINDOW) <= now;
+        let old = self.exits.partition_point(is_old).checked_sub(1);
+        let recent = old.map_or(0, |last| self.exits[last].offset);
+        let wanted = recent.min(needed.saturating_sub(KEPT_LEN as u64));
+        let allowed = wanted.max(self.end().saturating_sub(self.limit as u64));
+        // The start of the sequence that a viewer is inside is needed too.
+        self.forget(allowed.min(needed.saturating_sub(STRIDE as u64)));
+    }
+
+    pub(super) fn forget(&mut self, offset: u64) {
+        let Some(len) = offset.checked_sub(self.start) else { return };
+        self.bytes.drain(..len as usize);
+        self.start = offset;
+        let passed = self.exits.partition_point(|exit| exit.offset < offset);
+        if let Some(exit) = self.exits.drain(..passed).next_back() {
+            self.spare = exit.way_out;
+        }
+        self.secrets.drain(..self.secrets.partition_point(|secret| secret.range.end < offset));
+        self.resizes.drain(..self.resizes.partition_point(|&(at, _)| at <= offset));
+    }
+
+    /// Whether it has more memory than an idle hub should.
+    #[inline]
+    pub(super) fn is_swollen(&self) -> bool {
+        self.bytes.capacity() > 4 * KEPT_LEN || self.pictures_len > KEPT_LEN
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.forget_pictures(KEPT_LEN);
+        if self.bytes.len() < self.bytes.capacity() / 2 {
+            self.bytes.shrink_to(self.bytes.len() + STRIDE);
+            self.exits.shrink_to_fit();
+            self.secrets.shrink_to_fit();
+            self.resizes.shrink_to_fit();
+        }
     }
 }

@@ -5,13 +5,20 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use ttysieve_reply_filter::DEFAULT_SHORT_DEADLINE;
+use ttysieve_scan::ESC;
 
-use super::outbox::Outbox;
 use super::{MAX_INPUT_BACKLOG, ViewerId};
 
 /// How long other input keeps away from Esc, so that the two do not read as Alt
 /// with a key.
 const ESCAPE_GAP: Duration = DEFAULT_SHORT_DEADLINE;
+
+/// Completes an early ESC whose sequence is not passed on. It says that the terminal
+/// is in order, which programs ignore.
+const STAND_IN: &[u8] = b"\x1b[0n";
+
+/// With nothing unsent, no more memory than this is kept.
+const IDLE_CAPACITY: usize = 256;
 
 /// With more units or bytes waiting than these, the wait ends at once.
 const MAX_WAITING: usize = 256;
@@ -22,8 +29,10 @@ pub(super) enum Unit {
     /// A reply or a report, which is no one's.
     Report,
     Keys(ViewerId),
-    /// A key that a sequence could start with, such as Esc.
+    /// A key that a sequence could start with, such as Esc, with more input behind it.
     OpenKey(ViewerId),
+    /// Such a key, with silence after it. Even its own viewer's next key keeps away.
+    LoneKey(ViewerId),
     /// Pasted text. The merger adds the markers.
     Pasted(ViewerId),
     PasteEnd(ViewerId),
@@ -33,12 +42,13 @@ impl Unit {
     fn viewer(self) -> Option<ViewerId> {
         match self {
             Self::Report => None,
-            Self::Keys(id) | Self::OpenKey(id) | Self::Pasted(id) | Self::PasteEnd(id) => Some(id),
+            Self::Keys(id) | Self::OpenKey(id) | Self::LoneKey(id) => Some(id),
+            Self::Pasted(id) | Self::PasteEnd(id) => Some(id),
         }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Waiting {
     unit: Unit,
     bytes: Vec<u8>,
@@ -53,12 +63,18 @@ enum End {
     Paste(ViewerId),
     /// An open key, and when the gap after it is over.
     OpenKey(ViewerId, Duration),
+    /// A lone key, the same, and how many of its bytes are ESCs that came early.
+    LoneKey(ViewerId, Duration, usize),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Merger {
     pub(super) hold: Duration,
-    pub(super) ready: Outbox,
+    ready: Vec<u8>,
+    /// How much of that is written.
+    sent: usize,
+    /// The next unit goes on from this many early ESCs.
+    continued: usize,
     end: End,
     waiting: VecDeque<Waiting>,
     waiting_len: usize,
@@ -71,11 +87,30 @@ impl Merger {
         Self { hold, ..Self::default() }
     }
 
+    pub(super) fn unsent(&self) -> &[u8] {
+        &self.ready[self.sent..]
+    }
+
+    pub(super) fn advance(&mut self, len: usize) {
+        self.sent += len.min(self.unsent().len());
+        if self.sent > 0 && self.sent >= self.unsent().len() {
+            self.ready.drain(..core::mem::take(&mut self.sent));
+            self.ready.shrink_to(IDLE_CAPACITY.max(2 * self.ready.len()));
+        }
+    }
+
     pub(super) fn backlog(&self) -> usize {
-        self.ready.unsent().len() + self.waiting_len
+        self.unsent().len() + self.waiting_len
     }
 
     pub(super) fn push(&mut self, unit: Unit, bytes: &[u8], now: Duration) {
+        if self.continued > 0 {
+            if bytes.first() == Some(&ESC) || matches!(unit, Unit::Pasted(_)) {
+                self.write(unit, bytes, now);
+                self.release(now);
+            }
+            return;
+        }
         if unit == Unit::Report {
             self.reports_len = self.reports_len.min(self.backlog());
             if self.reports_len >= MAX_INPUT_BACKLOG {
@@ -88,10 +123,63 @@ impl Merger {
         }
         self.waiting_len += bytes.len();
         match self.waiting.back_mut() {
-            Some(last) if last.unit == unit => last.bytes.extend_from_slice(bytes),
+            Some(last) if last.unit == unit && !matches!(unit, Unit::LoneKey(_)) => {
+                last.bytes.extend_from_slice(bytes)
+            }
             _ => self.waiting.push_back(Waiting { unit, bytes: bytes.to_vec(), since: now }),
         }
         self.release(now);
+    }
+
+    /// Writes `count` ESCs for a viewer now, unless they have to queue. Once they are
+    /// overdue, only a paste keeps them back.
+    pub(super) fn try_escape(
+        &mut self,
+        id: ViewerId,
+        count: usize,
+        is_overdue: bool,
+        now: Duration,
+    ) -> bool {
+        self.release(now);
+        let (is_free, earlier) = match self.end {
+            End::Whole => (true, 0),
+            End::Paste(_) => (false, 0),
+            End::LoneKey(owner, _, earlier) if owner == id => (true, earlier),
+            End::OpenKey(owner, until) | End::LoneKey(owner, until, _) => {
+                (owner == id || until <= now || is_overdue, 0)
+            }
+        };
+        if !is_free || self.waiting.iter().any(|waiting| waiting.unit.viewer() == Some(id)) {
+            return false;
+        }
+        self.ready.extend(core::iter::repeat_n(ESC, count));
+        self.end = End::LoneKey(id, now.saturating_add(ESCAPE_GAP), earlier + count);
+        true
+    }
+
+    /// Keeps other input away from an early ESC while the rest of its sequence comes.
+    pub(super) fn extend_gap(&mut self, id: ViewerId, deadline: Duration) {
+        match &mut self.end {
+            End::LoneKey(owner, until, 1..) if *owner == id => *until = deadline.max(*until),
+            _ => {}
+        }
+    }
+
+    /// Notes that the next unit starts with `count` ESCs that were written early, and
+    /// says whether the input still ends with them. If not, that unit is written whole.
+    pub(super) fn continue_escape(&mut self, id: ViewerId, count: usize) -> bool {
+        self.continued = match self.end {
+            End::LoneKey(owner, _, early) if owner == id => count.min(early),
+            _ => 0,
+        };
+        self.continued > 0
+    }
+
+    /// Makes sure that a continued ESC does not read as the Esc key.
+    pub(super) fn finish_escape(&mut self, now: Duration) {
+        if self.continued > 0 {
+            self.push(Unit::Report, STAND_IN, now);
+        }
     }
 
     /// A reply came between two of this viewer's keys, and may not be passed on.
@@ -104,14 +192,20 @@ impl Merger {
     }
 
     pub(super) fn deadline(&self) -> Option<Duration> {
-        let overdue = self.waiting.front()?.since.saturating_add(self.hold);
-        Some(if let End::OpenKey(_, until) = self.end { overdue.min(until) } else { overdue })
+        let first = self.waiting.front()?;
+        let overdue = first.since.saturating_add(self.hold);
+        Some(match self.end {
+            // However long both waited, a person's Esc and later key are not Alt.
+            End::LoneKey(owner, until, _) if first.unit.viewer() == Some(owner) => until,
+            End::OpenKey(_, until) | End::LoneKey(_, until, _) => overdue.min(until),
+            _ => overdue,
+        })
     }
 
     /// Writes all that need wait no longer.
     pub(super) fn release(&mut self, now: Duration) {
         while let Some(first) = self.waiting.front() {
-            let is_overdue = first.since.saturating_add(self.hold) <= now
+            let is_overdue = self.deadline().is_some_and(|at| at <= now)
                 || self.waiting.len() > MAX_WAITING
                 || self.waiting_len > MAX_WAITING_LEN;
             let next = match self.end {
@@ -132,11 +226,12 @@ impl Merger {
             End::Whole => true,
             End::Paste(owner) => unit.viewer() == Some(owner),
             End::OpenKey(owner, until) => unit.viewer() == Some(owner) || until <= now,
+            End::LoneKey(_, until, _) => until <= now,
         }
     }
 
     fn write(&mut self, unit: Unit, bytes: &[u8], now: Duration) {
-        let out = &mut self.ready.bytes;
+        let (start, out) = (self.ready.len(), &mut self.ready);
         let open_paste = if let End::Paste(owner) = self.end { Some(owner) } else { None };
         let paste = if let Unit::Pasted(id) = unit { Some(id) } else { None };
         if open_paste != paste {
@@ -144,7 +239,11 @@ impl Merger {
             out.extend_from_slice(if paste.is_some() { b"\x1b[200~" } else { b"" });
         }
         out.extend_from_slice(bytes);
+        let early = out[start..].iter().take(core::mem::take(&mut self.continued));
+        let early = early.take_while(|&&byte| byte == ESC).count();
+        out.drain(start..start + early);
         self.end = match unit {
+            Unit::LoneKey(id) => End::LoneKey(id, now.saturating_add(ESCAPE_GAP), 0),
             Unit::Pasted(id) => End::Paste(id),
             Unit::OpenKey(id) => End::OpenKey(id, now.saturating_add(ESCAPE_GAP)),
             _ => End::Whole,

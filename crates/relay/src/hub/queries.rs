@@ -1,4 +1,4 @@
-//! Gives each query one reply, in order.
+//! Gives each query its own reply, in order.
 //!
 //! Every viewer is sent every query, and answers in the order asked. The lead's
 //! reply is used, and the first from another viewer is kept in reserve. A settled
@@ -6,47 +6,46 @@
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-use core::mem::take;
 use core::ops::Range;
 use core::time::Duration;
 
-use ttysieve_reply_filter::{Kind, Parameters, QueryKind, ReplyFilter};
+use ttysieve_reply_filter::{DEFAULT_QUERY_TIMEOUT, Kind, Parameters, ReplyFilter};
 
-use super::{MAX_OPEN_QUERIES, ViewerId};
-use crate::Answers;
+use super::{DEFAULT_ANSWER_TIMEOUT, MAX_ANSWER_DELAY, MAX_OPEN_QUERIES, ViewerId};
 use crate::answers::color_asked;
-use crate::history::Asked;
-
-/// A viewer is no longer expected to answer what it was sent this long ago.
-const DEBT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Tells queries of one kind apart: a mode's number, or a colour's.
 type Subject = Option<(i32, i32)>;
 
-#[derive(Clone, Debug)]
-struct Query {
+#[derive(Clone)]
+pub(super) struct Query {
     kind: Kind,
     subject: Subject,
     /// Where it ends in the whole output.
     end: u64,
-    deadline: Duration,
+    /// For a clipboard's, the one viewer that is sent it, if any.
+    pub(super) owner: Option<Option<ViewerId>>,
+    asked: Duration,
+    /// When the viewer that should answer took it.
+    taken: Option<Duration>,
+    /// When that viewer's time is up.
+    due: Duration,
     /// The best reply so far. Empty for none.
     reply: Vec<u8>,
     source: Source,
-    /// A reply that was counted for an earlier query, which its viewer may have
-    /// ignored. It is used if time runs out with nothing better.
-    doubtful: Vec<u8>,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Eq, PartialEq)]
 enum Source {
+    /// What an earlier viewer said, which serves only while no viewer can be asked.
+    Hearsay,
     Answers,
     Reserve(ViewerId),
     Chosen,
 }
 
 /// Which queries a viewer may yet answer, by their numbers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub(super) struct Debts {
     /// It is not waited for on any before this.
     first: u64,
@@ -54,23 +53,41 @@ pub(super) struct Debts {
     owed: Range<u64>,
     /// Those among them that it skipped, and so never saw.
     missed: Vec<Range<u64>>,
+    /// How many replies may come first for queries that the log has forgotten.
+    strays: u64,
     last_sent: Duration,
+    /// How long its last answer took.
+    round_trip: Duration,
 }
 
-#[derive(Clone, Debug, Default)]
+/// What must happen for the oldest open query.
+pub(super) enum Turn {
+    /// It is settled, and the program gets this.
+    Reply(Vec<u8>),
+    /// The lead was too slow, and this viewer's reply is in reserve.
+    Quicker(ViewerId),
+    /// Its time is up, and this viewer has not even taken it.
+    Untaken { viewer: ViewerId, asked: Duration },
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Queries {
-    pub(super) timeout: Duration,
+    /// The host's choice, which then holds for every viewer.
+    pub(super) timeout: Option<Duration>,
     log: VecDeque<Query>,
     /// The number of the first in the log.
     oldest: u64,
     /// The number of the first that is not settled.
     open: u64,
+    /// No viewer is waited for on any before this.
+    given_up: u64,
 }
 
 fn subject(kind: Kind, sequence: &[u8], index: usize) -> Subject {
     match kind {
         Kind::DynamicColor | Kind::PaletteColor => color_asked(kind, sequence, index),
         Kind::Mode => Some((Parameters::of(sequence).number(0)?, sequence.contains(&b'?').into())),
+        Kind::Clipboard | Kind::OtherOsc => Some((Parameters::of(sequence).number(0)?, 0)),
         // The start of the first name, which is in hexadecimal of either case.
         Kind::Capability => {
             let text = Parameters::of(sequence).text();
@@ -82,83 +99,137 @@ fn subject(kind: Kind, sequence: &[u8], index: usize) -> Subject {
     }
 }
 
-impl Queries {
-    pub(super) fn new(timeout: Duration) -> Self {
-        Self { timeout, ..Self::default() }
+impl Query {
+    /// Sets the reply for when no viewer gives one. If it `is_ours`, none is waited for.
+    pub(super) fn stand_in(&mut self, reply: Vec<u8>, is_ours: bool, is_hearsay: bool) {
+        self.reply = reply;
+        self.source = match (is_ours, is_hearsay) {
+            (true, _) => Source::Chosen,
+            (_, true) => Source::Hearsay,
+            _ => Source::Answers,
+        };
     }
 
+    /// Whether there is a reply for when its time is up.
+    fn has_reply(&self) -> bool {
+        !self.reply.is_empty() && self.source != Source::Hearsay
+    }
+}
+
+impl Queries {
     fn end(&self) -> u64 {
         self.oldest + self.log.len() as u64
     }
 
-    fn get(&mut self, number: u64) -> &mut Query {
+    fn get(&self, number: u64) -> &Query {
+        &self.log[(number - self.oldest) as usize]
+    }
+
+    fn get_mut(&mut self, number: u64) -> &mut Query {
         &mut self.log[(number - self.oldest) as usize]
+    }
+
+    /// How long a viewer has to answer. One that is known to be far away gets longer.
+    fn patience(&self, debts: &Debts) -> Duration {
+        let usual = (debts.round_trip * 2).clamp(DEFAULT_ANSWER_TIMEOUT, MAX_ANSWER_DELAY);
+        self.timeout.unwrap_or(usual)
     }
 
     /// The debts of a viewer that starts to read the output here.
     pub(super) fn no_debts(&self) -> Debts {
-        let end = self.end();
-        Debts { first: end, owed: end..end, missed: Vec::new(), last_sent: Duration::ZERO }
+        Debts { first: self.end(), owed: self.end()..self.end(), ..Debts::default() }
     }
 
     /// Notes that a viewer has skipped to here. It may yet answer what it saw before.
     pub(super) fn skip(&self, debts: &mut Debts) {
+        if debts.owed.is_empty() {
+            debts.owed.start = self.end();
+        }
         debts.missed.push(debts.owed.end..self.end());
         let oldest = debts.owed.start.max(self.oldest);
         debts.missed.retain(|missed| missed.end > missed.start.max(oldest));
         (debts.first, debts.owed.end) = (self.end(), self.end());
     }
 
-    /// Opens a query that is in the chunk at `start` of the output. If it
-    /// `is_ours`, the reply from `answers` is used whatever the viewers say.
+    /// Notes that a viewer goes on from `offset`. Its earlier replies went with its link.
+    pub(super) fn rewind(&self, debts: &mut Debts, offset: u64) {
+        let next = match self.log.partition_point(|query| query.end <= offset) {
+            0 => debts.owed.end.min(self.oldest),
+            count => self.oldest + count as u64,
+        };
+        *debts = Debts { first: next, owed: next..next, missed: Vec::new(), strays: 0, ..*debts };
+    }
+
+    /// Opens a query for one of the replies that `sequence` asks for.
     pub(super) fn ask(
         &mut self,
-        asked: &Asked<'_>,
-        start: u64,
-        answers: &Answers,
-        is_ours: bool,
+        kind: Kind,
+        sequence: &[u8],
+        index: usize,
+        end: u64,
         now: Duration,
-    ) {
-        let Asked { kind, query, state, end } = *asked;
-        for index in 0..QueryKind::Query(kind).reply_count(query) {
-            let mut reply = Vec::new();
-            answers.answer_part(kind, query, index, state, &mut reply);
-            self.log.push_back(Query {
-                kind,
-                subject: subject(kind, query, index),
-                end: start + end as u64,
-                deadline: now.saturating_add(self.timeout),
-                reply,
-                source: if is_ours { Source::Chosen } else { Source::Answers },
-                doubtful: Vec::new(),
-            });
+    ) -> &mut Query {
+        while self.log.len() > MAX_OPEN_QUERIES && self.oldest < self.open {
+            self.log.pop_front();
+            self.oldest += 1;
         }
+        self.log.push_back(Query {
+            kind,
+            subject: subject(kind, sequence, index),
+            end,
+            owner: None,
+            asked: now,
+            taken: None,
+            due: now,
+            reply: Vec::new(),
+            source: Source::Answers,
+        });
+        self.given_up = self.given_up.max(self.end().saturating_sub(MAX_OPEN_QUERIES as u64));
+        self.get_mut(self.end() - 1)
+    }
+
+    /// Whether there is a query that this viewer has not been sent.
+    #[inline]
+    pub(super) fn is_news(&self, debts: &Debts) -> bool {
+        debts.owed.end < self.end()
     }
 
     /// Notes that a viewer has been sent the output up to `offset`.
     pub(super) fn deliver(
         &mut self,
+        (id, is_lead): (ViewerId, bool),
         debts: &mut Debts,
         offset: u64,
-        filter: &mut ReplyFilter,
+        mut filter: Option<&mut ReplyFilter>,
         now: Duration,
     ) {
-        for number in debts.owed.end.max(self.oldest)..self.end() {
-            let &mut Query { kind, end, .. } = self.get(number);
-            if end > offset {
+        let patience = self.patience(debts);
+        if debts.owed.end < self.oldest {
+            debts.strays += self.oldest - debts.owed.end;
+            (debts.owed.end, debts.last_sent) = (self.oldest, now);
+        }
+        for number in debts.owed.end..self.end() {
+            let query = self.get_mut(number);
+            if query.end > offset {
                 break;
             }
-            if now.saturating_sub(core::mem::replace(&mut debts.last_sent, now)) > DEBT_TIMEOUT {
-                debts.owed.start = debts.owed.start.max(number.min(self.open));
-            }
+            let is_for_it = query.owner.is_none_or(|owner| owner == Some(id));
+            debts.owed.start += u64::from(!is_for_it && debts.owed.is_empty());
             debts.owed.end = number + 1;
-            filter.expect(kind, now);
+            if is_for_it {
+                if is_lead || query.taken.is_none() {
+                    let start = now.min(query.asked.saturating_add(MAX_ANSWER_DELAY));
+                    (query.taken, query.due) = (Some(now), start.saturating_add(patience));
+                }
+                debts.last_sent = now;
+                filter.iter_mut().for_each(|filter| filter.expect(query.kind, now));
+            }
         }
     }
 
-    /// Until when a reply from this viewer is likely.
-    pub(super) fn awaited_until(&self, debts: &Debts) -> Option<Duration> {
-        (!debts.owed.is_empty()).then(|| debts.last_sent.saturating_add(self.timeout))
+    /// Whether a reply from this viewer is likely to come soon.
+    pub(super) fn is_awaited(&self, debts: &Debts, now: Duration) -> bool {
+        !debts.owed.is_empty() && now < debts.last_sent.saturating_add(self.patience(debts))
     }
 
     /// Takes a viewer's whole reply. Returns false if it answers no query. A person
@@ -167,98 +238,144 @@ impl Queries {
         &mut self,
         (id, is_lead): (ViewerId, bool),
         debts: &mut Debts,
-        kind: Kind,
-        reply: &[u8],
+        (kind, reply): (Kind, &[u8]),
+        now: Duration,
     ) -> bool {
+        if debts.strays > 0 && kind != Kind::Clipboard {
+            if now < debts.last_sent.saturating_add(DEFAULT_QUERY_TIMEOUT) {
+                debts.strays -= 1;
+                return true;
+            }
+            debts.strays = 0;
+        }
         let subject = subject(kind, reply, 0);
-        let find = |numbers: Range<u64>, is_free: fn(&Query) -> bool| {
-            (numbers.start.max(self.oldest)..numbers.end).find(|number| {
-                let query = &self.log[(number - self.oldest) as usize];
+        let find = |numbers: Range<u64>, is_free: &dyn Fn(&Query) -> bool| {
+            (numbers.start.max(self.oldest)..numbers.end).find(|&number| {
+                let query = self.get(number);
                 // st and zellij answer DEC's cursor query in the plain form.
                 let is_plain =
                     (query.kind, kind) == (Kind::DecCursorPosition, Kind::CursorPosition);
                 (query.kind == kind || is_plain)
                     && query.subject.zip(subject).is_none_or(|(asked, told)| asked == told)
+                    && query.owner.is_none_or(|owner| owner == Some(id))
                     && is_free(query)
-                    && !debts.missed.iter().any(|missed| missed.contains(number))
+                    && !debts.missed.iter().any(|missed| missed.contains(&number))
             })
         };
         let passed_over = debts.first.max(self.open)..if is_lead { debts.owed.start } else { 0 };
-        let Some(number) = find(debts.owed.clone(), |_| true)
-            .or_else(|| find(passed_over, |query| query.source != Source::Chosen))
+        let Some(mut number) = find(debts.owed.clone(), &|_| true)
+            .or_else(|| find(passed_over, &|query| query.source != Source::Chosen))
         else {
             return false;
         };
+        // If a reply was lost on its way, the screen's own cursor shows whose this one is.
+        if number < self.open && kind == Kind::CursorPosition && self.get(number).reply != reply {
+            number = find(number..debts.owed.end, &|it| it.reply == reply).unwrap_or(number);
+        }
         debts.owed.start = debts.owed.start.max(number + 1);
-        if number < self.open {
-            if kind == Kind::Clipboard {
-                return false;
-            }
-            if let Some(next) = find(self.open..debts.owed.end, |_| true) {
-                self.get(next).doubtful = reply.to_vec();
-            }
-            return true;
+        let is_open = number >= self.open;
+        let query = self.get_mut(number);
+        let round_trip = now.saturating_sub(query.taken.unwrap_or(now));
+        if is_lead && round_trip < MAX_ANSWER_DELAY {
+            debts.round_trip = round_trip;
         }
-        let query = self.get(number);
-        if query.source == Source::Answers || is_lead && query.source != Source::Chosen {
-            query.source = if is_lead { Source::Chosen } else { Source::Reserve(id) };
-            query.reply = reply.to_vec();
+        if is_open && (matches!(query.source, Source::Hearsay | Source::Answers) || is_lead) {
+            if query.source != Source::Chosen {
+                query.source = if is_lead { Source::Chosen } else { Source::Reserve(id) };
+                query.reply = reply.to_vec();
+            }
         }
-        true
+        is_open || kind != Kind::Clipboard
     }
 
     /// The lead has changed, so the replies in reserve need wait no longer.
     pub(super) fn use_reserves(&mut self) {
-        for query in self.log.iter_mut().filter(|query| matches!(query.source, Source::Reserve(_)))
-        {
-            query.source = Source::Chosen;
+        for query in self.log.range_mut((self.open - self.oldest) as usize..) {
+            if let Source::Reserve(_) = query.source {
+                query.source = Source::Chosen;
+            }
         }
+    }
+
+    /// More of a reply of this kind has come, so its first part can wait no longer.
+    pub(super) fn hurry(&mut self, kind: Kind) {
+        let is_begun = |query: &Query| query.kind == kind && query.source == Source::Chosen;
+        let last = (self.open..self.end()).rfind(|&number| is_begun(self.get(number)));
+        self.given_up = self.given_up.max(last.unwrap_or(0));
+    }
+
+    /// Stops waiting for a viewer that is reading, but is too far behind.
+    pub(super) fn give_up_overdue(&mut self, now: Duration) {
+        let is_overdue = |query: &Query| query.asked.saturating_add(MAX_ANSWER_DELAY) <= now;
+        let count = self.log.partition_point(is_overdue) as u64;
+        self.given_up = self.given_up.max(self.oldest + count);
+    }
+
+    /// Until when an open query waits for this viewer, or `None` if not at all.
+    fn due(&self, number: u64, debts: Option<&Debts>) -> Option<Duration> {
+        let (query, debts) = (self.get(number), debts?);
+        if query.source == Source::Chosen
+            || number < debts.first.max(debts.owed.start).max(self.given_up)
+        {
+            return None;
+        }
+        Some(match query.source {
+            _ if number < debts.owed.end => query.due,
+            Source::Reserve(_) => query.asked.saturating_add(self.patience(debts)),
+            _ => query.asked.saturating_add(MAX_ANSWER_DELAY),
+        })
     }
 
     /// A query with no reply to give needs no timer. It ends when a later one does.
-    pub(super) fn deadline(&self) -> Option<Duration> {
-        let mut open = self.log.range((self.open - self.oldest) as usize..);
-        open.find(|query| !query.reply.is_empty() || !query.doubtful.is_empty())
-            .map(|query| query.deadline)
+    pub(super) fn deadline<'a>(
+        &self,
+        lead: Option<ViewerId>,
+        debts_of: impl Fn(ViewerId) -> Option<&'a Debts>,
+    ) -> Option<Duration> {
+        let last = (self.open..self.end()).find(|&number| self.get(number).has_reply())?;
+        let debts = |number| debts_of(self.get(number).owner.unwrap_or(lead)?);
+        Some((self.open..=last).filter_map(|it| self.due(it, debts(it))).max().unwrap_or_default())
     }
 
-    /// Sends the replies whose turn has come. It stops early, with a viewer that
-    /// should lead, if that one's reply was used because the lead was too slow.
-    pub(super) fn settle(
+    /// Settles queries up to the next one that needs something done.
+    pub(super) fn next_turn<'a>(
         &mut self,
-        lead: Option<&Debts>,
+        lead: Option<ViewerId>,
+        debts_of: impl Fn(ViewerId) -> Option<&'a Debts>,
         now: Duration,
-        mut send: impl FnMut(&[u8]),
-    ) -> Option<ViewerId> {
-        let end = self.end();
-        for number in self.open..end {
-            let query = self.get(number);
-            let is_unheard = lead.is_none_or(|lead| number < lead.first);
-            let is_ignored = !is_unheard && lead.is_some_and(|lead| number < lead.owed.start);
-            let is_hopeless = is_unheard || is_ignored || end - number > MAX_OPEN_QUERIES as u64;
-            let is_chosen = query.source == Source::Chosen;
-            if !is_chosen && !is_hopeless {
+    ) -> Option<Turn> {
+        for number in self.open..self.end() {
+            let (query, is_given_up) = (self.get(number), number < self.given_up);
+            let viewer = query.owner.unwrap_or(lead);
+            let debts = viewer.and_then(&debts_of);
+            if let Some((due, (viewer, debts))) = self.due(number, debts).zip(viewer.zip(debts)) {
                 match query.source {
-                    _ if now < query.deadline => break,
-                    Source::Reserve(quicker) => return Some(quicker),
-                    _ if !query.doubtful.is_empty() => query.reply = take(&mut query.doubtful),
-                    _ if query.reply.is_empty() => continue,
-                    _ => {}
+                    _ if now < due => return None,
+                    Source::Reserve(quicker) => return Some(Turn::Quicker(quicker)),
+                    _ if !query.has_reply() => continue,
+                    _ if number < debts.owed.end => {}
+                    _ => return Some(Turn::Untaken { viewer, asked: query.asked }),
                 }
             }
+            let asked = debts.filter(|debts| number >= debts.first);
+            let is_ignored = asked.is_some_and(|debts| number < debts.owed.start);
             // The lead has shown that it lacks the feature, and any reply would claim it.
             let is_probe =
                 matches!(query.kind, Kind::KittyKeyboard | Kind::KeyOptions | Kind::KittyGraphics);
-            let reply = take(&mut query.reply);
-            if !reply.is_empty() && (is_chosen || !(is_ignored && is_probe)) {
-                send(&reply);
-            }
-            query.doubtful = Vec::new();
+            let is_used = match query.source {
+                Source::Chosen => true,
+                Source::Hearsay => asked.is_none() || is_given_up && !is_ignored,
+                _ => !(is_ignored && is_probe),
+            };
             self.open = number + 1;
-        }
-        while self.log.len() > MAX_OPEN_QUERIES && self.oldest < self.open {
-            self.log.pop_front();
-            self.oldest += 1;
+            let query = self.get_mut(number);
+            let reply = match (query.kind, query.source) {
+                (Kind::CursorPosition, Source::Answers) => query.reply.clone(),
+                _ => core::mem::take(&mut query.reply),
+            };
+            if is_used && !reply.is_empty() {
+                return Some(Turn::Reply(reply));
+            }
         }
         None
     }

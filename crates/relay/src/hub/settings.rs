@@ -1,13 +1,48 @@
 //! How a [`Hub`] is set up, and its limits.
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::boxed::Box;
 use core::time::Duration;
 
-use super::{Broadcast, Hub, Merger, Queries};
-use crate::{Answers, History, Sizing};
+use ttysieve_screen::Emulator;
 
-/// How long the answering viewer has to answer a query.
+use super::{Hub, Merger, Past};
+use crate::{Answers, Chord, History, Size, Sizing};
+
+/// How many rows of scrollback a hub keeps for a late viewer.
+pub const DEFAULT_SCROLLBACK: usize = 1000;
+
+/// How long the lead has to answer a query, once it has taken it. A lead that is
+/// known to be slower gets twice its last time, up to [`MAX_ANSWER_DELAY`].
 pub const DEFAULT_ANSWER_TIMEOUT: Duration = Duration::from_millis(450);
+
+/// How long a query waits for the lead to take it. A lead that took nothing in that
+/// time is not waited for again until it reads. With the answer timeout, this is just
+/// under the two seconds after which crossterm gives up on the cursor.
+pub const MAX_ANSWER_DELAY: Duration = Duration::from_millis(1500);
+
+/// How far ahead of its quickest viewer a hub [wants output](Hub::wants_output).
+pub const PACE_LEN: usize = 32 * 1024;
+
+/// How long a viewer that takes nothing may hold the program.
+pub const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A viewer that is further behind than this when its person presses Ctrl-C, Ctrl-\
+/// or Ctrl-Z skips to a picture.
+pub const INTERRUPT_LAG: usize = 128 * 1024;
+
+/// How long output that every viewer has been sent is kept, in case one
+/// [resumes](Hub::resume) from it. The last 128 KiB stay, and so does the whole
+/// backlog while a viewer is away.
+pub const RESUME_WINDOW: Duration = Duration::from_secs(10);
+
+/// After this much silence inside a paste, Ctrl-C closes it and is a key.
+pub const LOST_PASTE_SILENCE: Duration = Duration::from_secs(5);
+
+/// With more events waiting than this, the oldest are dropped, chords and skips last.
+pub const MAX_EVENTS: usize = 256;
+
+/// An event's text is cut to this many bytes.
+pub const MAX_EVENT_TEXT_LEN: usize = 4096;
 
 /// How long one viewer's paste may hold up other input.
 pub const DEFAULT_INPUT_HOLD: Duration = Duration::from_secs(1);
@@ -35,47 +70,103 @@ impl Default for Hub {
 impl Hub {
     /// A hub with no viewer, for a program that has printed nothing.
     pub fn new() -> Self {
-        Self {
-            history: History::default(),
-            broadcast: Broadcast::new(DEFAULT_BACKLOG_LEN),
+        let mut hub = Self {
+            past: screen(Size::default(), DEFAULT_SCROLLBACK),
+            shared: Default::default(),
+            last_picture: None,
+            in_update: Default::default(),
+            release_at: None,
+            pace: Default::default(),
+            sizes: Default::default(),
+            clipboard: Default::default(),
+            events: Default::default(),
             answers: Answers::new(),
-            queries: Queries::new(DEFAULT_ANSWER_TIMEOUT),
+            queries: Default::default(),
             merger: Merger::new(DEFAULT_INPUT_HOLD),
-            viewers: BTreeMap::new(),
+            keys: Default::default(),
+            key_deadlines: Default::default(),
+            viewers: Default::default(),
             last_id: 0,
+            writers: 0,
+            answerers: Default::default(),
             lead: None,
-            clipboard_debt: None,
-            focused: BTreeSet::new(),
-            has_focus: None,
-            sizing: Sizing::default(),
-            is_sized: false,
-            acts: 0,
+            focus: Default::default(),
+            visibility: Default::default(),
+            dragger: None,
             now: Duration::ZERO,
-        }
+        };
+        (hub.shared.limit, hub.pace.stall_timeout) = (DEFAULT_BACKLOG_LEN, DEFAULT_STALL_TIMEOUT);
+        hub
     }
 
-    /// Sets how much output a late viewer is shown. The default is
-    /// [`DEFAULT_HISTORY_LEN`](crate::DEFAULT_HISTORY_LEN).
+    /// Keeps a screen with this many rows of scrollback, and draws it for a viewer
+    /// that joins late or falls behind. The default is [`DEFAULT_SCROLLBACK`].
+    #[must_use]
+    pub fn with_scrollback(mut self, rows: usize) -> Self {
+        self.past = screen(self.size(), rows);
+        self
+    }
+
+    /// Keeps no screen, and sends such a viewer a [`History`] of the last `len` bytes.
+    /// That suits viewers that read a stream, such as a log, and are no terminals.
     #[must_use]
     pub fn with_history_len(mut self, len: usize) -> Self {
-        self.history = History::new(len);
+        self.past = Past::Replay(Box::new(History::new(len)));
         self
     }
 
     /// Sets how far a viewer may fall behind. One that is further behind when more
-    /// output comes skips to a cleared screen and the history. All viewers share
-    /// these bytes. The default is [`DEFAULT_BACKLOG_LEN`].
+    /// output comes is drawn afresh. All viewers share these bytes. The default is
+    /// [`DEFAULT_BACKLOG_LEN`].
     #[must_use]
     pub fn with_backlog_len(mut self, len: usize) -> Self {
-        self.broadcast.limit = len;
+        self.shared.limit = len;
         self
     }
 
-    /// Sets how long the answering viewer has before another's reply, or one from
-    /// [`Answers`], is used. The default is [`DEFAULT_ANSWER_TIMEOUT`].
+    /// Sets how long a viewer that takes nothing may [hold the
+    /// program](Self::wants_output). The default is [`DEFAULT_STALL_TIMEOUT`].
+    #[must_use]
+    pub fn with_stall_timeout(mut self, wait: Duration) -> Self {
+        self.pace.stall_timeout = wait;
+        self
+    }
+
+    /// Sets how long any lead has before another's reply, or one from [`Answers`], is
+    /// used. The default is [`DEFAULT_ANSWER_TIMEOUT`].
     #[must_use]
     pub fn with_answer_timeout(mut self, wait: Duration) -> Self {
-        self.queries.timeout = wait;
+        self.queries.timeout = Some(wait);
+        self
+    }
+
+    /// Sets whether the hub itself says that the terminal takes a program's status
+    /// (OSC 7501). Programs such as claude report it only then. Off by default.
+    #[must_use]
+    pub fn with_program_status(mut self, is_answered: bool) -> Self {
+        self.answers.set_program_status(is_answered);
+        self
+    }
+
+    /// Looks for `chord` too in each viewer's input, takes it out, and gives an
+    /// [`Event::Chord`](super::Event::Chord). Chords are numbered from 0 as they are added.
+    #[must_use]
+    pub fn with_chord(mut self, chord: Chord) -> Self {
+        *self.keys = self.keys.with_chord(chord);
+        self
+    }
+
+    /// Sets the [short deadline](crate::Keys::with_short_deadline) of each viewer's input.
+    #[must_use]
+    pub fn with_short_deadline(mut self, wait: Duration) -> Self {
+        *self.keys = self.keys.with_short_deadline(wait);
+        self
+    }
+
+    /// Sets how long half a key or half a reply waits for its rest.
+    #[must_use]
+    pub fn with_long_deadline(mut self, wait: Duration) -> Self {
+        *self.keys = self.keys.with_long_deadline(wait);
         self
     }
 
@@ -91,8 +182,21 @@ impl Hub {
     /// Sets how the viewers' sizes combine. The default is [`Sizing::Smallest`].
     #[must_use]
     pub fn with_sizing(mut self, sizing: Sizing) -> Self {
-        self.sizing = sizing;
-        self.combine_sizes(false);
+        self.sizes.sizing = sizing;
+        self.combine_sizes();
         self
     }
+
+    /// Says that the host gives each viewer's terminal the program's size, as a web
+    /// page can. [`resize`](Self::resize) is then only the room that a viewer has, and
+    /// [`for_viewer`](Self::for_viewer) stops wherever [`size_for`](Self::size_for) changes.
+    #[must_use]
+    pub fn with_fitted_viewers(mut self, are_fitted: bool) -> Self {
+        self.sizes.are_fitted = are_fitted;
+        self
+    }
+}
+
+fn screen(size: Size, rows: usize) -> Past {
+    Past::Screen(Box::new(Emulator::new(size.on_screen()).with_history(rows)))
 }

@@ -34,8 +34,30 @@ fn defaults_claim_nothing() {
 fn reports_follow_the_modes() {
     let answers = Answers::new();
     check(&answers, "␛[?25$p␛[?25l␛[?25$p␛[4h␛[4$p", "␛[?25;1$y␛[?25;2$y␛[4;1$y");
-    check(&answers, "␛[>5u␛[?u␛[?1049h␛[?u␛[?1049$p", "␛[?5u␛[?0u␛[?1049;1$y");
-    check(&answers, "␛[>4;2m␛[?4m␛[?2031h␛[?2031$p", "␛[>4;2m␛[?2031;1$y");
+    check(&answers, "␛[>5u␛[?u␛[?1049h␛[?u␛[?1049$p", "␛[?1049;1$y");
+    check(&answers, "␛[>4;2m␛[?4m␛[?31337h␛[?31337$p", "␛[?31337;0$y");
+    check(
+        &answers,
+        "␛]11;#08f\x07␛]11;?\x07␛]4;1;red\x07␛]4;1;?\x07",
+        "␛]11;rgb:0000/8888/ffff\x07",
+    );
+}
+
+#[test]
+fn each_colour_is_set_by_itself() {
+    let (mut answers, all) = (Answers::new(), "␛]10;?;?;?\x07␛]4;1;?;2;?\x07");
+    answers.set_background([1; 3]);
+    check(&answers, all, "␛]11;rgb:0101/0101/0101\x07");
+    answers.set_foreground([2; 3]);
+    answers.set_cursor_color([3; 3]);
+    answers.set_palette_color(2, [4; 3]);
+    let expected = [
+        "10;rgb:0202/0202/0202",
+        "11;rgb:0101/0101/0101",
+        "12;rgb:0303/0303/0303",
+        "4;2;rgb:0404/0404/0404",
+    ];
+    check(&answers, all, &expected.map(|reply| format!("␛]{reply}\x07")).concat());
 }
 
 #[test]

@@ -56,6 +56,15 @@ fn what_draws_is_kept() {
 }
 
 #[test]
+fn an_image_in_parts_is_kept_whole_or_not_at_all() {
+    let image =
+        |parts| format!("␛_Ga=T,m=1;AAAA␛\\{}␛_Gm=0;AAAA␛\\", "␛_Gm=1;AAAA␛\\".repeat(parts));
+    check(&format!("a{}b", image(3)), &format!("a{}b", image(3)));
+    check(&format!("a{}b", image(400)), "ab");
+    check("a␛_Ga=T,m=1;AAAA␛\\␛_Gm", "a␛_Ga=T,m=1;AAAA␛\\␛_Gm");
+}
+
+#[test]
 fn what_is_left_does_not_join_into_something_new() {
     check("␛[␛[c6n", "␛[\x186n");
     check("␛[6\r\n\x07n␛[3\x071m", "\r\n␛[31m");

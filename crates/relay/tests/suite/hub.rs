@@ -5,55 +5,6 @@ use ttysieve_relay::{
 use crate::support::{Room, ms, recordings};
 
 #[test]
-fn half_a_key_holds_up_no_one() {
-    let (mut room, [a, b]) = Room::new();
-    room.hub.input(a, &"港".as_bytes()[..2], ms(0)).unwrap();
-    assert_eq!(room.send(b, "q␛[1;").heard(), "q");
-    room.hub.input(a, &"港".as_bytes()[2..], ms(0)).unwrap();
-    assert_eq!(room.send(b, "5A").heard(), "港␛[1;5A");
-}
-
-#[test]
-fn a_leaving_viewer_has_its_paste_closed_and_half_a_key_dropped() {
-    for (input, expected) in [
-        ("␛[200~half␛[20", "␛[200~half␛[201~q"),
-        ("x␛[1;", "xq"),
-        ("␛[", "q"),
-        ("␛]11;rgb:", "q"),
-        ("␛", "␛q"),
-    ] {
-        let (mut room, [a, b]) = Room::new();
-        room.send(a, input).leave(a);
-        assert_eq!(room.send(b, "q").wait(50).heard(), expected);
-    }
-}
-
-#[test]
-fn keys_and_replies_wait_for_the_end_of_a_paste() {
-    let (mut room, [a, b]) = Room::new();
-    room.send(b, "␛[200~one ").send(a, "q").print("␛[c", &[a]).send(a, "␛[?1c").wait(999);
-    assert_eq!(room.send(b, "two␛[201~r").heard(), "␛[200~one two␛[201~q␛[?1cr");
-}
-
-#[test]
-fn a_slow_paste_is_parted_and_stays_a_paste() {
-    let (mut room, [a, b]) = Room::new();
-    assert_eq!(room.send(a, "␛[200~one").send(b, "q").wait(1000).heard(), "␛[200~one␛[201~q");
-    let rest = "two\r␛[5;5R␛[201~";
-    assert_eq!(room.wait(60_000).send(a, rest).heard(), format!("␛[200~{rest}"));
-}
-
-#[test]
-fn esc_does_not_become_alt() {
-    let (mut room, [a, b]) = Room::new();
-    assert_eq!(room.send(a, "␛").wait(50).send(b, "q").wait(49).heard(), "␛");
-    assert_eq!(room.wait(1).heard(), "q");
-    // The dropped reply was all that parted these.
-    assert_eq!(room.send(b, "␛␛[?2cq").heard(), "␛");
-    assert_eq!(room.wait(50).heard(), "q");
-}
-
-#[test]
 fn the_program_has_focus_while_any_viewer_has() {
     let (mut room, [a, b]) = Room::new();
     assert_eq!(room.send(a, "␛[I").heard(), "");
@@ -90,13 +41,38 @@ fn the_program_hears_only_the_combined_size() {
     let (mut room, [a, b]) = Room::new();
     assert_eq!(room.send(a, "␛[48;50;200;800;1600t").heard(), "");
     room.print("␛[?2048h", &[]).send(b, "␛[48;30;100;0;0t");
-    assert_eq!(room.heard(), "␛[48;30;100;480;800t");
+    assert_eq!(room.heard(), "␛[48;50;200;800;1600t␛[48;30;100;480;800t");
+    assert_eq!(room.hub.pixels(), (800, 480));
+    assert_eq!(room.print("␛[14t", &[a, b]).send(a, "␛[4;800;1600t").heard(), "␛[4;480;800t");
     assert_eq!(room.print("␛[18t", &[a, b]).send(a, "␛[8;50;200t").heard(), "␛[8;30;100t");
 }
 
 #[test]
+fn only_a_present_viewer_that_may_type_has_a_say_in_the_size() {
+    let (mut room, [a, b]) = Room::new();
+    let watcher = room.watch();
+    for (id, cols) in [(a, 120), (b, 100), (watcher, 1)] {
+        room.hub.resize(id, Size::new(cols, 40), ms(0)).unwrap();
+    }
+    room.hub.away(b, ms(0)).unwrap();
+    assert_eq!(room.send(b, "x␛[48;9;9;0;0t").heard(), "");
+    assert_eq!(room.hub.size(), Size::new(120, 40));
+    room.hub.resume(b, 0, ms(0)).unwrap();
+    assert_eq!(room.hub.size(), Size::new(100, 40));
+}
+
+#[test]
+fn a_size_is_clamped_to_what_a_screen_can_have() {
+    let (mut room, [a]) = Room::new();
+    let memory = allocation_counter::measure(|| _ = room.send(a, "␛[48;65535;65535;0;0t"));
+    let (size, screen) = (room.hub.size(), room.hub.screen().unwrap().size());
+    assert_eq!(size, Size::new(screen.cols(), screen.rows()));
+    assert!(memory.bytes_max < 64 << 20, "{memory:?}");
+}
+
+#[test]
 fn a_viewer_joins_and_leaves_in_the_middle_of_a_sequence() {
-    let (mut room, []) = Room::new();
+    let (mut room, []) = Room::with(Hub::new().with_history_len(1000));
     let late = room.print("␛[?2004h\x07$ ␛[?10", &[]).join();
     assert_eq!(room.read(late), "␛[?2004h$ ␛[?10");
     assert_eq!(room.print("00h␛[", &[]).leave(late), "00h␛[\x18␛[?2004l␛[?1000l");
@@ -104,7 +80,8 @@ fn a_viewer_joins_and_leaves_in_the_middle_of_a_sequence() {
 
 #[test]
 fn a_stalled_viewer_costs_bounded_memory_and_catches_up() {
-    let (mut room, [stalled, reading]) = Room::with(Hub::new().with_backlog_len(100_000));
+    let (mut room, [stalled, reading]) =
+        Room::with(Hub::new().with_history_len(65_536).with_backlog_len(100_000));
     room.print("␛[?1049h␛[>1u", &[stalled, reading]);
     let line = "␛[31m港 line␛[m\r\n".repeat(200);
     let memory = allocation_counter::measure(|| {
@@ -139,11 +116,13 @@ fn a_thousand_viewers_are_served_and_cost_little() {
 fn steady_output_allocates_nothing() {
     let (_, mut output) = recordings().into_iter().find(|it| it.0.ends_with("lolcat.bin")).unwrap();
     output.truncate(20 * 4096);
-    let (mut room, [id]) = Room::new();
+    let (mut room, [id]) = Room::with(Hub::new().with_scrollback(50).with_backlog_len(200_000));
     let mut pass = || {
         for chunk in output.chunks(4096) {
             room.hub.output(chunk, ms(0));
-            room.hub.sent_to_viewer(id, chunk.len(), ms(0)).unwrap();
+            while let len @ 1.. = room.hub.for_viewer(id).unwrap().len() {
+                room.hub.sent_to_viewer(id, len, ms(0)).unwrap();
+            }
         }
     };
     (0..6).for_each(|_| pass());
@@ -171,7 +150,7 @@ fn an_unknown_viewer_is_an_error_and_time_does_not_go_back() {
     );
     assert_ne!(room.hub.join(Access::ReadWrite, ms(5000)), a);
     room.hub.output(b"\x1b[c", ms(0));
-    assert_eq!(room.hub.deadline(), Some(ms(5450)));
+    assert_eq!(room.hub.deadline(), Some(ms(6500)));
 }
 
 #[test]

@@ -2,6 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use ttysieve_relay_laws::{
     check_mode_splits, fuzz_history, fuzz_hub, fuzz_hub_with_noise, fuzz_keys, fuzz_modes,
+    fuzz_sharing,
 };
 use ttysieve_testkit::strategy::{seeded, soup};
 
@@ -10,7 +11,7 @@ const OUTPUT: &[&[u8]] = &[
     b"\x1b", b"\x1b[", b"\x1b[?", b"\x1b]", b"\x1bP", b"\x1b_G", b"\x1b\\", b"\x07", b"\x05", b"\x18",
     b"6", b"n", b"c", b"1049", b"1000", b"h", b"l", b"s", b"r", b"m", b"u", b">", b";", b"?", b"$p",
     b"52;c;", b"11;", b"0;", b"8;;", b"q", b"i=1", b"\r\n", b"\x0e", b"\xe6\xb8", b"\xaf", b"text",
-    b"\x1b[6n", b"\x1b[?1004;2048h", b"\x1b]4;1;?\x07",
+    b"\x1b]52;c;", b"\x1b]5522;type=read", b"\x1b[?2026h", b"\x1b[6n", b"\x1b[?1004;2048h", b"\x1b]4;1;?\x07",
 ];
 
 #[rustfmt::skip]
@@ -37,7 +38,6 @@ proptest! {
         fuzz_modes(&output.0);
     }
 
-    /// Whole chunks are read backwards, and single bytes forwards.
     #[test]
     fn pen_and_character_sets(output in soup(LOOKS, 120)) {
         check_mode_splits(&output.0);
@@ -57,6 +57,11 @@ proptest! {
     #[test]
     fn hub(script in vec(any::<u8>(), 0..600)) {
         fuzz_hub(&script);
+    }
+
+    #[test]
+    fn sharing(script in vec(any::<u8>(), 0..400)) {
+        fuzz_sharing(&script);
     }
 
     #[test]

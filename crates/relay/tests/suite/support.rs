@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ttysieve_relay::{Access, Hub, ViewerId};
+use ttysieve_relay::{Access, Event, Hub, ViewerId};
 
 pub(crate) fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -56,6 +56,14 @@ impl Room {
         self.hub.join(Access::ReadWrite, self.now)
     }
 
+    pub(crate) fn watch(&mut self) -> ViewerId {
+        self.hub.join(Access::ReadOnly, self.now)
+    }
+
+    pub(crate) fn events(&mut self) -> Vec<Event> {
+        std::iter::from_fn(|| self.hub.next_event()).collect()
+    }
+
     pub(crate) fn leave(&mut self, id: ViewerId) -> String {
         shown(&self.hub.leave(id, self.now).unwrap())
     }
@@ -68,12 +76,18 @@ impl Room {
     }
 
     pub(crate) fn read(&mut self, id: ViewerId) -> String {
+        shown(&self.take(id, usize::MAX))
+    }
+
+    pub(crate) fn take(&mut self, id: ViewerId, most: usize) -> Vec<u8> {
         let mut seen = Vec::new();
-        while let bytes @ [_, ..] = self.hub.for_viewer(id).unwrap() {
+        while seen.len() < most && !self.hub.for_viewer(id).unwrap().is_empty() {
+            let bytes = self.hub.for_viewer(id).unwrap();
+            let bytes = &bytes[..bytes.len().min(most - seen.len())];
             seen.extend_from_slice(bytes);
             self.hub.sent_to_viewer(id, bytes.len(), self.now).unwrap();
         }
-        shown(&seen)
+        seen
     }
 
     pub(crate) fn send(&mut self, id: ViewerId, input: &str) -> &mut Self {

@@ -98,6 +98,8 @@ impl Program {
                 (Some(form @ ('R' | 'c' | 'y')), Some(tag), false) => {
                     heard.replies.push(Reply { form, serial: tag.checked_sub(FIRST_TAG) });
                 }
+                // This completes an early ESC whose sequence was not passed on.
+                (Some('n'), Some(0), false) => {}
                 _ => panic!("a broken or misplaced sequence: {input:?}"),
             }
             rest = &sequence[len + 1..];

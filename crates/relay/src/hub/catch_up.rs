@@ -1,0 +1,119 @@
+//! Draws a viewer afresh when it joins, falls behind or proves to have another size.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use super::past::Order;
+use super::{Event, Hub, INTERRUPT_LAG, Viewer, ViewerId};
+use crate::Size;
+
+pub(super) const UPDATE_MODE: u16 = 2026;
+
+/// A program that is silent for this long inside a synchronized update has abandoned it.
+const UPDATE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The sizes that a viewer's last picture was made for.
+#[derive(Clone, Copy)]
+pub(super) struct DrawnFor {
+    size: Size,
+    program: Size,
+    /// Both were the viewer's true size, so it is as an early viewer from then on.
+    is_exact: bool,
+}
+
+impl Hub {
+    /// Starts a viewer on a picture or a replay of all the output so far.
+    pub(super) fn draw(&mut self, id: ViewerId) {
+        self.disown_clipboard(id);
+        let Some(viewer) = self.viewers.get(&id) else { return };
+        let (program, skip) = (self.sizes.applied, viewer.place.skip);
+        let is_in_update = self.screen().is_some() && self.is_on(UPDATE_MODE);
+        let order = Order {
+            end: self.shared.end(),
+            size: if self.sizes.are_fitted { Some(program) } else { viewer.size },
+            since: skip.filter(|_| viewer.place.sent > 0).map(|skip| skip.scrolled),
+            ends_update: is_in_update && self.update_deadline() <= self.now,
+            // A viewer gets a withheld sequence later, whole or not at all.
+            with_unfinished: self.shared.withheld.is_none(),
+        };
+        if is_in_update && !order.ends_update {
+            self.in_update.insert(id);
+        }
+        let picture = self.picture(order);
+        let Some(viewer) = self.viewers.get_mut(&id) else { return };
+        let (size, is_exact) = (order.size.unwrap_or(program), order.size == Some(program));
+        viewer.drawn_for = (!picture.is_empty()).then_some(DrawnFor { size, program, is_exact });
+        let offset = self.shared.withheld.map_or(order.end, |(offset, _)| offset);
+        viewer.place.start(picture, offset, self.past.scrolled(), program);
+        self.shared.add_exit(offset, &self.past, self.now);
+        self.queries.skip(&mut viewer.debts);
+        self.pace.rank(id, viewer);
+        if let Some(skip) = skip.filter(|skip| skip.from < offset) {
+            self.events.push(Event::Skipped { viewer: id, len: offset - skip.from });
+        }
+        self.plan_release();
+    }
+
+    /// Viewers that join together share one picture.
+    fn picture(&mut self, order: Order) -> Arc<Vec<u8>> {
+        let last = self.last_picture.as_ref().filter(|(last, _)| *last == order);
+        if let Some(picture) = last.and_then(|(_, picture)| picture.upgrade()) {
+            return picture;
+        }
+        let mut bytes = Vec::new();
+        if order.end > 0 {
+            self.past.draw(order, &mut bytes);
+        }
+        bytes.shrink_to_fit();
+        let picture = Arc::new(bytes);
+        self.shared.keep_picture(&picture);
+        self.last_picture = Some((order, Arc::downgrade(&picture)));
+        picture
+    }
+
+    pub(super) fn update_deadline(&self) -> Duration {
+        self.pace.last_output.saturating_add(UPDATE_TIMEOUT)
+    }
+
+    /// A terminal shows nothing of a picture that ends inside an update, until that ends.
+    pub(super) fn expire_update(&mut self) {
+        if self.update_deadline() <= self.now {
+            core::mem::take(&mut self.in_update).into_iter().for_each(|id| self.skip(id));
+        }
+    }
+
+    /// Draws a viewer again if its picture was made for a size that has proved wrong.
+    pub(super) fn refit(&mut self, id: ViewerId) {
+        let Some(viewer) = self.viewers.get_mut(&id) else { return };
+        let (Some(size), Some(drawn)) = (viewer.size, &mut viewer.drawn_for) else { return };
+        let program = self.sizes.applied;
+        let size = if self.sizes.are_fitted { program } else { size };
+        if self.past.screen().is_none() || (drawn.size, drawn.program) == (size, program) {
+            drawn.is_exact = size == program;
+        } else if viewer.place.sent == 0 {
+            self.draw(id);
+            self.settle();
+        } else if !drawn.is_exact && !self.sizes.are_fitted {
+            self.skip(id);
+        }
+    }
+
+    /// Sends a viewer to its next exit, after which it is drawn afresh.
+    pub(super) fn skip(&mut self, id: ViewerId) {
+        let Some(viewer) = self.viewers.get_mut(&id).filter(|it| it.place.skip.is_none()) else {
+            return;
+        };
+        let exit = self.shared.next_exit(viewer.place.offset, &self.past, self.now);
+        viewer.place.take_exit(&exit, id, &self.shared, self.sizes.applied);
+        self.pace.rank(id, viewer);
+    }
+
+    /// How far behind a viewer may be. A person who has just interrupted the program
+    /// wants to see it stop, and not what it printed before.
+    pub(super) fn is_too_far(&self, viewer: &Viewer) -> bool {
+        let is_hurried = self.now < viewer.hurried_until && self.past.screen().is_some();
+        let limit = self.shared.limit.min(if is_hurried { INTERRUPT_LAG } else { usize::MAX });
+        viewer.place.skip.is_none() && self.shared.end() - viewer.place.offset > limit as u64
+    }
+}
