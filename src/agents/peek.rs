@@ -7,10 +7,12 @@ mod replay;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use serde_json::{Map, Value};
-use ttysieve_peek::{Dialect, Event, Outcome, Peek, PieceOf, Reason};
+use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Event, Outcome, Peek, PieceOf, Reason};
 
 use self::hint::Hint;
 use self::lines::Rewritten;
@@ -23,10 +25,14 @@ use crate::common::pump::{PumpOptions, View, pump_input};
 
 /// Render an agent's JSON events, and pass every other byte unchanged
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  codex exec --json 'fix the tests' | ttysieve peek")]
+#[command(after_help = "Example:\n  codex exec --json 'fix the tests' | ttysieve peek
+
+With --explain, an event also has the keys dialect, event (a stable name such as system/init), \
+signal, summary and, where they apply, session, success, awaits_person and unknown_block. A JSON \
+line that passes has cause, reason and, where they apply, dialect and key.")]
 pub(crate) struct Args {
     /// The streams to read, one after another. Each may be named *.gz, be an asciicast named
-    /// *.cast, or be a file that `capture` wrote [default: standard input]
+    /// *.cast, or be what `capture` wrote [default: standard input]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -71,17 +77,17 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 
 /// Shows one stream, and gives its outcome if that was asked for.
 fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>> {
-    let (mut input, dialect) = (Input::open(path)?, args.look.dialect);
+    let mut input = Input::open(path)?;
     let name = input.name().to_owned();
-    if !input.is_live() {
-        input = input.through(replay::printed)?;
-    }
+    input = replay::printed(input)?;
+    let dialect = args.look.dialect.or_else(|| is_kimis(&mut input).then_some(Dialect::Kimi));
     if args.loose {
         input = input.through(|input| Ok(Rewritten::new(input, Loose::new(dialect))))?;
     } else if !input.is_live() {
         input = input.through(|input| Ok(hint.watch(input, dialect)))?;
     }
-    let mut peek = args.look.for_stdout().with_json(args.json).with_summary(args.check);
+    let peek = args.look.for_stdout().with_dialect(dialect);
+    let mut peek = peek.with_json(args.json).with_summary(args.check);
     pump_input(&args.pump, input, &mut peek, Explainer)?;
     hint.give(&name);
     if peek.is_mid_turn() {
@@ -89,6 +95,16 @@ fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>
         exit::say(format_args!("{place}the stream ended without a result"));
     }
     Ok(peek.summary().map(|summary| summary.outcome()))
+}
+
+/// Whether a file holds a run of a Kimi Code that marks only its last line as its own. A pipe
+/// cannot be read that far ahead, and needs `--dialect`.
+fn is_kimis(input: &mut Input) -> bool {
+    const FIRST: &[u8] = br#"{"role":"assistant""#;
+    const LAST: &[u8] = b"\n{\"role\":\"meta\",\"type\":\"session.resume_hint\"";
+    !input.is_live()
+        && input.look_ahead(FIRST.len(), Duration::ZERO, |_| false).starts_with(FIRST)
+        && input.look_ahead(DEFAULT_LINE_CAP, Duration::ZERO, |_| false).contains_str(LAST)
 }
 
 struct Explainer;
@@ -109,7 +125,8 @@ fn event_keys(event: Event<'_>) -> Vec<(&'static str, Value)> {
         ("signal", event.signal().name().into()),
         ("summary", event.summary().to_string().into()),
         ("session", event.new_session().map(|id| id.to_string()).into()),
-        ("success", event.success().into()),
+        ("success", event.outcome().map(|outcome| outcome == Outcome::Success).into()),
+        ("awaits_person", event.awaits_person().then_some(true).into()),
         ("unknown_block", event.has_unknown_block().then_some(true).into()),
     ]
 }

@@ -5,12 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
-
-/// Controls other than LF and tab, and the marks that reorder text.
-fn is_live(c: char) -> bool {
-    c.is_control() && !matches!(c, '\n' | '\t')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use ttysieve_peek::is_live;
 
 /// `text` with each live character spelled out, as in `\u{1b}`.
 pub(crate) fn text(text: &str) -> Cow<'_, str> {

@@ -1,5 +1,6 @@
 //! A subcommand's FILE, or standard input.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
@@ -20,6 +21,9 @@ pub(crate) struct Input {
     decoder: Decoder,
     name: String,
     live: bool,
+    /// What was looked ahead at, and then the end or the failure that came after it.
+    ahead: VecDeque<u8>,
+    ending: Option<io::Result<usize>>,
 }
 
 enum Decoder {
@@ -66,7 +70,36 @@ impl Input {
         };
         let file = file.with_context(|| format!("cannot open {name}"))?;
         let live = !file.metadata().is_ok_and(|about| about.is_file());
-        Ok(Self { file: Blocking(Arc::new(file)), decoder: Decoder::None, name, live })
+        Ok(Self::new(Blocking(Arc::new(file)), Decoder::None, name, live))
+    }
+
+    fn new(file: Blocking, decoder: Decoder, name: String, live: bool) -> Self {
+        Self { file, decoder, name, live, ahead: VecDeque::new(), ending: None }
+    }
+
+    /// The next bytes, which stay to be read: `len` or more, or fewer once they are `enough`, at
+    /// the end, or when a live input that has begun stays silent for `patience`.
+    pub(crate) fn look_ahead(
+        &mut self,
+        len: usize,
+        patience: Duration,
+        enough: impl Fn(&[u8]) -> bool,
+    ) -> &[u8] {
+        let mut seen = Vec::from(std::mem::take(&mut self.ahead));
+        let mut buffer = vec![0; len.min(64 << 10)];
+        while self.ending.is_none()
+            && (seen.is_empty()
+                || seen.len() < len
+                    && !enough(&seen)
+                    && self.is_ready_within(patience).unwrap_or(true))
+        {
+            match self.read(&mut buffer) {
+                Ok(more @ 1..) => seen.extend_from_slice(&buffer[..more]),
+                ending => self.ending = Some(ending),
+            }
+        }
+        self.ahead = seen.into();
+        self.ahead.make_contiguous()
     }
 
     /// Puts a reader in front of this input. The result is always ready, so on a live input
@@ -76,7 +109,7 @@ impl Input {
         R: Read + Send + 'static,
     {
         let (file, name, live) = (self.file.clone(), self.name.clone(), self.live);
-        Ok(Self { file, decoder: Decoder::Own(Box::new(reader(self)?)), name, live })
+        Ok(Self::new(file, Decoder::Own(Box::new(reader(self)?)), name, live))
     }
 
     /// What to call the input in a message.
@@ -100,6 +133,7 @@ impl Input {
     pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
         match self.decoder {
             Decoder::Own(_) => Ok(true),
+            _ if !self.ahead.is_empty() || self.ending.is_some() => Ok(true),
             _ => Ok(!poll::one(&self.file.0, PollFlags::IN, timeout)?.is_empty()),
         }
     }
@@ -116,6 +150,12 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.ahead.is_empty() {
+            return self.ahead.read(buffer);
+        }
+        if let Some(ending) = self.ending.take() {
+            return ending;
+        }
         let read = match &mut self.decoder {
             Decoder::None => self.file.read(buffer),
             Decoder::Saved(saved) => saved.read(buffer),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::support::{command, fixture, stdout};
@@ -96,25 +95,21 @@ fn events_recorded_on_a_pty_conform() {
     let output = command(&["conform", "--json"]).arg(fixture("pty")).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(report["kinds"].as_object().unwrap().len(), entries(&fixture("pty")).len());
-    // droid sets the terminal's title on the lines of its first two events, so those pass.
-    let failures = report["failures"].as_array().unwrap();
-    let is_behind_title = |failure: &Value| {
-        failure["file"].as_str().unwrap().contains("/droid/") && failure["reason"] == "misplaced"
-    };
-    assert!(failures.len() == 2 && failures.iter().all(is_behind_title), "{failures:?}");
+    assert_eq!(report["failures"], serde_json::json!([]));
     for skipped in report["skipped"].as_array().unwrap() {
         let file = skipped["file"].as_str().unwrap();
         assert!(file.contains("/tui-") || file.contains("missing-verbose"), "{file}");
     }
 }
 
+/// The session files that CLIs saved and a capture always take part, so that it can always fail.
 #[test]
 fn real_sessions_conform() {
-    // Written directly, since the test harness hides `eprintln!`.
-    let mut stderr = std::io::stderr();
-    match std::env::var_os(REAL_SESSIONS).filter(|folder| !folder.is_empty()) {
-        Some(folder) => write!(stderr, "{}", conform(&[folder.into()], &[])).unwrap(),
-        None => writeln!(stderr, "SKIPPED: {REAL_SESSIONS} is not set").unwrap(),
+    let own = ["claude-session", "codex-rollout", "formats/capture-v1.jsonl"].map(fixture);
+    let more = std::env::var_os(REAL_SESSIONS).filter(|folder| !folder.is_empty());
+    for path in own.into_iter().chain(more.map(PathBuf::from)) {
+        let report: Value = serde_json::from_str(&conform(&[path], &["--json"])).unwrap();
+        assert!(report["ok"] == true && report["events"].as_u64() > Some(0), "{report}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::support::{fixture, on_file};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 /// The command runs with `args`, and then a file that holds the input and is named with `suffix`.
 #[derive(Deserialize)]
@@ -22,6 +23,8 @@ struct Want {
     stdout: Option<String>,
     contains: Vec<String>,
     lacks: Vec<String>,
+    /// Keys of the last line.
+    summary: Map<String, Value>,
 }
 
 #[test]
@@ -36,8 +39,11 @@ fn each_gives_what_is_wanted() {
         let args: Vec<_> = args.iter().map(String::as_str).collect();
         let output = on_file(&args, &format!("input{suffix}"), input);
         let printed = String::from_utf8_lossy(&output.stdout);
+        let last = printed.lines().last().and_then(|line| serde_json::from_str(line).ok());
+        let last: Value = last.unwrap_or_default();
         let is_right = output.status.code() == Some(want.status)
             && !printed.is_empty()
+            && want.summary.iter().all(|(key, value)| last.get(key) == Some(value))
             && want.stdout.as_ref().is_none_or(|stdout| *stdout == printed)
             && want.contains.iter().all(|text| printed.contains(text))
             && !want.lacks.iter().any(|text| printed.contains(text));

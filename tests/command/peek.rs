@@ -185,3 +185,17 @@ fn a_released_capture_replays_and_a_later_one_is_refused() {
         String::from_utf8(later.stderr).unwrap().contains("later.jsonl: line 1 is of version 2")
     );
 }
+
+#[test]
+fn a_recording_replays_alike_from_a_file_and_from_a_pipe() {
+    for name in ["formats/capture-v1.jsonl", "pty/droid/0.225.2/pty-tools.chunks.jsonl"] {
+        let shown = stdout(&ttysieve(&["peek"], std::fs::read(fixture(name)).unwrap()));
+        assert_eq!(shown, peek(&[], name));
+        assert!(shown.contains("✓ done") && !shown.contains("{\""), "{shown}");
+    }
+    // Another program's `dir` does not make it wait for whole lines.
+    let mut live = Live::start(&["peek"]);
+    live.send("{\"dir\":\"/tmp\"}\nprompt> ");
+    live.expect("prompt> ");
+    assert_eq!(live.finish().0, Some(0));
+}

@@ -86,3 +86,15 @@ fn a_live_pipe_gets_each_event_as_it_comes() {
     live.expect("web | starting\n✓ done\r\n");
     assert_eq!(live.finish().0, Some(0));
 }
+
+#[test]
+fn a_log_that_is_cut_inside_an_event_is_no_success() {
+    let done = format!("web | {DONE}\n");
+    let status =
+        |rest| ttysieve(&["peek", "--loose", "--check"], done.clone() + rest).status.code();
+    assert_eq!(status("web | bye"), Some(0));
+    for cut in ["web | {\"type\":\"tu", "{\n  \"type\": \"tu", "{\n  \"type\": \"turn.failed\",\n"]
+    {
+        assert_eq!(status(cut), Some(1), "{cut}");
+    }
+}

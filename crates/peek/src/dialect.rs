@@ -4,12 +4,14 @@ mod acp;
 mod claude;
 mod claude_session;
 mod codex;
+mod codex_app_server;
 mod codex_rollout;
 mod copilot;
 mod cursor_agent;
 mod droid;
 mod gemini;
 mod grok;
+mod kimi;
 mod opencode;
 mod pi;
 mod qwen;
@@ -17,34 +19,56 @@ mod qwen;
 mod args;
 mod embedded;
 mod gist;
+mod line;
 mod recognise;
 
-use core::fmt;
-use core::str::FromStr;
+use ttysieve_core::named;
 
 use crate::model::{Decoded, Verdict};
 use args::Args;
+pub(crate) use line::Context;
+use line::Line;
 pub(crate) use recognise::Recogniser;
-use recognise::{Claim, Line, Types};
+use recognise::{Claim, Types, UNTYPED};
 
-/// Declares [`Dialect`]. Each module has a constant `DESCRIPTION`.
+/// Declares [`Dialect`]. Each module has a constant `DESCRIPTION`, a function `decode`, and a
+/// type `Memo` for what it carries from one event to the next.
 macro_rules! dialects {
-    ($($variant:ident = $module:ident: $doc:literal,)*) => {
-        /// The event format of one agent CLI, or of a protocol that several speak.
-        #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-        #[non_exhaustive]
-        pub enum Dialect {
-            $(#[doc = $doc] $variant,)*
+    ($($variant:ident = $module:ident, $name:literal: $doc:literal,)*) => {
+        named! {
+            /// The event format of one agent CLI, or of a protocol that several speak.
+            Dialect {
+                $(#[doc = $doc] $variant = $name,)*
+            }
         }
 
         impl Dialect {
-            /// Every dialect, in the order of their numbers.
-            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
-
             #[inline]
             pub(crate) const fn description(self) -> &'static Description {
                 const ALL: &[Description] = &[$($module::DESCRIPTION,)*];
                 &ALL[self as usize]
+            }
+        }
+
+        /// What one dialect remembers.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum Memo {
+            $($variant($module::Memo),)*
+        }
+
+        impl Memo {
+            pub(crate) fn new(dialect: Dialect) -> Self {
+                match dialect {
+                    $(Dialect::$variant => Self::$variant(Default::default()),)*
+                }
+            }
+
+            /// Has its dialect decode a line.
+            #[inline]
+            fn decode(&mut self, line: &Line<'_>, out: &mut Decoded) -> Verdict {
+                match self {
+                    $(Self::$variant(memo) => $module::decode(line, memo, out),)*
+                }
             }
         }
     };
@@ -53,24 +77,25 @@ macro_rules! dialects {
 // A dialect's place is its number, so add at the end. Of two that claim a line, the
 // later one gets it.
 dialects! {
-    Claude = claude: "`claude -p --output-format stream-json --verbose`",
-    Codex = codex: "`codex exec --json`",
-    Gemini = gemini: "`gemini -p --output-format stream-json`",
-    Opencode = opencode: "`opencode run --format json`",
-    CursorAgent = cursor_agent: "`cursor-agent -p --output-format stream-json`",
-    Grok = grok: "`grok -p --output-format streaming-json`, or `streaming-messages-json`",
-    Copilot = copilot: "`copilot -p --output-format json`",
-    Pi = pi: "`pi --mode json`",
-    Qwen = qwen: "`qwen -p --output-format stream-json`",
-    Droid = droid: "`droid exec --output-format stream-json`",
-    Acp = acp: "The Agent Client Protocol",
-    ClaudeSession = claude_session: "A session file that claude saved",
-    CodexRollout = codex_rollout: "A session file that codex saved",
+    Claude = claude, "claude": "`claude -p --output-format stream-json --verbose`",
+    Codex = codex, "codex": "`codex exec --json`",
+    Gemini = gemini, "gemini": "`gemini -p --output-format stream-json`",
+    Opencode = opencode, "opencode": "`opencode run --format json`, in versions 1 and 2",
+    CursorAgent = cursor_agent, "cursor-agent": "`cursor-agent -p --output-format stream-json`",
+    Grok = grok, "grok": "`grok -p --output-format streaming-json`, or `streaming-messages-json`",
+    Copilot = copilot, "copilot": "`copilot -p --output-format json`",
+    Pi = pi, "pi": "`pi --mode json`, or a session file that pi saved",
+    Qwen = qwen, "qwen": "`qwen -p --output-format stream-json`",
+    Droid = droid, "droid": "`droid exec --output-format stream-json`",
+    Acp = acp, "acp": "The Agent Client Protocol, in versions 1 and 2",
+    ClaudeSession = claude_session, "claude-session": "A session file that claude saved",
+    CodexRollout = codex_rollout, "codex-rollout": "A session file that codex saved",
+    CodexAppServer = codex_app_server, "codex-app-server": "`codex app-server`",
+    Kimi = kimi, "kimi": "Kimi Code's `kimi -p --output-format stream-json`",
 }
 
 /// All that the rest of the crate knows of a dialect.
 pub(crate) struct Description {
-    name: &'static str,
     /// The program that writes it. Empty for a protocol.
     program: &'static str,
     versions: &'static [&'static str],
@@ -81,27 +106,11 @@ pub(crate) struct Description {
     claims: fn(&Line<'_>) -> Claim,
     /// Whether a line that it marked, and decoded as this event, still proves nothing.
     is_weak: Option<fn(&Line<'_>, &str) -> bool>,
-    decode: fn(&Line<'_>, &mut Decoded) -> Verdict,
     /// The arguments with which the program prints nothing until it is done, in words.
     buffers: fn(&Args<'_>) -> Option<&'static str>,
 }
 
 impl Dialect {
-    /// Its name, which [`str::parse`] reads back. A released name never changes.
-    pub const fn name(self) -> &'static str {
-        self.description().name
-    }
-
-    /// A number for storage and other languages. A released number never changes.
-    pub const fn number(self) -> u16 {
-        self as u16
-    }
-
-    /// The dialect with this [number](Self::number).
-    pub fn from_number(number: u16) -> Option<Self> {
-        Self::ALL.get(usize::from(number)).copied()
-    }
-
     /// The CLI versions whose recordings it is checked against, oldest first. cursor-agent
     /// has none, and a protocol's also name the agent, as in `0.72.0-gemini`.
     pub const fn versions(self) -> &'static [&'static str] {
@@ -128,35 +137,6 @@ impl Dialect {
         (self.description().buffers)(&Args { words: args, sees_stderr })
     }
 }
-
-impl fmt::Display for Dialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Dialect {
-    type Err = UnknownDialect;
-
-    fn from_str(name: &str) -> Result<Self, UnknownDialect> {
-        let mut all = Self::ALL.iter().copied();
-        all.find(|dialect| dialect.name().eq_ignore_ascii_case(name)).ok_or(UnknownDialect)
-    }
-}
-
-/// A name that is no [`Dialect`]'s.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub struct UnknownDialect;
-
-impl fmt::Display for UnknownDialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("no such dialect; there are:")?;
-        Dialect::ALL.iter().try_for_each(|dialect| write!(f, " {dialect}"))
-    }
-}
-
-impl core::error::Error for UnknownDialect {}
 
 /// The one of some literals that the bytes `$name` spell, as an `Option<&'static str>`.
 macro_rules! one_of {

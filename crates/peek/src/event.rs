@@ -14,13 +14,22 @@ const SUMMARY_LEN: usize = 100;
 
 /// What peek knows of a piece, from [`Piece::detail`](crate::Piece::detail).
 #[derive(Clone, Copy, Default)]
-pub struct Detail<'a>(pub(crate) Option<View<'a>>);
+pub struct Detail<'a> {
+    pub(crate) view: Option<View<'a>>,
+    /// The piece starts with a line that began as an event does, and could not be read.
+    pub(crate) is_lost_line: bool,
+}
 
 impl<'a> Detail<'a> {
+    #[inline]
+    pub(crate) fn of(view: View<'a>) -> Self {
+        Self { view: Some(view), is_lost_line: false }
+    }
+
     /// The event of a [`Kind::Event`](crate::Kind::Event) piece, even a hidden or raw one.
     #[inline]
     pub fn event(&self) -> Option<Event<'a>> {
-        let view = self.0?;
+        let view = self.view?;
         let (name, signal) = view.decoded.verdict.ok()?;
         Some(Event { view, name, signal, dialect: view.decoded.dialect? })
     }
@@ -28,7 +37,7 @@ impl<'a> Detail<'a> {
     /// Why a [`Kind::Json`](crate::Kind::Json) piece is no event.
     #[inline]
     pub fn reason(&self) -> Option<Reason<'a>> {
-        let view = self.0?;
+        let view = self.view?;
         Some(Reason { view, miss: view.decoded.verdict.err()? })
     }
 }
@@ -72,23 +81,29 @@ impl<'a> Event<'a> {
         Text::of(self.view, decoded.session).filter(|_| decoded.is_new_session)
     }
 
-    /// For [`Signal::End`], whether the CLI calls the turn a success, judged by every field
-    /// that can say no. It may still have been cut short: see [`outcome`](Self::outcome).
-    pub fn success(&self) -> Option<bool> {
-        self.view.decoded.success
-    }
-
     /// For [`Signal::End`], how the turn ended.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.success().map(|_| self.turn().outcome())
+        self.view.decoded.ending().filter(|_| self.signal == Signal::End).map(Turn::outcome)
     }
 
-    /// Where it leaves the turn.
+    /// Whether the agent waits for a person after it. That begins with a request for permission
+    /// or a question, and lasts until an event shows that the agent goes on.
+    pub fn awaits_person(&self) -> bool {
+        self.view.decoded.awaits_person
+    }
+
+    /// The id with which a host answers it, if it is such a request. It displays as JSON,
+    /// since it may be a string or a number.
+    pub fn request_id(&self) -> Option<impl fmt::Display + use<'a>> {
+        self.view.decoded.request_id.map(|id| InputJson(self.view, id))
+    }
+
+    /// Where it leaves the stream.
     pub(crate) fn turn(&self) -> Turn {
         self.view.decoded.turn
     }
 
-    /// The id of the tool call whose sub-agent this event is from.
+    /// The sub-agent that it is from: the id of the call that started it, or of its session.
     pub fn parent(&self) -> Option<Text<'a>> {
         Text::of(self.view, self.view.decoded.parent)
     }
@@ -117,11 +132,6 @@ impl<'a> Event<'a> {
     /// The running time that it reports.
     pub fn duration(&self) -> Option<Duration> {
         self.view.decoded.totals.millis.map(Duration::from_millis)
-    }
-
-    /// The tokens that it reports, in and out together. Some CLIs report each step's.
-    pub fn tokens(&self) -> Option<u64> {
-        self.view.decoded.totals.tokens
     }
 
     /// The cost that it reports: claude's for the process so far, opencode's for the step.
@@ -155,8 +165,8 @@ impl fmt::Display for OneLine<'_> {
         let label = match entry.kind {
             ToolCall => "",
             Retry if view.decoded.opens_with(entry.text, Retry.name()) => "",
-            End if view.decoded.turn == Turn::Succeeded => "done",
-            End if view.decoded.turn == Turn::EndedEarly => "ended early",
+            End if view.decoded.ending() == Some(Turn::Succeeded) => "done",
+            End if view.decoded.ending() == Some(Turn::EndedEarly) => "ended early",
             End => "failed",
             Answer | AnswerDelta => "answer",
             Thinking | ThinkingDelta => "thinking",

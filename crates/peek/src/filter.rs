@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::time::Duration;
 
-use crate::dialect::Recogniser;
+use crate::dialect::{Context, Recogniser};
 use crate::frame::{Frame, Framer};
 use crate::model::{Decoded, View};
 use crate::render::Renderer;
@@ -22,9 +22,10 @@ const LONG_PIECE: usize = 128 << 10;
 ///
 /// It keeps the contract of [`Filter`], and:
 ///
-/// - Only a line whose first byte is `{` can be an event. A line starts with the
-///   stream or after LF; after [`reset`](Filter::reset), at the next LF. Every
-///   other byte comes out in the call that received it, as a slice of the input.
+/// - Only a line whose first byte is `{` can be an event, though window titles may
+///   stand before it. A line starts with the stream or after LF;
+///   after [`reset`](Filter::reset), at the next LF. Every other byte comes out in the
+///   call that received it, as a slice of the input.
 /// - Such a line is held while it is still the start of one JSON object on one
 ///   line. An impossible byte, the [cap](Self::with_line_cap) or the
 ///   [deadline](Self::with_line_timeout) releases it, and its rest passes too.
@@ -32,7 +33,8 @@ const LONG_PIECE: usize = 128 << 10;
 /// - The pieces' sources, in order, are the input.
 /// - Rendered text is inert, and its lines end as the event's own line did. A
 ///   rendered line that is left open is ended before any other byte goes out.
-/// - With [JSON output](Self::with_json), bytes that pass come out inside records.
+/// - With [JSON output](Self::with_json), output is always whole lines, so bytes that
+///   pass come out in a record once their line has ended.
 #[derive(Clone)]
 pub struct Peek {
     framer: Framer,
@@ -42,12 +44,12 @@ pub struct Peek {
     recogniser: Recogniser,
     tracker: Tracker,
     summary: Option<Box<Summary>>,
-    chore: Chore,
+    cleanup: Cleanup,
 }
 
 /// What must be done before the next piece, since the last may still have been in use.
 #[derive(Clone, Copy, Eq, PartialEq)]
-enum Chore {
+enum Cleanup {
     None,
     GiveMemoryBack,
     /// The stream has ended, and its result can be read until another starts.
@@ -65,7 +67,7 @@ impl Peek {
             recogniser: Recogniser::default(),
             tracker: Tracker::default(),
             summary: None,
-            chore: Chore::None,
+            cleanup: Cleanup::None,
         }
     }
 
@@ -204,11 +206,11 @@ impl Peek {
     }
 
     #[cold]
-    fn do_chore(&mut self) {
+    fn clean_up(&mut self) {
         self.renderer.give_back();
         self.decoded.give_back();
-        if core::mem::replace(&mut self.chore, Chore::None) == Chore::ForgetResult {
-            (self.tracker, self.decoded.turn) = Default::default();
+        if core::mem::replace(&mut self.cleanup, Cleanup::None) == Cleanup::ForgetResult {
+            self.tracker.restart();
             self.summary.iter_mut().for_each(|summary| **summary = Summary::default());
         }
     }
@@ -224,15 +226,33 @@ impl Peek {
                 let bytes = &input[..len];
                 self.framer.take(frame, input);
                 let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, Origin::Input);
-                pass(piece, &mut self.renderer, &mut self.chore).with_detail(Detail(None))
+                pass(piece, &mut self.renderer, &mut self.cleanup).with_detail(Detail::default())
             }
-            Frame::HeldPlain => {
-                self.framer.take(frame, input);
-                let piece =
-                    Piece::unchanged(Kind::Plain, Part::Run, &self.framer.held, Origin::Filter);
-                pass(piece, &mut self.renderer, &mut self.chore).with_detail(Detail(None))
-            }
+            _ => self.unread(frame, input),
         }
+    }
+
+    /// The piece for bytes that pass although they began as a JSON line does.
+    #[cold]
+    fn unread<'a, 'i: 'a>(&'a mut self, frame: Frame, input: &mut &'i [u8]) -> PieceOf<'a, Self> {
+        let is_lost_line = frame != Frame::HeldPlain;
+        if is_lost_line {
+            self.set_turn(self.tracker.turn.after_lost_line());
+        }
+        let whole = *input;
+        self.framer.take(frame, input);
+        let (bytes, origin) = match frame {
+            Frame::Lost(len) => (&whole[..len], Origin::Input),
+            _ => (&self.framer.held[..], Origin::Filter),
+        };
+        let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, origin);
+        let detail = Detail { view: None, is_lost_line };
+        pass(piece, &mut self.renderer, &mut self.cleanup).with_detail(detail)
+    }
+
+    fn set_turn(&mut self, turn: Turn) {
+        self.tracker.turn = turn;
+        self.summary.iter_mut().for_each(|summary| summary.set_turn(turn));
     }
 
     fn line<'a, 'i: 'a>(&'a mut self, frame: Frame, input: &mut &'i [u8]) -> PieceOf<'a, Self> {
@@ -245,6 +265,7 @@ impl Peek {
             self.decoded.verdict = self.recogniser.decode(
                 &document,
                 self.framer.scanner.root(&document),
+                Context { tracker: &self.tracker, is_summing: self.summary.is_some() },
                 &mut self.decoded,
             );
         }
@@ -256,37 +277,37 @@ impl Peek {
         let line = in_input.unwrap_or(&self.framer.held);
         let document = self.framer.scanner.document(line);
         if line.len() > LONG_PIECE {
-            self.chore = Chore::GiveMemoryBack;
+            self.cleanup = Cleanup::GiveMemoryBack;
         }
         let Ok((_, signal)) = self.decoded.verdict else {
             if self.decoded.verdict.is_err_and(|miss| miss.cause == Cause::Unproven) {
                 self.recogniser.suspect(&self.decoded);
             }
-            let detail = Detail(Some(View { decoded: &self.decoded, document }));
+            let detail = Detail::of(View { decoded: &self.decoded, document });
             let piece = Piece::unchanged(Kind::Json, Part::Whole, line, origin);
-            return pass(piece, &mut self.renderer, &mut self.chore).with_detail(detail);
+            return pass(piece, &mut self.renderer, &mut self.cleanup).with_detail(detail);
         };
-        let session = View { decoded: &self.decoded, document }.id(self.decoded.session);
+        let session = self.decoded.session.id_in(&document);
         self.decoded.is_new_session = session != 0 && session != self.renderer.session();
         if self.decoded.is_new_session {
             self.renderer.enter(session);
         }
         self.recogniser.accept(&self.decoded);
-        self.tracker.follow(&mut self.decoded, signal);
+        self.tracker.follow(&mut self.decoded, &document, signal, session);
         let view = View { decoded: &self.decoded, document };
         if let Some(summary) = &mut self.summary {
-            summary.follow(&view, signal, self.renderer.session(), &self.tracker.steps);
+            summary.follow(&view, signal, &mut self.tracker);
         }
         let rendering = self.renderer.render(&view, line);
         let piece = Piece::unchanged(Kind::Event, Part::Whole, line, origin);
         let piece = if passes { piece } else { piece.with_output(rendering, Origin::Filter) };
-        piece.with_detail(Detail(Some(view)))
+        piece.with_detail(Detail::of(view))
     }
 
     #[cold]
     fn line_end(&mut self) -> PieceOf<'_, Self> {
         let piece = Piece::new(Kind::LineEnd, Part::Whole);
-        piece.with_output(self.renderer.line_end(), Origin::Filter).with_detail(Detail(None))
+        piece.with_output(self.renderer.line_end(), Origin::Filter).with_detail(Detail::default())
     }
 }
 
@@ -295,12 +316,12 @@ impl Peek {
 fn pass<'a>(
     piece: Piece<'a, Kind>,
     renderer: &'a mut Renderer,
-    chore: &mut Chore,
+    cleanup: &mut Cleanup,
 ) -> Piece<'a, Kind> {
     if !renderer.json {
         return piece;
     }
-    *chore = Chore::GiveMemoryBack;
+    *cleanup = Cleanup::GiveMemoryBack;
     piece.with_output(renderer.passed(piece.source()), Origin::Filter)
 }
 
@@ -331,8 +352,8 @@ impl Filter for Peek {
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        if self.chore != Chore::None {
-            self.do_chore();
+        if self.cleanup != Cleanup::None {
+            self.clean_up();
         }
         let frame = self.framer.look(input, now)?;
         Some(self.piece(frame, input))
@@ -354,13 +375,14 @@ impl Filter for Peek {
         if self.renderer.is_open() {
             return Some(self.line_end());
         }
+        self.set_turn(self.tracker.turn.at_end_of_stream());
         self.framer.restart(false);
         self.renderer.restart();
         self.recogniser.restart();
         self.renderer.give_back();
         self.decoded.give_back();
         let was_ended =
-            core::mem::replace(&mut self.chore, Chore::ForgetResult) == Chore::ForgetResult;
+            core::mem::replace(&mut self.cleanup, Cleanup::ForgetResult) == Cleanup::ForgetResult;
         let summary = self.summary.as_mut().filter(|_| !was_ended)?;
         summary.finish();
         if !self.renderer.json {
@@ -368,7 +390,7 @@ impl Filter for Peek {
         }
         let piece = Piece::new(Kind::Summary, Part::Whole);
         let records = self.renderer.last_records(summary);
-        Some(piece.with_output(records, Origin::Filter).with_detail(Detail(None)))
+        Some(piece.with_output(records, Origin::Filter).with_detail(Detail::default()))
     }
 
     /// The dialect and the session are kept, and an open line is still ended.

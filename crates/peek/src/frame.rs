@@ -1,5 +1,6 @@
 //! Cuts a stream into JSON lines and everything else.
 
+mod lead;
 mod opening;
 
 use alloc::vec::Vec;
@@ -8,6 +9,7 @@ use core::time::Duration;
 use ttysieve_scan::Vectors;
 
 use crate::json::{Scan, Scanner};
+use lead::Lead;
 
 /// Buffers that grew for a line of more than about half this are freed after it.
 const KEPT_LEN: usize = 2 << 20;
@@ -19,18 +21,21 @@ const JOINED_LEN: usize = 2048;
 pub(crate) enum Frame {
     /// This many bytes of the input pass.
     Plain(usize),
+    /// So do these, which start with an object that is cut off, broken or too long.
+    Lost(usize),
     /// This many bytes of the input are a JSON line.
     Line(usize),
     /// The held bytes pass.
     HeldPlain,
+    /// They pass, and are such an object or have waited too long.
+    HeldLost,
     /// The held bytes are a JSON line.
     HeldLine,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum State {
-    LineStart,
-    MidLine,
+    Passing(Lead),
     Holding,
     /// The held bytes are judged, and wait to be taken.
     Judged(Frame),
@@ -56,7 +61,7 @@ impl Framer {
             line_timeout: crate::DEFAULT_LINE_TIMEOUT,
             scanner: Scanner::new(),
             held: Vec::new(),
-            state: State::LineStart,
+            state: State::Passing(Lead::START),
             last_byte_at: Duration::ZERO,
             vectors: Vectors::detect(),
         }
@@ -78,10 +83,10 @@ impl Framer {
             (State::Judged(frame), _) => Some(frame),
             (_, None) => self.rest(),
             (State::Holding, _) => self.hold_more(input, now),
-            (State::LineStart, Some(b'{')) if opening::could_open(input) => {
+            (State::Passing(lead), Some(b'{')) if lead.is_start() && opening::could_open(input) => {
                 self.start_line(input, now)
             }
-            _ => Some(self.plain(input)),
+            _ => Some(Frame::Plain(self.plain_len(input))),
         }
     }
 
@@ -108,8 +113,13 @@ impl Framer {
     }
 
     #[inline]
-    fn plain(&self, input: &[u8]) -> Frame {
-        Frame::Plain(opening::find(self.vectors, input).unwrap_or(input.len()))
+    fn plain_len(&self, input: &[u8]) -> usize {
+        opening::find(self.vectors, input).unwrap_or(input.len())
+    }
+
+    /// Whether `line`, which the scanner has given up on, may have been an event.
+    fn is_lost(&self, line: &[u8]) -> bool {
+        line.starts_with(b"{\"") && !self.scanner.is_closed()
     }
 
     #[inline]
@@ -125,7 +135,8 @@ impl Framer {
                 (*input, self.state, self.last_byte_at) = (&[], State::Holding, now);
                 None
             }
-            _ => Some(self.plain(input)),
+            _ if self.is_lost(window) => Some(Frame::Lost(self.plain_len(input))),
+            _ => Some(Frame::Plain(self.plain_len(input))),
         }
     }
 
@@ -141,12 +152,11 @@ impl Framer {
                 true => Scan::Partial,
                 false => self.scanner.scan(self.vectors, &self.held),
             };
+            let unread = if self.is_lost(&self.held) { Frame::HeldLost } else { Frame::HeldPlain };
             let (len, frame) = match scan {
                 Scan::Line(len) => (len, Some(Frame::HeldLine)),
-                Scan::Partial => {
-                    (self.held.len(), (more.len() == room).then_some(Frame::HeldPlain))
-                }
-                Scan::Impossible => (before, Some(Frame::HeldPlain)),
+                Scan::Partial => (self.held.len(), (more.len() == room).then_some(unread)),
+                Scan::Impossible => (before, Some(unread)),
             };
             self.held.truncate(len);
             *input = &input[len - before..];
@@ -175,15 +185,23 @@ impl Framer {
     /// Moves past a frame.
     #[inline]
     pub(crate) fn take(&mut self, frame: Frame, input: &mut &[u8]) {
-        let last = match frame {
-            Frame::Plain(len) | Frame::Line(len) => {
-                let (taken, rest) = input.split_at(len);
-                *input = rest;
-                taken.last()
-            }
-            Frame::HeldPlain | Frame::HeldLine => self.held.last(),
-        };
-        self.state = if last == Some(&b'\n') { State::LineStart } else { State::MidLine };
+        let lead =
+            match frame {
+                Frame::Plain(len) | Frame::Lost(len) => {
+                    let (taken, rest) = input.split_at(len);
+                    *input = rest;
+                    let State::Passing(lead) = self.state else { return };
+                    lead.after(taken)
+                }
+                Frame::Line(len) => {
+                    *input = &input[len..];
+                    Lead::START
+                }
+                Frame::HeldPlain | Frame::HeldLost | Frame::HeldLine => {
+                    if self.held.ends_with(b"\n") { Lead::START } else { Lead::OTHER }
+                }
+            };
+        self.state = State::Passing(lead);
     }
 
     pub(crate) fn deadline(&self) -> Option<Duration> {
@@ -191,7 +209,7 @@ impl Framer {
             State::Holding if self.scanner.has_key() => self.line_timeout,
             State::Holding => self.key_timeout,
             State::Judged(_) => Duration::ZERO,
-            State::LineStart | State::MidLine => return None,
+            State::Passing(_) => return None,
         };
         Some(self.last_byte_at.saturating_add(patience))
     }
@@ -200,7 +218,7 @@ impl Framer {
     pub(crate) fn expire(&mut self, now: Duration) -> Option<Frame> {
         match self.state {
             State::Judged(frame) => Some(frame),
-            _ if self.deadline().is_some_and(|due| due <= now) => self.judge(Frame::HeldPlain),
+            _ if self.deadline().is_some_and(|due| due <= now) => self.judge(Frame::HeldLost),
             _ => self.rest(),
         }
     }
@@ -210,14 +228,14 @@ impl Framer {
         match self.state {
             State::Judged(frame) => Some(frame),
             State::Holding if self.scanner.is_closed() => self.judge(Frame::HeldLine),
-            State::Holding => self.judge(Frame::HeldPlain),
-            State::LineStart | State::MidLine => None,
+            State::Holding => self.judge(Frame::HeldLost),
+            State::Passing(_) => None,
         }
     }
 
     /// Drops what is held. After a gap, a line starts only at the next LF.
     pub(crate) fn restart(&mut self, after_gap: bool) {
-        self.state = if after_gap { State::MidLine } else { State::LineStart };
+        self.state = State::Passing(if after_gap { Lead::OTHER } else { Lead::START });
         self.trim();
     }
 }

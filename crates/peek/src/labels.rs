@@ -1,75 +1,6 @@
 //! The names that peek gives to pieces, events and their parts.
 
-use core::fmt;
-
-use crate::Label;
-
-/// Declares an enum whose variants have stable names and numbers. A variant's place is its
-/// number, so add at the end.
-macro_rules! named {
-    ($(#[$doc:meta])* $enum:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-        #[non_exhaustive]
-        pub enum $enum {
-            $($(#[$about])* $variant,)*
-        }
-
-        impl $enum {
-            /// Every variant, in the order of their numbers.
-            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
-
-            /// A name for logs and JSON, which [`str::parse`] reads back. A released name
-            /// never changes.
-            pub const fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-
-            /// A number for storage and other languages. A released number never changes.
-            pub const fn number(self) -> u16 {
-                self as u16
-            }
-
-            /// The variant with this [number](Self::number).
-            pub fn from_number(number: u16) -> Option<Self> {
-                Self::ALL.get(usize::from(number)).copied()
-            }
-        }
-
-        impl core::fmt::Display for $enum {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.pad(self.name())
-            }
-        }
-
-        impl core::str::FromStr for $enum {
-            type Err = $crate::UnknownName;
-
-            fn from_str(name: &str) -> Result<Self, $crate::UnknownName> {
-                match name {
-                    $($name => Ok(Self::$variant),)*
-                    _ => Err($crate::UnknownName(&[$($name,)*])),
-                }
-            }
-        }
-    };
-}
-pub(crate) use named;
-
-/// A name that no variant of the enum has. It displays those that there are.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct UnknownName(pub(crate) &'static [&'static str]);
-
-impl fmt::Display for UnknownName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("no such name; there are:")?;
-        self.0.iter().try_for_each(|name| write!(f, " {name}"))
-    }
-}
-
-impl core::error::Error for UnknownName {}
+use ttysieve_core::named;
 
 named! {
     /// What peek took a piece to be.
@@ -86,12 +17,6 @@ named! {
         LineEnd = "line_end",
         /// The last line of [JSON output](crate::Peek::with_json). It has no source.
         Summary = "summary",
-    }
-}
-
-impl Label for Kind {
-    fn name(&self) -> &'static str {
-        Kind::name(*self)
     }
 }
 
@@ -147,6 +72,8 @@ named! {
         End = "end",
         /// A block that peek does not know. The name is its type.
         Unknown = "unknown",
+        /// A fragment of the output of the call with this id, whose result may not repeat it.
+        ToolOutput = "tool_output",
     }
 }
 
@@ -195,5 +122,29 @@ named! {
         Error = "error",
         /// The stream stopped in the middle of it, or had no events.
         Unfinished = "unfinished",
+    }
+}
+
+named! {
+    /// Why a run failed, in terms that mean the same for every agent.
+    Failure {
+        /// The key or the sign-in was refused.
+        Auth = "auth",
+        /// A rate limit, or a plan's limit on usage. A later try may work.
+        RateLimit = "rate_limit",
+        /// The credit, or the budget that was set for the run, is used up.
+        Budget = "budget",
+        /// The run took the most turns that it was allowed.
+        TurnLimit = "turn_limit",
+        /// The context is full, or an answer reached the most tokens that it may have.
+        TokenLimit = "token_limit",
+        /// The model or a filter refused the task.
+        Refusal = "refusal",
+        /// The model's service failed, was overloaded or could not be reached.
+        Server = "server",
+        /// Somebody cancelled the turn.
+        Interrupted = "interrupted",
+        /// Anything else.
+        Other = "other",
     }
 }

@@ -49,6 +49,7 @@ extern crate std;
 mod dialect;
 mod event;
 mod filter;
+mod fingerprint;
 mod frame;
 mod json;
 mod labels;
@@ -64,12 +65,13 @@ mod turn;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-pub use dialect::{Dialect, UnknownDialect};
+pub use dialect::Dialect;
 pub use event::{Detail, Event, Item, Reason, Text};
 pub use filter::Peek;
-pub use labels::{Cause, ItemKind, Kind, Outcome, Signal, UnknownName, Verbosity};
+pub use labels::{Cause, Failure, ItemKind, Kind, Outcome, Signal, Verbosity};
 pub use summary::Summary;
-pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
+pub use text::is_live;
+pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, UnknownName, adapter};
 
 /// The longest line that can be an event, unless [`Peek::with_line_cap`] sets another.
 pub const DEFAULT_LINE_CAP: usize = 16 << 20;

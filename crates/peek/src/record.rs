@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 use core::fmt::Write;
 
-use ttysieve_scan::utf8;
-
+use crate::DEFAULT_LINE_CAP;
 use crate::model::{Input, Span, Totals, View};
-use crate::text::{Sink, Unescaper};
+use crate::text::{Sink, Unescaper, floor_boundary, is_live};
 
 /// One line, written a key at a time.
 #[must_use]
@@ -40,8 +39,8 @@ impl<'a> Record<'a> {
         })
     }
 
-    pub(crate) fn input(self, view: &View<'_>, input: Option<Input>) -> Self {
-        self.member("input", input, |input, out| write_input(view, input, out))
+    pub(crate) fn json(self, key: &str, view: &View<'_>, input: Option<Input>) -> Self {
+        self.member(key, input, |input, out| write_input(view, input, out))
     }
 
     pub(crate) fn flag(self, key: &str, flag: bool) -> Self {
@@ -53,8 +52,10 @@ impl<'a> Record<'a> {
     }
 
     pub(crate) fn usage(self, totals: &Totals) -> Self {
-        let record = self.count("input_tokens", totals.input).count("output_tokens", totals.output);
-        record
+        self.count("input_tokens", totals.tokens.input)
+            .count("total_input_tokens", totals.tokens.total_input)
+            .count("cached_input_tokens", totals.tokens.cached)
+            .count("output_tokens", totals.tokens.output)
             .member("cost_usd", totals.cost(), |dollars, out| _ = write!(Escaped(out), "{dollars}"))
     }
 
@@ -104,11 +105,10 @@ fn put_escape(c: char, out: &mut impl Sink) {
 /// Writes bytes that hold no C0 control. It escapes what else a terminal would act on, or a
 /// reader would end a line at, and puts U+FFFD for invalid UTF-8.
 pub(crate) fn put_harmless(bytes: &[u8], out: &mut impl Sink) {
-    let is_live =
-        |c| matches!(c, '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_escaped = |c| c >= '\x7f' && (is_live(c) || matches!(c, '\u{2028}' | '\u{2029}'));
     for chunk in bytes.utf8_chunks() {
-        for part in chunk.valid().split_inclusive(is_live) {
-            let live = part.chars().next_back().filter(|&last| is_live(last));
+        for part in chunk.valid().split_inclusive(is_escaped) {
+            let live = part.chars().next_back().filter(|&last| is_escaped(last));
             out.put(&part.as_bytes()[..part.len() - live.map_or(0, char::len_utf8)]);
             live.into_iter().for_each(|c| put_escape(c, out));
         }
@@ -158,50 +158,61 @@ fn surrogate(json: &[u8]) -> Option<Half> {
     }
 }
 
-/// Writes the lines that pass as `passed` records, as their bytes come. A line of any length
-/// thus takes no memory, and its record is the same however it was cut.
+/// Joins the bytes that pass into `passed` records, so that output is always whole lines. A line
+/// longer than [`DEFAULT_LINE_CAP`] takes several, of which the later ones say `continues`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PassedLines {
-    is_open: bool,
-    /// CRs that may be part of the line's ending, or the start of a character.
-    held: [u8; Self::HELD],
-    held_len: usize,
+    line: Vec<u8>,
+    continues: bool,
 }
 
 impl PassedLines {
     /// Each terminal that a stream crosses adds one CR to an ending.
-    const HELD: usize = 4;
+    const RETURNS: usize = 4;
 
-    /// `scratch` is any buffer.
-    pub(crate) fn write(&mut self, bytes: &[u8], scratch: &mut Vec<u8>, out: &mut Vec<u8>) {
+    pub(crate) fn write(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if !core::mem::replace(&mut self.is_open, true) {
-                out.put(b"{\"event\":\"passed\",\"text\":\"");
+            // Short steps keep the buffer near the cap, however long the read is.
+            for step in part.strip_suffix(b"\n").unwrap_or(part).chunks(1 << 16) {
+                self.line.put(step);
+                if self.line.len() > DEFAULT_LINE_CAP {
+                    // A character has at most four bytes, and invalid UTF-8 may be cut anywhere.
+                    let least = DEFAULT_LINE_CAP - 4;
+                    let len = least + floor_boundary(&self.line[least..], 4);
+                    self.record(len, out);
+                    self.line.drain(..len);
+                    self.continues = true;
+                }
             }
-            scratch.clear();
-            scratch.put(&self.held[..self.held_len]);
-            scratch.put(part.strip_suffix(b"\n").unwrap_or(part));
-            let end = &scratch[scratch.len().saturating_sub(Self::HELD)..];
-            self.held_len = match end.iter().rev().take_while(|&&byte| byte == b'\r').count() {
-                0 => utf8::unfinished_len(end),
-                returns => returns,
-            };
-            let (text, held) = scratch.split_at(scratch.len() - self.held_len);
-            self.held[..held.len()].copy_from_slice(held);
-            Escaped(out).put(text);
             if part.ends_with(b"\n") {
-                self.close(out);
+                self.end_line(out);
             }
         }
     }
 
+    /// Writes the line that has begun, if one has.
+    #[inline]
     pub(crate) fn close(&mut self, out: &mut Vec<u8>) {
-        let Self { is_open, held, held_len } = core::mem::take(self);
-        if held[0] != b'\r' {
-            Escaped(out).put(&held[..held_len]);
+        if !self.line.is_empty() {
+            self.end_line(out);
         }
-        if is_open {
-            out.put(b"\"}\n");
+    }
+
+    pub(crate) fn give_back(&mut self) {
+        if self.line.is_empty() {
+            crate::give_back(&mut self.line);
         }
+    }
+
+    fn end_line(&mut self, out: &mut Vec<u8>) {
+        let last = self.line.iter().rev().take(Self::RETURNS);
+        self.record(self.line.len() - last.take_while(|&&byte| byte == b'\r').count(), out);
+        self.line.clear();
+        self.continues = false;
+    }
+
+    fn record(&self, len: usize, out: &mut Vec<u8>) {
+        let record = Record::new(out, "passed").text("text", Some(&self.line[..len]));
+        if self.continues { record.flag("continues", true) } else { record }.end();
     }
 }

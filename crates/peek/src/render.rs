@@ -4,6 +4,7 @@ mod closing;
 mod diff;
 mod json;
 mod memory;
+mod outputs;
 mod page;
 mod prose;
 mod tools;
@@ -11,11 +12,13 @@ mod trace;
 
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Edge, Entry, Span, View, fingerprint};
+use crate::fingerprint::fingerprint;
+use crate::model::{Echo, Edge, Entry, Span, View};
 use crate::record::PassedLines;
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
 use memory::{LASTING, Memory, NAME_LEN};
+use outputs::Outputs;
 use page::{Page, Style};
 use prose::{Flow, Voice};
 
@@ -53,6 +56,7 @@ pub(crate) struct Renderer {
     passed: PassedLines,
     page: Page,
     memory: Memory,
+    outputs: Outputs,
     open: Open,
     flow: Option<Flow>,
     /// The sub-agent of the event in hand: its call's id, and how deep it is.
@@ -87,6 +91,7 @@ impl Renderer {
     pub(crate) fn restart(&mut self) {
         self.close();
         self.memory.clear();
+        self.outputs.clear();
         self.enter(0);
         self.page.forget_ending();
     }
@@ -112,6 +117,7 @@ impl Renderer {
         [&mut self.scratch, &mut self.spare, &mut self.page.out]
             .into_iter()
             .for_each(crate::give_back);
+        self.passed.give_back();
     }
 
     /// Stands for a text that was said in this session.
@@ -130,6 +136,10 @@ impl Renderer {
     pub(crate) fn render(&mut self, view: &View<'_>, line: &[u8]) -> &[u8] {
         let decoded = view.decoded;
         self.page.out.clear();
+        if self.json {
+            // A window title may stand before the event.
+            self.passed.close(&mut self.page.out);
+        }
         self.page.follow(line);
         if decoded.begins_run {
             self.begin_run(view);
@@ -162,7 +172,9 @@ impl Renderer {
             End => self.end(view, entry),
             _ if self.passes_events() => {}
             ToolResult if verbose => self.output(view, entry),
+            ToolResult if !self.outputs.is_empty() => self.load_output(view, entry),
             ToolFailure => self.failure(view, entry),
+            ToolOutput => self.outputs.add(view, entry),
             Start if normal && self.header_due => self.header(view, entry),
             Status if normal && !self.json => self.status(view, entry),
             Prompt if verbose => self.marked(view, Style::DIM, "> ", entry),

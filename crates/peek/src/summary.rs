@@ -1,14 +1,21 @@
 //! What a whole stream comes to: its outcome, its answer, and what it took.
 
+mod answer;
+mod failure;
+
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Edge, Entry, Span, Totals, View};
+use crate::model::{Echo, Entry, IfLast, Scope, Totals, View};
 use crate::recent::Recent;
 use crate::record::Record;
-use crate::text::{Unescaper, floor_boundary};
-use crate::turn::Turn;
-use crate::{DEFAULT_LINE_CAP, Dialect, ItemKind, JSON_VERSION, MAX_TOOL_CALLS, Outcome, Signal};
+use crate::turn::{Tracker, Turn};
+use crate::{Dialect, Failure, ItemKind, JSON_VERSION, MAX_TOOL_CALLS, Outcome, Signal};
+use answer::LastAnswer;
+use failure::LastError;
+
+/// The most bytes kept of a session's id.
+const SESSION_ID_LEN: usize = 1024;
 
 /// The result of a run, from [`Peek::summary`](crate::Peek::summary). What the stream
 /// does not tell is `None`.
@@ -39,11 +46,9 @@ pub struct Summary {
     failures: u64,
     /// Whether each of the latest calls has failed, by its id.
     has_failed: Recent<bool, MAX_TOOL_CALLS>,
-    /// The turns that are over, and the steps of the one that is not.
     spent: Totals,
-    steps: Totals,
-    /// The latest cost so far, and the session that gave it.
-    running_cost: Option<(f64, u64)>,
+    session_id: Vec<u8>,
+    error: LastError,
 }
 
 impl Summary {
@@ -57,11 +62,30 @@ impl Summary {
         self.turn.outcome()
     }
 
-    /// The agent's last answer, made inert and cut at [`DEFAULT_LINE_CAP`] bytes. A run
-    /// that went on working after it, and did not succeed, has none.
+    /// The agent's last answer, made inert and cut at [`DEFAULT_LINE_CAP`](crate::DEFAULT_LINE_CAP)
+    /// bytes. A run that went on working after it, and did not succeed, has none.
     pub fn final_text(&self) -> Option<&str> {
-        let is_final = !self.answer.is_outdated || self.turn == Turn::Succeeded;
-        core::str::from_utf8(&self.answer.text).ok().filter(|text| is_final && !text.is_empty())
+        self.answer.text(self.turn == Turn::Succeeded)
+    }
+
+    /// The id of the last session, with which its CLI resumes it. It is never a sub-agent's.
+    pub fn session_id(&self) -> Option<&str> {
+        core::str::from_utf8(&self.session_id).ok().filter(|id| !id.is_empty())
+    }
+
+    /// Why the run failed. An unfinished run has one too, if an error or a retry was its last
+    /// word. It holds no text of the run.
+    pub fn failure(&self) -> Option<Failure> {
+        match self.outcome() {
+            Outcome::Success => None,
+            Outcome::Error => self.error.failure.or(Some(Failure::Other)),
+            Outcome::Unfinished => self.error.failure,
+        }
+    }
+
+    /// The CLI's own words for that [failure](Self::failure), as one inert line of at most 2 KiB.
+    pub fn failure_text(&self) -> Option<&str> {
+        self.failure().and(self.error.text())
     }
 
     /// How many tools were called, by sub-agents too.
@@ -75,19 +99,30 @@ impl Summary {
         self.tells_steps.then_some(self.failures)
     }
 
-    /// The input tokens of all turns. Each CLI has its own idea of whether cached ones count.
+    /// The input tokens of all turns as the CLI counts them: codex's include cached ones, and
+    /// claude's do not. To compare agents, use [`total_input_tokens`](Self::total_input_tokens).
     pub fn input_tokens(&self) -> Option<u64> {
-        self.totals().input
+        self.spent.tokens.input
+    }
+
+    /// All input tokens, for every agent alike: fresh, read from a cache and written to one.
+    pub fn total_input_tokens(&self) -> Option<u64> {
+        self.spent.tokens.total_input
+    }
+
+    /// The part of [those](Self::total_input_tokens) that was read from a cache.
+    pub fn cached_input_tokens(&self) -> Option<u64> {
+        self.spent.tokens.cached
     }
 
     /// The output tokens of all turns.
     pub fn output_tokens(&self) -> Option<u64> {
-        self.totals().output
+        self.spent.tokens.output
     }
 
     /// The cost of all turns. CLIs give 0 for a price that they do not know, so that is `None`.
     pub fn cost_usd(&self) -> Option<f64> {
-        self.totals().cost()
+        self.spent.cost()
     }
 
     /// The last line of [JSON output](crate::Peek::with_json), without its LF.
@@ -104,47 +139,41 @@ impl Summary {
             .text("final_text", self.final_text())
             .count("tool_calls", self.tool_calls())
             .count("tool_errors", self.tool_errors())
-            .usage(&self.totals())
+            .usage(&self.spent)
+            .text("session_id", self.session_id())
+            .text("failure", self.failure().map(Failure::name))
+            .text("failure_text", self.failure_text())
             .count("version", Some(JSON_VERSION.into()))
             .end();
     }
 
-    fn totals(&self) -> Totals {
-        let mut totals = self.spent;
-        totals.add(&self.steps);
-        totals.add_dollars(self.running_cost.map(|(dollars, _)| dollars));
-        totals
-    }
-
-    /// Adds an event of `session`. `steps` is the sum of the turn that it leaves open.
-    pub(crate) fn follow(&mut self, view: &View<'_>, signal: Signal, session: u64, steps: &Totals) {
+    /// Adds an event that `tracker` has followed.
+    pub(crate) fn follow(&mut self, view: &View<'_>, signal: Signal, tracker: &mut Tracker) {
         let event = view.decoded;
         if event.begins_run {
             self.has_failed.clear();
         }
+        if event.is_new_session {
+            self.session_id.clear();
+            view.write_clipped(event.session, SESSION_ID_LEN, &mut self.session_id);
+        }
+        if event.totals.scope != Scope::Nothing {
+            self.spent = tracker.sessions.spent();
+        }
         self.tells_steps |= signal != Signal::End;
-        if signal == Signal::End {
-            let mut turn = event.turn_totals;
-            // An end with no figures leaves those of its steps.
-            turn.input = turn.input.or(self.steps.input);
-            turn.output = turn.output.or(self.steps.output);
-            self.spent
-                .add(&Totals { dollars: turn.dollars.filter(|_| !turn.is_cost_running), ..turn });
-        } else if event.begins_run || event.is_new_session {
-            self.spent.add(&self.steps);
-        }
-        self.steps = *steps;
-        if let Some(dollars) = event.totals.cost().filter(|_| event.totals.is_cost_running) {
-            let earlier = self.running_cost.replace((dollars, session));
-            let is_other_process = |&(cost, from): &(f64, u64)| from != session || cost > dollars;
-            self.spent.add_dollars(earlier.filter(is_other_process).map(|(cost, _)| cost));
-        }
         event.entries.iter().for_each(|entry| self.count(view, entry));
-        if event.parent == Span::Empty {
-            let is_in_turn = event.turn.is_open() || event.gives_up;
-            self.answer.follow(view, !self.turn.is_open() && is_in_turn);
+        if !event.is_from_sub_agent() {
+            let is_in_turn = event.turn.is_open() || event.if_last == IfLast::GivesUp;
+            let opens_turn = !self.turn.is_open() && is_in_turn;
+            self.answer.follow(view, opens_turn);
+            self.error.follow(view, signal, self.turn);
         }
         (self.dialect, self.turn) = (event.dialect, event.turn);
+    }
+
+    /// Follows a change of the turn that no event made.
+    pub(crate) fn set_turn(&mut self, turn: Turn) {
+        self.turn = turn;
     }
 
     fn count(&mut self, view: &View<'_>, entry: &Entry) {
@@ -172,79 +201,4 @@ impl Summary {
     pub(crate) fn finish(&mut self) {
         self.answer.end_deltas();
     }
-}
-
-/// The last block of the agent's own text, whether it came whole, in deltas or both.
-#[derive(Clone, Debug, Default)]
-struct LastAnswer {
-    text: Vec<u8>,
-    /// Set while a further delta belongs to `text`.
-    deltas: Option<Unescaper>,
-    /// A tool call or a new turn came after `text`.
-    is_outdated: bool,
-    /// `text` is deltas that replaced an earlier answer.
-    follows_another: bool,
-    spare: Vec<u8>,
-}
-
-impl LastAnswer {
-    fn follow(&mut self, view: &View<'_>, opens_turn: bool) {
-        let event = view.decoded;
-        let is_void = event.edge == Edge::Abandoned && self.deltas.is_some();
-        self.is_outdated |= opens_turn;
-        if opens_turn || event.begins_run || event.edge != Edge::None {
-            self.end_deltas();
-        }
-        if is_void || event.begins_run && event.is_new_session {
-            self.text.clear();
-        }
-        for entry in &event.entries {
-            match (entry.kind, entry.text) {
-                (ItemKind::AnswerDelta, Span::Json(at)) => {
-                    if self.deltas.is_none() {
-                        self.follows_another = !self.text.is_empty();
-                        empty(&mut self.text);
-                    }
-                    let deltas = self.deltas.get_or_insert_default();
-                    if self.text.len() < DEFAULT_LINE_CAP {
-                        deltas.fragment(view.document.value(at as usize), &mut self.text);
-                    }
-                    self.is_outdated = false;
-                }
-                (ItemKind::Answer, _) => self.whole(view, entry),
-                (ItemKind::ToolCall, _) => {
-                    self.is_outdated |= entry.echo == Echo::None || self.deltas.is_some();
-                    self.end_deltas();
-                }
-                (ItemKind::Prompt | ItemKind::End, _) => self.end_deltas(),
-                _ => {}
-            }
-        }
-        self.text.truncate(floor_boundary(&self.text, DEFAULT_LINE_CAP));
-    }
-
-    fn whole(&mut self, view: &View<'_>, entry: &Entry) {
-        view.write(entry.text, Unescaper::default(), &mut self.spare);
-        let may_join = entry.echo == Echo::Repeats || self.deltas.is_some() && self.follows_another;
-        self.end_deltas();
-        let (whole, last) = (self.spare.trim_ascii(), self.text.trim_ascii());
-        // Some CLIs repeat all the answers of a turn as one text.
-        let is_joined = may_join && !last.is_empty() && whole.ends_with(last);
-        self.is_outdated &= whole.is_empty();
-        if !whole.is_empty() && !is_joined {
-            core::mem::swap(&mut self.text, &mut self.spare);
-        }
-        empty(&mut self.spare);
-    }
-
-    fn end_deltas(&mut self) {
-        if let Some(mut deltas) = self.deltas.take() {
-            deltas.flush(&mut self.text);
-        }
-    }
-}
-
-fn empty(buffer: &mut Vec<u8>) {
-    buffer.clear();
-    crate::give_back(buffer);
 }

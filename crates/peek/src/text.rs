@@ -9,16 +9,40 @@ pub(crate) use sink::{Clip, Sink, floor_boundary};
 
 const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
 
-/// `c`, or a visible stand-in if a terminal would act on it.
+/// Whether a terminal would act on `c`: it is a control other than LF and tab, or a mark that
+/// reorders text. No text that peek gives out holds one.
+#[inline]
+pub fn is_live(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `c`, or a visible stand-in if it is live.
 #[inline]
 fn inert(c: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
-        '\n' | '\t' => c,
+        _ if !is_live(c) => c,
         '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(c)).unwrap_or(REPLACEMENT),
         '\x7f' => '␡',
-        '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => REPLACEMENT,
-        _ => c,
+        _ => REPLACEMENT,
+    }
+}
+
+/// Writes what a program printed on a terminal, without its colours and the CRs of its lines.
+pub(crate) fn put_printed(mut bytes: &[u8], sink: &mut impl Sink) {
+    loop {
+        bytes = put_while(bytes, |rest| !matches!(rest, [] | [b'\r' | 0x1b, ..]), sink);
+        let skipped = match bytes {
+            [] => return,
+            [b'\r'] | [b'\r', b'\r' | b'\n', ..] => Some(0),
+            [0x1b, after @ ..] => style_len_after_esc(after),
+            _ => None,
+        };
+        if skipped.is_none() {
+            sink.put_char(inert(bytes[0].into()));
+        }
+        bytes = &bytes[1 + skipped.unwrap_or(0)..];
     }
 }
 
@@ -188,7 +212,7 @@ fn harmless_len(bytes: &[u8]) -> usize {
 fn past_harmless(bytes: &[u8], mut len: usize) -> usize {
     while bytes.get(len).is_some_and(|byte| !byte.is_ascii()) {
         match utf8::decode(&bytes[len..]) {
-            Some((c, width)) if inert(c) == c => len += width,
+            Some((c, width)) if !is_live(c) => len += width,
             _ => break,
         }
         if bytes.get(len).is_some_and(u8::is_ascii) {

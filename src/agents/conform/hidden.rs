@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use serde::de::IgnoredAny;
 
 use super::reader::{Reader, Reading};
 use super::report::Reason;
@@ -58,14 +57,17 @@ fn objects(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         loop {
             let start = at + line.get(at..)?.find_byte(b'{')?;
-            let mut values = serde_json::Deserializer::from_slice(&line[start..]).into_iter();
-            let Err(error) = values.next()?.map(|IgnoredAny| ()) else {
-                at = start + values.byte_offset();
-                return Some(start..at);
+            let read = match json::close(&line[start..], &mut 0) {
+                Ok(Some(len)) => {
+                    at = start + len;
+                    return Some(start..at);
+                }
+                Ok(None) => line.len() - start,
+                Err(fault) => fault,
             };
             // With the allowance spent, go on from the fault, which keeps the time linear.
-            allowance = allowance.saturating_sub(error.column());
-            at = start + if allowance > 0 { 1 } else { error.column().saturating_sub(1).max(1) };
+            allowance = allowance.saturating_sub(read);
+            at = start + if allowance > 0 { 1 } else { read.max(1) };
         }
     })
 }

@@ -13,6 +13,7 @@ use crate::agents::shared::json;
 
 /// Names from the stream are cut to this many characters in a report.
 const MAX_QUOTE_LEN: usize = 200;
+const MAX_BRACES_IN_TITLES: usize = 16;
 
 pub(super) enum Reading {
     Event {
@@ -30,6 +31,21 @@ pub(super) struct Reader(Peek);
 impl Reader {
     pub(super) fn new() -> Self {
         Self(Peek::new().with_verbosity(Verbosity::Quiet))
+    }
+
+    /// The JSON that peek finds on a line, which may stand behind window titles.
+    pub(super) fn json_on(line: &[u8]) -> Option<&[u8]> {
+        if !line.starts_with(b"\x1b]") {
+            return line.starts_with(b"{").then_some(line);
+        }
+        // peek holds back a brace only where an event may start.
+        let mut starts = memchr::memchr_iter(b'{', line).take(MAX_BRACES_IN_TITLES);
+        let start = starts.find(|&at| {
+            let mut peek = Peek::new();
+            peek.filter_into(&line[..=at], Duration::ZERO, &mut Vec::new());
+            peek.deadline().is_some()
+        })?;
+        Some(&line[start..]).filter(|json| json.starts_with(b"{\""))
     }
 
     /// Reads a line that starts with `{` and has no line end.

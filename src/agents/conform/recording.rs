@@ -5,13 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use serde::Serialize;
 
-use crate::agents::shared::json::{self, Decoded, Token};
-
-/// The longest line of a recording. An event at peek's cap fits, even in hex.
-pub(crate) const MAX_LINE_LEN: usize = 64 << 20;
-/// The newest two-way form. A record without `version` is of version 1.
-const TWO_WAY_VERSION: &str = "1";
-const BOM: &[u8] = b"\xef\xbb\xbf";
+use crate::agents::shared::json;
+use crate::agents::shared::record::{BOM, MAX_LINE_LEN, Record};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,7 +54,13 @@ pub(super) fn read(source: impl Read, mut each: impl FnMut(u64, Line<'_>)) -> io
                 form = Form::Chunks;
                 chunks.push(number, &bytes, &mut each);
             }
-            Some(Record::Bad(cause)) => each(number, Err(cause)),
+            Some(Record::Bad(cause)) => each(number, Err(format!("the record {cause}"))),
+            Some(Record::Later(_)) => {
+                each(
+                    number,
+                    Err("the record is of a later version than this ttysieve reads".into()),
+                );
+            }
             None if form == Form::Plain || !line.starts_with(b"{") => each(number, Ok(line)),
             None => match json::check(line) {
                 Ok(()) => each(number, Ok(line)),
@@ -90,48 +91,6 @@ fn without_line_end(mut line: &[u8]) -> &[u8] {
         line = rest;
     }
     line
-}
-
-/// A line that wraps output, as opposed to being it.
-enum Record<'a> {
-    Printed(Decoded<'a>),
-    Sent,
-    Chunk(Vec<u8>),
-    Bad(String),
-}
-
-impl<'a> Record<'a> {
-    fn parse(line: &'a [u8]) -> Option<Self> {
-        if !json::is_document(line) {
-            return None;
-        }
-        let members: Vec<_> = json::members(line).collect();
-        let get = |name: &str| members.iter().find(|(key, _)| *key == name.as_bytes());
-        let string = |name| match get(name)? {
-            (_, Token::String(inside)) => Some(&line[inside.clone()]),
-            _ => None,
-        };
-        let bad = |cause: &str| Some(Self::Bad(format!("the record {cause}")));
-        if get("type").is_some() {
-            return None;
-        }
-        if get("t").is_some() && get("hex").is_some() {
-            let bytes = string("hex").and_then(|hex| hex::decode(hex).ok());
-            return bytes.map(Self::Chunk).or_else(|| bad("has a `hex` that is not hex"));
-        }
-        get("dir").and(get("line"))?;
-        if let Some((_, version)) = get("version")
-            && !matches!(version, Token::Number(at) if &line[at.clone()] == TWO_WAY_VERSION.as_bytes())
-        {
-            return bad("is of a later version than this ttysieve reads");
-        }
-        match (string("dir"), string("line")) {
-            (Some(b"in"), Some(text)) => Some(Self::Printed(Decoded::string(text))),
-            (Some(b"out"), Some(_)) => Some(Self::Sent),
-            (_, Some(_)) => bad("has a `dir` that is neither \"in\" nor \"out\""),
-            (_, None) => bad("has a `line` that is not a string"),
-        }
-    }
 }
 
 /// Joins reads into lines.

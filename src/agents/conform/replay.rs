@@ -77,8 +77,10 @@ impl Replay {
         let mut tally = Tally { file: input.name().to_owned(), ..Tally::default() };
         let mut reader = Reader::new();
         let read = recording::read(input, |number, line| match line {
-            Ok(line) if line.starts_with(b"{") => self.json(number, line, &mut reader, &mut tally),
-            Ok(line) => tally.text(number, line),
+            Ok(line) => match Reader::json_on(line) {
+                Some(json) => self.json(number, json, &mut reader, &mut tally),
+                None => tally.text(number, line),
+            },
             Err(cause) => tally.fail(Some(number), Reason::BadRecord, cause),
         });
         let form = match read {

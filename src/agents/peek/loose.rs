@@ -11,6 +11,7 @@ use bstr::ByteSlice;
 use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Filter, Kind, Peek};
 
 use super::lines::Rewrite;
+use crate::agents::shared::json;
 
 /// How many of a line's braces are tried as the start of its events.
 const TRIES: usize = 8;
@@ -60,30 +61,30 @@ impl Loose {
 
     /// Writes the objects that end on `line`, or else the lines that they came from. If the
     /// line opens a further object, that is held.
-    fn settle(&mut self, run: Run, line: &[u8], prefix_words: usize, out: &mut Vec<u8>) {
-        let events = run.objects.iter().filter(|object| self.is_event(object)).count();
+    fn settle(&mut self, tail: Tail, line: &[u8], prefix_words: usize, out: &mut Vec<u8>) {
+        let events = tail.objects.iter().filter(|object| self.is_event(object)).count();
         self.follows_event = events > 0;
         if events > 0 {
             let is_in_place = self.open.is_none()
-                && run.objects.len() == 1
+                && tail.objects.len() == 1
                 && line.starts_with(b"{")
                 && line.trim_ascii_end().ends_with(b"}");
             self.tally.moved += u64::from(!is_in_place);
             let ending: &[u8] = if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
-            run.objects.iter().for_each(|object| out.extend([object, ending].concat()));
+            tail.objects.iter().for_each(|object| out.extend([object, ending].concat()));
             self.held.clear();
         }
-        let opening = line.rfind_byte(b'{').filter(|_| run.opens && !run.objects.is_empty());
+        let opening = line.rfind_byte(b'{').filter(|_| tail.opens && !tail.objects.is_empty());
         let (settled, rest) = line.split_at(opening.unwrap_or(line.len()));
         if events == 0 {
             self.held.extend_from_slice(settled);
         }
-        if !run.objects.is_empty() {
+        if !tail.objects.is_empty() {
             out.append(&mut self.held);
         }
         self.held.extend_from_slice(rest);
         let object = Object { json: b"{".to_vec(), depth: 1 };
-        self.open = run.opens.then_some(Indented { object, prefix_words });
+        self.open = tail.opens.then_some(Indented { object, prefix_words });
     }
 
     /// Adds a line to the open object, and says whether it belongs there.
@@ -94,16 +95,24 @@ impl Loose {
             &word[word.iter().position(u8::is_ascii_whitespace).unwrap_or(word.len())..]
         });
         let prefix_words = *prefix_words;
+        let len = object.json.len();
         match object.push(body) {
-            Some(_) if object.depth > 0 && self.held.len() < DEFAULT_LINE_CAP => {
+            Some(_)
+                if object.depth > 0
+                    && line.ends_with(b"\n")
+                    && self.held.len() < DEFAULT_LINE_CAP =>
+            {
                 self.held.extend_from_slice(line);
             }
             Some(rest) if object.depth == 0 => {
-                let Some(mut run) = Run::parse(rest) else { return false };
-                run.objects.insert(0, std::mem::take(&mut object.json));
-                self.settle(run, line, prefix_words, out);
+                let Some(mut tail) = Tail::parse(rest) else { return false };
+                tail.objects.insert(0, std::mem::take(&mut object.json));
+                self.settle(tail, line, prefix_words, out);
             }
-            _ => return false,
+            _ => {
+                object.json.truncate(len);
+                return false;
+            }
         }
         true
     }
@@ -114,15 +123,27 @@ impl Rewrite for Loose {
         if self.go_on(line, out) {
             return Ok(());
         }
-        if self.open.is_some() {
+        if let Some(Indented { object, .. }) = &self.open {
+            if self.tally.moved > 0 && !line.ends_with(b"\n") {
+                // The input ends in an indented event, which peek notices only on one line.
+                self.held.clone_from(&object.json);
+                self.held.extend_from_slice(line.trim_ascii_start());
+                self.flush(out);
+                return Ok(());
+            }
             self.flush(out);
         }
-        if let Some((start, run)) = find_run(line) {
+        let found = find_tail(line);
+        if let Ok((start, tail)) = found {
             let prefix = line[..start].trim_end_with(|c| c.is_whitespace() || c == '[');
-            self.settle(run, line, prefix.fields_with(|c| c.is_ascii_whitespace()).count(), out);
+            self.settle(tail, line, prefix.fields_with(|c| c.is_ascii_whitespace()).count(), out);
             return Ok(());
         }
         self.flush(out);
+        // Where events have prefixes, one that is cut off loses its own, so that peek notices.
+        let cut_at =
+            found.err().flatten().filter(|_| self.tally.moved > 0 && !line.ends_with(b"\n"));
+        let line = &line[cut_at.unwrap_or(0)..];
         let last_word = line.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next();
         match (last_word, std::mem::take(&mut self.follows_event)) {
             (Some(b"["), _) => self.held.extend_from_slice(line),
@@ -138,46 +159,47 @@ impl Rewrite for Loose {
     }
 }
 
-/// The first place from which a line has nothing but objects.
-fn find_run(line: &[u8]) -> Option<(usize, Run)> {
+/// The first place from which a line has nothing but objects. If there is none, the error is
+/// where an object starts that does not end.
+fn find_tail(line: &[u8]) -> Result<(usize, Tail), Option<usize>> {
     let mut from = 0;
     for _ in 0..TRIES {
-        let start = from + line[from..].find_byte(b'{')?;
-        if let Some(run) = Run::parse(&line[start..]) {
-            return Some((start, run));
+        let start = from + line[from..].find_byte(b'{').ok_or(None)?;
+        if let Some(tail) = Tail::parse(&line[start..]) {
+            return Ok((start, tail));
         }
         // What is inside some JSON is no event of its own, even if that JSON is cut off.
         let is_json = line[start + 1..].trim_ascii_start().starts_with(b"\"");
         let mut object = Object::default();
         from = match object.push(&line[start..]) {
             Some(rest) if object.depth == 0 => line.len() - rest.len(),
-            _ if is_json => return None,
+            _ if is_json => return Err(Some(start)),
             _ => start + 1,
         };
     }
-    None
+    Err(None)
 }
 
 /// The end of a line that has only objects and an array's punctuation.
 #[derive(Default)]
-struct Run {
+struct Tail {
     objects: Vec<Vec<u8>>,
     /// It ends with the `{` of a further one.
     opens: bool,
 }
 
-impl Run {
+impl Tail {
     fn parse(mut rest: &[u8]) -> Option<Self> {
-        let mut run = Self::default();
+        let mut tail = Self::default();
         loop {
             rest = rest.trim_start_with(|c| c.is_ascii_whitespace() || "[],".contains(c));
-            run.opens = rest.trim_ascii_end() == b"{";
-            if rest.is_empty() || run.opens {
-                return Some(run);
+            tail.opens = rest.trim_ascii_end() == b"{";
+            if rest.is_empty() || tail.opens {
+                return Some(tail);
             }
             let mut object = Object::default();
             rest = object.push(rest).filter(|_| rest.starts_with(b"{") && object.depth == 0)?;
-            run.objects.push(object.json);
+            tail.objects.push(object.json);
         }
     }
 }
@@ -203,28 +225,12 @@ impl Object {
         if line.starts_with(b"{") && !awaits_value {
             return None;
         }
-        let mut bytes = line.iter().enumerate();
-        while let Some((at, byte)) = bytes.next() {
-            match byte {
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' if self.depth > 1 => self.depth -= 1,
-                b'}' => {
-                    self.json.extend_from_slice(&line[..=at]);
-                    self.depth = 0;
-                    return Some(&line[at + 1..]);
-                }
-                b'"' => loop {
-                    match bytes.next()?.1 {
-                        b'"' => break,
-                        b'\\' => _ = bytes.next(),
-                        _ => {}
-                    }
-                },
-                _ if b" \t\r\n,:+-.0123456789Etruefalsn".contains(byte) => {}
-                _ => return None,
-            }
-        }
-        self.json.extend_from_slice(line.trim_ascii_end());
-        Some(&[])
+        let Some(end) = json::close(line, &mut self.depth).ok()? else {
+            self.json.extend_from_slice(line.trim_ascii_end());
+            return Some(&[]);
+        };
+        self.json.extend_from_slice(&line[..end]);
+        self.depth = 0;
+        Some(&line[end..])
     }
 }

@@ -1,26 +1,37 @@
-//! Replays a file that `capture` wrote.
+//! Replays a recording: a file that `capture` wrote, or the reads of a PTY.
 
-use std::io::{self, Cursor, Read};
+use std::io;
 
 use bstr::ByteSlice;
-use serde::Deserialize;
+use ttysieve_peek::DEFAULT_KEY_TIMEOUT;
 
 use super::lines::{Rewrite, Rewritten};
+use crate::agents::shared::record::{BOM, Record, VERSION};
 use crate::common::input::Input;
 
-/// The start of a file, in which its first record must begin.
-const FIRST_READ_LEN: u64 = 128 << 10;
+/// The start of an input, in which its first record must begin.
+const START_LEN: usize = 64 << 10;
 
-/// What the command printed, if `file` is such a file, or else all of `file`.
-pub(super) fn printed(mut file: Input) -> io::Result<Box<dyn Read + Send>> {
-    let (mut start, replay) = (Vec::new(), Replay { name: file.name().to_owned(), number: 0 });
-    file.by_ref().take(FIRST_READ_LEN).read_to_end(&mut start)?;
-    // A long record is cut off here, so `capture`'s own order of keys must do for it.
+/// What the command printed, if `input` is a recording, or else all of `input`.
+pub(super) fn printed(mut input: Input) -> io::Result<Input> {
+    // A pipe is waited for only while its first line may become a record, and no longer than
+    // peek itself would hold that line.
+    let is_live = input.is_live();
+    let start = input.look_ahead(START_LEN, DEFAULT_KEY_TIMEOUT, |start| {
+        is_live && (!start.starts_with(b"{") || start.contains(&b'\n'))
+    });
+    let start = start.strip_prefix(BOM).unwrap_or(start);
     let first = start.lines().find(|line| line.starts_with(b"{")).unwrap_or_default();
-    let is_capture =
-        first.starts_with(b"{\"dir\"") || serde_json::from_slice::<Record>(first).is_ok();
-    let whole = Cursor::new(start).chain(file);
-    Ok(if is_capture { Box::new(Rewritten::new(whole, replay)) } else { Box::new(whole) })
+    // A long record is cut off here, so `capture`'s own spelling must do for it.
+    let is_recording = [r#"{"dir":"in","line":"#, r#"{"dir":"out","line":"#]
+        .iter()
+        .any(|opening| first.starts_with(opening.as_bytes()))
+        || !matches!(Record::parse(first), None | Some(Record::Bad(_)));
+    if !is_recording {
+        return Ok(input);
+    }
+    let replay = Replay { name: input.name().to_owned(), number: 0 };
+    input.through(|input| Ok(Rewritten::new(input, replay)))
 }
 
 struct Replay {
@@ -28,34 +39,21 @@ struct Replay {
     number: u64,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Record {
-    dir: Direction,
-    line: String,
-    version: Option<u64>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Direction {
-    In,
-    Out,
-}
-
 impl Rewrite for Replay {
     fn line(&mut self, line: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         self.number += 1;
-        match serde_json::from_slice(line) {
-            Ok(Record { version: Some(version @ 2..), .. }) => {
-                let Self { name, number } = self;
+        match Record::parse(line) {
+            Some(Record::Printed(text)) => out.extend([text.text(), b"\n"].concat()),
+            Some(Record::Chunk(bytes)) => out.extend(bytes),
+            Some(Record::Sent) => {}
+            Some(Record::Later(version)) => {
+                let (Self { name, number }, version) = (self, version.as_bstr());
                 return Err(io::Error::other(format!(
-                    "cannot read {name}: line {number} is of version {version}, and this ttysieve reads 1"
+                    "cannot read {name}: line {number} is of version {version}, and this ttysieve \
+                     reads {VERSION}"
                 )));
             }
-            Ok(Record { dir: Direction::In, line, .. }) => out.extend(line.bytes().chain([b'\n'])),
-            Ok(Record { dir: Direction::Out, .. }) => {}
-            Err(_) => out.extend_from_slice(line),
+            Some(Record::Bad(_)) | None => out.extend_from_slice(line),
         }
         Ok(())
     }

@@ -35,34 +35,58 @@ pub(crate) enum Token {
 
 /// The tokens of `text`, which must have passed [`check`].
 pub(crate) fn tokens(text: &[u8]) -> impl Iterator<Item = Token> {
-    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b':');
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at + text.get(at..)?.iter().position(|byte| !is_gap(byte))?;
-        at = start + 1;
-        Some(match text[start] {
-            b'{' => Token::Object,
-            b'[' => Token::Array,
-            b'}' | b']' => Token::Close,
-            b'"' => {
-                let inside = at..closing_quote(text, at)?;
-                at = inside.end + 1;
-                match text[at..].trim_ascii_start().first() {
-                    Some(b':') => Token::Key(inside),
-                    _ => Token::String(inside),
-                }
-            }
-            first => {
-                let is_inside = |byte: &&u8| !is_gap(byte) && !matches!(byte, b'}' | b']');
-                at += text[at..].iter().take_while(is_inside).count();
-                match first {
-                    b't' | b'f' => Token::Boolean,
-                    b'n' => Token::Null,
-                    _ => Token::Number(start..at),
-                }
-            }
-        })
+        let (token, range) = token_after(text, at).ok()??;
+        at = range.end;
+        Some(token)
     })
+}
+
+/// Follows the brackets in one line of some JSON, `depth` of which are open before it, and gives
+/// the offset after the one that closes the last. If the line cannot be JSON, the error is the
+/// offset at which that shows. The grammar is not checked.
+pub(crate) fn close(line: &[u8], depth: &mut usize) -> Result<Option<usize>, usize> {
+    let mut at = 0;
+    while let Some((token, range)) = token_after(line, at)? {
+        at = range.end;
+        match token {
+            Token::Object | Token::Array => *depth += 1,
+            Token::Close if *depth > 1 => *depth -= 1,
+            Token::Close if line[range.start] == b'}' => return Ok(Some(at)),
+            Token::Close => return Err(range.start),
+            _ => {}
+        }
+    }
+    Ok(None)
+}
+
+/// The next token from `at` on and where it is, or the offset at which none can be read.
+fn token_after(text: &[u8], at: usize) -> Result<Option<(Token, Range<usize>)>, usize> {
+    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b':');
+    let Some(gap) = text[at..].iter().position(|byte| !is_gap(byte)) else { return Ok(None) };
+    let start = at + gap;
+    let (token, len) = match text[start..] {
+        [b'{', ..] => (Token::Object, 1),
+        [b'[', ..] => (Token::Array, 1),
+        [b'}' | b']', ..] => (Token::Close, 1),
+        [b't', b'r', b'u', b'e', ..] => (Token::Boolean, 4),
+        [b'f', b'a', b'l', b's', b'e', ..] => (Token::Boolean, 5),
+        [b'n', b'u', b'l', b'l', ..] => (Token::Null, 4),
+        [b'"', ..] => {
+            let inside = start + 1..closing_quote(text, start + 1).ok_or(text.len())?;
+            let is_key = text[inside.end + 1..].trim_ascii_start().starts_with(b":");
+            let len = inside.len() + 2;
+            (if is_key { Token::Key(inside) } else { Token::String(inside) }, len)
+        }
+        [b'-' | b'0'..=b'9', ..] => {
+            let len =
+                text[start..].iter().take_while(|byte| b"+-.0123456789Ee".contains(byte)).count();
+            (Token::Number(start..start + len), len)
+        }
+        _ => return Err(start),
+    };
+    Ok(Some((token, start..start + len)))
 }
 
 fn closing_quote(text: &[u8], mut at: usize) -> Option<usize> {

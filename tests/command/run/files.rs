@@ -87,7 +87,16 @@ fn the_last_record_has_peeks_summary_in_every_dialect() {
         let recording = fs::read(fixture(name)).unwrap();
         let events = stdout(&ttysieve(&["peek", "--json"], &recording));
         let mut summary: Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
-        let left_out = ["event", "final_text", "version"];
+        let left_out = [
+            "event",
+            "final_text",
+            "failure_text",
+            "version",
+            "session_id",
+            "failure",
+            "total_input_tokens",
+            "cached_input_tokens",
+        ];
         summary.as_object_mut().unwrap().retain(|key, _| !left_out.contains(&key.as_str()));
 
         let mut run = Run::start(&["--journal", "j"], &format!(r#"cat "$FIXTURES/{name}""#));

@@ -161,7 +161,7 @@ pub fn check_details(mut stream: &[u8], settings: Settings) {
             assert_inert(&line);
         }
         let Some(event) = event else { continue };
-        assert_eq!(event.success().is_some(), event.signal() == Signal::End);
+        assert_eq!(event.outcome().is_some(), event.signal() == Signal::End);
         let texts =
             event.items().flat_map(|item| [item.id(), item.name(), item.text(), item.note()]);
         for text in texts.chain([event.new_session(), event.parent()]).flatten() {

@@ -122,6 +122,15 @@ fn parse(line: &[u8]) -> (Result<(), Stop>, bool) {
     (result, parser.has_key)
 }
 
+/// Whether `bytes` are any number of whole window titles.
+fn is_titles(bytes: &[u8]) -> bool {
+    let [0x1b, b']', b'0'..=b'2', b';', rest @ ..] = bytes else { return bytes.is_empty() };
+    match &rest[rest.iter().take_while(|&&byte| byte >= b' ').count()..] {
+        [0x07, rest @ ..] | [0x1b, b'\\', rest @ ..] => is_titles(rest),
+        _ => false,
+    }
+}
+
 /// A stretch of the stream.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Stretch {
@@ -131,7 +140,8 @@ pub(crate) enum Stretch {
 
 pub(crate) struct Twin {
     cap: usize,
-    mid_line: bool,
+    /// What has passed of this line. After a gap it is no title.
+    lead: Vec<u8>,
     pub(crate) held: Vec<u8>,
     pub(crate) deadline: Option<Duration>,
     stretches: Vec<Stretch>,
@@ -139,13 +149,13 @@ pub(crate) struct Twin {
 
 impl Twin {
     pub(crate) fn new(cap: usize) -> Self {
-        Self { cap, mid_line: false, held: Vec::new(), deadline: None, stretches: Vec::new() }
+        Self { cap, lead: Vec::new(), held: Vec::new(), deadline: None, stretches: Vec::new() }
     }
 
     pub(crate) fn feed(&mut self, chunk: &[u8], now: Duration) {
-        for part in chunk.split_inclusive(|&byte| byte == b'\n') {
+        for part in chunk.split_inclusive(|&byte| matches!(byte, b'\n' | 0x07 | b'\\')) {
             self.held.extend(part);
-            if self.mid_line || self.held[0] != b'{' {
+            if self.held[0] != b'{' || self.lead.len() > 1024 || !is_titles(&self.lead) {
                 self.release(false);
                 continue;
             }
@@ -167,7 +177,7 @@ impl Twin {
     }
 
     pub(crate) fn reset(&mut self) {
-        (self.held, self.deadline, self.mid_line) = (Vec::new(), None, true);
+        (self.held, self.deadline, self.lead) = (Vec::new(), None, b"gap".to_vec());
     }
 
     pub(crate) fn finish(mut self) -> Vec<Stretch> {
@@ -179,7 +189,11 @@ impl Twin {
 
     fn release(&mut self, is_json: bool) {
         let bytes = std::mem::take(&mut self.held);
-        (self.deadline, self.mid_line) = (None, !bytes.ends_with(b"\n"));
+        self.deadline = None;
+        self.lead.extend(&bytes);
+        if bytes.ends_with(b"\n") {
+            self.lead.clear();
+        }
         match self.stretches.last_mut() {
             _ if is_json => self.stretches.push(Stretch::JsonLine(bytes)),
             Some(Stretch::Plain(run)) => run.extend(bytes),

@@ -3,156 +3,260 @@
 //! A response does not say what it answers, so it is told by its keys. Other JSON-RPC traffic
 //! has none of them, and passes.
 
+mod terminals;
 pub(super) mod tool;
+mod update;
 
-use super::{Claim, Description, Line, Types, gist, one_of};
+use super::{Claim, Description, Line, Types, UNTYPED, gist, one_of};
 use crate::Cause;
-use crate::ItemKind::{
-    self, Answer, AnswerDelta, Error, Notice, Prompt, Retry, Start, Thinking, ThinkingDelta,
-    Unknown, Warning,
-};
+use crate::ItemKind::{Error, Notice, Prompt, Start, Warning};
 use crate::Signal::{self, Bookkeeping, Progress};
+use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Fixed, Quote};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::Word::{Because, Fixed, Quote};
+use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
 use crate::turn::Turn;
+use terminals::Terminals;
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "acp",
     program: "",
     versions: &["0.72.0-gemini", "1.0.102-copilot"],
     names_sessions: true,
-    types: Types::Absent,
+    types: Types::Like(&[UNTYPED]),
     claims,
     is_weak: None,
-    decode,
     buffers: |_| None,
 };
 
-// The memo's flags.
-/// The agent has introduced itself. Until then it may be copilot, whose errors pose as answers.
-const IS_NOT_COPILOT: u8 = 1;
-/// The last thing that the agent said was an error.
-const HAS_FAILED: u8 = 2;
+/// Ids are kept as fingerprints, with 0 for none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// The stream was read from its start, where the agent introduces itself.
+    is_introduced: bool,
+    /// Until then the agent may be copilot, whose errors pose as answers.
+    is_not_copilot: bool,
+    /// The last thing that the agent said was such an error.
+    has_failed: bool,
+    /// It reports its state, as from version 2 on, and only that ends a turn.
+    has_states: bool,
+    /// The stream holds the editor's side too.
+    is_two_way: bool,
+    /// The id of the answer that is arriving.
+    message: u64,
+    /// The ids of the editor's open prompt, and of the agent's last open request.
+    prompt: u64,
+    request: u64,
+    /// One more than the id of the last response, or 0 if that was no number.
+    next_response: u64,
+    terminals: Terminals,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     if !line.get("jsonrpc").is_string() {
         return Claim::No;
     }
     let (params, result) = (line.get("params"), line.get("result"));
+    // MCP has these keys too, but its versions are dates.
+    let has_version = |about: Value<'_>| about.get("protocolVersion").has_type(Type::Number);
+    let has_session = || params.get("sessionId").is_string();
     let is_marked = match line.get("method").raw() {
         b"session/update" => params.get("update").get("sessionUpdate").is_string(),
-        b"session/request_permission" => params.get("toolCall").exists(),
-        b"session/prompt" => params.pick(["sessionId", "prompt"]).iter().all(|key| key.exists()),
+        b"session/request_permission" => {
+            params.get("toolCall").exists() || has_session() && params.get("options").exists()
+        }
+        b"session/prompt" => has_session() && params.get("prompt").exists(),
+        b"initialize" => has_version(params),
         b"" => {
-            let [capabilities, stop, role] =
-                result.pick(["agentCapabilities", "stopReason", "role"]);
+            let [capabilities, info, stop, role] =
+                result.pick(["agentCapabilities", "info", "stopReason", "role"]);
             // MCP's sampling has a stop reason too, beside a role.
             let is_end = one_of!(stop.raw(); "end_turn" "max_tokens" "max_turn_requests" "refusal" "cancelled");
-            capabilities.exists() || is_end.is_some() && !role.exists()
+            capabilities.exists()
+                || info.exists() && has_version(result)
+                || is_end.is_some() && !role.exists()
         }
         _ => false,
     };
     Claim::of(is_marked, true)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let (method, params) = (line.get("method"), line.get("params"));
-    out.session = params.get("sessionId").into();
-    Ok(match method.raw() {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let [method, params, id] = line.root.pick(["method", "params", "id"]);
+    let turn = line.enter(params.get("sessionId"), out);
+    let name = match method.raw() {
         b"session/update" => {
-            return update(need(params.get("update"), "params.update", Type::Object)?, out);
+            let about = need(params.get("update"), "params.update", Type::Object)?;
+            return update::decode(about, turn, memo, out);
         }
-        b"" => return response(line, out),
+        b"" => return response(line, memo, out),
         b"session/request_permission" => {
-            tool::ask(params.get("toolCall"), out);
-            ("session/request_permission", Bookkeeping)
+            memo.request = id_of(id);
+            tool::ask(id, params, out);
+            "session/request_permission"
+        }
+        b"elicitation/create" => {
+            memo.request = id_of(id);
+            let [message, call] = params.pick(["message", "toolCallId"]);
+            out.ask(id, call, &[Fixed("asks for input"), Because(message)]);
+            "elicitation/create"
+        }
+        b"$/cancel_request" => {
+            out.answers(params.get("requestId"));
+            "$/cancel_request"
         }
         b"session/prompt" => {
+            (memo.is_two_way, memo.prompt) = (true, id_of(id));
             out.push(Entry::new(Start, Span::Empty));
             out.push(Entry::new(Prompt, params.get("prompt")));
-            ("session/prompt", Bookkeeping)
+            "session/prompt"
         }
-        b"initialize" if params.get("protocolVersion").has_type(Type::Number) => {
-            ("initialize", Bookkeeping)
-        }
+        b"initialize" if params.get("protocolVersion").has_type(Type::Number) => "initialize",
         name => {
-            let name = one_of! { name;
-                "authenticate" "session/new" "session/load" "session/resume" "session/fork"
-                "session/list" "session/close" "session/cancel" "session/set_mode"
-                "session/set_model" "session/set_config_option" "fs/read_text_file"
-                "fs/write_text_file" "terminal/create" "terminal/output" "terminal/wait_for_exit"
-                "terminal/kill" "terminal/release"
+            let agents = one_of! { name;
+                "fs/read_text_file" "fs/write_text_file" "terminal/create" "terminal/output"
+                "terminal/wait_for_exit" "terminal/kill" "terminal/release"
             };
-            (name.ok_or(Miss::new(Cause::Foreign))?, Bookkeeping)
+            if agents.is_some() {
+                memo.request = id_of(id);
+            }
+            let others = one_of! { name;
+                "authenticate" "logout" "auth/login" "auth/logout" "auth/status"
+                "auth/status_update" "quota/status" "quota/status_update" "providers/list"
+                "providers/set" "providers/disable" "proxy/initialize" "proxy/successor"
+                "mcp/message" "elicitation/complete" "terminal/cancel" "tool_call/cancel"
+                "session/new" "session/load" "session/resume" "session/fork" "session/list"
+                "session/close" "session/delete" "session/archive" "session/unarchive"
+                "session/cancel" "session/options" "session/status" "session/set_mode"
+                "session/set_model" "session/set_title" "session/set_config_option"
+            };
+            agents.or(others).ok_or(Miss::new(Cause::Foreign))?
         }
-    })
+    };
+    Ok((name, Bookkeeping))
 }
 
-fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    const NO_SUCH_METHOD: &[u8] = b"-32601";
-    const NO_SUCH_FILE: &[u8] = b"-32002";
-    let (result, error) = (line.get("result"), line.get("error"));
-    let is_next = out.memo.is_next(line.get("id"));
+fn response(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let [id, result, error] = line.root.pick(["id", "result", "error"]);
+    // Of two ids that are no numbers, such as UUIDs, either may follow the other.
+    let serial = id.count();
+    let next = serial.map_or(0, |serial| serial.wrapping_add(1));
+    let is_next = core::mem::replace(&mut memo.next_response, next) == serial.unwrap_or(0);
     if error.is_set() {
         // After a success, only the answer to the editor's next request can be the agent's.
-        if out.turn == Turn::Succeeded && !is_next {
+        if line.turn() == Turn::Succeeded && !is_next {
             return Err(Miss::new(Cause::Foreign));
         }
-        let [code, data] = error.pick(["code", "data"]);
-        let why = Because(data.get("details").either(data));
-        let reason = out.phrase(&[Quote(error.get("message").either(code)), why]);
-        // Either side may ask for what the other lacks. Any other error fails a prompt, or
-        // the set-up that a prompt needs.
-        if matches!(code.digits(), Some(NO_SUCH_METHOD | NO_SUCH_FILE)) {
-            out.push(Entry::new(Warning, reason));
-            return Ok(("error", Signal::Error));
-        }
-        return Ok(("error", out.end(false, reason, Span::Empty)));
+        return Ok(("error", refusal(line, id, error, memo, out)));
     }
-    let [stop, usage, session, capabilities, agent, models, role] = result.pick([
+    let [stop, usage, session, capabilities, agent, info, models, role] = result.pick([
         "stopReason",
         "usage",
         "sessionId",
         "agentCapabilities",
         "agentInfo",
+        "info",
         "models",
         "role",
     ]);
     if stop.is_string() && !role.exists() {
-        out.totals = Totals::of_tokens(usage.pick(["inputTokens", "outputTokens"]));
-        return Ok(("result/prompt", end(stop, out)));
+        out.totals = totals(usage);
+        memo.prompt = 0;
+        return Ok(("result/prompt", end(stop, error, memo, out)));
     }
     if session.is_string() {
         out.session = session.into();
         out.begin_run(models.get("currentModelId"));
         return Ok(("result/session", Bookkeeping));
     }
-    if capabilities.exists() || agent.exists() {
-        out.memo.set(IS_NOT_COPILOT, !agent.get("name").is("Copilot"));
+    let has_version = result.get("protocolVersion").has_type(Type::Number);
+    if capabilities.exists() || agent.exists() || has_version {
+        memo.is_introduced = true;
+        memo.is_not_copilot = !agent.either(info).get("name").is("Copilot");
         return Ok(("result/initialize", Bookkeeping));
     }
+    let is_editors = memo.is_two_way && memo.request != 0 && id_of(id) == memo.request;
+    if is_editors || result.pick(["outcome", "action"]).iter().any(|key| key.exists()) {
+        memo.request = if is_editors { 0 } else { memo.request };
+        out.answers(id);
+    }
     let is_own = |(key, _): (&[u8], _)| {
-        matches!(
-            key,
-            b"_meta"
-                | b"modes"
-                | b"models"
-                | b"configOptions"
-                | b"sessions"
-                | b"messageId"
-                | b"outcome"
-        )
+        const KEYS: &str = "_meta modes models configOptions availableCommands sessions nextCursor \
+            messageId outcome action title status state accounts pools providers terminalId \
+            output truncated exitStatus exitCode signal";
+        KEYS.split(' ').any(|own| own.as_bytes() == key)
+            // A file's text, or what a person filled in. MCP's `content` is an array.
+            || key == b"content" && !result.get("content").has_type(Type::Array)
     };
     let is_known = result.exists() && !result.has_type(Type::Array) && result.members().all(is_own);
     is_known.then_some(("result", Bookkeeping)).ok_or(Miss::new(Cause::Foreign))
 }
 
-/// Ends a turn for this stop reason.
-pub(super) fn end(stop: Value<'_>, out: &mut Decoded) -> Signal {
-    let failed = out.memo.set(HAS_FAILED, false) || stop.is("error");
-    let note = if stop.is("end_turn") || stop.is("EndTurn") { Span::Empty } else { stop.into() };
-    out.end(!failed, Span::Empty, note)
+/// An error in a response. It fails the turn if it may answer the prompt, or the set-up that a
+/// prompt needs.
+fn refusal(
+    line: &Line<'_>,
+    id: Value<'_>,
+    error: Value<'_>,
+    memo: &mut Memo,
+    out: &mut Decoded,
+) -> Signal {
+    const NO_SUCH_METHOD: &[u8] = b"-32601";
+    const NO_SUCH_FILE: &[u8] = b"-32002";
+    const CANCELLED: &[u8] = b"-32800";
+    let (reason, key) = (reason(error, out), id_of(id));
+    let code = error.get("code").digits();
+    // Each side numbers its own requests, so an id alone tells only if both sides are here.
+    let answers_agent =
+        key != 0 && key == memo.request && (memo.is_two_way || code == Some(CANCELLED));
+    let answers_other = memo.prompt != 0 && key != memo.prompt && line.is_any_turn_open();
+    if answers_agent {
+        memo.request = 0;
+        out.answers(id);
+    }
+    if answers_agent || answers_other || matches!(code, Some(NO_SUCH_METHOD | NO_SUCH_FILE)) {
+        out.push(Entry::new(Warning, reason));
+        return Signal::Error;
+    }
+    if memo.has_states && line.is_any_turn_open() {
+        out.push(Entry::new(Error, reason));
+        out.may_be_fatal();
+        return Signal::Error;
+    }
+    memo.prompt = 0;
+    out.end(false, reason, Span::Empty)
+}
+
+fn reason(error: Value<'_>, out: &mut Decoded) -> Span {
+    let [code, message, data] = error.pick(["code", "message", "data"]);
+    out.set_error_codes([code; 2]);
+    out.phrase(&[Quote(message.either(code)), Because(data.get("details").either(data))])
+}
+
+fn totals(usage: Value<'_>) -> Totals {
+    let counts =
+        usage.pick(["inputTokens", "cachedReadTokens", "cachedWriteTokens", "outputTokens"]);
+    // Agents differ on whether their input has the cache in it, and their output the thoughts.
+    let [total, thoughts] = usage.pick(["totalTokens", "thoughtTokens"]).map(Value::count);
+    let tokens = Tokens::with_cache_beside(counts);
+    let with_thoughts =
+        tokens.in_and_out().zip(thoughts).map(|(sum, more)| sum.saturating_add(more));
+    let is_all_told = total.is_some() && total == with_thoughts && total != Some(tokens.all());
+    Totals::of_turn(tokens.checked_against(if is_all_told { tokens.in_and_out() } else { total }))
+}
+
+/// What cut a turn short, if its stop reason says that something did.
+pub(super) fn stop_note(stop: Value<'_>) -> Span {
+    if stop.is("end_turn") || stop.is("EndTurn") { Span::Empty } else { stop.into() }
+}
+
+fn end(stop: Value<'_>, error: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
+    if error.is_telling() {
+        let why =
+            if error.get("message").has_text() { reason(error, out) } else { Span::reason(error) };
+        return out.end(false, why, Span::Empty);
+    }
+    let has_failed = !out.is_from_sub_agent() && core::mem::take(&mut memo.has_failed);
+    out.end(!has_failed && !stop.is("error"), Span::Empty, stop_note(stop))
 }
 
 pub(super) fn plan(entries: Value<'_>, out: &mut Decoded) -> Signal {
@@ -160,130 +264,4 @@ pub(super) fn plan(entries: Value<'_>, out: &mut Decoded) -> Signal {
     let note = out.fixed("plan");
     out.push(Entry::new(Notice, progress).note(note));
     Progress
-}
-
-fn update(update: Value<'_>, out: &mut Decoded) -> Verdict {
-    let [kind, content] = update.pick(["sessionUpdate", "content"]);
-    let mut prose = |kind, name| {
-        out.push(Entry::new(kind, content));
-        Ok((name, if kind == Prompt { Bookkeeping } else { Progress }))
-    };
-    Ok(match kind.raw() {
-        b"agent_message_chunk" => ("agent_message_chunk", answer(update, content, out)?),
-        b"agent_thought_chunk" => ("agent_thought_chunk", chunk(ThinkingDelta, content, out)?),
-        b"user_message_chunk" => {
-            chunk(Prompt, content, out)?;
-            ("user_message_chunk", Bookkeeping)
-        }
-        b"agent_message" => return prose(Answer, "agent_message"),
-        b"agent_thought" => return prose(Thinking, "agent_thought"),
-        b"user_message" => return prose(Prompt, "user_message"),
-        b"tool_call" => {
-            out.memo.set(HAS_FAILED, false);
-            ("tool_call", tool::decode(update, true, out)?)
-        }
-        b"tool_call_update" => ("tool_call_update", tool::decode(update, false, out)?),
-        b"plan" => ("plan", plan(update.get("entries"), out)),
-        b"plan_update" => ("plan_update", plan(update.get("plan").get("entries"), out)),
-        b"usage_update" => {
-            let [amount, currency] = update.get("cost").pick(["amount", "currency"]);
-            out.totals.dollars = amount.number().filter(|_| currency.is("USD"));
-            out.totals.is_cost_running = true;
-            ("usage_update", Bookkeeping)
-        }
-        b"state_update" => ("state_update", state(update, out)),
-        b"notice" => {
-            let [severity, title, description] = update.pick(["severity", "title", "description"]);
-            let (kind, signal) = match severity.raw() {
-                b"error" => (Error, Signal::Error),
-                b"warning" => (Warning, Bookkeeping),
-                _ => (Notice, Bookkeeping),
-            };
-            out.say(kind, &[Quote(title), Because(description)]);
-            ("notice", signal)
-        }
-        b"compaction_update" if update.get("status").is("failed") => {
-            out.say(Error, &[Fixed("compacting failed"), Because(update.get("error"))]);
-            ("compaction_update", Signal::Error)
-        }
-        name => {
-            let progress = one_of! { name;
-                "tool_call_content_chunk" "terminal_output_chunk" "compaction_summary_chunk"
-            };
-            let bookkeeping = one_of! { name;
-                "available_commands_update" "current_mode_update" "config_option_update"
-                "session_info_update" "plan_removed" "compaction_update" "terminal_update"
-                "subagent_update" "replay_complete" "prompt_suggestions_update"
-            };
-            out.is_background = true;
-            let known = progress
-                .map(|name| (name, Progress))
-                .or(bookkeeping.map(|name| (name, Bookkeeping)));
-            known.ok_or_else(|| Miss::unknown_subtype("params.update.sessionUpdate", kind))?
-        }
-    })
-}
-
-fn chunk(kind: ItemKind, block: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
-    let [of, text] = need(block, "params.update.content", Type::Object)?.pick(["type", "text"]);
-    match of.raw() {
-        b"text" => {
-            out.push(Entry::new(kind, need(text, "params.update.content.text", Type::String)?))
-        }
-        b"image" | b"audio" | b"resource" | b"resource_link" => {
-            out.say(Notice, &[Around("[", of, "]"), Around(" ", block.get("uri"), "")]);
-        }
-        _ => out.push(Entry::new(Unknown, Span::Empty).name(of)),
-    }
-    Ok(Progress)
-}
-
-fn answer(update: Value<'_>, block: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
-    if let Some(kind) = copilot_aside(block.get("text"), out) {
-        out.push(Entry::new(kind, block.get("text")));
-        out.memo.set(HAS_FAILED, kind == Error);
-        return Ok(if kind == Notice { Bookkeeping } else { Signal::Error });
-    }
-    let message = update.get("messageId");
-    if message.has_text() && !out.memo.is_again(message) {
-        out.edge = Edge::Block;
-    }
-    out.memo.set(HAS_FAILED, false);
-    chunk(AnswerDelta, block, out)
-}
-
-/// copilot sends its own messages as chunks of the answer. Each is one whole chunk behind a
-/// label, and is longer than the few words in a chunk of a model's.
-fn copilot_aside(text: Value<'_>, out: &Decoded) -> Option<ItemKind> {
-    const LONGEST_CHUNK: usize = 32;
-    if out.memo.has(IS_NOT_COPILOT) {
-        return None;
-    }
-    match text.raw() {
-        // The path of a file that it made.
-        text if text.starts_with(b"Info: /") => Some(Notice),
-        text if text.len() <= LONGEST_CHUNK => None,
-        text if text.starts_with(b"Error: ") => Some(Error),
-        text if text.starts_with(b"Info: ") => {
-            Some(if text.ends_with(b"Retrying...") { Retry } else { Notice })
-        }
-        _ => None,
-    }
-}
-
-/// From version 2 on, a turn ends when its agent becomes idle.
-fn state(update: Value<'_>, out: &mut Decoded) -> Signal {
-    let [state, stop, error, usage] = update.pick(["state", "stopReason", "error", "usage"]);
-    if state.is("running") {
-        out.push(Entry::new(Start, Span::Empty));
-    }
-    if !state.is("idle") || !stop.has_text() {
-        return Bookkeeping;
-    }
-    out.totals = Totals::of_tokens(usage.pick(["inputTokens", "outputTokens"]));
-    if error.is_telling() {
-        out.end(false, Span::reason(error), Span::Empty)
-    } else {
-        end(stop, out)
-    }
 }

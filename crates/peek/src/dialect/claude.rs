@@ -12,19 +12,22 @@ use crate::model::Word::{Around, Because, Fixed, Millis, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "claude",
     program: "claude",
     versions: &["2.0.76", "2.1.358"],
     names_sessions: true,
     types: Types::Any,
     claims,
     is_weak: Some(is_weak),
-    decode,
     buffers,
 };
 
-/// The memo's flag: the agent's last message was cut off, or a hook has stopped it.
-const WAS_STOPPED: u8 = 1;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// The agent's last message was cut off, or a hook has stopped it.
+    was_stopped: bool,
+    /// The id of the agent's message that is arriving in fragments.
+    message: u64,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     Claim::of(fits(line), line.name == b"keep_alive")
@@ -43,9 +46,10 @@ pub(super) fn is_init(line: &Line<'_>) -> bool {
 }
 
 /// Decodes for one of those CLIs. They give no price, so their closing line counts tokens.
-pub(super) fn decode_alike(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let decoded = decode(line, out)?;
-    out.totals.sum_tokens();
+pub(super) fn decode_alike(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let decoded = decode(line, memo, out)?;
+    out.totals.shown_tokens = out.totals.tokens.in_and_out();
+    out.may_be_a_copy = out.begins_run;
     Ok(decoded)
 }
 
@@ -98,24 +102,30 @@ fn lacks_own_key(line: &Line<'_>, event: &str) -> bool {
     !line.has_any(keys) && !line.is_bare()
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let root = line.root;
     out.session = line.session_id.into();
     match line.name {
-        b"assistant" => message::assistant(line, out),
+        b"assistant" => message::assistant(line, memo, out),
         b"user" => message::user(line, out),
-        b"stream_event" => message::stream_event(line, out),
-        b"system" => system::decode(line, out),
+        b"stream_event" => message::stream_event(line, memo, out),
+        b"system" => system::decode(line, memo, out),
         b"result" => {
-            let decoded = result::decode(line, line.get("is_error").is_true(), out)?;
-            need(line.get("is_error"), "is_error", Type::Boolean).map(|_| decoded)
+            let decoded = result::decode(line, memo, out)?;
+            if out.success == Some(true) {
+                need(line.get("is_error"), "is_error", Type::Boolean)?;
+            }
+            // In a stream that was joined late, the first thing to tell apart the CLIs that copy
+            // this shape is a result, in which they give no price.
+            out.may_be_a_copy = out.totals.dollars.is_none();
+            Ok(decoded)
         }
         b"tool_progress" => tool_progress(root, out),
         b"rate_limit_event" => rate_limit(root, out),
         b"control_request" => control_request(root, out),
         b"control_response" => control_response(root, out),
         b"control_cancel_request" => {
-            need(root.get("request_id"), "request_id", Type::String)?;
+            out.answers(need(root.get("request_id"), "request_id", Type::String)?);
             Ok(("control_cancel_request", Bookkeeping))
         }
         b"keep_alive" => {
@@ -155,6 +165,9 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
 fn tool_progress(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let [tool, seconds, retry] = root.pick(["tool_name", "elapsed_time_seconds", "subagent_retry"]);
     need(tool, "tool_name", Type::String)?;
+    // A heartbeat makes up an id of its own, and has the call's as its parent.
+    let call = if root.get("heartbeat").is_true() { "parent_tool_use_id" } else { "tool_use_id" };
+    out.answers(root.get(call));
     if retry.has_type(Type::Object) {
         self::retry(retry, out);
         return Ok(("tool_progress", Signal::Error));
@@ -175,6 +188,7 @@ fn retry(about: Value<'_>, out: &mut Decoded) {
         "error",
         "error_category",
     ]);
+    out.set_error_codes([error.either(category), status]);
     let (pause, delay) = delay.count().map_or(("", Fixed("")), |delay| (" in ", Millis(delay)));
     let status = match status {
         _ if status.is_set() => Around(" (HTTP ", status, ")"),
@@ -206,19 +220,20 @@ fn rate_limit(root: Root<'_>, out: &mut Decoded) -> Verdict {
 fn control_request(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let [id, request] = root.pick(["request_id", "request"]);
     need(id, "request_id", Type::String)?;
+    let call = request.get("tool_use_id");
     let subtype = need(request, "request", Type::Object)?.get("subtype");
     let name = match subtype.raw() {
         b"can_use_tool" => {
             let tool = need(request.get("tool_name"), "request.tool_name", Type::String)?;
-            out.say(Notice, &[Fixed("asks permission to use "), Quote(tool)]);
+            out.ask(id, call, &[Fixed("asks permission to use "), Quote(tool)]);
             "control_request/can_use_tool"
         }
         b"elicitation" => {
-            out.say(Notice, &[Fixed("asks for input"), Around(": ", request.get("message"), "")]);
+            out.ask(id, call, &[Fixed("asks for input"), Around(": ", request.get("message"), "")]);
             "control_request/elicitation"
         }
         b"request_user_dialog" => {
-            out.say(Notice, &[Fixed("asks for input")]);
+            out.ask(id, call, &[Fixed("asks for input")]);
             "control_request/request_user_dialog"
         }
         b"hook_callback" => "control_request/hook_callback",
@@ -231,7 +246,7 @@ fn control_request(root: Root<'_>, out: &mut Decoded) -> Verdict {
 fn control_response(root: Root<'_>, out: &mut Decoded) -> Verdict {
     let response = need(root.get("response"), "response", Type::Object)?;
     let [subtype, id] = response.pick(["subtype", "request_id"]);
-    need(id, "response.request_id", Type::String)?;
+    out.answers(need(id, "response.request_id", Type::String)?);
     match subtype.raw() {
         b"success" => Ok(("control_response/success", Bookkeeping)),
         b"error" => {

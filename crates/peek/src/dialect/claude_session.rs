@@ -1,16 +1,17 @@
 //! The session files that claude saves. They hold its messages, much bookkeeping, and no
-//! result: a turn ends with the message after which the model stopped.
+//! result: a turn ends with the message after which the model stopped. Some versions save a
+//! message before its stop reason is known, and then the records of the Stop hook or of the
+//! turn's duration mark the end. The oldest have neither, and simply end with an answer.
 
-use super::claude::{self, message, system};
-use super::{Claim, Description, Line, Types, one_of};
-use crate::ItemKind::{Answer, Error, Notice, Prompt, Retry, Start, Warning};
+mod asides;
+
+use super::claude::{self, message};
+use super::{Claim, Description, Line, Types};
+use crate::ItemKind::{Answer, Error, Notice, Prompt, Start};
 use crate::Signal::{self, Bookkeeping};
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict};
+use crate::model::{Decoded, Entry, IfLast, Scope, Span, Totals, Verdict};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "claude-session",
     program: "claude",
     versions: &["2.1.358"],
     names_sessions: true,
@@ -32,17 +33,22 @@ pub(super) const DESCRIPTION: Description = Description {
         "atis-latch",
         "cost-state",
         "mode",
+        "pr-link",
+        "worktree-state",
     ]),
     claims,
     is_weak: None,
-    decode,
     buffers: claude::buffers,
 };
 
-// The memo's flags.
-/// The file is the main agent's. A sub-agent's own file has nothing but side chains.
-const HAS_MAIN_CHAIN: u8 = 1;
-const IS_MID_TURN: u8 = 2;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    claude: claude::Memo,
+    /// The file is the main agent's. A sub-agent's own file has nothing but side chains.
+    has_main_chain: bool,
+    /// The model has spoken, or been prompted, and no end has followed.
+    is_mid_turn: bool,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     let has_session = line.get("sessionId").is_string();
@@ -53,163 +59,101 @@ fn claims(line: &Line<'_>) -> Claim {
         b"mode" => has_session && line.get("mode").is_string() && line.key_count() == 3,
         b"api-request-route" | b"queue-operation" | b"last-prompt" | b"permission-mode"
         | b"custom-title" | b"ai-title" | b"agent-name" | b"agent-setting" | b"atis-latch"
-        | b"cost-state" => has_session,
+        | b"cost-state" | b"pr-link" | b"agent-color" | b"worktree-state" => has_session,
         _ => has_session && line.has_all(&["parentUuid", "isSidechain"]),
     };
     Claim::of(is_marked, false)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.session = line.get("sessionId").into();
     let (name, mut signal) = match line.name {
-        b"assistant" => message::assistant(line, out)?,
+        b"assistant" => message::assistant(line, &mut memo.claude, out)?,
         b"user" => message::user(line, out)?,
-        b"system" => return system(line, out),
-        b"attachment" => return Ok(("attachment", attachment(line.get("attachment"), out))),
-        _ => return bookkeeping(line, out),
+        _ => {
+            place(line, memo, out);
+            return asides::decode(line, memo, out);
+        }
     };
-    if !line.get("isSidechain").is_true() {
-        out.memo.set(HAS_MAIN_CHAIN, true);
-    } else if out.memo.has(HAS_MAIN_CHAIN) {
-        (out.parent, out.may_be_last) =
-            (line.get("agentId").or(line.get("sessionId")).into(), false);
-    }
+    memo.has_main_chain |= !line.get("isSidechain").is_true();
+    place(line, memo, out);
     if line.name == b"assistant" {
-        // Each block of a message is a line, and repeats the message's usage.
-        let [id, usage] = line.get("message").pick(["id", "usage"]);
-        let is_again = out.memo.is_again(id);
-        out.totals = Totals { turns: Some(u64::from(!is_again)), ..out.memo.step(usage) };
+        let dollars = line.get("costUSD").number();
+        out.totals = Totals { dollars, ..message::totals(line.get("message")) };
     }
-    if out.parent == Span::Empty {
-        let end = if line.name == b"user" { user(line, out) } else { assistant(line, out) };
-        signal = end.unwrap_or(signal);
+    if !out.is_from_sub_agent() {
+        let end = if line.name == b"user" { user } else { assistant };
+        signal = end(line, memo, out).unwrap_or(signal);
     }
     Ok((name, signal))
 }
 
+/// Gives a line of a side chain to its sub-agent.
+fn place(line: &Line<'_>, memo: &Memo, out: &mut Decoded) {
+    if memo.has_main_chain && line.get("isSidechain").is_true() {
+        out.parent = line.get("agentId").or(line.get("sessionId")).into();
+        out.if_last = IfLast::Nothing;
+    }
+}
+
 /// Starts a turn at a prompt, and ends it at an interrupt.
-fn user(line: &Line<'_>, out: &mut Decoded) -> Option<Signal> {
+fn user(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Signal> {
     if out.entries.iter().any(|entry| entry.kind == Notice) {
         let note = out.fixed("interrupted");
-        return Some(end(false, note, out));
+        return Some(end(false, note, memo, out));
     }
-    let is_from_cli = |entry: &Entry| {
-        const TAGS: [&[u8]; 4] =
-            [b"<command-", b"<local-command-", b"<bash-", b"<task-notification"];
+    let opens_with = |entry: &Entry, words: &str| {
         let Span::Json(at) = entry.text else { return false };
-        TAGS.iter().any(|tag| line.value_at(at).string_onward().starts_with(tag))
+        entry.kind == Prompt && line.value_at(at).string_onward().starts_with(words.as_bytes())
     };
+    let is_from_person = |entry: &Entry| {
+        let tags = ["<command-", "<local-command-", "<bash-", "<task-notification"];
+        entry.kind == Prompt && !tags.iter().any(|tag| opens_with(entry, tag))
+    };
+    // A Stop hook has sent the model back to work, so the hook's summary will end nothing.
+    let is_sent_back = out.entries.iter().any(|entry| opens_with(entry, "Stop hook feedback"));
     if line.get("isMeta").is_true() || line.get("isCompactSummary").is_true() {
         out.entries.retain(|entry| entry.kind != Prompt);
-    } else if out.entries.iter().any(|entry| entry.kind == Prompt && !is_from_cli(entry)) {
+    }
+    if is_sent_back || out.entries.iter().any(is_from_person) {
         out.entries.insert(0, Entry::new(Start, Span::Empty));
-        out.memo.set(IS_MID_TURN, true);
+        memo.is_mid_turn = !is_sent_back;
     }
     None
 }
 
-fn assistant(line: &Line<'_>, out: &mut Decoded) -> Option<Signal> {
+fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Signal> {
     let [model, stop] = line.get("message").pick(["model", "stop_reason"]);
     let is_answer = |entry: &&mut Entry| entry.kind == Answer;
     if line.get("isApiErrorMessage").is_true() || line.get("error").is_set() {
         out.entries.iter_mut().filter(is_answer).for_each(|entry| entry.kind = Error);
-        return Some(end(false, Span::Empty, out));
+        return Some(end(false, Span::Empty, memo, out));
     }
     // The CLI fills a gap in the conversation with a message that no model wrote.
     if model.is("<synthetic>") {
         out.entries.iter_mut().filter(is_answer).for_each(|entry| entry.kind = Notice);
         return Some(Bookkeeping);
     }
-    out.memo.set(IS_MID_TURN, true);
+    memo.is_mid_turn = true;
     let has_answer = out.entries.iter().any(|entry| entry.kind == Answer);
     match stop.raw() {
-        b"" | b"tool_use" | b"pause_turn" => None,
+        b"" => {
+            if out.entries.last().is_some_and(|entry| entry.kind == Answer) {
+                out.if_last = IfLast::Succeeds;
+            }
+            None
+        }
+        b"tool_use" | b"pause_turn" => None,
         // The line of a message's thinking has its stop reason too.
-        b"end_turn" | b"stop_sequence" => has_answer.then(|| end(true, Span::Empty, out)),
-        _ => Some(end(true, stop.into(), out)),
+        b"end_turn" | b"stop_sequence" => has_answer.then(|| end(true, Span::Empty, memo, out)),
+        _ => Some(end(true, stop.into(), memo, out)),
     }
 }
 
-fn end(success: bool, note: Span, out: &mut Decoded) -> Signal {
-    out.memo.set(IS_MID_TURN, false);
-    out.totals.per_step = true;
+fn end(success: bool, note: Span, memo: &mut Memo, out: &mut Decoded) -> Signal {
+    memo.is_mid_turn = false;
+    if out.totals.scope == Scope::Nothing {
+        out.totals = Totals::of_steps(None);
+    }
     out.end(success, Span::Empty, note)
-}
-
-fn system(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    out.is_background = true;
-    Ok(match line.get("subtype").raw() {
-        b"api_error" => {
-            let [attempt, most, error] = line.root.pick(["retryAttempt", "maxRetries", "error"]);
-            let why = Because(error.get("formatted").either(error));
-            out.say(Retry, &[Fixed("retry"), Around(" ", attempt, ""), Around("/", most, ""), why]);
-            ("system/api_error", Signal::Error)
-        }
-        // Some versions save a message before its stop reason is known.
-        b"turn_duration" if out.memo.has(IS_MID_TURN) => {
-            ("system/turn_duration", end(true, Span::Empty, out))
-        }
-        name => {
-            let known = match name {
-                b"turn_duration" => "system/turn_duration",
-                b"local_command" => "system/local_command",
-                b"away_summary" => "system/away_summary",
-                b"bridge_status" => "system/bridge_status",
-                b"microcompact_boundary" => "system/microcompact_boundary",
-                _ => return system::decode(line, out),
-            };
-            (known, Bookkeeping)
-        }
-    })
-}
-
-/// What the CLI adds to the conversation. Only a failure is shown.
-fn attachment(about: Value<'_>, out: &mut Decoded) -> Signal {
-    let [kind, hook, stderr, blocking, failed, unauthenticated] = about.pick([
-        "type",
-        "hookName",
-        "stderr",
-        "blockingError",
-        "failedMcpServers",
-        "needsAuthMcpServers",
-    ]);
-    for (servers, how) in [(failed, " failed"), (unauthenticated, " needs authentication")] {
-        for server in servers.elements() {
-            let name = Around(" ", server.or(server.get("name")), "");
-            out.say(Warning, &[Fixed("MCP server"), name, Fixed(how)]);
-        }
-    }
-    let how = match kind.raw() {
-        b"max_turns_reached" => {
-            let note = out.fixed("max turns reached");
-            return end(false, note, out);
-        }
-        b"hook_cancelled" => " was cancelled",
-        b"hook_stopped_continuation" => " stopped the turn",
-        b"hook_blocking_error" | b"hook_non_blocking_error" | b"hook_error_during_execution" => {
-            " failed"
-        }
-        _ => return Bookkeeping,
-    };
-    let why = stderr.either(blocking.get("blockingError")).either(about.get("message"));
-    out.say(Error, &[Fixed("hook"), Around(" ", hook, ""), Fixed(how), Because(why)]);
-    Signal::Error
-}
-
-fn bookkeeping(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    if line.name == b"cost-state" {
-        out.totals.dollars = line.get("totalCostUSD").number();
-        out.totals.is_cost_running = true;
-    }
-    let name = one_of! { line.name;
-        "api-request" "api-request-blob" "api-request-route" "api-request-shape" "atis-latch"
-        "call-started" "cost-state" "last-prompt" "queue-operation" "tools-used" "summary"
-        "progress" "file-history-snapshot" "file-history-delta" "attribution-snapshot"
-    };
-    // Each version adds more such lines. They stand outside the chain of messages.
-    let is_aside = line.get("sessionId").has_type(Type::String)
-        && !line.has_any(&["parentUuid", "error", "message"]);
-    let name = name.filter(|_| line.has_any(&["sessionId", "messageId", "leafUuid"]));
-    let name = name.or(is_aside.then_some("metadata"));
-    Ok((name.ok_or_else(|| Miss::unknown_type(line.kind))?, Bookkeeping))
 }

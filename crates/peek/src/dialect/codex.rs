@@ -9,10 +9,10 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{self, Around, Count, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
+use crate::turn::Turn;
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "codex",
     program: "codex",
     versions: &["0.177.3"],
     names_sessions: false,
@@ -20,9 +20,14 @@ pub(super) const DESCRIPTION: Description = Description {
     claims,
     // `turn.started` has no keys.
     is_weak: Some(|line, event| event == "turn.started" && !line.is_bare()),
-    decode,
     buffers,
 };
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// No turn has ended since the process started.
+    is_first_turn: bool,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     match line.name {
@@ -49,7 +54,7 @@ enum Phase {
     Completed,
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let root = line.root;
     match line.name {
         b"item.started" => item(root, Phase::Started, out),
@@ -58,6 +63,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"thread.started" => {
             out.session = need(root.get("thread_id"), "thread_id", Type::String)?.into();
             out.begin_run(Span::Empty);
+            memo.is_first_turn = true;
             Ok(("thread.started", Bookkeeping))
         }
         b"turn.started" => {
@@ -66,25 +72,36 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"turn.completed" => {
             let usage = need(root.get("usage"), "usage", Type::Object)?;
-            out.totals = Totals::of_usage(usage);
-            Ok(("turn.completed", out.end(true, Span::Empty, Span::Empty)))
+            // A process that resumes a thread counts on from the last one.
+            let is_first = core::mem::take(&mut memo.is_first_turn);
+            let scope = if is_first { Scope::Session { own: None } } else { Scope::Turn };
+            out.totals = Totals::new(scope, tokens(usage));
+            let why = Span::reason(line.get("error"));
+            Ok(("turn.completed", out.end(!line.says_error(), why, Span::Empty)))
         }
         b"turn.failed" => {
             let error = line.get("error");
-            if !error.is_telling() {
+            if !error.is_telling() && line.turn() == Turn::Unseen {
                 need(error.get("message"), "error.message", Type::String)?;
             }
+            out.totals = Totals::of_turn(tokens(line.get("usage")));
             Ok(("turn.failed", out.end(false, Span::reason(error), Span::Empty)))
         }
         b"error" => {
-            let message = line.error_message(2, out)?;
+            let message = line.error_message(2)?;
             let is_retry = message.string_onward().starts_with(b"Reconnecting...");
-            out.may_be_last = !is_retry;
+            if !is_retry {
+                out.may_be_fatal();
+            }
             out.push(Entry::new(if is_retry { Retry } else { Error }, message));
             Ok(("error", Signal::Error))
         }
         _ => Err(Miss::unknown_type(line.kind)),
     }
+}
+
+pub(super) fn tokens(usage: Value<'_>) -> Tokens {
+    Tokens::with_cache_inside(usage.pick(["input_tokens", "cached_input_tokens", "output_tokens"]))
 }
 
 fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
@@ -116,10 +133,7 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             return Ok((name!("error"), Signal::Error));
         }
         b"command_execution" => {
-            let command = string("command", "item.command")?;
-            let whole = out.phrase(&[Quote(command)]);
-            let call = named("shell", out.narrow(whole, script), out);
-            (name!("command_execution"), call.input("command", command))
+            (name!("command_execution"), shell(string("command", "item.command")?, out))
         }
         b"file_change" => {
             let changes = need(item.get("changes"), "item.changes", Type::Array)?;
@@ -153,7 +167,10 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
         _ => return Err(Miss::unknown_subtype("item.type", kind)),
     };
     out.push(if phase == Phase::Started { call.id(id) } else { call.id(id).repeats() });
-    Ok((name, if phase == Phase::Completed { outcome(item, id, out) } else { Progress }))
+    Ok((
+        name,
+        if phase == Phase::Completed { outcome(item, SNAKE_KEYS, id, out) } else { Progress },
+    ))
 }
 
 pub(super) fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
@@ -164,6 +181,11 @@ pub(super) fn mcp_call(item: Value<'_>, tool: Value<'_>, out: &mut Decoded) -> E
     let [server, arguments] = item.pick(["server", "arguments"]);
     let name = out.phrase(&[Around("", server, "."), Quote(tool)]);
     gist::call(name, arguments, out)
+}
+
+pub(super) fn shell(command: Value<'_>, out: &mut Decoded) -> Entry {
+    let whole = out.phrase(&[Quote(command)]);
+    named("shell", out.narrow(whole, script), out).input("command", command)
 }
 
 /// Where the script is in `/bin/bash -c 'script'`. Quotes stay unless taking them off
@@ -201,11 +223,30 @@ pub(super) fn file_change<'a>(
     named("patch", gist, out)
 }
 
-pub(super) fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
+/// The keys of a finished item that the app-server spells in another way.
+pub(super) const SNAKE_KEYS: [&str; 3] = ["exit_code", "aggregated_output", "agents_states"];
+
+/// Why a sub-agent failed, from its state. A session file has `{"errored": why}`, and the
+/// streams have a status and a message.
+pub(super) fn agent_failure(state: Value<'_>) -> Option<Value<'_>> {
+    let [status, message, errored] = state.pick(["status", "message", "errored"]);
+    let status = status.or(state);
+    let has_failed =
+        errored.exists() || matches!(status.raw(), b"errored" | b"not_found" | b"notFound");
+    has_failed.then(|| errored.either(message).either(status))
+}
+
+/// Pushes the result of a finished item.
+#[inline(always)]
+pub(super) fn outcome(
+    item: Value<'_>,
+    keys: [&str; 3],
+    id: Value<'_>,
+    out: &mut Decoded,
+) -> Signal {
     let [status, code, output, result, error, agents] =
-        item.pick(["status", "exit_code", "aggregated_output", "result", "error", "agents_states"]);
-    let mut agents = agents.members().map(|(_, agent)| agent);
-    let broken_agent = agents.find(|agent| agent.get("status").is("errored"));
+        item.pick(["status", keys[0], keys[1], "result", "error", keys[2]]);
+    let broken_agent = agents.members().find_map(|(_, state)| agent_failure(state));
     let text = output.or(result.get("content"));
     let exited_badly = code.is_nonzero();
     let went_wrong = exited_badly || error.is_set() || broken_agent.is_some();
@@ -219,7 +260,7 @@ pub(super) fn outcome(item: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Sign
     };
     // When an MCP tool fails, `error` stays null and the reason is in the result.
     let why = error.either(output).either(text).either(result.get("structured_content"));
-    let why = broken_agent.map_or(why, |agent| agent.get("message").either(why));
+    let why = broken_agent.unwrap_or(why);
     out.push(Entry::new(ToolFailure, Span::reason(why)).id(id).note(note));
     Signal::Error
 }

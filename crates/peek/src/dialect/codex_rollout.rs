@@ -2,55 +2,104 @@
 //!
 //! They hold each message twice: as the model's `response_item`, and as an `event_msg` for the
 //! user. Texts are read from the second. So are tool calls, except in older files, which
-//! keep only the model's side of those.
+//! keep only the model's side of those. The oldest have nothing but that side, with no wrapper.
+//! Files from before turns were marked simply end with an answer.
 
 mod tools;
 
-use super::{Claim, Description, Line, Types, codex, one_of};
-use crate::ItemKind::{Answer, Error, Notice, Prompt, Retry, Start, Thinking, Warning};
+use super::{Claim, Description, Line, Types, UNTYPED, codex, one_of};
+use crate::ItemKind::{self, Answer, Error, Notice, Prompt, Retry, Start, Thinking, Warning};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
-use crate::model::Word::Fixed;
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::Word::{Because, Fixed};
+use crate::model::{Decoded, Entry, IfLast, Miss, Scope, Span, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "codex-rollout",
     program: "codex",
     versions: &["0.177.3"],
     names_sessions: false,
-    types: Types::Like(&["session_meta", "event_msg", "response_item", "turn_context"]),
+    types: Types::Like(&["session_meta", "event_msg", "response_item", "turn_context", UNTYPED]),
     claims,
     is_weak: None,
-    decode,
     buffers: codex::buffers,
 };
 
-// The memo's flags.
-/// Tool calls are saved as items.
-const HAS_ITEMS: u8 = 1;
-/// An item has told of the model's last call.
-const WAS_TOLD: u8 = 2;
-/// Nothing was gained since an error.
-const AFTER_ERROR: u8 = 4;
-
-fn claims(line: &Line<'_>) -> Claim {
-    let is_own =
-        matches!(line.name, b"session_meta" | b"event_msg" | b"response_item" | b"turn_context");
-    Claim::of(is_own && line.get("payload").has_type(Type::Object), false)
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// Tool calls are saved as items.
+    has_items: bool,
+    /// An item has told of the model's last call.
+    was_told: bool,
+    /// Nothing was gained since an error.
+    is_after_error: bool,
+    /// The file was read from its start, and has marked no turn.
+    lacks_turns: bool,
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+fn claims(line: &Line<'_>) -> Claim {
+    match line.name {
+        b"session_meta" | b"event_msg" | b"response_item" | b"turn_context" => {
+            Claim::of(line.get("payload").has_type(Type::Object), false)
+        }
+        b"" => {
+            let is_header = line.has_all(&["instructions", "id", "timestamp"])
+                && line.key_count() == 3 + usize::from(line.get("git").exists());
+            Claim::of(
+                is_header || line.get("record_type").is("state") && line.key_count() == 1,
+                false,
+            )
+        }
+        _ => Claim::No,
+    }
+}
+
+fn begin(meta: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let [id, mode] = meta.pick(["id", "history_mode"]);
+    out.session = need(id, "payload.id", Type::String)?.into();
+    *memo = Memo { has_items: mode.is("paginated"), lacks_turns: true, ..Memo::default() };
+    out.begin_run(Span::Empty);
+    Ok(("session_meta", Bookkeeping))
+}
+
+/// Pushes a message of either side's, which opens or may end a turn that nothing else marks.
+fn say(kind: ItemKind, text: Value<'_>, memo: &Memo, out: &mut Decoded) {
+    match kind {
+        Prompt if memo.lacks_turns => out.push(Entry::new(Start, Span::Empty)),
+        Answer if memo.lacks_turns => out.if_last = IfLast::Succeeds,
+        _ => {}
+    }
+    out.push(Entry::new(kind, text));
+}
+
+/// A line of the oldest files.
+fn unwrapped(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let [role, content] = line.root.pick(["role", "content"]);
+    let mut says = |kind, text, signal| {
+        say(kind, text, memo, out);
+        Ok((
+            if kind == Thinking { "response_item/reasoning" } else { "response_item/message" },
+            signal,
+        ))
+    };
+    match (line.name, role.raw()) {
+        (b"message", b"assistant") => says(Answer, content, Progress),
+        (b"message", b"user") => says(Prompt, content, Bookkeeping),
+        (b"reasoning", _) => says(Thinking, line.get("summary"), Progress),
+        _ => tools::response_item(line.root.value(), memo, out)
+            .map_err(|_| Miss::unknown_type(line.kind)),
+    }
+}
+
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let payload = || need(line.get("payload"), "payload", Type::Object);
     Ok(match line.name {
-        b"event_msg" => return event(payload()?, out),
-        b"response_item" => return tools::response_item(payload()?, out),
-        b"session_meta" => {
-            let [id, mode] = payload()?.pick(["id", "history_mode"]);
-            out.session = need(id, "payload.id", Type::String)?.into();
-            out.memo.is_again(id);
-            out.memo.set(HAS_ITEMS, mode.is("paginated"));
-            out.begin_run(Span::Empty);
-            ("session_meta", Bookkeeping)
+        b"event_msg" => return event(payload()?, memo, out),
+        b"response_item" => return tools::response_item(payload()?, memo, out),
+        b"session_meta" => return begin(payload()?, memo, out),
+        b"" if line.get("record_type").exists() => ("state", Bookkeeping),
+        b"" if line.get("instructions").exists() => return begin(line.root.value(), memo, out),
+        _ if memo.lacks_turns && !line.get("payload").exists() => {
+            return unwrapped(line, memo, out);
         }
         b"compacted" => {
             payload()?;
@@ -60,7 +109,8 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         name => {
             let name = one_of! { name;
                 "turn_context" "world_state" "token_usage_record" "inter_agent_communication"
-                "inter_agent_communication_metadata"
+                "inter_agent_communication_metadata" "realtime_item" "security_risk_score"
+                "retained_context"
             };
             let name = name.ok_or_else(|| Miss::unknown_type(line.kind))?;
             payload()?;
@@ -69,17 +119,20 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     })
 }
 
-fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
+fn event(event: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let [kind, message] = event.pick(["type", "message"]);
     let mut says = |name, kind, signal| {
-        out.memo.set(AFTER_ERROR, kind == Error);
-        out.may_be_last = kind == Error;
-        out.push(Entry::new(kind, need(message, "payload.message", Type::String)?));
+        memo.is_after_error = kind == Error;
+        if kind == Error {
+            out.may_be_fatal();
+        }
+        out.set_error_codes([event.get("codex_error_info"); 2]);
+        say(kind, need(message, "payload.message", Type::String)?, memo, out);
         Ok((name, signal))
     };
     let name = match kind.raw() {
         b"item_completed" => {
-            return item(need(event.get("item"), "payload.item", Type::Object)?, out);
+            return item(need(event.get("item"), "payload.item", Type::Object)?, memo, out);
         }
         b"agent_message" => return says("agent_message", Answer, Progress),
         b"user_message" => return says("user_message", Prompt, Bookkeeping),
@@ -92,6 +145,7 @@ fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
         }
         b"task_started" | b"turn_started" => {
             out.push(Entry::new(Start, Span::Empty));
+            memo.lacks_turns = false;
             "task_started"
         }
         b"task_complete" | b"turn_complete" => {
@@ -99,7 +153,8 @@ fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
                 event.pick(["last_agent_message", "error", "duration_ms"]);
             out.totals = Totals::of_steps(millis.count());
             out.push(Entry::new(Answer, answer).repeats());
-            let failed = out.memo.set(AFTER_ERROR, false) || error.is_set();
+            out.set_error_codes([error.get("codex_error_info"); 2]);
+            let failed = core::mem::take(&mut memo.is_after_error) || error.is_set();
             return Ok(("task_complete", out.end(!failed, Span::reason(error), Span::Empty)));
         }
         b"turn_aborted" => {
@@ -107,8 +162,16 @@ fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
             return Ok(("turn_aborted", out.end(false, Span::Empty, event.get("reason").into())));
         }
         b"token_count" => {
-            out.totals = out.memo.step(event.get("info").get("total_token_usage"));
+            let tokens = codex::tokens(event.get("info").get("total_token_usage"));
+            out.totals = Totals::new(Scope::Session { own: None }, tokens);
             "token_count"
+        }
+        // The call's own output tells of a sub-agent that failed, so these need not.
+        name if name.starts_with(b"collab_") => "collab",
+        b"guardian_warning" => return says("guardian_warning", Warning, Bookkeeping),
+        b"deprecation_notice" => {
+            out.say(Warning, &[Fixed("deprecated"), Because(event.get("summary"))]);
+            "deprecation_notice"
         }
         name => {
             let name = one_of! { name;
@@ -116,7 +179,12 @@ fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
                 "thread_name_updated" "context_compacted" "agent_reasoning_raw_content"
                 "entered_review_mode" "exited_review_mode" "exec_command_end" "patch_apply_end"
                 "mcp_tool_call_end" "web_search_end" "image_generation_end" "sub_agent_activity"
-                "view_image_tool_call"
+                "view_image_tool_call" "undo_started" "undo_completed" "guardian_assessment"
+                "dynamic_tool_call_request" "dynamic_tool_call_response" "item_started"
+                "exec_command_begin" "patch_apply_begin" "mcp_tool_call_begin" "web_search_begin"
+                "image_generation_begin" "turn_diff" "plan_update" "background_event"
+                "session_configured" "shutdown_complete" "hook_started" "hook_completed"
+                "model_reroute" "agent_reasoning_section_break"
             };
             name.ok_or_else(|| Miss::unknown_subtype("payload.type", kind))?
         }
@@ -124,7 +192,7 @@ fn event(event: Value<'_>, out: &mut Decoded) -> Verdict {
     Ok((name, Bookkeeping))
 }
 
-fn item(item: Value<'_>, out: &mut Decoded) -> Verdict {
+fn item(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let [kind, content, text, summary] = item.pick(["type", "content", "text", "summary_text"]);
     let (name, kind, text) = match kind.raw() {
         b"UserMessage" => ("item_completed/UserMessage", Prompt, content),
@@ -135,10 +203,15 @@ fn item(item: Value<'_>, out: &mut Decoded) -> Verdict {
         b"Plan" => ("item_completed/Plan", Answer, text),
         b"ContextCompaction" => return Ok(("item_completed/ContextCompaction", Bookkeeping)),
         b"SubAgentActivity" => return Ok(("item_completed/SubAgentActivity", Bookkeeping)),
+        b"EnteredReviewMode" => {
+            ("item_completed/EnteredReviewMode", Prompt, item.get("user_facing_hint"))
+        }
+        b"ExitedReviewMode" => return Ok(("item_completed/ExitedReviewMode", Bookkeeping)),
+        b"FunctionCallOutput" => return Ok(("item_completed/FunctionCallOutput", Bookkeeping)),
         b"HookPrompt" => return Ok(("item_completed/HookPrompt", Bookkeeping)),
-        _ => return tools::item(item, kind, out),
+        _ => return tools::item(item, kind, memo, out),
     };
-    out.memo.set(AFTER_ERROR, false);
+    memo.is_after_error = false;
     out.push(Entry::new(kind, text));
     Ok((name, if kind == Prompt { Bookkeeping } else { Progress }))
 }

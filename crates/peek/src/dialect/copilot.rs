@@ -1,5 +1,7 @@
 //! copilot's `--output-format json`, which streams.
 
+mod silent;
+
 use super::{Claim, Description, Line, Types, claude, gist, one_of};
 use crate::ItemKind::{
     Answer, AnswerDelta, Error, Notice, Prompt, Retry, Start, Thinking, ThinkingDelta, ToolFailure,
@@ -8,24 +10,34 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "copilot",
     program: "copilot",
     versions: &["1.0.102"],
     names_sessions: false,
-    types: Types::Like(&["session.", "user.", "assistant.", "model.", "tool.", "result"]),
+    types: Types::Like(&[
+        "session.",
+        "user.",
+        "assistant.",
+        "model.",
+        "tool.",
+        "permission.",
+        "result",
+    ]),
     claims,
     is_weak: None,
-    decode,
     buffers: |_| None,
 };
 
-// The memo's flags.
-const HAS_BEGUN: u8 = 1;
-/// The agent has said nothing since it was aborted, hit an error, or gave up on its task.
-const WAS_STOPPED: u8 = 2;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    has_begun: bool,
+    /// The agent has said nothing since it was aborted, hit an error, or gave up on its task.
+    was_stopped: bool,
+    /// Output tokens may come with both a message and its usage, and the first to come counts.
+    counts_messages: Option<bool>,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
@@ -35,9 +47,9 @@ fn claims(line: &Line<'_>) -> Claim {
     Claim::of(is_marked, false)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     if line.name == b"result" {
-        return result(line, out);
+        return result(line, memo, out);
     }
     let data = need(line.get("data"), "data", Type::Object)?;
     let string = |key, path| need(data.get(key), path, Type::String);
@@ -68,13 +80,21 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"assistant.message" => {
             out.push(Entry::new(Answer, string("content", "data.content")?));
-            out.totals =
-                Totals { output: data.get("outputTokens").count(), ..Totals::of_steps(None) };
-            out.memo.set(WAS_STOPPED, false);
+            let output = data.get("outputTokens").count();
+            let output = output.filter(|_| *memo.counts_messages.get_or_insert(true));
+            out.totals = Totals::new(Scope::Step, Tokens { output, ..Tokens::default() });
+            memo.was_stopped &= out.is_from_sub_agent();
             ("assistant.message", Progress)
         }
+        b"assistant.usage" => {
+            let counts = data.pick(["inputTokens", "cacheReadTokens", "outputTokens"]);
+            let mut tokens = Tokens::with_cache_inside(counts);
+            tokens.output = tokens.output.filter(|_| !*memo.counts_messages.get_or_insert(false));
+            out.totals = Totals::new(Scope::Step, tokens);
+            ("assistant.usage", Bookkeeping)
+        }
         b"user.message" => {
-            begin(Span::Empty, out);
+            begin(Span::Empty, memo, out);
             out.push(Entry::new(Prompt, string("content", "data.content")?));
             ("user.message", Bookkeeping)
         }
@@ -91,26 +111,26 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"tool.execution_complete" => ("tool.execution_complete", tool_result(data, out)?),
         b"session.tools_updated" => {
-            begin(data.get("model").into(), out);
+            begin(data.get("model").into(), memo, out);
             ("session.tools_updated", Bookkeeping)
         }
         b"session.start" => {
             out.session = data.get("sessionId").into();
-            begin(data.get("selectedModel").into(), out);
+            begin(data.get("selectedModel").into(), memo, out);
             ("session.start", Bookkeeping)
         }
-        _ => return notice(line, data, out),
+        _ => return notice(line, data, memo, out),
     })
 }
 
 /// No event marks the start of a run, and only the last names its session.
-fn begin(model: Span, out: &mut Decoded) {
-    if !out.memo.set(HAS_BEGUN, true) {
+fn begin(model: Span, memo: &mut Memo, out: &mut Decoded) {
+    if !core::mem::replace(&mut memo.has_begun, true) {
         out.begin_run(model);
     }
 }
 
-fn notice(line: &Line<'_>, data: Value<'_>, out: &mut Decoded) -> Verdict {
+fn notice(line: &Line<'_>, data: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let [message, error, reason, status, success] =
         data.pick(["message", "error", "reason", "statusCode", "success"]);
     let (status, failed) = (Around(" (HTTP ", status, ")"), success.exists() && !success.is_true());
@@ -123,6 +143,29 @@ fn notice(line: &Line<'_>, data: Value<'_>, out: &mut Decoded) -> Verdict {
             return fail("model.call_failure", Warning, "request failed", data.get("errorMessage"));
         }
         b"subagent.failed" => return fail("subagent.failed", Error, "a sub-agent failed", error),
+        b"session.fusion_route_failed" | b"assistant.fusion_phase_failed" => {
+            let why = data.get("errorMessage").either(reason);
+            return fail("fusion_failed", Warning, "a model failed, and another stands in", why);
+        }
+        b"session.auto_tier_switch_failed" => {
+            return fail("session.auto_tier_switch_failed", Warning, "the tier stays", reason);
+        }
+        b"workflow.run_settled" if data.get("failureType").is_set() => {
+            return fail(
+                "workflow.run_settled",
+                Error,
+                "a workflow failed",
+                data.get("failureType"),
+            );
+        }
+        b"session.shutdown" if data.get("shutdownType").is("error") => {
+            let why = Span::reason(data.get("errorReason").either(data.get("shutdownType")));
+            return Ok(("session.shutdown", stop(why, memo, out)));
+        }
+        b"session.managed_settings_enforced" => {
+            out.push(Entry::new(Warning, message));
+            "session.managed_settings_enforced"
+        }
         b"hook.end" if failed => return fail("hook.end", Error, "a hook failed", error),
         b"session.compaction_complete" if failed => {
             return fail("session.compaction_complete", Error, "compacting failed", error);
@@ -142,15 +185,19 @@ fn notice(line: &Line<'_>, data: Value<'_>, out: &mut Decoded) -> Verdict {
             return Ok(("assistant.turn_retry", Signal::Error));
         }
         b"session.error" => {
-            return Ok(("session.error", stop(Span::reason(message.either(data)), out)));
+            out.set_error_codes(data.pick(["errorType", "statusCode"]));
+            return Ok(("session.error", stop(Span::reason(message.either(data)), memo, out)));
         }
         b"abort" => {
-            return Ok(("abort", stop(out.phrase(&[Fixed("aborted"), Because(reason)]), out)));
+            return Ok((
+                "abort",
+                stop(out.phrase(&[Fixed("aborted"), Because(reason)]), memo, out),
+            ));
         }
         b"session.task_complete" if failed => {
             let why = Because(reason.either(data.get("summary")));
             let text = out.phrase(&[Fixed("the task is not done"), why]);
-            return Ok(("session.task_complete", stop(text, out)));
+            return Ok(("session.task_complete", stop(text, memo, out)));
         }
         b"session.warning" => {
             out.push(Entry::new(Warning, need(message, "data.message", Type::String)?));
@@ -179,49 +226,44 @@ fn notice(line: &Line<'_>, data: Value<'_>, out: &mut Decoded) -> Verdict {
         b"hook.progress" => return Ok(("hook.progress", Heartbeat)),
         name => {
             out.is_background = true;
-            return silent(name).ok_or_else(|| Miss::unknown_type(line.kind));
+            let known = dialog(name, data, out).or_else(|| silent::event(name));
+            return known.ok_or_else(|| Miss::unknown_type(line.kind));
         }
     };
     Ok((name, Bookkeeping))
 }
 
-fn stop(why: Span, out: &mut Decoded) -> Signal {
-    if out.parent == Span::Empty {
-        out.memo.set(WAS_STOPPED, true);
-        out.may_be_last = true;
+/// A request that a person must answer, or its answer.
+fn dialog(name: &[u8], data: Value<'_>, out: &mut Decoded) -> Option<(&'static str, Signal)> {
+    let [id, permission] = data.pick(["requestId", "permissionRequest"]);
+    let answer = one_of! { name;
+        "permission.completed" "user_input.completed" "elicitation.completed"
+        "exit_plan_mode.completed" "auto_mode_switch.completed" "session_limits_exhausted.completed"
+    };
+    if let Some(name) = answer {
+        out.answers(id);
+        return Some((name, Bookkeeping));
     }
-    out.push(Entry::new(Error, why));
-    Signal::Error
+    let name = one_of! { name;
+        "permission.requested" "user_input.requested" "elicitation.requested"
+        "exit_plan_mode.requested" "auto_mode_switch.requested" "session_limits_exhausted.requested"
+    }?;
+    let [command, intention, call] =
+        permission.pick(["fullCommandText", "intention", "toolCallId"]);
+    let [question, message, summary] = data.pick(["question", "message", "summary"]);
+    let what = if permission.exists() { "asks permission" } else { "asks for input" };
+    let about = Because(command.or(intention).or(question).or(message).or(summary));
+    if !data.get("resolvedByHook").is_true() {
+        out.ask(id, call.or(data.get("toolCallId")), &[Fixed(what), about]);
+    }
+    Some((name, Bookkeeping))
 }
 
-/// The events that show nothing.
-fn silent(name: &[u8]) -> Option<(&'static str, Signal)> {
-    let progress = one_of! { name;
-        "assistant.tool_call_delta" "assistant.streaming_delta" "assistant.server_tool_progress"
-        "tool.shell_output" "tool.execution_partial_result" "tool.execution_progress"
-        "subagent.completed"
-    };
-    let bookkeeping = one_of! { name;
-        "assistant.message_start" "assistant.turn_end" "assistant.idle" "assistant.intent"
-        "assistant.usage" "model.call_start" "model.call_finished" "model.call_final_result"
-        "session.background_tasks_changed" "session.skills_loaded" "session.idle" "session.resume"
-        "session.shutdown" "session.title_changed" "session.model_change" "session.mode_changed"
-        "session.plan_changed" "session.todos_changed" "session.context_changed"
-        "session.context_cleared" "session.usage_info" "session.usage_checkpoint"
-        "session.truncation" "session.compaction_start" "session.task_complete"
-        "session.completion_receipt" "session.permissions_changed" "session.indexed_search"
-        "session.workspace_file_changed" "session.custom_agents_updated" "session.binary_asset"
-        "session.extensions_loaded" "session.auto_mode_resolved" "session.mcp_server_removed"
-        "session.managed_settings_resolved" "session.session_limits_changed"
-        "session.autopilot_objective_changed" "session.canvas.registry_changed"
-        "pending_messages.modified" "tool.user_requested" "tool_search.activated" "skill.invoked"
-        "subagent.started" "subagent.configured" "subagent.selected" "subagent.deselected"
-        "hook.start" "hook.end" "system.message" "system.notification" "permission.requested"
-        "permission.completed" "mcp.oauth_completed" "mcp.tools.list_changed"
-        "mcp.resources.list_changed" "mcp.prompts.list_changed" "commands.changed"
-        "capabilities.changed"
-    };
-    progress.map(|name| (name, Progress)).or(bookkeeping.map(|name| (name, Bookkeeping)))
+fn stop(why: Span, memo: &mut Memo, out: &mut Decoded) -> Signal {
+    memo.was_stopped |= !out.is_from_sub_agent();
+    out.may_be_fatal();
+    out.push(Entry::new(Error, why));
+    Signal::Error
 }
 
 fn tool_result(data: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
@@ -238,11 +280,14 @@ fn tool_result(data: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     Ok(Signal::Error)
 }
 
-fn result(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+fn result(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let code = need(line.get("exitCode"), "exitCode", Type::Number)?;
     out.session = line.get("sessionId").into();
     out.totals = Totals::of_steps(line.get("usage").get("sessionDurationMs").count());
-    out.is_cut_short = core::mem::take(&mut out.memo).has(WAS_STOPPED);
+    out.is_cut_short = core::mem::take(memo).was_stopped;
     let note = if code.is_zero() { Span::Empty } else { out.phrase(&[Around("exit ", code, "")]) };
-    Ok(("result", out.end(code.is_zero(), Span::Empty, note)))
+    Ok((
+        "result",
+        out.end(code.is_zero() && !line.says_error(), Span::reason(line.get("error")), note),
+    ))
 }

@@ -8,16 +8,16 @@ use crate::model::Word::{Around, Fixed, Key};
 use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "cursor-agent",
     program: "cursor-agent",
     versions: &[],
     names_sessions: true,
     types: Types::Like(&["system", "assistant", "thinking", "tool_call", "result"]),
     claims,
     is_weak: None,
-    decode,
     buffers: |args| args.json_format(&["--output-format"]),
 };
+
+pub(super) type Memo = claude::Memo;
 
 fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
@@ -41,7 +41,7 @@ fn claims(line: &Line<'_>) -> Claim {
     Claim::of(is_marked, claude::fits(line))
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.session = line.session_id.into();
     let subtype = line.get("subtype");
     let attempt = Around(" ", line.get("attempt"), "");
@@ -70,8 +70,8 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         (b"result", _) => {
             // It may leave out `is_error`.
-            let decoded = claude::result::decode(line, line.get("is_error").is_true(), out)?;
-            out.totals.sum_tokens();
+            let decoded = claude::result::decode(line, memo, out)?;
+            out.totals.shown_tokens = out.totals.tokens.in_and_out();
             decoded
         }
         (b"retry", b"resuming") => ("retry/resuming", Bookkeeping),
@@ -80,7 +80,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         (b"thinking" | b"tool_call" | b"connection" | b"retry" | b"interaction_query", _) => {
             return Err(Miss::unknown_subtype("subtype", subtype));
         }
-        _ => return claude::decode_alike(line, out),
+        _ => return claude::decode_alike(line, memo, out),
     })
 }
 

@@ -3,11 +3,11 @@
 use super::{Claim, Description, Line, Types, claude, gist};
 use crate::ItemKind::{Answer, Error, Prompt, Thinking, ToolFailure, ToolResult};
 use crate::Signal::{self, Bookkeeping, Progress};
+use crate::fingerprint::id_of;
 use crate::json::Type;
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "droid",
     program: "droid",
     versions: &["0.225.2"],
     names_sessions: true,
@@ -22,9 +22,15 @@ pub(super) const DESCRIPTION: Description = Description {
     ]),
     claims,
     is_weak: None,
-    decode,
     buffers: |args| args.json_format(&["--output-format", "-o"]),
 };
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    claude: claude::Memo,
+    /// The fingerprint of the last thought.
+    thought: u64,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
@@ -40,7 +46,7 @@ fn claims(line: &Line<'_>) -> Claim {
         b"result" => {
             !line.get("uuid").exists() && line.get("usage").get("factory_credits").exists()
         }
-        // On a terminal, a title hides the first line. These must then prove the dialect.
+        // These prove the dialect of a stream that was joined after its first line.
         b"message" | b"reasoning" | b"error" if line.session_id.is_string() => {
             let is_text = || line.has_all(&["role", "id", "text"]) && line.key_count() == 6;
             let is_own = line.get("source").is("agent_loop") || is_text();
@@ -51,11 +57,11 @@ fn claims(line: &Line<'_>) -> Claim {
     Claim::of(is_marked && line.session_id.is_string(), false)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let string = |key| need(line.get(key), key, Type::String);
     out.session = string("session_id")?.into();
     Ok(match line.name {
-        b"system" | b"result" => return claude::decode_alike(line, out),
+        b"system" | b"result" => return claude::decode_alike(line, &mut memo.claude, out),
         b"message" => {
             let (kind, decoded) = match line.get("role").raw() {
                 b"user" => (Prompt, ("message/user", Bookkeeping)),
@@ -68,7 +74,7 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"reasoning" => {
             let text = string("text")?;
             // Each comes twice.
-            if !out.memo.is_again(text) {
+            if core::mem::replace(&mut memo.thought, id_of(text)) != memo.thought {
                 out.push(Entry::new(Thinking, text));
             }
             ("reasoning", Progress)
@@ -93,14 +99,18 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"error" => {
             out.push(Entry::new(Error, string("message")?));
-            out.may_be_last = true;
+            out.may_be_fatal();
             ("error", Signal::Error)
         }
         b"completion" => {
             let [turns, millis] = line.root.pick(["numTurns", "durationMs"]).map(|n| n.count());
-            out.totals = Totals { turns, millis, ..Totals::of_usage(line.get("usage")) };
+            out.totals =
+                Totals { turns, millis, ..Totals::of_turn(Tokens::of_usage(line.get("usage"))) };
             out.push(Entry::new(Answer, string("finalText")?).repeats());
-            ("completion", out.end(true, Span::Empty, Span::Empty))
+            (
+                "completion",
+                out.end(!line.says_error(), Span::reason(line.get("error")), Span::Empty),
+            )
         }
         _ => return Err(Miss::unknown_type(line.kind)),
     })

@@ -4,23 +4,23 @@ use super::{Claim, Description, Line, Types, gist};
 use crate::ItemKind::{Answer, AnswerDelta, Error, Prompt, ToolFailure, ToolResult, Warning};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "gemini",
     program: "gemini",
     versions: &["0.72.0"],
     names_sessions: false,
     types: Types::Like(&["init", "message", "tool_", "error", "result"]),
     claims,
     is_weak: Some(is_weak),
-    decode,
     buffers: |args| args.json_format(&["--output-format", "-o"]),
 };
 
-/// The memo's flag: nothing was gained since an error. gemini calls a run that it then
-/// breaks off a success.
-const AFTER_ERROR: u8 = 1;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// Nothing was gained since an error. gemini calls a run that it then breaks off a success.
+    is_after_error: bool,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     let is_marked = matches!(
@@ -46,7 +46,7 @@ fn is_weak(line: &Line<'_>, _: &str) -> bool {
     }
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let decoded = match line.name {
         b"message" => message(root, out)?,
@@ -77,25 +77,33 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"error" => {
             let severity = need(root.get("severity"), "severity", Type::String)?;
             let kind = if severity.is("warning") { Warning } else { Error };
-            out.push(Entry::new(kind, line.error_message(4, out)?));
-            out.may_be_last = kind == Error;
+            out.push(Entry::new(kind, line.error_message(4)?));
+            if kind == Error {
+                out.may_be_fatal();
+            }
             ("error", Signal::Error)
         }
         b"result" => {
             let [status, stats] = root.pick(["status", "stats"]);
-            let success = succeeded(status)? && !line.get("error").is_set();
-            let [millis, tokens, input, output] = stats
-                .pick(["duration_ms", "total_tokens", "input_tokens", "output_tokens"])
-                .map(Value::count);
-            out.totals = Totals { millis, tokens, input, output, ..Totals::default() };
-            out.is_cut_short = out.memo.has(AFTER_ERROR);
+            let success = !line.says_error() && succeeded(status)?;
+            let [millis, total, input, cached, output] = stats.pick([
+                "duration_ms",
+                "total_tokens",
+                "input_tokens",
+                "cached",
+                "output_tokens",
+            ]);
+            let totals = Totals::of_turn(Tokens::with_cache_inside([input, cached, output]));
+            out.totals = Totals { millis: millis.count(), shown_tokens: total.count(), ..totals };
+            out.is_cut_short = memo.is_after_error;
+            out.set_error_codes(line.get("error").pick(["type", "code"]));
             ("result", out.end(success, Span::reason(line.get("error")), Span::Empty))
         }
         _ => return Err(Miss::unknown_type(line.kind)),
     };
     need(line.get("timestamp"), "timestamp", Type::String)?;
     if line.name != b"tool_result" {
-        out.memo.set(AFTER_ERROR, line.name == b"error");
+        memo.is_after_error = line.name == b"error";
     }
     Ok(decoded)
 }
@@ -115,7 +123,7 @@ fn message(root: Root<'_>, out: &mut Decoded) -> Verdict {
 fn succeeded(status: Value<'_>) -> Result<bool, Miss> {
     match status.raw() {
         b"success" => Ok(true),
-        b"error" => Ok(false),
+        b"error" | b"failed" | b"cancelled" => Ok(false),
         _ => Err(Miss::unknown_subtype("status", status)),
     }
 }

@@ -44,13 +44,13 @@ pub(super) fn plan(todos: Value<'_>, out: &mut Decoded) -> Span {
     let (mut done, mut all) = (0, 0);
     let (mut active, mut waiting) = (None, None);
     for todo in todos.elements() {
-        let [status, completed, content, text, description] =
-            todo.pick(["status", "completed", "content", "text", "description"]);
-        let title = content.or(text).or(description);
+        let [status, completed, content, text, description, step] =
+            todo.pick(["status", "completed", "content", "text", "description", "step"]);
+        let title = content.or(text).or(description).or(step);
         all += 1;
         if completed.is_true() || status.is("completed") || status.is("TODO_STATUS_COMPLETED") {
             done += 1;
-        } else if status.is("in_progress") {
+        } else if status.is("in_progress") || status.is("inProgress") {
             active.get_or_insert(title);
         } else if !status.is("cancelled") {
             waiting.get_or_insert(title);

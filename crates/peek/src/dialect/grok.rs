@@ -8,10 +8,9 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Span, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "grok",
     program: "grok",
     versions: &["1.0.41"],
     names_sessions: false,
@@ -27,13 +26,15 @@ pub(super) const DESCRIPTION: Description = Description {
     ]),
     claims,
     is_weak: None,
-    decode,
     buffers,
 };
 
-// The memo's flags.
-const HAS_BEGUN: u8 = 1;
-const IS_OUT_OF_TURNS: u8 = 2;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    claude: claude::Memo,
+    has_begun: bool,
+    is_out_of_turns: bool,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     match line.name {
@@ -61,7 +62,7 @@ fn buffers(args: &Args<'_>) -> Option<&'static str> {
     args.json_format(&["--output-format"]).or(schema)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let data = || need(line.get("data"), "data", Type::String);
     Ok(match line.name {
         b"text" => {
@@ -74,25 +75,25 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         // It comes first, and again with each step.
         b"available_commands" => {
-            if !out.memo.set(HAS_BEGUN, true) {
+            if !core::mem::replace(&mut memo.has_begun, true) {
                 out.begin_run(Span::Empty);
             }
             ("available_commands", Bookkeeping)
         }
         b"usage" => {
-            out.totals =
-                Totals::of_usage(need(line.get("usage"), "usage", Type::Object)?).of_one_step();
+            let usage = need(line.get("usage"), "usage", Type::Object)?;
+            out.totals = Totals::of_step(Tokens::of_usage(usage));
             out.edge = Edge::Message;
             ("usage", Bookkeeping)
         }
-        b"tool_call" => ("tool_call", acp::tool::decode(line.root.value(), true, out)?),
+        b"tool_call" => ("tool_call", acp::tool::decode(line.root.value(), true, None, out)?),
         b"tool_call_update" => {
-            ("tool_call_update", acp::tool::decode(line.root.value(), false, out)?)
+            ("tool_call_update", acp::tool::decode(line.root.value(), false, None, out)?)
         }
         b"plan" => ("plan", acp::plan(need(line.get("entries"), "entries", Type::Array)?, out)),
         b"max_turns_reached" => {
-            out.memo.set(IS_OUT_OF_TURNS, true);
-            out.may_be_last = true;
+            memo.is_out_of_turns = true;
+            out.may_be_fatal();
             out.say(Warning, &[Fixed("max turns reached")]);
             ("max_turns_reached", Signal::Error)
         }
@@ -106,37 +107,46 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         // No `end` follows it.
         b"error" => {
-            let message = line.error_message(2, out)?;
-            out.memo = Default::default();
-            out.totals = Totals::of_steps(None);
+            let has_figures = line.has_any(&["usage", "num_turns", "total_cost_usd"]);
+            let message = line.error_message(if has_figures { usize::MAX } else { 2 })?;
+            *memo = Memo::default();
+            out.totals = if has_figures { totals(line) } else { Totals::of_steps(None) };
             ("error", out.end(false, message.into(), Span::Empty))
         }
-        b"end" => ("end", end(line, out)?),
+        b"end" => ("end", end(line, memo, out)?),
         name => {
             match one_of!(name; "auto_compact_started" "auto_compact_cancelled" "auto_continue_completed" "image_compressed")
             {
                 Some(name) => (name, Bookkeeping),
-                None => return message(line, out),
+                None => return message(line, memo, out),
             }
         }
     })
 }
 
-fn end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
-    let [stop, usage, turns, dollars] =
-        line.root.pick(["stopReason", "usage", "num_turns", "total_cost_usd"]);
-    need(stop, "stopReason", Type::String)?;
+fn totals(line: &Line<'_>) -> Totals {
+    let [usage, turns, dollars] = line.root.pick(["usage", "num_turns", "total_cost_usd"]);
+    let totals = Totals::of_turn(Tokens::of_usage(usage));
+    Totals { turns: turns.count(), dollars: dollars.number(), ..totals }
+}
+
+fn end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Signal, Miss> {
+    let stop = need(line.get("stopReason"), "stopReason", Type::String)?;
     out.session = line.get("sessionId").into();
-    out.totals =
-        Totals { turns: turns.count(), dollars: dollars.number(), ..Totals::of_usage(usage) };
-    out.is_cut_short = core::mem::take(&mut out.memo).has(IS_OUT_OF_TURNS);
-    Ok(acp::end(stop, out))
+    out.totals = totals(line);
+    let why = line.get("structuredOutputError").either(line.get("error"));
+    let failed = why.is_telling() || line.says_error();
+    let note = match core::mem::take(memo).is_out_of_turns {
+        true => out.fixed("max turns reached"),
+        false => acp::stop_note(stop),
+    };
+    Ok(out.end(!failed && !stop.is("error"), Span::reason(why), note))
 }
 
 /// A line of claude's shape. A tool's result is JSON in a string, and is never marked as an
 /// error if the tool ran.
-fn message(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let (name, mut signal) = claude::decode_alike(line, out)?;
+fn message(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let (name, mut signal) = claude::decode_alike(line, &mut memo.claude, out)?;
     for n in 0..out.entries.len() {
         let Entry { kind: ToolResult | ToolFailure, text: Span::Json(at), .. } = out.entries[n]
         else {

@@ -1,5 +1,7 @@
 //! pi's `--mode json`. It gives each message up to five times, and exits 0 after a failure.
 
+mod saved;
+
 use super::{Claim, Description, Line, Types, gist, one_of};
 use crate::ItemKind::{
     Answer, AnswerDelta, Error, Notice, Prompt, Retry, Start, Thinking, ThinkingDelta, ToolFailure,
@@ -8,10 +10,9 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Millis};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Span, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "pi",
     program: "pi",
     versions: &["1.10.0"],
     names_sessions: false,
@@ -25,15 +26,17 @@ pub(super) const DESCRIPTION: Description = Description {
     ]),
     claims,
     is_weak: None,
-    decode,
     buffers: |args| {
         let is_text = matches!(args.value(&["--mode"]), None | Some("text"));
         (is_text && args.has(&["-p", "--print"])).then_some("pi -p without --mode json")
     },
 };
 
-/// The memo's flag: the last `agent_end` was a success.
-const SUCCEEDED: u8 = 1;
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    /// The last `agent_end` was a success.
+    has_succeeded: bool,
+}
 
 fn claims(line: &Line<'_>) -> Claim {
     let is_message = |message: Value<'_>| {
@@ -43,6 +46,7 @@ fn claims(line: &Line<'_>) -> Claim {
     let is_marked = match line.name {
         b"message_update" => line.get("assistantMessageEvent").exists(),
         b"message_start" | b"message_end" | b"turn_end" => is_message(line.get("message")),
+        b"message" => line.has_all(&["parentId", "id"]) && line.get("message").get("role").exists(),
         b"agent_end" => line.get("messages").elements().next().is_some_and(is_message),
         b"session" => {
             line.has_all(&["id", "timestamp", "cwd"]) && line.get("version").has_type(Type::Number)
@@ -54,9 +58,10 @@ fn claims(line: &Line<'_>) -> Claim {
     Claim::of(is_marked, false)
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let string = |key| need(line.get(key), key, Type::String);
     let message = || need(line.get("message"), "message", Type::Object);
+    out.parent = line.get("parentToolCallId").into();
     Ok(match line.name {
         b"message_update" => ("message_update", update(line.get("assistantMessageEvent"), out)?),
         b"message_start" => {
@@ -89,19 +94,31 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             out.push(Entry::new(Start, Span::Empty));
             ("agent_start", Bookkeeping)
         }
-        b"agent_end" => ("agent_end", agent_end(line, out)?),
-        b"agent_settled" if line.get("aborted").is_true() && out.memo.set(SUCCEEDED, false) => {
+        b"agent_end" => ("agent_end", agent_end(line, memo, out)?),
+        b"agent_settled"
+            if line.get("aborted").is_true() && core::mem::take(&mut memo.has_succeeded) =>
+        {
             let note = out.fixed("aborted");
             ("agent_settled", out.end(false, Span::Empty, note))
         }
         b"auto_retry_start" => {
-            let [attempt, most, delay, why] =
-                line.root.pick(["attempt", "maxAttempts", "delayMs", "errorMessage"]);
-            let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
-            let delay = Millis(delay.count().unwrap_or(0));
-            out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(" in "), delay, Because(why)]);
             out.edge = Edge::Abandoned;
-            ("auto_retry_start", Signal::Error)
+            ("auto_retry_start", retry(line, out))
+        }
+        b"summarization_retry_scheduled" => ("summarization_retry_scheduled", retry(line, out)),
+        b"extension_ui_request" => ("extension_ui_request", ui_request(line, out)),
+        // The answer to a command in `--mode rpc`.
+        b"response" if line.has_all(&["command", "success"]) => {
+            if line.get("success").is_true() {
+                return Ok(("response", Bookkeeping));
+            }
+            let command = Around("", line.get("command"), " ");
+            out.say(Error, &[command, Fixed("failed"), Because(line.get("error"))]);
+            ("response", Signal::Error)
+        }
+        b"bash_execution_update" => {
+            out.is_background = true;
+            ("bash_execution_update", Progress)
         }
         b"auto_retry_end" if line.get("finalError").is_telling() => {
             out.push(Entry::new(Error, Span::reason(line.get("finalError"))).repeats());
@@ -117,11 +134,43 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
             let name = one_of! { name;
                 "turn_start" "turn_end" "agent_settled" "auto_retry_end" "entry_appended"
                 "queue_update" "compaction_start" "auto_compaction_start" "session_info_changed"
-                "thinking_level_changed"
+                "thinking_level_changed" "summarization_retry_attempt_start"
+                "summarization_retry_finished"
             };
-            (name.ok_or_else(|| Miss::unknown_type(line.kind))?, Bookkeeping)
+            let Some(name) = name else { return saved::decode(line, out) };
+            (name, Bookkeeping)
         }
     })
+}
+
+fn retry(line: &Line<'_>, out: &mut Decoded) -> Signal {
+    let [attempt, most, delay, why] =
+        line.root.pick(["attempt", "maxAttempts", "delayMs", "errorMessage"]);
+    let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
+    let delay = Millis(delay.count().unwrap_or(0));
+    out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(" in "), delay, Because(why)]);
+    Signal::Error
+}
+
+/// An extension's dialog, which is how pi asks for permission.
+fn ui_request(line: &Line<'_>, out: &mut Decoded) -> Signal {
+    let [id, method, title, message] = line.root.pick(["id", "method", "title", "message"]);
+    match method.raw() {
+        b"select" | b"confirm" | b"input" | b"editor" => {
+            let words = [Fixed("asks for input"), Because(title), Because(message)];
+            out.ask(id, line.get("toolCallId"), &words);
+        }
+        b"notify" => out.push(Entry::new(Notice, message)),
+        _ => {}
+    }
+    Bookkeeping
+}
+
+/// The figures of one request to the model.
+fn step(usage: Value<'_>) -> Totals {
+    let counts = usage.pick(["input", "cacheRead", "cacheWrite", "output"]);
+    let dollars = usage.get("cost").get("total").number();
+    Totals { dollars, ..Totals::of_step(Tokens::with_cache_beside(counts)) }
 }
 
 fn update(event: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
@@ -151,13 +200,14 @@ fn whole(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
         out.push(Entry::new(Prompt, content));
     }
     if !role.is("assistant") {
+        // A tool may have asked a model of its own.
+        out.totals = Totals { turns: None, ..step(usage) };
         return Ok(Bookkeeping);
     }
-    let step = Totals::of_tokens(usage.pick(["input", "output"])).of_one_step();
-    out.totals = Totals { dollars: usage.get("cost").get("total").number(), ..step };
+    out.totals = step(usage);
     // The retry or the end that follows gives the reason.
     if stop.is("error") || stop.is("aborted") {
-        out.may_be_last = true;
+        out.may_be_fatal();
         return Ok(Signal::Error);
     }
     for block in content.elements() {
@@ -173,7 +223,7 @@ fn whole(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
 }
 
 /// How the agent fared is in its last message.
-fn agent_end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+fn agent_end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Signal, Miss> {
     let messages = need(line.get("messages"), "messages", Type::Array)?;
     let last = messages.elements().filter(|message| message.get("role").is("assistant")).last();
     let [stop, error] = last.unwrap_or(messages).pick(["stopReason", "errorMessage"]);
@@ -183,7 +233,7 @@ fn agent_end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     }
     // Older versions do not say whether they will try again.
     if stop.is("error") && !will_retry.exists() {
-        out.may_be_last = true;
+        out.may_be_fatal();
         out.push(Entry::new(Error, Span::reason(error.either(stop))));
         return Ok(Signal::Error);
     }
@@ -191,13 +241,14 @@ fn agent_end(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     // A tool can end the run, and then the last reason is `toolUse`.
     let is_plain = matches!(stop.raw(), b"stop" | b"error" | b"toolUse");
     out.is_cut_short = last.is_none();
-    out.memo.set(SUCCEEDED, !failed);
+    memo.has_succeeded = !failed;
     Ok(out.end(!failed, Span::reason(error), if is_plain { Span::Empty } else { stop.into() }))
 }
 
 fn compaction_end(line: &Line<'_>, out: &mut Decoded) -> Signal {
     let error = line.get("errorMessage");
     out.is_background = true;
+    out.totals = Totals { turns: None, ..step(line.get("result").get("usage")) };
     if error.is_telling() || line.get("aborted").is_true() {
         out.say(Error, &[Fixed("compacting failed"), Because(error)]);
         return Signal::Error;

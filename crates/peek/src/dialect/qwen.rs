@@ -7,16 +7,16 @@ use crate::json::Value;
 use crate::model::{Decoded, Entry, Span, Verdict};
 
 pub(super) const DESCRIPTION: Description = Description {
-    name: "qwen",
     program: "qwen",
     versions: &["0.15.10", "0.24.4"],
     names_sessions: true,
     types: Types::Like(&["system", "stream_event", "result"]),
     claims,
     is_weak: None,
-    decode,
     buffers: |args| args.json_format(&["--output-format", "-o"]),
 };
+
+pub(super) type Memo = claude::Memo;
 
 const API_ERROR: &[u8] = b"[API Error";
 
@@ -33,7 +33,7 @@ fn claims(line: &Line<'_>) -> Claim {
     Claim::of(is_marked && claude::fits(line), claude::fits(line))
 }
 
-fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.session = line.session_id.into();
     match (line.name, line.get("event").get("type").raw()) {
         (b"stream_event", b"goal_state") => return Ok(("stream_event/goal_state", Bookkeeping)),
@@ -49,7 +49,9 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         _ => {}
     }
-    let (name, mut signal) = claude::decode_alike(line, out)?;
+    let (name, mut signal) = claude::decode_alike(line, memo, out)?;
+    // Its input has the cached tokens in it, under keys for which claude's has not.
+    out.totals.tokens.total_input = out.totals.tokens.input;
     let result = line.get("result");
     if out.success == Some(true) && ends_in_api_error(result) {
         out.entries.retain(|entry| !matches!(entry.kind, Answer | End));
@@ -60,14 +62,10 @@ fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         |entry: &Entry| matches!(entry.text, Span::Json(at) if text(at).starts_with(API_ERROR));
     // The whole message follows its one delta.
     out.entries.retain(|entry| entry.kind != AnswerDelta || !is_error(entry));
-    for entry in out.entries.iter_mut().filter(|entry| entry.kind == Answer && signal == Progress) {
-        if is_error(entry) {
-            entry.kind = Error;
-            out.may_be_last = out.parent == Span::Empty;
-        }
-    }
-    if out.may_be_last {
-        signal = Signal::Error;
+    let is_answer = |entry: &&mut Entry| entry.kind == Answer && is_error(entry);
+    if let (Progress, Some(entry)) = (signal, out.entries.iter_mut().find(is_answer)) {
+        (entry.kind, signal) = (Error, Signal::Error);
+        out.may_be_fatal();
     }
     Ok((name, signal))
 }

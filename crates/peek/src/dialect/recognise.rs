@@ -4,72 +4,10 @@
 //! table gives the few dialects that know the line's `type`, and only they are asked. So
 //! neither an agent's stream nor a foreign log pays for the length of the list.
 
-use super::Dialect;
+use super::{Context, Dialect, Line, Memo};
 use crate::Cause;
-use crate::json::{Document, Root, Type, Value};
-use crate::model::{Decoded, Memo, Miss, Verdict, need};
-use crate::turn::Turn;
-
-/// A JSON line, with the keys that every line is asked for.
-pub(crate) struct Line<'a> {
-    document: &'a Document<'a>,
-    pub(super) root: Root<'a>,
-    /// Its `type`, as a value and as written.
-    pub(super) kind: Value<'a>,
-    pub(super) name: &'a [u8],
-    pub(super) session_id: Value<'a>,
-}
-
-impl<'a> Line<'a> {
-    #[inline(always)]
-    fn new(document: &'a Document<'a>, root: Root<'a>) -> Self {
-        let kind = root.get("type");
-        Self { document, root, kind, name: kind.raw(), session_id: root.get("session_id") }
-    }
-
-    #[inline(always)]
-    pub(super) fn get(&self, key: &str) -> Value<'a> {
-        self.root.get(key)
-    }
-
-    /// The value that a span points at.
-    pub(super) fn value_at(&self, at: u32) -> Value<'a> {
-        self.document.value(at as usize)
-    }
-
-    /// Whether it has each of `keys`. Put the rarest first, since that is looked up fastest.
-    #[inline(always)]
-    pub(super) fn has_all<const N: usize>(&self, keys: &[&str; N]) -> bool {
-        self.get(keys[0]).exists() && keys[1..].iter().all(|key| self.get(key).exists())
-    }
-
-    /// Whether it has one of `keys`.
-    #[inline(always)]
-    pub(super) fn has_any(&self, keys: &[&str]) -> bool {
-        keys.iter().any(|key| self.get(key).exists())
-    }
-
-    /// How many keys it has.
-    pub(super) fn key_count(&self) -> usize {
-        self.root.value().members().count()
-    }
-
-    /// The `message` of an error that has `own_keys` keys when the CLI prints it. With more,
-    /// after a success, it is the log of whatever ran next.
-    pub(super) fn error_message(&self, own_keys: usize, out: &Decoded) -> Result<Value<'a>, Miss> {
-        if out.turn == Turn::Succeeded && self.key_count() > own_keys {
-            return Err(Miss::new(Cause::Foreign));
-        }
-        need(self.get("message"), "message", Type::String)
-    }
-
-    /// Whether it only names itself, so that hiding it loses nothing.
-    #[cold]
-    pub(super) fn is_bare(&self) -> bool {
-        let mut members = self.root.value().members();
-        members.all(|(key, _)| matches!(key, b"type" | b"subtype" | b"session_id" | b"uuid"))
-    }
-}
+use crate::json::{Document, Root};
+use crate::model::{Decoded, Miss, Verdict};
 
 /// What a dialect makes of a line at a glance.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -98,35 +36,37 @@ pub(super) enum Types {
     Any,
     /// Those that start as one of these does, in their first three bytes.
     Like(&'static [&'static str]),
-    /// Its lines have no `type`.
-    Absent,
 }
+
+/// Stands in [`Types::Like`] for lines that have no `type`.
+pub(super) const UNTYPED: &str = "";
 
 /// One bit for each dialect, by its number.
 type Set = u32;
 
+/// A hash of a type's first three bytes.
 const fn slot(name: &[u8]) -> usize {
     match *name {
         [a, b, c, ..] => {
             (u32::from_le_bytes([a, b, c, 0]).wrapping_mul(0x9e37_79b1) >> 24) as usize
         }
+        [] => NO_TYPE,
         _ => 0,
     }
 }
 
-const UNTYPED: usize = 256;
+const NO_TYPE: usize = 256;
 
-/// The dialects to ask, by the [`slot`] of a line's `type`, or at [`UNTYPED`].
-static CANDIDATES: [Set; UNTYPED + 1] = {
-    let mut table = [0; UNTYPED + 1];
+/// The dialects to ask, by the [`slot`] of a line's `type`, or at [`NO_TYPE`].
+static CANDIDATES: [Set; NO_TYPE + 1] = {
+    let mut table = [0; NO_TYPE + 1];
     let mut number = 0;
     while number < Dialect::ALL.len() {
         let mut n = 0;
         loop {
             let at = match Dialect::ALL[number].description().types {
-                Types::Any if n < UNTYPED => n,
+                Types::Any if n < NO_TYPE => n,
                 Types::Like(names) if n < names.len() => slot(names[n].as_bytes()),
-                Types::Absent if n == 0 => UNTYPED,
                 _ => break,
             };
             table[at] |= 1 << number;
@@ -138,13 +78,20 @@ static CANDIDATES: [Set; UNTYPED + 1] = {
 };
 
 /// Which dialect a stream is in, and what each dialect remembers of it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Recogniser {
     pinned: Option<Dialect>,
     proven: Option<Dialect>,
     /// Each dialect that has been proven.
     met: Set,
     memos: [Memo; Dialect::ALL.len()],
+}
+
+impl Default for Recogniser {
+    fn default() -> Self {
+        let memos = core::array::from_fn(|number| Memo::new(Dialect::ALL[number]));
+        Self { pinned: None, proven: None, met: 0, memos }
+    }
 }
 
 impl Recogniser {
@@ -162,14 +109,15 @@ impl Recogniser {
         &self,
         document: &Document<'_>,
         root: Root<'_>,
+        context: Context<'_>,
         out: &mut Decoded,
     ) -> Verdict {
-        let line = Line::new(document, root);
+        let line = Line::new(document, root, context);
         let known = self.proven.or(self.pinned);
         let claimed = known.filter(|known| (known.description().claims)(&line) != Claim::No);
         let Some(known) = claimed else { return self.search(&line, known, out) };
         let verdict = self.decode_as(known, &line, out);
-        if verdict.is_ok() && !may_be_anothers(out) {
+        if verdict.is_ok() && !out.may_be_a_copy {
             return verdict;
         }
         self.reconsider(&line, known, verdict, out)
@@ -199,8 +147,10 @@ impl Recogniser {
 
     #[inline]
     fn decode_as(&self, dialect: Dialect, line: &Line<'_>, out: &mut Decoded) -> Verdict {
-        out.begin(dialect, self.memos[dialect as usize]);
-        let decoded = (dialect.description().decode)(line, out)?;
+        out.begin(dialect);
+        let mut memo = self.memos[dialect as usize];
+        let decoded = memo.decode(line, out)?;
+        out.memo = memo;
         if out.is_overfull() { Err(Miss::new(Cause::TooManyItems)) } else { Ok(decoded) }
     }
 
@@ -234,7 +184,7 @@ impl Recogniser {
         let others = self.met & !known.map_or(0, |known| 1 << known as u32);
         if let (Some(marked), _) = claimants(line, others) {
             let verdict = self.prove(marked, line, out);
-            if verdict.is_ok() && !may_be_anothers(out) {
+            if verdict.is_ok() && !out.may_be_a_copy {
                 return verdict;
             }
         }
@@ -243,7 +193,8 @@ impl Recogniser {
 
     #[inline(never)]
     fn search_all(&self, line: &Line<'_>, known: Option<Dialect>, out: &mut Decoded) -> Verdict {
-        let is_typed = |known: &Dialect| !matches!(known.description().types, Types::Absent);
+        let is_typed =
+            |known: &Dialect| !matches!(known.description().types, Types::Like([UNTYPED]));
         match (
             claimants(line, Set::MAX),
             known.filter(|known| line.kind.is_string() && is_typed(known)),
@@ -268,21 +219,10 @@ impl Recogniser {
     }
 }
 
-/// Several CLIs differ from claude only in the line that begins a run. If the stream was joined
-/// after that, the next to tell them apart is the result, in which they give no price.
-#[inline(always)]
-fn may_be_anothers(event: &Decoded) -> bool {
-    event.begins_run
-        || event.success.is_some()
-            && event.dialect == Some(Dialect::Claude)
-            && event.totals.dollars.is_none()
-}
-
 /// `among` some dialects, the last whose marks the line bears, or else the first whose it could be.
 #[inline]
 fn claimants(line: &Line<'_>, among: Set) -> (Option<Dialect>, Option<Dialect>) {
-    let mut candidates =
-        among & CANDIDATES[if line.kind.is_string() { slot(line.name) } else { UNTYPED }];
+    let mut candidates = among & CANDIDATES[slot(line.name)];
     let mut possible = None;
     while let Some(number) = candidates.checked_ilog2() {
         candidates ^= 1 << number;

@@ -14,6 +14,8 @@
 //!
 //! lines like the first add the second clue, the third line adds the last, and the
 //! fourth is found.
+//!
+//! The end of a window title counts as an LF here. The caller checks that it is one.
 
 use ttysieve_scan::{BLOCK, Kernel, Lanes, SHORT, Task, Vectors, bits, short};
 
@@ -31,7 +33,8 @@ pub(super) fn could_open(line: &[u8]) -> bool {
     line.starts_with(b"{\"") || matches!(first(), None | Some(b'"' | b'}'))
 }
 
-/// The offset of the first `{` that follows an LF and [could open](could_open) an object.
+/// The offset of the first `{` that follows an LF, BEL or backslash, and
+/// [could open](could_open) an object.
 #[inline]
 pub(super) fn find(vectors: Vectors, bytes: &[u8]) -> Option<usize> {
     match bytes.len() {
@@ -43,7 +46,9 @@ pub(super) fn find(vectors: Vectors, bytes: &[u8]) -> Option<usize> {
 
 #[inline(always)]
 fn opens_at(bytes: &[u8], at: usize) -> bool {
-    bytes[at] == b'{' && bytes[..at].ends_with(b"\n") && could_open(&bytes[at..])
+    bytes[at] == b'{'
+        && matches!(bytes[..at], [.., b'\n' | 0x07 | b'\\'])
+        && could_open(&bytes[at..])
 }
 
 #[inline]
@@ -112,7 +117,7 @@ fn find_in_block(kernel: impl Kernel, bytes: &[u8], at: usize) -> Option<usize> 
     if !clues(kernel, 2, window).any() {
         return None;
     }
-    bits(clues(kernel, 3, window).mask()).map(|bit| at + bit).find(|&at| could_open(&bytes[at..]))
+    bits(clues(kernel, 3, window).mask()).map(|bit| at + bit).find(|&at| opens_at(bytes, at))
 }
 
 /// Flags the bytes of the block in `window` that show the first `count` clues.
@@ -121,7 +126,9 @@ fn clues<K: Kernel>(kernel: K, count: u8, window: &[u8]) -> K::Block {
     let [before, here, next, later] = [window, &window[1..], &window[2..], &window[3..]];
     let mut flags = load(kernel, here).equal(b'{');
     if count >= 2 {
-        flags = flags.and(load(kernel, before).equal(b'\n'));
+        // One comparison finds LF, BEL and backslash, by the bits that all three lack. It also
+        // lets capitals and a few more through, which seldom stand before a brace.
+        flags = flags.and(load(kernel, before).with_bits(0x5f).equal(0x5f));
     }
     if count >= 3 {
         let next = load(kernel, next);
@@ -145,7 +152,7 @@ mod tests {
 
     #[test]
     fn every_kernel_finds_an_opening_in_every_place() {
-        let lines: [(&[u8], bool); 9] = [
+        let lines: [(&[u8], bool); 12] = [
             (b"\n{\"a", true),
             (b"\n{}\n", true),
             (b"\n{ \t\r\"a", true),
@@ -155,6 +162,9 @@ mod tests {
             (b"\n{  a", false),
             (b"\n{'a", false),
             (b"x{\"a", false),
+            (b"H{\"a", false),
+            (b"\x07{\"a", true),
+            (b"\\{\"a", true),
         ];
         let fillers: [&[u8]; 4] = [b"x", b"{x", b"\n{x", b"\n{ x"];
         for (vectors, filler) in Vectors::all().flat_map(|v| fillers.map(|filler| (v, filler))) {

@@ -7,7 +7,7 @@ use super::{Decoded, Entry, Span};
 use crate::ItemKind;
 use crate::json::{Type, Value};
 use crate::record::put_harmless;
-use crate::text::{Clip, Sink, Unescaper};
+use crate::text::{Clip, Sink, Unescaper, put_printed};
 
 /// The most bytes that a phrase quotes of one string.
 const QUOTE_LEN: usize = 500;
@@ -90,6 +90,16 @@ impl Decoded {
             Ok(end) if end as usize > start => Span::Lines(start as u32, end),
             _ => Span::Empty,
         }
+    }
+
+    /// The text of bytes that a program printed on a terminal.
+    pub(crate) fn printed(&mut self, bytes: impl Iterator<Item = u8>) -> Span {
+        let mut raw = core::mem::take(&mut self.spare);
+        raw.clear();
+        raw.extend(bytes);
+        let text = self.lines(|out, _| put_printed(&raw, out));
+        self.spare = raw;
+        text
     }
 
     /// A string without the first of each of `tags`.

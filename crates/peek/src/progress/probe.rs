@@ -2,8 +2,9 @@
 
 use core::time::Duration;
 
+use ttysieve_core::named;
+
 use super::Watchdog;
-use crate::labels::named;
 use crate::{Peek, PieceOf};
 
 /// How many points [`Measurement::growth`] has.

@@ -2,12 +2,10 @@
 
 use core::time::Duration;
 
-use crate::labels::named;
+use ttysieve_core::named;
+
 use crate::turn::Turn;
 use crate::{Event, ItemKind, Kind, Peek, PieceOf, Signal};
-
-/// How a line of JSON starts, with the end of the line before it.
-const JSON_START: &[u8; 3] = b"\n{\"";
 
 named! {
     /// Where a run stands.
@@ -25,6 +23,9 @@ named! {
         EndedWithoutResult = "ended_without_result",
         /// The stream ended, and had no events.
         Ended = "ended",
+        /// The agent has asked for permission or put a question, and has not gone on since. The
+        /// idle window runs on, unless you [pause](Watchdog::pause) it.
+        WaitingForPerson = "waiting_for_person",
     }
 }
 
@@ -63,8 +64,6 @@ pub struct Watchdog {
     last_life: Option<Duration>,
     state: State,
     turn: Turn,
-    /// How much of [`JSON_START`] the output ends with.
-    json_start_len: usize,
 }
 
 impl Watchdog {
@@ -80,7 +79,6 @@ impl Watchdog {
             last_life: None,
             state: State::Starting,
             turn: Turn::Unseen,
-            json_start_len: 1,
         }
     }
 
@@ -125,10 +123,13 @@ impl Watchdog {
             return false;
         }
         if piece.kind() == Kind::Plain {
-            let is_json = self.finds_json_start(piece.source());
-            return self.record(is_json || self.turn == Turn::Unseen, now);
+            let is_lost = piece.detail().is_lost_line;
+            if is_lost && self.turn != self.turn.after_lost_line() {
+                self.turn = Turn::Open;
+                self.enter(State::Working);
+            }
+            return self.record(is_lost || self.turn == Turn::Unseen, now);
         }
-        self.json_start_len = 1;
         match piece.detail().event() {
             Some(event) => self.note_event(event, now),
             None => self.record(true, now),
@@ -203,7 +204,11 @@ impl Watchdog {
             Signal::Error => event.items().any(|item| item.kind() == ItemKind::ToolFailure),
             Signal::Heartbeat | Signal::Bookkeeping => false,
         };
-        self.enter(if self.turn.is_open() { State::Working } else { State::FinishedButRunning });
+        self.enter(match self.turn {
+            _ if event.awaits_person() => State::WaitingForPerson,
+            Turn::Open | Turn::Failing | Turn::Answered => State::Working,
+            _ => State::FinishedButRunning,
+        });
         self.record(is_first || is_gain, now)
     }
 
@@ -223,19 +228,5 @@ impl Watchdog {
         if !matches!(self.state, State::Done | State::EndedWithoutResult | State::Ended) {
             self.state = state;
         }
-    }
-
-    fn finds_json_start(&mut self, plain: &[u8]) -> bool {
-        let (seen, wanted) = JSON_START.split_at(self.json_start_len);
-        let is_found = plain.starts_with(wanted)
-            || memchr::memchr_iter(b'{', plain).any(|at| {
-                at.checked_sub(1).is_some_and(|before| plain[before..].starts_with(JSON_START))
-            });
-        self.json_start_len = match (seen, plain) {
-            (_, [.., b'\n', b'{']) | (b"\n", b"{") => 2,
-            (_, [.., b'\n']) => 1,
-            _ => 0,
-        };
-        is_found
     }
 }

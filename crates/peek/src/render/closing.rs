@@ -28,7 +28,7 @@ impl Totals {
             out.put(DOT);
             out.put_millis(millis);
         }
-        counted(out, self.tokens, " token");
+        counted(out, self.shown_tokens, " token");
         if let Some(dollars) = self.cost().filter(|&dollars| dollars >= LEAST_SHOWN) {
             out.put(DOT);
             write_dollars(dollars, out);
@@ -56,9 +56,9 @@ impl Renderer {
     }
 
     fn closing_line(&mut self, view: &View<'_>, entry: &Entry) {
-        let (style, outcome, least) = match view.decoded.turn {
-            Turn::Succeeded => (Style::GREEN, "✓ done", Verbosity::Normal),
-            Turn::EndedEarly => (Style::YELLOW, "! ended early", Verbosity::Quiet),
+        let (style, outcome, least) = match view.decoded.ending() {
+            Some(Turn::Succeeded) => (Style::GREEN, "✓ done", Verbosity::Normal),
+            Some(Turn::EndedEarly) => (Style::YELLOW, "! ended early", Verbosity::Quiet),
             _ => (Style::RED, "✗ failed", Verbosity::Quiet),
         };
         self.close();

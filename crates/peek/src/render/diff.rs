@@ -33,8 +33,11 @@ impl Renderer {
             // With no old text it makes a file, which is no edit.
             Some(n) if old[n].has_text() && new[n].is_string() => self.compare(old[n], new[n]),
             _ => {
-                let [unified, patch] = edit.pick(["unified_diff", "patchText"]);
-                self.patch(unified.or(patch));
+                let [unified, text, diff, patch] =
+                    edit.pick(["unified_diff", "patchText", "diff", "patch"]);
+                // For a new file, codex's `diff` is the file itself.
+                let diff = if diff.string_onward().starts_with(b"@@") { diff } else { text };
+                self.patch(unified.or(diff).or(patch.get("text")));
             }
         }
     }

@@ -13,11 +13,11 @@ impl Renderer {
     #[cold]
     pub(crate) fn passed(&mut self, bytes: &[u8]) -> &[u8] {
         self.page.out.clear();
-        self.passed.write(bytes, &mut self.scratch, &mut self.page.out);
+        self.passed.write(bytes, &mut self.page.out);
         &self.page.out
     }
 
-    /// The end of the last record, if it is open, and then the summary's.
+    /// The record of a last line that has no ending, and then the summary's.
     pub(crate) fn last_records(&mut self, summary: &Summary) -> &[u8] {
         self.page.out.clear();
         self.passed.close(&mut self.page.out);
@@ -48,12 +48,13 @@ impl Renderer {
         Record::new(&mut self.page.out, "tool_call")
             .span("id", view, entry.id)
             .span("name", view, entry.name)
-            .input(view, entry.input)
+            .json("input", view, entry.input)
             .span("gist", view, entry.text)
             .count("depth", Some(self.depth.into()))
             .end();
     }
 
+    /// A result whose output is in `scratch`.
     pub(super) fn result_record(&mut self, view: &View<'_>, entry: &Entry) {
         let call = self.memory.calls.get(view.id(entry.id)).copied();
         let record = Record::new(&mut self.page.out, "tool_result").span("id", view, entry.id);
@@ -61,19 +62,23 @@ impl Renderer {
             None => record.span("name", view, entry.name),
             call => record.text("name", call.as_ref().map(Call::name)),
         };
+        let has_output = entry.text != Span::Empty || !self.scratch.is_empty();
         record
             .flag("failed", entry.kind == ItemKind::ToolFailure)
-            .span("output", view, entry.text)
+            .text("output", has_output.then_some(&self.scratch))
             .span("note", view, entry.note)
             .end();
     }
 
     /// A prompt, a notice, a warning, a retry or an error, whose text is in `scratch`.
     pub(super) fn message_record(&mut self, view: &View<'_>, entry: &Entry) {
-        Record::new(&mut self.page.out, entry.kind.name())
+        let record = Record::new(&mut self.page.out, entry.kind.name())
             .text("text", Some(self.scratch.trim_ascii()))
-            .span("note", view, entry.note)
-            .end();
+            .span("note", view, entry.note);
+        match view.decoded.request_id {
+            None => record.end(),
+            id => record.json("request_id", view, id).end(),
+        }
     }
 
     pub(super) fn unknown_record(&mut self, view: &View<'_>, entry: &Entry) {
@@ -89,7 +94,7 @@ impl Renderer {
         self.load(view, entry.text, Unescaper::uncolouring());
         let totals = event.turn_totals;
         Record::new(&mut self.page.out, "turn_end")
-            .text("outcome", Some(event.turn.outcome().name()))
+            .text("outcome", event.ending().map(|turn| turn.outcome().name()))
             .text("text", Some(self.scratch.trim_ascii()).filter(|_| entry.text != Span::Empty))
             .span("note", view, entry.note)
             .span("session_id", view, event.session)

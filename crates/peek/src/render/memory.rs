@@ -15,7 +15,7 @@
 
 use super::trace::Trace;
 use crate::MAX_TOOL_CALLS;
-use crate::model::fingerprint;
+use crate::fingerprint::fingerprint;
 use crate::recent::Recent;
 use crate::text::{Sink, floor_boundary};
 

@@ -58,13 +58,23 @@ impl Renderer {
         }
     }
 
+    /// Puts a result's output in `scratch`. If it has none, that came earlier in fragments.
+    #[inline]
+    pub(super) fn load_output(&mut self, view: &View<'_>, entry: &Entry) {
+        self.load(view, entry.text, Unescaper::uncolouring());
+        if !self.outputs.is_empty() {
+            let ids = [view.id(entry.id), view.decoded.terminal];
+            self.outputs.take(ids, &mut self.scratch);
+        }
+    }
+
     pub(super) fn output(&mut self, view: &View<'_>, entry: &Entry) {
         self.close();
+        self.change(view, entry);
+        self.load_output(view, entry);
         if self.json {
             return self.result_record(view, entry);
         }
-        self.change(view, entry);
-        self.load(view, entry.text, Unescaper::uncolouring());
         self.page.indent += 2;
         self.page.text(Style::DIM, self.scratch.trim_ascii_end());
         self.page.close();
@@ -72,7 +82,7 @@ impl Renderer {
 
     pub(super) fn failure(&mut self, view: &View<'_>, entry: &Entry) {
         let id = view.id(entry.id);
-        self.load(view, entry.text, Unescaper::uncolouring());
+        self.load_output(view, entry);
         // A refusal comes twice: by itself, and as the call's result.
         let key = (self.key(&self.scratch) ^ id).max(1);
         match entry.echo {

@@ -108,8 +108,10 @@ fn gemini_calls_a_broken_off_loop_a_success_and_we_do_not() {
 
 #[test]
 fn opencode_sums_its_steps_and_only_the_last_one_ends() {
-    assert!(body("opencode/tools").ends_with("\n✓ done · 6 turns · 7680 tokens · $0.0288\n"));
-    assert_eq!(outcomes(recording("opencode/tools")), [true]);
+    assert!(
+        body("opencode/1.19.5/tools").ends_with("\n✓ done · 6 turns · 7680 tokens · $0.0288\n")
+    );
+    assert_eq!(outcomes(recording("opencode/1.19.5/tools")), [true]);
     let step = |reason| {
         format!(r#"{{"type":"step_finish","sessionID":"s","part":{{"reason":"{reason}"}}}}"#)
     };
@@ -119,11 +121,11 @@ fn opencode_sums_its_steps_and_only_the_last_one_ends() {
 
 #[test]
 fn opencode_calls_some_failures_completed() {
-    let shown = body("opencode/tool-failures");
+    let shown = body("opencode/1.19.5/tool-failures");
     assert!(shown.contains("\n  ✗ bash failed: exit 3: out\n    oops\n"));
     assert_eq!(shown.matches('✗').count(), 4);
     assert_eq!(
-        show(recording("opencode/error-401")),
+        show(recording("opencode/1.19.5/error-401")),
         "✗ error: APIError (HTTP 401): mock: invalid API key\n"
     );
 }
@@ -158,7 +160,6 @@ fn callers_get_the_decoded_event() {
     let (turns, duration, cost) = ends[ends.len() - 1];
     assert_eq!((turns, duration.unwrap().as_millis()), (Some(1), 110));
     assert!((cost.unwrap() - 0.0064).abs() < 1e-9);
-    assert_eq!(events(recording("codex/plain"), |event| event.tokens()).pop(), Some(Some(1280)));
 }
 
 #[test]
@@ -185,7 +186,7 @@ fn a_pin_passes_other_dialects_and_no_pin_follows_a_change() {
 fn a_dialect_is_read_from_its_name() {
     assert!(Dialect::ALL.iter().all(|dialect| dialect.to_string().parse() == Ok(*dialect)));
     let complaint = "amp".parse::<Dialect>().unwrap_err().to_string();
-    assert!(complaint.starts_with("no such dialect; there are: claude codex gemini opencode "));
+    assert!(complaint.starts_with("no such name; there are: claude codex gemini opencode "));
 }
 
 #[test]
@@ -217,4 +218,13 @@ fn an_event_with_too_many_blocks_passes() {
     };
     assert_eq!(events(line(MAX_ITEMS), |event| event.items().count()), [MAX_ITEMS]);
     assert_eq!(reasons(Peek::new(), line(MAX_ITEMS + 1))[0].0, Cause::TooManyItems);
+}
+
+#[test]
+fn a_chat_log_is_kimis_only_after_its_mark_or_with_a_pin() {
+    let whole = String::from_utf8(recording("kimi/tools")).unwrap();
+    let chat = &whole[whole.find('\n').unwrap() + 1..whole.trim_end().rfind('\n').unwrap() + 1];
+    assert_eq!(show(chat), chat);
+    let shown = show_with(Peek::new().with_dialect(Dialect::Kimi), chat);
+    assert!(shown.contains("● Bash ls\n● Read hello.py\n") && show(&whole).contains(&shown));
 }

@@ -212,3 +212,19 @@ fn the_filter_and_its_pieces_can_cross_threads() {
     assert_send::<Peek>();
     assert_send::<ttysieve_peek::PieceOf<'_, Peek>>();
 }
+
+#[test]
+fn an_event_may_follow_window_titles_and_nothing_else() {
+    let done = r#"{"type":"turn.completed","usage":{}}"#;
+    let longest = format!("\x1b]0;{}\x07", "t".repeat(1019));
+    for lead in ["\x1b]0;⛬ {a}\x07", "log\r\n\x1b]2;\x1b\\", "\x1b]1;a\x07\x1b]2;b\x07", &longest]
+    {
+        assert_eq!(show(format!("{lead}{done}\n")), format!("{lead}✓ done\n"));
+    }
+    let too_long = longest.replace(";", ";t");
+    for lead in
+        ["a\x1b]0;t\x07", "\x1b]0;t\x07a", "\x1b]8;;\x07", "\x1b]0;t", "\x07", "\\", &too_long]
+    {
+        assert_passes(format!("{lead}{done}\n"));
+    }
+}

@@ -23,15 +23,17 @@ fn a_run_has_the_documented_shape() {
         json!({"event": "tool_result", "id": id, "name": "run_terminal_command", "failed": true, "output": error, "note": "exit 2"}),
         json!({"event": "text", "text": "There is no such folder.", "continues": false, "depth": 0}),
         json!({"event": "turn_end", "outcome": "success", "text": null, "note": null, "duration_ms": null,
-            "session_id": "ID", "input_tokens": 2400, "output_tokens": 160, "cost_usd": null}),
+            "session_id": "ID", "input_tokens": 2400, "total_input_tokens": 2400, "cached_input_tokens": 0,
+            "output_tokens": 160, "cost_usd": null}),
         json!({"event": "summary", "dialect": "grok", "outcome": "success", "final_text": "There is no such folder.",
-            "tool_calls": 1, "tool_errors": 1, "input_tokens": 2400, "output_tokens": 160, "cost_usd": null, "version": 1}),
+            "tool_calls": 1, "tool_errors": 1, "input_tokens": 2400, "total_input_tokens": 2400, "cached_input_tokens": 0,
+            "output_tokens": 160, "cost_usd": null, "session_id": "ID", "failure": null, "failure_text": null, "version": 1}),
     ];
     let mut found = records(recording("grok/shell-fails"));
-    assert_eq!(
-        std::mem::replace(&mut found[4]["session_id"], "ID".into()).as_str().unwrap().len(),
-        36
-    );
+    for record in &mut found[4..] {
+        let id = std::mem::replace(&mut record["session_id"], "ID".into());
+        assert_eq!(id.as_str().unwrap().len(), 36);
+    }
     assert_eq!(found, expected);
 }
 
@@ -98,4 +100,25 @@ fn the_summary_comes_once() {
     peek.finish_into(&mut output);
     peek.finish_into(&mut output);
     assert_eq!(output, (peek.summary().unwrap().to_json() + "\n").as_bytes());
+}
+
+#[test]
+fn output_is_always_whole_lines() {
+    let mut peek = Peek::new().with_json(true);
+    for byte in b"half a line\n\x1b]0;title\x07{\"type\":\"turn.started\"}\ntail" {
+        let mut output = Vec::new();
+        peek.filter_into(&[*byte], Duration::ZERO, &mut output);
+        assert_eq!(output.last(), Some(byte).filter(|&&byte| byte == b'\n'));
+    }
+}
+
+#[test]
+fn a_line_past_the_cap_takes_several_records_and_loses_nothing() {
+    let line = "a".to_owned() + &"é".repeat(ttysieve_peek::DEFAULT_LINE_CAP / 2 + 9);
+    let (mut peek, mut output) = (Peek::new().with_json(true), Vec::new());
+    peek.filter_into(format!("{line}\n").as_bytes(), Duration::ZERO, &mut output);
+    let found = serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap);
+    let [first, second]: [Value; 2] = found.collect::<Vec<_>>().try_into().unwrap();
+    assert!([&first, &second].map(|part| part["text"].as_str().unwrap()).concat() == line);
+    assert_eq!((&first["continues"], &second["continues"]), (&Value::Null, &json!(true)));
 }

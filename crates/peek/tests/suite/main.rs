@@ -2,7 +2,9 @@
 
 mod support;
 
+mod acp;
 mod claude;
+mod counts;
 mod declared;
 mod dialects;
 // The emulator does not build for wasm.
@@ -21,3 +23,5 @@ mod recordings;
 mod rendering;
 mod repeats;
 mod reports;
+mod session_files;
+mod waiting;

@@ -55,7 +55,8 @@ fn a_dialect_that_was_met_earlier_does_not_take_a_new_run() {
 
 #[test]
 fn each_failure_is_shown_even_when_quiet() {
-    for name in recordings("error-401.jsonl") {
+    // Kimi tells of a failure only on standard error.
+    for name in recordings("error-401.jsonl").into_iter().filter(|name| !name.starts_with("kimi")) {
         let shown = at(Verbosity::Quiet, file(&name));
         assert!(
             shown.contains('✗') && shown.contains("401") || shown.contains("invalid API key"),
@@ -72,7 +73,10 @@ fn each_failure_is_shown_even_when_quiet() {
 
 #[test]
 fn an_edit_is_a_diff_when_verbose() {
-    for name in recordings("tools.jsonl").iter().filter(|name| !name.starts_with("codex/")) {
+    for name in recordings("tools.jsonl")
+        .iter()
+        .filter(|name| !name.starts_with("codex/") && !name.starts_with("kimi/"))
+    {
         let changed = |verbosity| {
             let shown = at(verbosity, file(name));
             let count = |mark, text| {

@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use ttysieve_peek::progress::{Limit, Shape, State};
-use ttysieve_peek::{Cause, Dialect, ItemKind, Kind, Outcome, Signal, Verbosity};
+use ttysieve_peek::{Cause, Dialect, Failure, ItemKind, Kind, Outcome, Signal, Verbosity};
 
 use crate::support::index;
 
@@ -34,16 +34,17 @@ fn names_and_numbers_are_the_released_ones() {
     }
     pinned! {
         Dialect: "claude codex gemini opencode cursor-agent grok copilot pi qwen droid acp \
-            claude-session codex-rollout",
+            claude-session codex-rollout codex-app-server kimi",
         Kind: "plain json event line_end summary",
         Signal: "progress heartbeat error end bookkeeping",
         ItemKind: "start prompt answer answer_delta thinking thinking_delta tool_call tool_result \
-            tool_failure status notice warning retry error end unknown",
+            tool_failure status notice warning retry error end unknown tool_output",
         Cause: "foreign unproven unknown_type unknown_subtype missing_key wrong_type \
             too_many_items not_decoded",
         Verbosity: "quiet normal verbose",
         Outcome: "success error unfinished",
-        State: "starting working finished_but_running done ended_without_result ended",
+        State: "starting working finished_but_running done ended_without_result ended waiting_for_person",
+        Failure: "auth rate_limit budget turn_limit token_limit refusal server interrupted other",
         Limit: "idle max",
         Shape: "too-short buffered progressive item-boundary",
     }

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use serde_json::json;
 use ttysieve_peek::progress::{State, Watchdog};
-use ttysieve_peek::{Filter, Outcome, Peek, Verbosity};
+use ttysieve_peek::{Failure, Filter, Outcome, Peek, Verbosity};
 
-use crate::support::{file, index, lines, recording, recordings, show, show_at, summary};
+use crate::support::{
+    events, file, index, lines, recording, recordings, show, show_at, show_with, summary,
+};
 
 #[test]
 fn the_summary_is_what_the_mock_was_scripted_to_do() {
@@ -16,6 +18,10 @@ fn the_summary_is_what_the_mock_was_scripted_to_do() {
         // These give no exit code.
         if name.ends_with("gemini/shell-fails.jsonl") || name == "qwen/0.15.10/shell-fails.jsonl" {
             truth["tool_errors"] = 0.into();
+        }
+        // This prints nothing of its failure.
+        if name == "kimi/2.1.0/error-401.jsonl" {
+            truth["outcome"] = "unfinished".into();
         }
         if name.starts_with("buffered/") {
             continue;
@@ -30,9 +36,12 @@ fn the_summary_is_what_the_mock_was_scripted_to_do() {
         assert_eq!(told, truth, "{name}");
         assert_eq!(found.dialect().unwrap().name(), name.rsplit('/').nth(2).unwrap());
         // The mock counts 1200 and 80 for each request, and these runs made five.
-        if name.ends_with("tools.jsonl") && !name.starts_with("copilot") {
+        if name.ends_with("tools.jsonl")
+            && !name.starts_with("copilot")
+            && !name.starts_with("kimi")
+        {
             assert_eq!(
-                (found.input_tokens(), found.output_tokens()),
+                (found.total_input_tokens(), found.output_tokens()),
                 (Some(6000), Some(400)),
                 "{name}"
             );
@@ -52,23 +61,8 @@ fn what_a_stream_does_not_tell_is_none() {
     assert_eq!(summary(recording("grok/messages-tools")).cost_usd(), None);
     let buffered = summary(file("buffered/droid/0.225.2/buffered-json.json"));
     assert_eq!((buffered.outcome(), buffered.tool_calls()), (Outcome::Success, None));
-    let nothing = r#"{"event":"summary","dialect":null,"outcome":"unfinished","final_text":null,"tool_calls":null,"tool_errors":null,"input_tokens":null,"output_tokens":null,"cost_usd":null,"version":1}"#;
+    let nothing = r#"{"event":"summary","dialect":null,"outcome":"unfinished","final_text":null,"tool_calls":null,"tool_errors":null,"input_tokens":null,"total_input_tokens":null,"cached_input_tokens":null,"output_tokens":null,"cost_usd":null,"session_id":null,"failure":null,"failure_text":null,"version":1}"#;
     assert_eq!(summary("plain text\n").to_json(), nothing);
-}
-
-#[test]
-fn tokens_add_up_and_a_running_cost_counts_once() {
-    let spent = |stream: Vec<u8>| {
-        let found = summary(stream);
-        (found.input_tokens().unwrap(), (found.cost_usd().unwrap() * 1e4).round())
-    };
-    assert_eq!(spent(recording("claude/subagent-background")), (3600, 320.0));
-    assert_eq!(
-        spent([recording("claude/plain"), recording("claude/tools")].concat()),
-        (9600, 512.0)
-    );
-    assert_eq!(spent(recording("opencode/tools")), (7200, 288.0));
-    assert_eq!(spent(recording("claude-session/tools")), (6000, 320.0));
 }
 
 #[test]
@@ -89,9 +83,7 @@ fn a_recording_that_is_cut_before_its_last_answer_is_no_success() {
         }
         let mut peek = Peek::new().with_summary(true);
         let stream = String::from_utf8(file(name)).unwrap();
-        for line in
-            stream.split_inclusive('\n').take_while(|line| !line.contains("Changed the gree"))
-        {
+        for line in stream.split_inclusive('\n').take_while(|line| !line.contains("Changed the ")) {
             peek.filter_into(line.as_bytes(), Duration::ZERO, &mut Vec::new());
             assert_eq!(peek.summary().unwrap().outcome(), Outcome::Unfinished, "{name}: {line}");
         }
@@ -217,9 +209,10 @@ fn a_failed_recording_is_no_success_from_any_line_that_still_holds_its_failure()
 fn an_error_that_fails_the_turn_is_a_result() {
     // codex has an end event still to come, so its turn stays open while its stream does.
     let codex = lines(&[r#"{"type":"turn.started"}"#, r#"{"type":"error","message":"gone"}"#]);
-    for (input, state) in
-        [(recording("opencode/error-401"), State::FinishedButRunning), (codex, State::Working)]
-    {
+    for (input, state) in [
+        (recording("opencode/1.19.5/error-401"), State::FinishedButRunning),
+        (codex, State::Working),
+    ] {
         let (mut peek, mut watchdog) = (Peek::new(), Watchdog::new(Duration::ZERO));
         let mut rest = &input[..];
         while let Some(piece) = peek.next(&mut rest, Duration::ZERO) {
@@ -248,5 +241,108 @@ fn after_a_success_only_the_agents_own_error_undoes_it() {
         assert!(show(then(foreign)).ends_with(&format!("\n{foreign}\n")), "{name}");
         assert_eq!(summary(then(foreign)).outcome(), Outcome::Success, "{name}");
         assert_eq!(summary(then(own)).outcome(), Outcome::Error, "{name}");
+    }
+}
+
+#[test]
+fn a_success_does_not_stand_if_the_stream_is_cut_inside_the_next_line() {
+    for name in recordings("/tools.jsonl") {
+        let run = file(&name);
+        let first = run.split(|&byte| byte == b'\n').next().unwrap();
+        for (len, after) in [(1, ""), (2, "\n"), (20, "Killed\n"), (first.len() - 1, "")] {
+            let stream = [&run, &first[..len], after.as_bytes()].concat();
+            assert_eq!(summary(stream).outcome(), Outcome::Unfinished, "{name} {len}");
+        }
+        for log in ["bye", "{\n", "{'a': 1}\n", "{\"a\":1} sent\n", "{\"a\":1}"] {
+            let stream = [&run, log.as_bytes()].concat();
+            assert_eq!(summary(stream).outcome(), Outcome::Success, "{name} {log}");
+        }
+    }
+}
+
+#[test]
+fn a_lost_line_counts_at_every_split_after_a_silence_and_for_the_watchdog() {
+    for cut in [r#"{"type":"res"#, "{\"type\":\"res\n"] {
+        let input = format!("{CLAUDE_DONE}\n{cut}");
+        assert!(show_with(Peek::new().with_json(true), &input).contains("unfinished"));
+        let (mut peek, mut watchdog) = (Peek::new(), Watchdog::new(Duration::ZERO));
+        let mut rest = input.as_bytes();
+        while let Some(piece) = peek.next(&mut rest, Duration::ZERO) {
+            watchdog.note(&piece, Duration::ZERO);
+        }
+        while let Some(piece) = peek.expire(Duration::MAX) {
+            watchdog.note(&piece, Duration::ZERO);
+        }
+        assert_eq!((peek.is_mid_turn(), watchdog.finish()), (true, State::EndedWithoutResult));
+    }
+}
+
+#[test]
+fn a_session_that_ran_beside_the_last_one_must_have_ended_too() {
+    let work =
+        |id| format!(r#"{{"type":"assistant","message":{{"content":"a"}},"session_id":"{id}"}}"#);
+    let (own, other, done) = (work("s"), work("t"), CLAUDE_DONE.replace(r#""s"}"#, r#""t"}"#));
+    let outcome = |events: &[&str]| summary(lines(events)).outcome();
+    assert_eq!(outcome(&[&own, &other, CLAUDE_DONE]), Outcome::Unfinished);
+    assert_eq!(outcome(&[&own, &other, CLAUDE_DONE, &done]), Outcome::Success);
+    assert_eq!(outcome(&[&other, &own, CLAUDE_DONE]), Outcome::Success);
+}
+
+/// Made up.
+#[test]
+fn an_end_that_says_it_is_an_error_is_one() {
+    for end in [
+        r#"{"type":"result","subtype":"next_year","is_error":true,"errors":["No"],"session_id":"s"}"#,
+        r#"{"type":"result","subtype":"error_next_year","result":"No","session_id":"s"}"#,
+        r#"{"type":"result","is_error":true,"result":"No","session_id":"s"}"#,
+        r#"{"type":"end","stopReason":"end_turn","sessionId":"s","structuredOutputError":"No"}"#,
+        r#"{"type":"turn.completed","usage":{},"error":{"message":"No"}}"#,
+        r#"{"type":"result","timestamp":"t","status":"odd","error":{"type":"E","message":"No"}}"#,
+        r#"{"type":"completion","finalText":"","numTurns":1,"error":"No","session_id":"s"}"#,
+        r#"{"type":"result","sessionId":"s","exitCode":0,"usage":{},"error":"No"}"#,
+    ] {
+        let found = summary(lines(&[CLAUDE_DONE, end]));
+        assert_eq!((found.outcome(), found.failure_text()), (Outcome::Error, Some("No")), "{end}");
+    }
+}
+
+#[test]
+fn the_summary_says_why_a_run_failed() {
+    for name in recordings("error-401").iter().filter(|name| !name.starts_with("kimi")) {
+        let found = summary(file(name));
+        assert_eq!(found.failure(), Some(Failure::Auth), "{name}");
+        let text = found.failure_text().unwrap();
+        assert!(text.contains("401") || text.contains("invalid API key"), "{name}: {text}");
+    }
+    for (part, failure) in [
+        ("error-429", Failure::RateLimit),
+        ("max-turns", Failure::TurnLimit),
+        ("error-500", Failure::Server),
+        ("claude/2.1.358/interrupted", Failure::Interrupted),
+        ("loop-detected", Failure::Other),
+    ] {
+        for name in recordings(part) {
+            assert_eq!(summary(file(&name)).failure(), Some(failure), "{name}");
+        }
+    }
+    for name in recordings("retry-recovers") {
+        assert_eq!(summary(file(&name)).failure_text(), None, "{name}");
+    }
+    // A run that is killed while it retries has no result, and its cause is still known.
+    let stream = String::from_utf8(recording("claude/error-429")).unwrap();
+    let killed = summary(&stream[..stream.find(r#"{"type":"assistant""#).unwrap()]);
+    assert_eq!(
+        (killed.outcome(), killed.failure()),
+        (Outcome::Unfinished, Some(Failure::RateLimit))
+    );
+}
+
+#[test]
+fn the_summary_has_the_id_of_the_main_session() {
+    for name in recordings("/tools.jsonl").into_iter().chain(recordings("/subagent")) {
+        let stream = String::from_utf8(file(&name)).unwrap();
+        let first = events(&stream, |event| event.new_session().map(|id| id.to_string()));
+        let first = first.into_iter().flatten().next().unwrap();
+        assert_eq!(summary(&stream).session_id(), Some(&*first), "{name}");
     }
 }

@@ -74,7 +74,7 @@ fn a_result_need_not_be_the_last_event() {
 fn half_a_surrogate_pair_renders() {
     let line = r#"{"type":"assistant","message":{"content":[{"type":"text","text":"cut \ud83d"}]},"session_id":"s"}"#;
     assert_eq!(show(lines(&[line])), "cut \u{fffd}\n");
-    for name in ["claude/escapes", "gemini/escapes", "opencode/escapes"] {
+    for name in ["claude/escapes", "gemini/escapes", "opencode/1.19.5/escapes"] {
         assert!(body(name).contains("\nlone \u{fffd} surrogate\n✓ done"), "{name}");
     }
 }

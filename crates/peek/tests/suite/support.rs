@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
-use ttysieve_peek::{Cause, Event, Filter, Kind, Peek, Signal, Summary, Verbosity};
+use ttysieve_peek::{Cause, Event, Filter, Kind, Outcome, Peek, Signal, Summary, Verbosity};
 pub(crate) use ttysieve_peek_laws::laws;
 use ttysieve_testkit::Chunking;
 
@@ -52,9 +52,12 @@ pub(crate) fn file(name: &str) -> Vec<u8> {
     plain
 }
 
-/// The recording `cli/scenario` of the CLI's latest version.
+/// The recording `cli/scenario` of the CLI's latest version, or `cli/version/scenario`.
 pub(crate) fn recording(name: &str) -> Vec<u8> {
     let (cli, scenario) = name.split_once('/').unwrap();
+    if scenario.contains('/') {
+        return file(&format!("{name}.jsonl"));
+    }
     let version = cli.parse::<ttysieve_peek::Dialect>().unwrap().versions().last().unwrap();
     file(&format!("{cli}/{version}/{scenario}.jsonl"))
 }
@@ -123,7 +126,10 @@ pub(crate) fn signals(input: impl AsRef<[u8]>) -> Vec<Signal> {
 
 /// The success of each end.
 pub(crate) fn outcomes(input: impl AsRef<[u8]>) -> Vec<bool> {
-    events(input, |event| event.success()).into_iter().flatten().collect()
+    events(input, |event| event.outcome().map(|outcome| outcome == Outcome::Success))
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The cause and the words for each JSON line that passed.

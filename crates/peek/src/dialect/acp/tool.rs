@@ -1,15 +1,21 @@
 //! The protocol's tool calls. An update gives only the keys that have changed.
 
-use crate::ItemKind::{Notice, ToolFailure, ToolResult};
+use super::terminals::{KILLED, Terminals};
+use crate::ItemKind::{ToolFailure, ToolOutput, ToolResult};
 use crate::Signal::{self, Progress};
 use crate::dialect::gist;
 use crate::json::{Type, Value};
-use crate::model::Word::{Around, Fixed};
+use crate::model::Word::{Around, Because, Count, Fixed};
 use crate::model::{Decoded, Entry, Miss, Span, need};
 use crate::text::{Sink, Unescaper};
 
 /// A `tool_call` if `is_new`, or else a `tool_call_update`.
-pub(crate) fn decode(tool: Value<'_>, is_new: bool, out: &mut Decoded) -> Result<Signal, Miss> {
+pub(crate) fn decode(
+    tool: Value<'_>,
+    is_new: bool,
+    mut terminals: Option<&mut Terminals>,
+    out: &mut Decoded,
+) -> Result<Signal, Miss> {
     let [id, status, title, input, content, output] =
         tool.pick(["toolCallId", "status", "title", "rawInput", "content", "rawOutput"]);
     need(id, "toolCallId", Type::String)?;
@@ -21,10 +27,23 @@ pub(crate) fn decode(tool: Value<'_>, is_new: bool, out: &mut Decoded) -> Result
         out.push(if is_new { call } else { call.repeats() });
     }
     // A command in the background reports on after its turn.
-    out.is_background = !is_new;
+    out.is_background |= !is_new;
+    if let Some(terminals) = &mut terminals {
+        content.elements().for_each(|part| terminals.link(id, part));
+    }
     if !is_done {
+        if status.is("in_progress") {
+            out.answers(id);
+        }
+        // The last update need not repeat the content, unless that only described the call.
+        if !is_new && !status.is("pending") && content.has_type(Type::Array) {
+            let text = texts(content, out);
+            out.push(Entry::new(ToolOutput, text).id(id).repeats());
+        }
         return Ok(Progress);
     }
+    let terminal = terminals.map(|terminals| terminals.take(id)).unwrap_or_default();
+    out.terminal = terminal.id;
     let code = exit_code(tool, output);
     let text = match texts(content, out) {
         Span::Empty if output.is_string() => output.into(),
@@ -36,12 +55,18 @@ pub(crate) fn decode(tool: Value<'_>, is_new: bool, out: &mut Decoded) -> Result
         }
         text => text,
     };
-    if status.is("completed") && code.is_none() && !output.get("timed_out").is_true() {
+    if status.is("completed")
+        && code.is_none()
+        && terminal.exit == 0
+        && !output.get("timed_out").is_true()
+    {
         out.push(Entry::new(ToolResult, text).id(id).change(content));
         return Ok(Progress);
     }
     let note = match code {
         Some(code) => out.phrase(&[Around("exit ", code, "")]),
+        None if terminal.exit == KILLED => out.fixed("killed"),
+        None if terminal.exit != 0 => out.phrase(&[Fixed("exit "), Count(terminal.exit.into())]),
         None if status.is("cancelled") => status.into(),
         None => Span::Empty,
     };
@@ -51,12 +76,18 @@ pub(crate) fn decode(tool: Value<'_>, is_new: bool, out: &mut Decoded) -> Result
 }
 
 /// A request for permission, which may be the first that is heard of its call.
-pub(super) fn ask(tool: Value<'_>, out: &mut Decoded) {
+pub(super) fn ask(request: Value<'_>, params: Value<'_>, out: &mut Decoded) {
+    // Version 2 words the question, and has the call or a command as its subject.
+    let [tool, subject, title, description] =
+        params.pick(["toolCall", "subject", "title", "description"]);
+    let tool = tool.either(subject.get("toolCall"));
     if tool.get("toolCallId").is_string() {
         let call = call(tool, out);
         out.push(call.repeats());
     }
-    out.say(Notice, &[Fixed("asks permission")]);
+    let (about, command) = (Around(" (", description, ")"), Because(subject.get("command")));
+    let words = [Fixed("asks permission"), Because(title), about, command];
+    out.ask(request, tool.either(subject).get("toolCallId"), &words);
 }
 
 /// The protocol needs only a title, so a tool with no name goes by its kind.

@@ -1,20 +1,21 @@
 //! claude's messages, whole and in fragments.
 
-use super::{Line, WAS_STOPPED, progress_unless};
+use super::{Line, Memo, progress_unless};
 use crate::ItemKind::{
-    Answer, AnswerDelta, Error, Notice, Prompt, Status, Thinking, ThinkingDelta, ToolFailure,
+    self, Answer, AnswerDelta, Error, Notice, Prompt, Status, Thinking, ThinkingDelta, ToolFailure,
     ToolResult, Unknown, Warning,
 };
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::dialect::gist;
+use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
 
 /// The array of blocks, or the string that stands for one block of text.
 #[inline]
-fn content<'a>(line: &Line<'a>) -> Result<Value<'a>, Miss> {
-    let content = need(line.get("message"), "message", Type::Object)?.get("content");
+fn content(message: Value<'_>) -> Result<Value<'_>, Miss> {
+    let content = need(message, "message", Type::Object)?.get("content");
     if content.is_string() { Ok(content) } else { need(content, "message.content", Type::Array) }
 }
 
@@ -22,8 +23,18 @@ fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
     Ok(Entry::new(Unknown, Span::Empty).name(need(kind, key, Type::String)?))
 }
 
-pub(crate) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let content = content(line)?;
+/// The figures of a message. Each of its blocks may be a line, which then repeats them.
+pub(crate) fn totals(message: Value<'_>) -> Totals {
+    let [id, usage] = message.pick(["id", "usage"]);
+    Totals { scope: Scope::Message(id_of(id)), ..Totals::of_step(Tokens::of_usage(usage)) }
+}
+
+pub(crate) fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let message = line.get("message");
+    let content = content(message)?;
+    if line.is_summing() {
+        out.totals = totals(message);
+    }
     out.parent = line.get("parent_tool_use_id").into();
     let error = line.get("error");
     let failed = error.is_set();
@@ -37,6 +48,30 @@ pub(crate) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     if line.get("supersedes").is_telling() {
         out.say(Warning, &[Fixed("an earlier message is void, and is superseded")]);
     }
+    let tool_failed = blocks(content, prose, out)?;
+    if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
+        out.push(Entry::new(Error, Span::reason(error)));
+    }
+    let is_aborted = line.get("aborted").is_true();
+    if is_aborted {
+        out.say(Warning, &[Fixed("the message was aborted before its end")]);
+    }
+    if failed {
+        out.may_be_fatal();
+        out.set_error_codes([
+            error,
+            line.get("api_error_status").either(line.get("apiErrorStatus")),
+        ]);
+    }
+    if !out.is_from_sub_agent() {
+        memo.was_stopped = is_aborted;
+    }
+    Ok(("assistant", progress_unless(failed || tool_failed || is_aborted)))
+}
+
+/// Pushes an assistant's blocks, with its text as `prose`, and says whether a tool failed.
+#[inline]
+fn blocks(content: Value<'_>, prose: ItemKind, out: &mut Decoded) -> Result<bool, Miss> {
     if content.is_string() {
         out.push(Entry::new(prose, content));
     }
@@ -61,18 +96,21 @@ pub(crate) fn assistant(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         };
         out.push(entry);
     }
-    if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
-        out.push(Entry::new(Error, Span::reason(error)));
+    Ok(tool_failed)
+}
+
+/// A message of either side's that is wrapped in another event.
+pub(crate) fn wrapped(wrapper: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let [kind, message] = wrapper.pick(["type", "message"]);
+    match kind.raw() {
+        b"assistant" => {
+            out.totals = totals(message);
+            Ok(progress_unless(blocks(content(message)?, Answer, out)?))
+        }
+        b"user" => results(content(message)?, out),
+        b"system" | b"attachment" | b"progress" => Ok(Bookkeeping),
+        _ => Err(Miss::unknown_subtype("data.message.type", kind)),
     }
-    let is_aborted = line.get("aborted").is_true();
-    if is_aborted {
-        out.say(Warning, &[Fixed("the message was aborted before its end")]);
-    }
-    if out.parent == Span::Empty {
-        out.memo.set(WAS_STOPPED, is_aborted);
-        out.may_be_last = failed;
-    }
-    Ok(("assistant", progress_unless(failed || tool_failed || is_aborted)))
 }
 
 /// A tool that the API runs itself has its result in the assistant's message.
@@ -93,8 +131,13 @@ fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
 }
 
 pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
-    let content = content(line)?;
     out.parent = line.get("parent_tool_use_id").into();
+    Ok(("user", results(content(line.get("message"))?, out)?))
+}
+
+/// Pushes a user's blocks, which are mostly the results of tools.
+#[inline]
+fn results(content: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     if content.is_string() {
         out.push(prompt(content));
     }
@@ -118,7 +161,7 @@ pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         };
         out.push(entry);
     }
-    Ok(("user", signal))
+    Ok(signal)
 }
 
 /// Why a tool failed, without the tags that claude puts around its own reasons.
@@ -141,7 +184,7 @@ fn prompt(text: Value<'_>) -> Entry {
     Entry::new(if is_notice { Notice } else { Prompt }, text)
 }
 
-pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn stream_event(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let event = need(line.get("event"), "event", Type::Object)?;
     out.parent = line.get("parent_tool_use_id").into();
     let kind = event.get("type");
@@ -167,6 +210,16 @@ pub(super) fn stream_event(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         _ => return Err(Miss::unknown_subtype("event.type", kind)),
     };
     out.edge = edge;
+    // A message's whole blocks are written before its output tokens are known.
+    if line.is_summing() && !out.is_from_sub_agent() {
+        let message = event.get("message").either(event);
+        if edge == Edge::Message {
+            memo.message = id_of(message.get("id"));
+        }
+        if memo.message != 0 && message.get("usage").is_set() {
+            out.totals = Totals { scope: Scope::Message(memo.message), ..totals(message) };
+        }
+    }
     Ok((name, Bookkeeping))
 }
 

@@ -1,12 +1,16 @@
 //! claude's `result`, which can say that all is well when it is not.
 
-use super::{Line, WAS_STOPPED};
+use super::{Line, Memo};
 use crate::ItemKind::{Answer, Warning};
 use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict};
+use crate::model::{Decoded, Entry, Miss, Scope, Span, Tokens, Totals, Verdict};
 
-pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verdict {
-    let (name, why) = match line.get("subtype").raw() {
+/// The name of a result that says it is an error, with a subtype that is not known.
+const OTHER_ERROR: &str = "result/error";
+
+pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let (subtype, is_error) = (line.get("subtype"), line.get("is_error").is_true());
+    let (name, why) = match subtype.raw() {
         b"success" => ("result/success", ""),
         b"error_during_execution" => ("result/error_during_execution", "error during execution"),
         b"error_max_turns" => ("result/error_max_turns", "max turns reached"),
@@ -14,7 +18,8 @@ pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verd
         b"error_max_structured_output_retries" => {
             ("result/error_max_structured_output_retries", "no valid structured output")
         }
-        _ => return Err(Miss::unknown_subtype("subtype", line.get("subtype"))),
+        other if is_error || other.starts_with(b"error") => (OTHER_ERROR, ""),
+        _ => return Err(Miss::unknown_subtype("subtype", subtype)),
     };
     let [text, turns, millis, dollars, denials, terminal, stop] = line.root.pick([
         "result",
@@ -25,28 +30,26 @@ pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verd
         "terminal_reason",
         "stop_reason",
     ]);
-    let usage = line.get("usage");
-    let [input, output] = match usage.pick(["input_tokens", "output_tokens"]) {
-        [input, _] if !input.exists() => usage.pick(["inputTokens", "outputTokens"]),
-        counts => counts,
-    };
-    let was_stopped = out.memo.set(WAS_STOPPED, false);
-    let success = !is_error && why.is_empty();
-    out.totals = Totals {
-        turns: turns.count(),
-        millis: millis.count(),
-        input: input.count(),
-        output: output.count(),
-        dollars: dollars.number(),
-        is_cost_running: true,
-        denials: denials.elements().count() as u64,
-        ..Totals::default()
-    };
+    out.parent = line.get("parent_tool_use_id").into();
+    let was_stopped = !out.is_from_sub_agent() && core::mem::take(&mut memo.was_stopped);
+    let success = !is_error && name == "result/success";
+    if !out.is_from_sub_agent() {
+        out.totals = Totals {
+            turns: turns.count(),
+            millis: millis.count(),
+            dollars: dollars.number(),
+            is_cost_running: true,
+            denials: denials.elements().count() as u64,
+            ..tokens(line.get("usage"), line.get("modelUsage"))
+        };
+    }
     let is_aborted = terminal.string_onward().starts_with(b"aborted");
     let note = if is_aborted {
         out.fixed("interrupted")
     } else if !why.is_empty() {
         out.fixed(why)
+    } else if name == OTHER_ERROR && subtype.has_text() {
+        subtype.into()
     } else if terminal.has_text() && !terminal.is("completed") {
         terminal.into()
     } else if stop.has_text() && !matches!(stop.raw(), b"end_turn" | b"stop_sequence" | b"tool_use")
@@ -61,6 +64,7 @@ pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verd
     };
     let mut reason = Span::Empty;
     if !success {
+        out.set_error_codes(line.root.pick(["api_error_type", "api_error_status"]));
         // The subtype alone says no more than that something went wrong.
         let is_vague = !is_aborted && name == "result/error_during_execution";
         reason = why_it_failed(line.root, text, is_vague.then_some(terminal), out);
@@ -75,6 +79,28 @@ pub(crate) fn decode(line: &Line<'_>, is_error: bool, out: &mut Decoded) -> Verd
         }
     }
     Ok((name, out.end(success, reason, note)))
+}
+
+/// `usage` counts this turn of the main loop. `by_model` counts the session so far, as the cost
+/// does, with its sub-agents and compactions.
+pub(crate) fn tokens(usage: Value<'_>, by_model: Value<'_>) -> Totals {
+    let own = match Tokens::of_usage(usage) {
+        own if own.input.is_some() => own,
+        // cursor-agent's keys.
+        other => other.or(Tokens::with_cache_beside(usage.pick([
+            "inputTokens",
+            "cacheReadTokens",
+            "cacheWriteTokens",
+            "outputTokens",
+        ]))),
+    };
+    let keys = ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens"];
+    let models = by_model.members().map(|(_, model)| Tokens::with_cache_beside(model.pick(keys)));
+    let (scope, tokens) = match models.fold(Tokens::default(), Tokens::plus) {
+        session if session.all() > 0 => (Scope::Session { own: Some(own.all()) }, session),
+        _ => (Scope::Turn, own),
+    };
+    Totals { scope, tokens, ..Totals::default() }
 }
 
 /// The errors of a result, or else its text. With both, the text becomes an answer.

@@ -1,13 +1,13 @@
 //! claude's `system` events.
 
-use super::{Line, WAS_STOPPED, progress_unless, retry};
+use super::{Line, Memo, progress_unless, retry};
 use crate::ItemKind::{Answer, Error, Notice, Retry, Status, ToolFailure, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Span, Verdict, Wait, need};
 
-pub(crate) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let root = line.root;
     let string = |key| need(root.get(key), key, Type::String);
     Ok(match line.get("subtype").raw() {
@@ -34,10 +34,14 @@ pub(crate) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         b"status" => ("system/status", status(root, out)),
         b"compact_boundary" => {
             let before = root.get("compact_metadata").get("pre_tokens");
+            let before = before.either(root.get("compactMetadata").get("preTokens"));
             out.say(Notice, &[Fixed("conversation compacted"), Around(" at ", before, " tokens")]);
             ("system/compact_boundary", Progress)
         }
-        b"task_started" => ("system/task_started", Bookkeeping),
+        b"task_started" => {
+            out.answers(root.get("tool_use_id"));
+            ("system/task_started", Bookkeeping)
+        }
         b"task_updated" => ("system/task_updated", task_updated(root.get("patch"), out)),
         b"task_progress" => {
             out.is_background = true;
@@ -55,9 +59,7 @@ pub(crate) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
                 _ => (Notice, Bookkeeping),
             };
             out.push(Entry::new(kind, string("content")?));
-            if root.get("prevent_continuation").is_true() {
-                out.memo.set(WAS_STOPPED, true);
-            }
+            memo.was_stopped |= root.get("prevent_continuation").is_true();
             ("system/informational", signal)
         }
         _ => return rare(line, out),
@@ -110,7 +112,9 @@ fn rare(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         }
         b"session_state_changed" => {
             if string("state")?.is("requires_action") {
-                out.say(Notice, &[Fixed("waiting for an answer")]);
+                out.waits();
+            } else {
+                out.wait = Wait::Over;
             }
             "system/session_state_changed"
         }

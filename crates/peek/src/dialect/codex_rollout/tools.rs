@@ -2,17 +2,22 @@
 
 use memchr::memmem;
 
-use super::{HAS_ITEMS, WAS_TOLD};
-use crate::ItemKind::{ToolCall, ToolFailure, ToolResult};
+use super::Memo;
+use crate::ItemKind::{Error, ToolCall, ToolFailure, ToolResult};
 use crate::Signal::{self, Bookkeeping, Progress};
-use crate::dialect::codex::{file_change, mcp_call, named, outcome};
+use crate::dialect::codex::{SNAKE_KEYS, file_change, mcp_call, named, outcome};
 use crate::dialect::{embedded, gist};
 use crate::json::Value;
-use crate::model::Word::Key;
+use crate::model::Word::{Key, Quote};
 use crate::model::{Decoded, Entry, Miss, Span, Verdict};
 
 /// A finished call, with its result.
-pub(super) fn item(item: Value<'_>, kind: Value<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn item(
+    item: Value<'_>,
+    kind: Value<'_>,
+    memo: &mut Memo,
+    out: &mut Decoded,
+) -> Verdict {
     let [id, tool] = item.pick(["id", "tool"]);
     let mut with_key = |tool, key| named(tool, item.get(key).into(), out).input(key, item.get(key));
     let (name, call) = match kind.raw() {
@@ -32,17 +37,21 @@ pub(super) fn item(item: Value<'_>, kind: Value<'_>, out: &mut Decoded) -> Verdi
         }
         b"WebSearch" => ("item_completed/WebSearch", with_key("web_search", "query")),
         b"ImageView" => ("item_completed/ImageView", with_key("view_image", "path")),
+        b"ImageGeneration" => {
+            ("item_completed/ImageGeneration", with_key("image_generation", "revised_prompt"))
+        }
+        b"Sleep" => ("item_completed/Sleep", with_key("sleep", "duration_ms")),
         b"Extension" => (
             "item_completed/Extension",
             with_key("extension", "query").name(item.get("kind").or(kind)),
         ),
         _ => return Err(Miss::unknown_subtype("payload.item.type", kind)),
     };
-    out.memo.set(HAS_ITEMS | WAS_TOLD, true);
+    (memo.has_items, memo.was_told) = (true, true);
     out.is_background = true;
     out.push(call.id(id));
     let stderr = item.get("stderr");
-    let signal = outcome(item, id, out);
+    let signal = outcome(item, SNAKE_KEYS, id, out);
     // A patch has no `aggregated_output`.
     if let Some(result) = out.entries.last_mut().filter(|result| result.text == Span::Empty) {
         result.text = stderr.or(item.get("stdout")).into();
@@ -58,19 +67,25 @@ fn shell(command: Value<'_>, out: &mut Decoded) -> Entry {
 }
 
 /// The model's side of the conversation.
-pub(super) fn response_item(item: Value<'_>, out: &mut Decoded) -> Verdict {
+pub(super) fn response_item(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let kind = item.get("type");
     Ok(match kind.raw() {
-        b"function_call" => ("response_item/function_call", call(item, out)),
-        b"custom_tool_call" => ("response_item/custom_tool_call", call(item, out)),
-        b"local_shell_call" => ("response_item/local_shell_call", call(item, out)),
-        b"web_search_call" => ("response_item/web_search_call", call(item, out)),
-        b"function_call_output" => ("response_item/function_call_output", output(item, out)),
-        b"custom_tool_call_output" => ("response_item/custom_tool_call_output", output(item, out)),
-        b"message" => ("response_item/message", Bookkeeping),
+        b"function_call" => ("response_item/function_call", call(item, memo, out)),
+        b"custom_tool_call" => ("response_item/custom_tool_call", call(item, memo, out)),
+        b"local_shell_call" => ("response_item/local_shell_call", call(item, memo, out)),
+        b"web_search_call" => ("response_item/web_search_call", call(item, memo, out)),
+        b"function_call_output" => ("response_item/function_call_output", output(item, memo, out)),
+        b"custom_tool_call_output" => {
+            ("response_item/custom_tool_call_output", output(item, memo, out))
+        }
+        b"message" => ("response_item/message", report(item, out)),
         b"reasoning" => ("response_item/reasoning", Bookkeeping),
+        b"agent_message" => ("response_item/other", report(item, out)),
         b"additional_tools"
-        | b"agent_message"
+        | b"configuration_update"
+        | b"compaction_trigger"
+        | b"compaction_summary"
+        | b"other"
         | b"tool_search_call"
         | b"tool_search_output"
         | b"image_generation_call"
@@ -81,9 +96,32 @@ pub(super) fn response_item(item: Value<'_>, out: &mut Decoded) -> Verdict {
     })
 }
 
-fn call(item: Value<'_>, out: &mut Decoded) -> Signal {
-    out.memo.set(WAS_TOLD, false);
-    if out.memo.has(HAS_ITEMS) {
+/// codex tells the model of a sub-agent's failure in a message, which may be its only trace.
+fn report(message: Value<'_>, out: &mut Decoded) -> Signal {
+    const FAILED: &[u8] = b"Agent errored: ";
+    let [author, content] = message.pick(["author", "content"]);
+    let Some(text) = content.elements().next().map(|block| block.get("text")) else {
+        return Bookkeeping;
+    };
+    let why = if text.string_onward().starts_with(b"<subagent_notification>") {
+        embedded::string(text, &["errored"], out)
+    } else if author.is_set() && memmem::find(text.raw(), br"Payload:\nAgent errored: ").is_some() {
+        let whole = out.phrase(&[Quote(text)]);
+        out.narrow(whole, |text| Some(memmem::find(text, FAILED)? + FAILED.len()..text.len()))
+    } else {
+        Span::Empty
+    };
+    if why == Span::Empty {
+        return Bookkeeping;
+    }
+    let what = out.fixed("a sub-agent failed");
+    out.push(Entry::new(Error, why).note(what));
+    Signal::Error
+}
+
+fn call(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
+    memo.was_told = false;
+    if memo.has_items {
         return Progress;
     }
     let [kind, id, name, arguments, input, action] =
@@ -107,11 +145,11 @@ fn call(item: Value<'_>, out: &mut Decoded) -> Signal {
 
 /// What the model is told of its call. A call that never ran has no item, so this is the only
 /// trace of its failure.
-fn output(item: Value<'_>, out: &mut Decoded) -> Signal {
+fn output(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
     let [id, output] = item.pick(["call_id", "output"]);
     let first = output.elements().next().map_or(output, |block| block.get("text"));
-    let (has_items, failed) = (out.memo.has(HAS_ITEMS), has_failed(first));
-    if has_items && (!failed || out.memo.has(WAS_TOLD)) {
+    let (has_items, failed) = (memo.has_items, has_failed(first));
+    if has_items && (!failed || memo.was_told) {
         return Progress;
     }
     if has_items {
@@ -119,7 +157,7 @@ fn output(item: Value<'_>, out: &mut Decoded) -> Signal {
         out.push(call.id(id));
     }
     let text = match first.string_onward() {
-        [b'{', ..] => embedded::string(first, &["output"], out),
+        [b'{', ..] => embedded::string(first, &["output", "errored"], out),
         _ => Span::Empty,
     };
     let text = if text == Span::Empty { output.into() } else { text };
@@ -144,6 +182,8 @@ fn has_failed(output: Value<'_>) -> bool {
         |words: &str| Some(&header[memmem::find(header, words.as_bytes())? + words.len()..]);
     let embedded = || embedded::after_key(output, "exit_code").filter(|_| text.starts_with(b"{"));
     let code = after("Exit code: ").or_else(|| after("exited with code ")).or_else(embedded);
+    let is_sub_agents = text.starts_with(br#"{\"status\":"#);
     matches!(code, Some([b'1'..=b'9' | b'-', ..]))
+        || is_sub_agents && embedded::after_key(output, "errored").is_some()
         || REFUSALS.iter().any(|words| text.starts_with(words.as_bytes()))
 }

@@ -1,0 +1,122 @@
+//! The things that an event says, as places in its line.
+
+use core::num::NonZeroU32;
+
+use crate::ItemKind;
+use crate::json::{Type, Value};
+
+/// Where an item's text is. Nothing is unescaped until somebody reads it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Span {
+    #[default]
+    Empty,
+    /// A string, or an array of content blocks, at this offset in the line.
+    Json(u32),
+    /// Why something failed, at this offset in the line. It is not a string.
+    Reason(u32),
+    /// This range of the event's phrases.
+    Phrase(u32, u32),
+    /// The same, with any number of lines.
+    Lines(u32, u32),
+}
+
+impl Span {
+    /// Why something failed. What has no known shape is shown as JSON.
+    #[inline]
+    pub(crate) fn reason(value: Value<'_>) -> Self {
+        match (value.is_telling(), value.is_string()) {
+            (false, _) => Self::Empty,
+            (true, true) => Self::Json(value.offset() as u32),
+            (true, false) => Self::Reason(value.offset() as u32),
+        }
+    }
+}
+
+impl From<Value<'_>> for Span {
+    #[inline]
+    fn from(value: Value<'_>) -> Self {
+        if value.has_text() || value.has_type(Type::Array) {
+            Self::Json(value.offset() as u32)
+        } else {
+            Self::Empty
+        }
+    }
+}
+
+/// How an item stands to others in the stream.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum Echo {
+    #[default]
+    None,
+    /// An earlier event may have said it, and then it is not shown again.
+    Repeats,
+}
+
+/// Where some JSON that is given out whole, such as a tool call's input, is in the line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Input {
+    pub(crate) at: u32,
+    /// If not empty, the input is an object that has the value under this key.
+    pub(crate) key: &'static str,
+}
+
+impl Input {
+    #[inline]
+    pub(crate) fn of(key: &'static str, value: Value<'_>) -> Option<Self> {
+        value.is_set().then(|| Self { at: value.offset() as u32, key })
+    }
+}
+
+/// One thing that an event says.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) kind: ItemKind,
+    pub(crate) echo: Echo,
+    pub(crate) id: Span,
+    pub(crate) name: Span,
+    pub(crate) text: Span,
+    pub(crate) note: Span,
+    pub(crate) input: Option<Input>,
+    /// The offset of a value that may describe an edit.
+    pub(crate) change: Option<NonZeroU32>,
+}
+
+impl Entry {
+    #[inline]
+    pub(crate) fn new(kind: ItemKind, text: impl Into<Span>) -> Self {
+        let (id, name, note, input, change) = Default::default();
+        Self { kind, echo: Echo::None, id, name, text: text.into(), note, input, change }
+    }
+
+    #[inline]
+    pub(crate) fn id(self, id: Value<'_>) -> Self {
+        Self { id: id.into(), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn name(self, name: impl Into<Span>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn note(self, note: impl Into<Span>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+
+    /// Sets the input to `value`, or with a `key` to an object that has only that.
+    #[inline]
+    pub(crate) fn input(self, key: &'static str, value: Value<'_>) -> Self {
+        Self { input: Input::of(key, value), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn change(self, value: Value<'_>) -> Self {
+        let at = NonZeroU32::new(value.offset() as u32).filter(|_| value.is_set());
+        Self { change: at.or(self.change), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn repeats(self) -> Self {
+        Self { echo: Echo::Repeats, ..self }
+    }
+}
