@@ -86,3 +86,12 @@ fn on_a_pipe_half_a_query_comes_out_while_the_input_is_open() {
     live.expect("ab\x1b[6");
     assert_eq!(live.finish(), (Some(0), b"ab\x1b[6".to_vec()));
 }
+
+#[test]
+fn a_query_goes_and_the_setting_beside_it_stays() {
+    let mixed = "a\x1b]4;1;?;2;red\x07b";
+    for chunk in ["1", "4K"] {
+        let output = ttysieve(&["queries", "--chunk", chunk], mixed);
+        assert_eq!(stdout(&output), "a\x1b]4;2;red\x07b");
+    }
+}

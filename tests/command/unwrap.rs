@@ -90,3 +90,12 @@ fn bad_usage_exits_2_with_its_cause() {
         assert!(warnings(&output).concat().contains(cause), "{args:?}: {:?}", warnings(&output));
     }
 }
+
+#[test]
+fn the_line_cap_takes_units() {
+    let line = "x".repeat(1030);
+    let with_cap = |cap| ttysieve(&["unwrap", "--cols", "80", "--line-cap", cap], &line);
+    assert_eq!(stdout(&with_cap("2M")).lines().count(), 1);
+    assert_eq!(stdout(&with_cap("1K")).lines().count(), 2);
+    assert_eq!(with_cap("2G").status.code(), Some(2));
+}
