@@ -13,4 +13,4 @@ pub use charsets::{Charsets, line_drawing};
 pub use op::{Extent, ModeAction, Numbers, Op};
 pub use pen::{Color, Layer, Pen, PenChange};
 #[cfg(feature = "decoder")]
-pub use stream::{Decoder, Handler, MAX_SEQUENCE_LEN};
+pub use stream::{Characters, Decoder, Handler, MAX_SEQUENCE_LEN};

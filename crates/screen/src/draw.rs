@@ -148,7 +148,7 @@ fn draw_cursor(terminal: &Terminal, painter: &mut Painter<'_>) {
         for run in runs {
             // In insert mode, printing puts back what this takes out.
             if state.ansi_mode(4) == Some(true) {
-                put!(painter.out, "\x1b[{}P", run.cells());
+                put!(painter.out, "\x1b[{}P", run.width(terminal.rule));
             }
             painter.out.extend_from_slice(run.text.as_bytes());
         }

@@ -12,9 +12,10 @@ use alloc::vec::Vec;
 use core::mem;
 use core::ops::Range;
 
-use ttysieve_scan::decode::{Handler, Op, PenChange};
+use ttysieve_scan::decode::{Characters, Handler, Op, PenChange};
 use ttysieve_softwrap::WidthRule;
 
+use self::print::KnownWidths;
 pub(crate) use self::read::{Page, TextRow};
 use self::scroll::Departure;
 use crate::grid::{Grid, History, LINE_DRAWING, Packer, Row, Slot, Tables};
@@ -81,6 +82,7 @@ pub(crate) struct Terminal {
     effects: Vec<Effect>,
 
     pub(crate) rule: WidthRule,
+    known_widths: KnownWidths,
     pub(crate) bare_line_feed: BareLineFeed,
     pub(crate) keeps_cleared_screens: bool,
 }
@@ -115,6 +117,7 @@ impl Terminal {
             simple_end: cols,
             effects: Vec::new(),
             rule: WidthRule::CodePoint,
+            known_widths: KnownWidths::default(),
             bare_line_feed: BareLineFeed::KeepsColumn,
             keeps_cleared_screens: false,
         }
@@ -168,7 +171,6 @@ impl Terminal {
             }
             Op::UpToStart(count) => self.move_to(self.row_above(count), self.left_edge()),
             Op::DownToStart(count) => self.move_to(self.row_below(count), self.left_edge()),
-            Op::Row(number) => self.move_to(self.row_numbered(number), col),
             Op::Tab(count) => self.tab(count),
             Op::BackTab(count) => self.back_tab(count),
             Op::TabStop(is_stop) => self.own_tab_stops()[col] = is_stop,
@@ -323,6 +325,11 @@ impl Handler for Terminal {
     }
 
     #[inline(always)]
+    fn characters(&mut self, characters: &mut Characters<'_>) {
+        *characters = self.print_all(characters.clone());
+    }
+
+    #[inline(always)]
     fn pen(&mut self, change: &PenChange) {
         self.has_just_printed = false;
         change.apply(&mut self.state.cursor.pen);
@@ -338,6 +345,7 @@ impl Handler for Terminal {
             Op::LineFeed => self.line_feed(),
             Op::Place(row, col) => self.place(row, col),
             Op::Column(number) => self.move_to(row, self.col_numbered(number)),
+            Op::Row(number) => self.move_to(self.row_numbered(number), col),
             Op::Up(count) => self.move_to(self.row_above(count), col),
             Op::Right(count) => {
                 self.move_to(row, (col + usize::from(count)).min(self.right_edge() - 1))
@@ -345,8 +353,12 @@ impl Handler for Terminal {
             Op::EraseInRow(extent, is_selective) => self.erase_in_row(extent, is_selective),
             Op::Repeat(count) if has_just_printed => self.repeat(count),
             Op::Designate(slot, name) => {
-                self.state.cursor.charsets.names[usize::from(slot % 4)] = name;
-                self.follow_charsets();
+                // Programs choose ASCII again with each reset of the pen.
+                if mem::replace(&mut self.state.cursor.charsets.names[usize::from(slot % 4)], name)
+                    != name
+                {
+                    self.follow_charsets();
+                }
             }
             _ => return self.apply_rare(op),
         }

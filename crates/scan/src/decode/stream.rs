@@ -23,14 +23,46 @@ pub trait Handler {
     /// Prints one or more bytes of printable ASCII.
     fn ascii(&mut self, text: &[u8]);
 
-    /// Prints any other character that is no control.
+    /// Prints any character that is no control.
     fn character(&mut self, c: char);
+
+    /// Prints all of these, as [`character`](Self::character) does.
+    #[inline(always)]
+    fn characters(&mut self, characters: &mut Characters<'_>) {
+        characters.for_each(|c| self.character(c));
+    }
 
     /// Changes the pen. This stands in for [`Op::Pen`].
     fn pen(&mut self, change: &PenChange);
 
     /// Does anything else.
     fn apply(&mut self, op: Op<'_>) -> Option<Self::Stop>;
+}
+
+/// The whole characters at the start of some bytes. They end at a control, or at a long stretch of
+/// ASCII, which is quicker to print in bulk.
+#[derive(Clone, Debug)]
+pub struct Characters<'a>(&'a [u8]);
+
+impl Iterator for Characters<'_> {
+    type Item = char;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<char> {
+        let word = self.0.first_chunk().map_or(0, |&next| u64::from_le_bytes(next));
+        // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
+        let (c, len) = if word & 0xc0_c0_f0 == 0x80_80_e0 {
+            let code = (word & 0xf) << 12 | (word & 0x3f00) >> 2 | (word >> 16) & 0x3f;
+            (char::from_u32(code as u32).filter(|&c| c >= '\u{800}')?, 3)
+        } else if self.0.first()?.is_ascii() {
+            let is_brief = word & 0x8080_8080_8080_8080 != 0;
+            (Some(char::from(word as u8)).filter(|c| is_brief && matches!(c, ' '..='~'))?, 1)
+        } else {
+            utf8::decode(self.0).filter(|&(c, _)| c >= '\u{a0}')?
+        };
+        self.0 = &self.0[len..];
+        Some(c)
+    }
 }
 
 /// Turns output into calls on a [`Handler`]. Only the cuts in ASCII text depend on the split.
@@ -83,91 +115,91 @@ impl Decoder {
     /// Decodes `input` and advances it, until it is used up or the handler stops.
     #[inline(always)]
     pub fn run<H: Handler>(&mut self, input: &mut &[u8], handler: &mut H) -> Option<H::Stop> {
-        let bytes = *input;
-        let padded = Padded::new(bytes);
-        let (mut at, mut is_slow) = (0, !self.is_idle());
+        let (mut rest, tail, mut is_slow) = (*input, Tail::of(input), !self.is_idle());
         let stop = 'chunk: loop {
-            if is_slow {
-                let stop;
-                (stop, at) = self.run_slowly(bytes, at, handler);
+            if mem::replace(&mut is_slow, true) {
+                let (stop, len) = self.run_slowly(rest, handler);
+                rest = &rest[len..];
                 if stop.is_some() {
                     break stop;
                 }
             }
-            is_slow = true;
+            // Each kind has its own call of the handler, so that the compiler can join the two
+            // choices into one.
+            macro_rules! apply {
+                ($op:expr, $len:expr) => {{
+                    let sequence;
+                    (sequence, rest) = rest.split_at($len);
+                    if let stop @ Some(_) = handler.apply($op) {
+                        self.last.set(sequence);
+                        break 'chunk stop;
+                    }
+                }};
+            }
+            // This loop ends at what only the slow way can take.
             loop {
-                let Some(&first) = bytes.get(at) else { break 'chunk None };
-                let (op, len) = if first == ESC {
-                    match bytes[at + 1..] {
-                        [b'[', ..] => {
-                            let window = padded.window(at + 2);
-                            let len = leading(short(window).within(b' ', b'?').mask());
-                            let csi = match window.get(len) {
-                                Some(b'm') => match self.known_pens.get(window, len) {
-                                    Some(change) => {
-                                        handler.pen(change);
-                                        at += 3 + len;
-                                        continue;
-                                    }
-                                    None => Csi { body: &window[..len], final_byte: b'm' },
-                                },
-                                Some(&final_byte @ b'@'..=b'~') => {
-                                    Csi { body: &window[..len], final_byte }
-                                }
-                                _ => match Csi::at_start(&bytes[at..]) {
-                                    Some(csi) => csi,
-                                    None => break,
-                                },
-                            };
-                            (Op::of_csi(csi), 3 + csi.body.len())
+                let Some(&first) = rest.first() else { break 'chunk None };
+                if matches!(first, b' '..=b'~') {
+                    let text;
+                    (text, rest) = rest.split_at(tail.ascii_len(rest));
+                    handler.ascii(text);
+                } else if let [ESC, b'[', inside @ ..] = rest {
+                    let window = tail.window(inside);
+                    let len = leading(short(window).within(b' ', b'?').mask());
+                    let final_byte = window.get(len).copied();
+                    let known =
+                        (final_byte == Some(b'm')).then(|| self.known_pens.get(window, len));
+                    if let Some(change) = known.flatten() {
+                        handler.pen(change);
+                        rest = &inside[len + 1..];
+                        continue;
+                    }
+                    let csi = match final_byte {
+                        Some(final_byte @ b'@'..=b'~') => {
+                            Some(Csi { body: &window[..len], final_byte })
                         }
+                        _ => Csi::at_start(rest),
+                    };
+                    let Some(csi) = csi else { break };
+                    match Op::of_csi(csi) {
+                        Op::Pen(csi) => {
+                            handler.pen(&self.known_pens.learn(csi));
+                            rest = &inside[csi.body.len() + 1..];
+                        }
+                        op => apply!(op, 3 + csi.body.len()),
+                    }
+                } else if first == ESC {
+                    match rest[1..] {
                         [middle @ b' '..=b'/', last @ b'0'..=b'~', ..] => {
-                            (Op::of_escape(middle, last), 3)
+                            apply!(Op::of_escape(middle, last), 3);
                         }
                         // No string opens with one of these.
-                        [last @ b'0'..=b'O', ..] => (Op::of_escape(0, last), 2),
+                        [last @ b'0'..=b'O', ..] => apply!(Op::of_escape(0, last), 2),
                         _ => break,
                     }
-                } else if matches!(first, b' '..=b'~') {
-                    let start = at;
-                    loop {
-                        let len = leading(short(padded.window(at)).within(b' ', b'~').mask());
-                        at += len;
-                        if len < SHORT {
-                            break;
-                        }
-                    }
-                    handler.ascii(&bytes[start..at]);
-                    continue;
                 } else if first < b' ' {
-                    (Op::of_control(first), 1)
+                    apply!(Op::of_control(first), 1);
                 } else {
-                    let Some((c @ '\u{a0}'.., len)) = utf8::decode(&bytes[at..]) else { break };
-                    handler.character(c);
-                    at += len;
-                    continue;
-                };
-                at += len;
-                if let Op::Pen(csi) = op {
-                    handler.pen(&self.known_pens.learn(csi));
-                } else if let stop @ Some(_) = handler.apply(op) {
-                    self.last.set(&bytes[at - len..at]);
-                    break 'chunk stop;
+                    let mut characters = Characters(rest);
+                    handler.characters(&mut characters);
+                    if mem::replace(&mut rest, characters.0).len() == rest.len() {
+                        break;
+                    }
                 }
             }
         };
-        *input = &bytes[at..];
+        *input = rest;
         stop
     }
 
-    /// Takes bytes from `at` on until nothing is unfinished, and says how far it got.
+    /// Takes bytes until nothing is unfinished, and counts them.
     #[inline(never)]
     fn run_slowly<H: Handler>(
         &mut self,
         bytes: &[u8],
-        mut at: usize,
         handler: &mut H,
     ) -> (Option<H::Stop>, usize) {
+        let mut at = 0;
         while let Some(&byte) = bytes.get(at) {
             let stop = if let Some(len) = self.closing_len.take() {
                 at += usize::from(byte == b'\\');
@@ -324,29 +356,38 @@ impl Raw {
     }
 }
 
-/// A chunk that reads as zeros past its end, so that its last bytes can be loaded as a vector too.
-struct Padded<'a> {
-    bytes: &'a [u8],
-    /// Its last [`SHORT`] bytes end in the middle of this.
-    tail: [u8; 2 * SHORT],
-}
+/// A chunk's last bytes and then as many zeros, so that they too can be loaded as a vector.
+struct Tail([u8; 2 * SHORT]);
 
-impl<'a> Padded<'a> {
+impl Tail {
     #[inline(always)]
-    fn new(bytes: &'a [u8]) -> Self {
+    fn of(chunk: &[u8]) -> Self {
         let mut tail = [0; 2 * SHORT];
-        match bytes.last_chunk::<SHORT>() {
+        match chunk.last_chunk::<SHORT>() {
             Some(last) => tail[..SHORT].copy_from_slice(last),
-            None => tail[SHORT - bytes.len()..SHORT].copy_from_slice(bytes),
+            None => tail[SHORT - chunk.len()..SHORT].copy_from_slice(chunk),
         }
-        Self { bytes, tail }
+        Self(tail)
     }
 
+    /// The first bytes of `rest`, which is the rest of the chunk.
     #[inline(always)]
-    fn window(&self, at: usize) -> &[u8; SHORT] {
-        let rest = &self.bytes[at..];
-        let from_tail = || self.tail[SHORT - rest.len()..].first_chunk().expect("half is padding");
-        rest.first_chunk().unwrap_or_else(from_tail)
+    fn window<'a>(&'a self, rest: &'a [u8]) -> &'a [u8; SHORT] {
+        let padded = || self.0[SHORT - rest.len()..].first_chunk().expect("half is padding");
+        rest.first_chunk().unwrap_or_else(padded)
+    }
+
+    /// How much printable ASCII `rest` starts with.
+    #[inline(always)]
+    fn ascii_len(&self, rest: &[u8]) -> usize {
+        let mut len = 0;
+        loop {
+            let more = leading(short(self.window(&rest[len..])).within(b' ', b'~').mask());
+            len += more;
+            if more < SHORT {
+                return len;
+            }
+        }
     }
 }
 
@@ -376,8 +417,8 @@ impl KnownPens {
     #[inline(always)]
     fn get(&self, window: &[u8; SHORT], len: usize) -> Option<&PenChange> {
         let (key, index) = Self::locate(window, len);
-        let (known, change) = &self.0[index];
-        (*known == key).then_some(change)
+        let find = |index: usize| Some(&self.0[index]).filter(|(known, _)| *known == key);
+        find(index).or_else(|| find(index ^ 1)).map(|(_, change)| change)
     }
 
     #[inline(never)]
@@ -386,7 +427,8 @@ impl KnownPens {
         if csi.body.len() < SHORT {
             window[..csi.body.len()].copy_from_slice(csi.body);
             let (key, index) = Self::locate(&window, csi.body.len());
-            self.0[index] = (key, change);
+            // Two that share a place both stay, as one moves next door.
+            self.0[index ^ 1] = mem::replace(&mut self.0[index], (key, change));
         }
         change
     }

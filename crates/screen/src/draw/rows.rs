@@ -110,12 +110,12 @@ impl Painter<'_> {
             if col == 0 && !is_continued && run.brush.zone() == Zone::Prompt {
                 self.start_prompt();
             }
-            let part = run.take(cols - col);
+            let (part, width) = run.take(cols - col, self.terminal.rule);
             self.run(part);
             if !run.text.is_empty() {
                 return 1;
             }
-            col += part.cells();
+            col += width;
         }
         // Erasing from the first column would part a row from the one above.
         let spaces = if must_wrap { cols - col } else { usize::from(is_continued && col == 0) };

@@ -7,7 +7,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::str;
 
-use super::slot::{GAP, Slot, TAIL};
+use ttysieve_softwrap::WidthRule;
+
+use super::slot::{Slot, TAIL};
 use super::table::Tables;
 use crate::{Emulator, MAX_SEQUENCE_LEN};
 
@@ -21,17 +23,18 @@ const SAME_LINK: u8 = 64;
 /// The bits of a brush that has only styles and colours of the palette.
 const SHORT_BITS: u128 = (u32::MAX as u128) << 64;
 
+/// The most bytes of a run before its link and its text.
+const MAX_HEAD_LEN: usize = 3 + size_of::<Slot>();
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Kind {
-    /// Each character fills one cell.
-    Narrow,
-    /// Each fills two.
-    Wide,
+    /// Each character fills the cells that the width rule gives it.
+    Text,
     /// All the text fills one cell.
     NarrowCluster,
     /// All of it fills two.
     WideCluster,
-    /// A space that stands for a [`GAP`].
+    /// A space that stands for a [`GAP`](super::GAP).
     Gap,
     /// No text. The rest of the row has this background.
     Fill,
@@ -48,41 +51,56 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// The cells that each of its characters or its one cluster fills.
-    pub(crate) fn step(&self) -> usize {
-        1 + usize::from(matches!(self.kind, Kind::Wide | Kind::WideCluster))
-    }
-
     pub(crate) fn is_cluster(&self) -> bool {
         matches!(self.kind, Kind::NarrowCluster | Kind::WideCluster)
     }
 
-    pub(crate) fn cells(&self) -> usize {
-        self.step() * if self.is_cluster() { 1 } else { self.text.chars().count() }
+    /// The text of each cell, and its width.
+    pub(crate) fn cells(self, rule: WidthRule) -> impl Iterator<Item = (&'a str, usize)> {
+        let mut rest = self.text;
+        core::iter::from_fn(move || {
+            let first = rest.chars().next()?;
+            let (len, width) = match self.kind {
+                Kind::NarrowCluster => (rest.len(), 1),
+                Kind::WideCluster => (rest.len(), 2),
+                _ => (first.len_utf8(), rule.cells_of(first).max(1)),
+            };
+            let text;
+            (text, rest) = rest.split_at(len);
+            Some((text, width))
+        })
     }
 
-    /// Takes as much from its start as fits in `cells`.
-    pub(crate) fn take(&mut self, cells: usize) -> Self {
-        let len = match cells / self.step() {
-            0 => 0,
-            count if count >= self.text.len() || self.is_cluster() => self.text.len(),
-            count => self.text.char_indices().nth(count).map_or(self.text.len(), |(at, _)| at),
-        };
+    /// Takes as much from its start as fits in `room` columns, and says how many that fills.
+    pub(crate) fn take(&mut self, room: usize, rule: WidthRule) -> (Self, usize) {
+        let (mut len, mut width) = (0, 0);
+        if self.text.is_ascii() {
+            (len, width) = (self.text.len().min(room), self.text.len().min(room));
+        } else {
+            for (text, more) in self.cells(rule) {
+                if width + more > room {
+                    break;
+                }
+                (len, width) = (len + text.len(), width + more);
+            }
+        }
         let text;
         (text, self.text) = self.text.split_at(len);
-        Self { text, ..*self }
+        (Self { text, ..*self }, width)
     }
 
-    /// The text of each cell.
-    pub(crate) fn texts(mut self) -> impl Iterator<Item = &'a str> {
-        core::iter::from_fn(move || Some(self.take(self.step()).text).filter(|it| !it.is_empty()))
+    /// The columns that it fills.
+    pub(crate) fn width(mut self, rule: WidthRule) -> usize {
+        self.take(usize::MAX, rule).1
     }
 }
 
 /// Packs one row at a time.
 #[derive(Clone, Default)]
 pub(crate) struct Packer {
-    bytes: Vec<u8>,
+    /// The row is its first `len` bytes. Room is made for a run at a time, and not for each byte.
+    buffer: Vec<u8>,
+    len: usize,
     /// Where the row's last link lies.
     link: Range<usize>,
     /// The bytes of links that the row may still take.
@@ -90,120 +108,130 @@ pub(crate) struct Packer {
 }
 
 impl Packer {
+    #[inline(always)]
     pub(crate) fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.buffer[..self.len]
     }
 
     /// Begins a row of `cols` cells.
     #[inline(always)]
     pub(crate) fn restart(&mut self, cols: usize) {
-        self.bytes.clear();
-        (self.link, self.link_room) = (0..0, MAX_SEQUENCE_LEN + cols * Emulator::LINK_LEN_PER_CELL);
+        let link_room = MAX_SEQUENCE_LEN + cols * Emulator::LINK_LEN_PER_CELL;
+        (self.len, self.link, self.link_room) = (0, 0..0, link_room);
     }
 
     pub(crate) fn push(&mut self, run: Run<'_>) {
-        let head = self.begin(run.kind, run.brush, run.link);
-        self.bytes.extend_from_slice(run.text.as_bytes());
-        self.end(head);
+        let head = self.begin(run.kind, run.brush, run.link, run.text.len());
+        self.buffer[self.len..][..run.text.len()].copy_from_slice(run.text.as_bytes());
+        self.end(head, run.text.len());
     }
 
     /// Packs a row.
     pub(crate) fn pack(&mut self, mut slots: &[Slot], fill: Slot, cols: usize, tables: &Tables) {
         self.restart(cols);
-        while let Some(&first) = slots.first() {
-            let (brush, kind) = (first.brush(), kind_of(slots));
+        while let [first, rest @ ..] = slots {
+            let brush = first.brush().with_link(0);
             let link = if first.link() == 0 { "" } else { tables.links.get(first.link()) };
-            let head = self.begin(kind, brush.with_link(0), link);
-            let count = match kind {
-                Kind::Narrow | Kind::Wide => self.push_characters(slots, brush, kind),
-                Kind::Gap | Kind::Fill => {
-                    self.bytes.push(b' ');
-                    1
-                }
-                Kind::NarrowCluster | Kind::WideCluster => {
-                    self.bytes.extend_from_slice(tables.clusters.get(first.cluster()).as_bytes());
-                    1 + usize::from(kind == Kind::WideCluster)
-                }
+            if first.code() <= char::MAX.into() {
+                let head = self.begin(Kind::Text, brush, link, 4 * slots.len());
+                let len = encode(&mut slots, first.brush(), &mut self.buffer[self.len..]);
+                self.end(head, len);
+                continue;
+            }
+            let is_wide = rest.first().is_some_and(|next| next.code() == TAIL);
+            let (kind, text) = match first.cluster() {
+                0 => (Kind::Gap, " "),
+                number if is_wide => (Kind::WideCluster, tables.clusters.get(number)),
+                number => (Kind::NarrowCluster, tables.clusters.get(number)),
             };
-            self.end(head);
-            slots = &slots[count..];
+            self.push(Run { kind, brush, link, text });
+            slots = &rest[usize::from(is_wide)..];
         }
         if fill != Slot::BLANK {
-            self.begin(Kind::Fill, fill.brush(), "");
+            self.push(Run { kind: Kind::Fill, brush: fill.brush(), link: "", text: "" });
         }
     }
 
-    /// Appends the characters of this brush and kind that `slots` start with, and counts the cells.
+    /// Writes all of a run but its text, makes room for that, and returns where its tag is.
     #[inline(always)]
-    fn push_characters(&mut self, slots: &[Slot], brush: Slot, kind: Kind) -> usize {
-        let mut at = 0;
-        loop {
-            if kind == Kind::Narrow {
-                let rest = &slots[at..];
-                let count = rest.iter().take_while(|slot| slot.0 & !0x7f == brush.0).count();
-                self.bytes.extend(rest[..count].iter().map(|slot| slot.0 as u8));
-                at += count;
-            }
-            let next = slots.get(at).filter(|slot| slot.brush() == brush);
-            match next.and_then(|slot| char::from_u32(slot.code())) {
-                Some(c) if kind_of(&slots[at..]) == kind => {
-                    self.bytes.extend(c.encode_utf8(&mut [0; 4]).bytes());
-                    at += 1 + usize::from(kind == Kind::Wide);
-                }
-                _ => return at,
-            }
+    fn begin(&mut self, kind: Kind, brush: Slot, link: &str, text_room: usize) -> usize {
+        let head = self.len;
+        let end = head + MAX_HEAD_LEN + 2 + link.len() + text_room;
+        if end > self.buffer.len() {
+            self.buffer.resize(end, 0);
         }
-    }
-
-    /// Writes all of a run but its text. Returns where its tag is, and where the text will start.
-    #[inline(always)]
-    fn begin(&mut self, kind: Kind, brush: Slot, link: &str) -> (usize, usize) {
-        let head = self.bytes.len();
+        let out = &mut self.buffer[head..head + MAX_HEAD_LEN];
         if brush.0 & !SHORT_BITS == 0 {
-            // All seven bytes are written and some taken back, which needs no branch.
+            // The brush is written even if it is not counted, which needs no branch.
             let has_brush = brush.0 != 0;
-            let tag = kind as u8 | if has_brush { SHORT_BRUSH } else { 0 };
-            let word = ((brush.0 >> 64) as u64) << 24 | u64::from(tag);
-            self.bytes.extend_from_slice(&word.to_le_bytes());
-            self.bytes.truncate(head + 3 + 4 * usize::from(has_brush));
+            out[0] = kind as u8 | if has_brush { SHORT_BRUSH } else { 0 };
+            out[3..7].copy_from_slice(&((brush.0 >> 64) as u32).to_le_bytes());
+            self.len += 3 + 4 * usize::from(has_brush);
         } else {
-            self.bytes.extend_from_slice(&[kind as u8 | LONG_BRUSH, 0, 0]);
-            self.bytes.extend_from_slice(&brush.0.to_le_bytes());
+            out[0] = kind as u8 | LONG_BRUSH;
+            out[3..].copy_from_slice(&brush.0.to_le_bytes());
+            self.len += MAX_HEAD_LEN;
         }
         if !link.is_empty() {
             self.add_link(head, link.as_bytes());
         }
-        (head, self.bytes.len())
+        head
     }
 
     fn add_link(&mut self, head: usize, link: &[u8]) {
-        if self.bytes[self.link.clone()] == *link {
-            self.bytes[head] |= SAME_LINK;
+        if self.buffer[self.link.clone()] == *link {
+            self.buffer[head] |= SAME_LINK;
         } else if let Some(room) = self.link_room.checked_sub(link.len()) {
-            self.bytes[head] |= NEW_LINK;
-            self.bytes.extend_from_slice(&(link.len() as u16).to_le_bytes());
-            (self.link, self.link_room) = (self.bytes.len()..self.bytes.len() + link.len(), room);
-            self.bytes.extend_from_slice(link);
+            self.buffer[head] |= NEW_LINK;
+            self.buffer[self.len..][..2].copy_from_slice(&(link.len() as u16).to_le_bytes());
+            (self.link, self.link_room) = (self.len + 2..self.len + 2 + link.len(), room);
+            self.buffer[self.link.clone()].copy_from_slice(link);
+            self.len = self.link.end;
         }
     }
 
     /// The widest row has 40,000 bytes of characters, so the length fits.
     #[inline(always)]
-    fn end(&mut self, (head, start): (usize, usize)) {
-        let len = (self.bytes.len() - start) as u16;
-        self.bytes[head + 1..head + 3].copy_from_slice(&len.to_le_bytes());
+    fn end(&mut self, head: usize, text_len: usize) {
+        self.buffer[head + 1..head + 3].copy_from_slice(&(text_len as u16).to_le_bytes());
+        self.len += text_len;
     }
 }
 
+/// Takes the characters with this brush from the start of `slots`. Returns their length in `out`.
 #[inline(always)]
-fn kind_of(slots: &[Slot]) -> Kind {
-    let is_wide = slots.get(1).is_some_and(|next| next.code() == TAIL);
-    match (slots[0].code(), is_wide) {
-        (..=0x10_ffff, false) => Kind::Narrow,
-        (..=0x10_ffff, true) => Kind::Wide,
-        (GAP.., _) => Kind::Gap,
-        (_, false) => Kind::NarrowCluster,
-        (_, true) => Kind::WideCluster,
+fn encode(slots: &mut &[Slot], brush: Slot, out: &mut [u8]) -> usize {
+    let mut len = 0;
+    loop {
+        let mut count = 0;
+        for (byte, slot) in out[len..].iter_mut().zip(*slots) {
+            if slot.0 & !0x7f != brush.0 {
+                break;
+            }
+            (*byte, count) = (slot.0 as u8, count + 1);
+        }
+        (*slots, len) = (&slots[count..], len + count);
+        loop {
+            let [slot, rest @ ..] = *slots else { return len };
+            if slot.brush() != brush {
+                return len;
+            }
+            match slot.code() {
+                TAIL => {}
+                ..0x80 => break,
+                // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
+                code @ 0x800..0x1_0000 => {
+                    let bits = code >> 12 | (code << 2) & 0x3f00 | (code & 0x3f) << 16;
+                    out[len..len + 4].copy_from_slice(&(bits | 0x80_80_e0).to_le_bytes());
+                    len += 3;
+                }
+                code => {
+                    let Some(c) = char::from_u32(code) else { return len };
+                    len += c.encode_utf8(&mut out[len..]).len();
+                }
+            }
+            *slots = rest;
+        }
     }
 }
 
@@ -250,7 +278,7 @@ impl<'a> Iterator for Runs<'a> {
             self.link = self.text(len)?;
         }
         Some(Run {
-            kind: [Narrow, Wide, NarrowCluster, WideCluster, Gap, Fill][usize::from(tag & KIND)],
+            kind: [Text, NarrowCluster, WideCluster, Gap, Fill][usize::from(tag & KIND)],
             brush: Slot(brush | self.flags),
             link: if tag & (NEW_LINK | SAME_LINK) != 0 { self.link } else { "" },
             text: self.text(len)?,

@@ -85,6 +85,30 @@ impl Row {
         &mut self.slots[cols]
     }
 
+    /// Lets `write` fill the start of these cells with whole characters, and returns its count.
+    #[inline(always)]
+    pub(crate) fn write_some(
+        &mut self,
+        cols: Range<usize>,
+        brush: Slot,
+        write: impl FnOnce(&mut [Slot]) -> usize,
+    ) -> usize {
+        let (start, space) = (cols.start, brush.with_code(b' '.into()));
+        let starts_in_wide = self.get(start).code() == TAIL;
+        let count = write(&mut self.slots[cols]);
+        if count > 0 {
+            self.extend_to(start);
+            (self.len, self.has_wide) = (self.len.max(start + count), true);
+            if starts_in_wide {
+                self.slots[start - 1] = space;
+            }
+            if self.get(start + count).code() == TAIL {
+                self.slots[start + count] = space;
+            }
+        }
+        count
+    }
+
     /// Writes a character of one or two cells.
     #[inline(always)]
     pub(crate) fn put(&mut self, col: usize, slot: Slot, width: usize) {

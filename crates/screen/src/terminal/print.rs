@@ -3,11 +3,13 @@
 use core::ops::Range;
 
 use arrayvec::ArrayString;
+use ttysieve_scan::decode::Characters;
+use ttysieve_softwrap::WidthRule;
 
 use super::Terminal;
 use super::scroll::Departure;
 use crate::Emulator;
-use crate::grid::{GAP, Grid, OLD, Slot, Start, Table, Tables};
+use crate::grid::{GAP, Grid, OLD, Slot, Start, TAIL, Table, Tables};
 
 /// A character with all its marks.
 type Cluster = ArrayString<{ 4 * (1 + Emulator::MAX_MARKS_PER_CELL) }>;
@@ -54,15 +56,48 @@ impl Terminal {
         }
     }
 
-    #[inline(always)]
+    /// Prints a stretch of characters, and returns what is left.
+    #[inline(never)]
+    pub(super) fn print_all<'a>(&mut self, mut characters: Characters<'a>) -> Characters<'a> {
+        let mut next = characters.next();
+        while next.is_some() {
+            // Under other rules, any character may join the one before.
+            let end = if self.rule == WidthRule::CodePoint { self.simple_end } else { 0 };
+            let (col, brush, widths) = (self.cursor.col, self.brush(), &mut self.known_widths);
+            let cols = col..end.saturating_sub(1).max(col);
+            let count = self.grid.row_mut(self.cursor.row).write_some(cols, brush, |slots| {
+                let mut count = 0;
+                while let Some(c) = next {
+                    let head = Slot(brush.0 | u128::from(u32::from(c)));
+                    count += match (widths.of(c), &mut slots[count..]) {
+                        (1, [only, ..]) => {
+                            *only = head;
+                            1
+                        }
+                        (2, [first, second, ..]) => {
+                            (*first, *second) = (head, brush.with_code(TAIL));
+                            2
+                        }
+                        _ => break,
+                    };
+                    next = characters.next();
+                }
+                count
+            });
+            self.cursor.col += count;
+            self.has_just_printed |= count > 0;
+            if let Some(c) = next {
+                self.print(c);
+                next = characters.next();
+            }
+        }
+        characters
+    }
+
     pub(super) fn print(&mut self, c: char) {
-        let (col, width) = (self.cursor.col, self.rule.cells_of(c));
-        let slot = Slot(self.brush().0 | u128::from(u32::from(c)));
-        if width > 0 && col + width < self.simple_end && self.rule == Default::default() {
-            self.cursor_row().put(col, slot, width);
-            (self.cursor.col, self.has_just_printed) = (col + width, true);
-        } else if !self.join(c, width) && width > 0 {
-            self.put(slot, width);
+        let width = self.rule.cells_of(c);
+        if !self.join(c, width) && width > 0 {
+            self.put(self.brush().with_code(c.into()), width);
         }
     }
 
@@ -119,7 +154,7 @@ impl Terminal {
     /// Adds `c` to the character before the cursor, if that is where it belongs.
     #[inline(never)]
     fn join(&mut self, c: char, own_width: usize) -> bool {
-        if own_width > 0 && self.rule == Default::default() {
+        if own_width > 0 && self.rule == WidthRule::CodePoint {
             return false;
         }
         let Some(span) = self.span_before(self.cursor) else { return false };
@@ -186,5 +221,32 @@ impl Terminal {
             }),
             _ => (0..count).for_each(|_| self.put(slot, span.len())),
         }
+    }
+}
+
+/// The widths of recent code points, which saves a search of Unicode's tables. Each entry is a code
+/// point and, in its two lowest bits, its width.
+#[derive(Clone)]
+pub(super) struct KnownWidths([u32; 256]);
+
+impl Default for KnownWidths {
+    fn default() -> Self {
+        Self([0; 256])
+    }
+}
+
+impl KnownWidths {
+    #[inline(always)]
+    fn of(&mut self, c: char) -> u32 {
+        // There are too many ideographs and Korean syllables to remember, and all are wide.
+        if matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}') {
+            return 2;
+        }
+        let code = u32::from(c);
+        let entry = &mut self.0[usize::from((code ^ code >> 8) as u8)];
+        if *entry >> 2 != code {
+            *entry = code << 2 | WidthRule::CodePoint.cells_of(c) as u32;
+        }
+        *entry & 3
     }
 }

@@ -97,7 +97,7 @@ impl<'a> Page<'a> {
         row.wraps = self.joins(number);
         let (mut cells, cols) = (0, self.terminal.cols());
         for run in self.runs(number, packer) {
-            cells += run.cells();
+            cells += run.width(self.terminal.rule);
             if run.brush.has(LINE_DRAWING) {
                 row.text.extend(run.text.chars().map(line_drawing));
             } else if run.kind != Kind::Gap || cells < cols {
@@ -137,9 +137,9 @@ impl<'a> Page<'a> {
         };
         for run in self.runs(number, &mut Packer::default()) {
             fill = if run.kind == Kind::Fill { run.brush } else { fill };
-            for text in run.texts() {
-                cells.push(cell(col, text, run.step(), run.brush, run.link));
-                col += run.step();
+            for (text, width) in run.cells(self.terminal.rule) {
+                cells.push(cell(col, text, width, run.brush, run.link));
+                col += width;
             }
         }
         let end = self.label(number).map_or(0, |_| self.terminal.cols());

@@ -3,8 +3,8 @@
 use core::mem;
 
 use super::{Page, Place, Terminal};
-use crate::Size;
 use crate::grid::{Ends, GAP, Grid, History, Kind, Label, OLD, Packer, Run, Runs, Slot, Start};
+use crate::{Size, WidthRule};
 
 impl Terminal {
     pub(crate) fn resize(&mut self, size: Size) {
@@ -54,7 +54,7 @@ impl Terminal {
             self.joins(row as i64 - 1) || !(0..self.cols()).all(is_blank)
         };
         let written = (0..old_rows).rfind(is_used).map_or(0, |last| last + 1);
-        let mut wrapper = Rewrapper::new(size, [cursor, saved, Place::default()]);
+        let mut wrapper = Rewrapper::new(size, self.rule, [cursor, saved, Place::default()]);
         let mut packer = Packer::default();
         for number in -(self.history.len() as i64)..written.max(cursor.row + 1) as i64 {
             wrapper.add(self.main(), number, self.cols(), &mut packer);
@@ -95,7 +95,7 @@ impl Terminal {
             let link = Some(run.link).filter(|link| !link.is_empty());
             let link = link.and_then(|link| self.keep(link, |tables| &mut tables.links));
             let brush = run.brush.with_link(link.unwrap_or(0));
-            for text in run.texts() {
+            for (text, width) in run.cells(self.rule) {
                 let cluster =
                     run.is_cluster().then(|| self.keep(text, |tables| &mut tables.clusters));
                 let slot = match cluster.flatten() {
@@ -103,8 +103,8 @@ impl Terminal {
                     None if run.kind == Kind::Gap => brush.with_code(GAP),
                     None => brush.with_code(text.chars().next().unwrap_or(' ').into()),
                 };
-                self.grid.row_mut(row).put(col, slot, run.step());
-                col += run.step();
+                self.grid.row_mut(row).put(col, slot, width);
+                col += width;
             }
         }
     }
@@ -113,6 +113,7 @@ impl Terminal {
 /// Takes rows in order, and packs their lines at another width.
 struct Rewrapper {
     cols: usize,
+    rule: WidthRule,
     rows: History,
     /// How many rows it has finished, of which the oldest may have been dropped.
     count: usize,
@@ -125,12 +126,22 @@ struct Rewrapper {
 }
 
 impl Rewrapper {
-    fn new(size: Size, wanted: [Place; 3]) -> Self {
+    fn new(size: Size, rule: WidthRule, wanted: [Place; 3]) -> Self {
         let (mut rows, mut open) = (History::default(), Packer::default());
         rows.set_depth(usize::MAX);
         let cols = size.cols().into();
         open.restart(cols);
-        Self { cols, rows, count: 0, open, col: 0, start: Start::Fresh, wanted, found: [None; 3] }
+        Self {
+            cols,
+            rule,
+            rows,
+            count: 0,
+            open,
+            col: 0,
+            start: Start::Fresh,
+            wanted,
+            found: [None; 3],
+        }
     }
 
     fn add(&mut self, page: Page<'_>, number: i64, old_cols: usize, packer: &mut Packer) {
@@ -138,28 +149,28 @@ impl Rewrapper {
         // Spaces that end a line do not wrap, unless the cursor has passed them.
         let cursor = Some(self.wanted[0]).filter(|cursor| cursor.row as i64 == number);
         let cursor_col = cursor.map_or(0, |cursor| cursor.col + usize::from(cursor.waits_to_wrap));
-        let text_end = if joins { old_cols } else { text_len(runs.clone()).max(cursor_col) };
-        let written: usize = runs.clone().map(|run| run.cells()).sum();
+        let text_end =
+            if joins { old_cols } else { text_len(runs.clone(), self.rule).max(cursor_col) };
+        let written: usize = runs.clone().map(|run| run.width(self.rule)).sum();
         let (fill, fill_end) = match runs.clone().last().filter(|run| run.kind == Kind::Fill) {
             Some(run) => (run.brush, old_cols),
             None => (Slot::default(), text_end),
         };
         let blanks = " ".repeat(fill_end.saturating_sub(written));
         let mut old_col = 0;
-        for mut run in
-            runs.chain([Run { kind: Kind::Narrow, brush: fill, link: "", text: &blanks }])
+        for mut run in runs.chain([Run { kind: Kind::Text, brush: fill, link: "", text: &blanks }])
         {
             match run.kind {
                 Kind::Gap if joins && old_col + 1 == old_cols => continue,
-                Kind::Gap => run.kind = Kind::Narrow,
+                Kind::Gap => run.kind = Kind::Text,
                 _ => {}
             }
             while !run.text.is_empty() {
-                let part = run.take(self.cols - self.col);
-                if !part.text.is_empty() {
-                    self.follow_places(number, old_col, old_col + part.cells());
+                let (part, width) = run.take(self.cols - self.col, self.rule);
+                if width > 0 {
+                    self.follow_places(number, old_col, old_col + width);
                     self.open.push(part);
-                    (self.col, old_col) = (self.col + part.cells(), old_col + part.cells());
+                    (self.col, old_col) = (self.col + width, old_col + width);
                 } else if old_col >= text_end {
                     break;
                 } else {
@@ -198,10 +209,10 @@ impl Rewrapper {
 }
 
 /// The cells up to the last that is not a space.
-fn text_len(runs: Runs<'_>) -> usize {
+fn text_len(runs: Runs<'_>, rule: WidthRule) -> usize {
     let (mut cells, mut len) = (0, 0);
     for run in runs {
-        cells += run.cells();
+        cells += run.width(rule);
         let text = run.text.trim_end_matches(' ');
         if !text.is_empty() {
             len = cells - (run.text.len() - text.len());

@@ -84,15 +84,12 @@ impl Terminal {
             false => top == 0 && departure != Departure::Deleted,
             true => top == 0 && departure == Departure::Wrap,
         };
-        for _ in 0..count {
-            if is_kept {
-                self.keep_row(0, departure == Departure::Pushed);
-            }
-            self.grid.recycle(top, end - 1, fill);
-        }
-        if !is_kept {
+        if is_kept {
+            (0..count).for_each(|row| self.keep_row(row, departure == Departure::Pushed));
+        } else {
             self.end_line_above(top);
         }
+        self.grid.raise(top..end, count, fill);
     }
 
     /// Moves the region's rows from `top` on down, and loses the last.
@@ -107,7 +104,7 @@ impl Terminal {
             return (top..top + count)
                 .for_each(|row| self.erase_part(row, self.sides.clone(), false));
         }
-        (0..count).for_each(|_| self.grid.recycle(end - 1, top, fill));
+        self.grid.lower(top..end, count, fill);
         self.end_line_above(end);
     }
 
