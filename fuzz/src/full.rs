@@ -28,6 +28,7 @@ pub const FULL: &[&[(&str, Target)]] = &[
         ("keys", relay::fuzz_keys),
         ("modes", relay::fuzz_modes),
         ("saved", saved::run),
+        ("screen", ttysieve_screen_laws::fuzz_screen),
         ("tokenizer", tokenizer),
     ],
 ];

@@ -125,7 +125,8 @@ fn draw_margins(terminal: &Terminal, out: &mut Vec<u8>) {
 /// last one or repeats it. The character before the cursor is then printed again.
 fn draw_cursor(terminal: &Terminal, painter: &mut Painter<'_>) {
     let (state, cursor, origin) = (&terminal.state, terminal.cursor, terminal.origin());
-    let fits = painter.has_same_width();
+    let is_in_view = painter.size.is_none_or(|size| cursor.row < size.rows().into());
+    let fits = painter.has_same_width() && is_in_view;
     let printed_to = terminal.padding_end.or(Some(cursor).filter(|cursor| cursor.waits_to_wrap));
     let mut packer = Packer::default();
     match printed_to.filter(|_| fits).and_then(|end| cell_before(terminal, end, &mut packer)) {

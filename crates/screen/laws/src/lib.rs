@@ -22,7 +22,8 @@ const PROBES: [&str; 6] = [
     "\x1b[?1049h\x1b8w",
 ];
 
-fn run(emulator: &mut Emulator, steps: &[Step], chunk_len: usize) {
+/// Takes a screen through the steps, in reads of at most `chunk_len`.
+pub fn run(emulator: &mut Emulator, steps: &[Step], chunk_len: usize) {
     for step in steps {
         match step {
             Step::Output(bytes) => bytes.chunks(chunk_len).for_each(|chunk| emulator.feed(chunk)),
@@ -62,7 +63,8 @@ fn assert_same(early: &Emulator, late: &Emulator, context: impl Fn() -> String) 
 
 /// Checks the law with a second screen as the terminal, and that the picture only draws.
 pub fn check_restoring(session: &Session) {
-    let fresh = |size: Size| Emulator::new(size).with_history(session.depth);
+    let fresh =
+        |size: Size| Emulator::new(size).with_history(session.depth).with_width_rule(session.rule);
     let mut early = fresh(session.size);
     run(&mut early, &session.before, usize::MAX);
     let (picture, mut late) = (picture(&early), fresh(early.size()));

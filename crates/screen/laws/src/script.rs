@@ -1,7 +1,7 @@
 //! Makes up a session from any bytes: output for a tiny screen, resizes, and a cut.
 
 use bstr::BString;
-use ttysieve_screen::Size;
+use ttysieve_screen::{Size, WidthRule};
 
 /// What alacritty_terminal reads as xterm does. `%` stands for a small number.
 const AGREED: &str = "a|b|é|港|🚀|e\u{301}| |abcdefg|\r|\r\n|\r\n|\r\x1bD|\r\x1bM|\r\x08|\r\t|\x1b[H|\x1b[%;%H|\
@@ -11,7 +11,7 @@ const AGREED: &str = "a|b|é|港|🚀|e\u{301}| |abcdefg|\r|\r\n|\r\n|\r\x1bD|\r
     \r\x1b[?1049h|\r\x1b[?1049l|\r\x1b7|\x1b8|x\x1b[%b";
 
 /// The rest of what the screen knows, and some of what it does not.
-const OTHER: &str = "\n|\x08|\t|\x1bM|\x1bD|\x1bE|\x1bc|\x1b7|\x1bH|\x1b#8|\u{301}|\u{200d}|      |\x1b[%;%r|\
+const OTHER: &str = "\n|\x08|\t|\x1bM|\x1bD|\x1bE|\x1bc|\x1b7|\x1bH|\x1b#8|\u{301}|\u{200d}|\u{fe0f}|❤|🏽|      |\x1b[%;%r|\
     \x1b[%r|\x1b[r|\x1b[4h|\x1b[4l|\x1b[20h|\x1b[?6h|\x1b[?6l|\x1b[?7l|\x1b[?7h|\x1b[?3h|\x1b[?40h|\x1b[?45h|\
     \x1b[?1049h|\x1b[?1049l|\x1b[?47h|\x1b[?1047l|\x1b[?1048h|\x1b[?2026h|\x1b[?2026l|\x1b[?2004l|\
     \x1b[?69h|\x1b[?69l|\x1b[%;%s|\x1b[s|\x1b[u|\x1b[!p|\x1b[%@|\x1b[%A|\x1b[%B|\x1b[%D|\x1b[%E|\x1b[%F|\
@@ -41,6 +41,8 @@ pub struct Session {
     pub size: Size,
     /// The rows of history to keep.
     pub depth: usize,
+    /// How text is measured.
+    pub rule: WidthRule,
     /// The steps before the cut.
     pub before: Vec<Step>,
     /// Those after it.
@@ -89,7 +91,12 @@ impl Session {
             steps.push(Step::Output(rest.drain(..len).collect()));
         }
         after.retain(|step| range == Range::Anything || matches!(step, Step::Output(_)));
-        let depth = if range == Range::Anything { [0, 3, 1000][depth % 3] } else { 10_000 };
-        Self { size: size(first), depth, before: steps, after }
+        let rules =
+            [WidthRule::CodePoint, WidthRule::CodePoint, WidthRule::Tmux, WidthRule::OldTmux];
+        let (depth, rule) = match range {
+            Range::Anything => ([0, 3, 1000][depth % 3], rules[depth / 3 % 4]),
+            _ => (10_000, WidthRule::CodePoint),
+        };
+        Self { size: size(first), depth, rule, before: steps, after }
     }
 }

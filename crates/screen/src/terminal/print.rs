@@ -154,7 +154,8 @@ impl Terminal {
     /// Adds `c` to the character before the cursor, if that is where it belongs.
     #[inline(never)]
     fn join(&mut self, c: char, own_width: usize) -> bool {
-        if own_width > 0 && self.rule == WidthRule::CodePoint {
+        // ASCII that is printed in bulk joins nothing, and the way it comes must not matter.
+        if own_width > 0 && (self.rule == WidthRule::CodePoint || c.is_ascii()) {
             return false;
         }
         let Some(span) = self.span_before(self.cursor) else { return false };
