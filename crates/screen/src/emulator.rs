@@ -210,12 +210,18 @@ impl Emulator {
         self.terminal.mark_old();
     }
 
-    /// The rows of history and of the viewport, with their wraps, the cursor and the title.
+    /// The rows of history and of the viewport, with their wraps, the cursor, the title and what
+    /// [`State::describe`] adds.
     #[cfg(feature = "serde")]
     pub fn snapshot(&self) -> crate::Snapshot {
+        self.modes().describe(self.snapshot_of_rows(self.history_len()))
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn snapshot_of_rows(&self, history_len: usize) -> crate::Snapshot {
         let mut snapshot = crate::Snapshot::new(self.size().cols(), self.size().rows());
         let (mut read, mut packer) = (TextRow::default(), Packer::default());
-        for number in -(self.history_len() as i64)..self.size().rows().into() {
+        for number in -(history_len as i64)..self.size().rows().into() {
             self.terminal.page_of(number).read_to_cursor(number, &mut packer, &mut read);
             let row = crate::Row::exact(&read.text, read.wraps.into());
             if number < 0 { snapshot.push_scrollback(row) } else { snapshot.push_line(row) }

@@ -24,7 +24,7 @@
 //!
 //! - `std` chooses vector instructions at run time. Without it the crate needs only `alloc`.
 //! - `serde` adds `Emulator::snapshot`.
-//! - `search` adds `Search`, and needs the other two.
+//! - `search` adds `Search` and `Wait`, and needs the other two.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -36,6 +36,8 @@ macro_rules! put {
     ($out:expr, $($format:tt)*) => { crate::put($out, format_args!($($format)*)) };
 }
 
+#[cfg(feature = "serde")]
+mod details;
 mod draw;
 mod emulator;
 mod grid;
@@ -45,23 +47,31 @@ mod notice;
 mod search;
 mod size;
 mod state;
+mod status;
 mod style;
 mod terminal;
+#[cfg(feature = "search")]
+mod wait;
 
+#[cfg(feature = "serde")]
+pub use details::StyledCell;
 pub use draw::Viewer;
 pub use emulator::Emulator;
 pub use modes::Modes;
 pub use notice::Notice;
 #[cfg(feature = "search")]
-pub use search::{Found, Search};
+pub use search::Found;
 pub use size::{Size, SizeError};
 pub use state::{ColorSlot, Progress, State};
+pub use status::{Activity, Status};
 pub use style::{Cell, Color, Style, Underline, Zone};
-#[cfg(feature = "search")]
-pub use ttysieve_softwrap::PatternError;
 #[cfg(feature = "serde")]
 pub use ttysieve_softwrap::Snapshot;
 pub use ttysieve_softwrap::{Cursor, Row, WidthRule};
+#[cfg(feature = "search")]
+pub use ttysieve_softwrap::{Matcher as Search, PatternError};
+#[cfg(feature = "search")]
+pub use wait::{Look, Outcome, OutputWait, SnapshotWait, Unmet, Wait};
 
 /// The bytes of one sequence or string that are kept: 8 KiB. A longer one does nothing, unless it
 /// sets the title.

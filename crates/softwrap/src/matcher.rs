@@ -48,8 +48,7 @@ use crate::{End, Line, LineBuf, SeamKind};
 ///   matches the same letter composed, since a person sees no difference.
 #[derive(Clone, Debug)]
 pub struct Matcher {
-    /// Each prefilter has read at least the lines in `earlier`.
-    patterns: Vec<(Pattern, Prefilter)>,
+    patterns: Vec<Wanted>,
     reach: usize,
     loose: bool,
     /// The last lines in which a match could still start, each with its weight.
@@ -60,11 +59,25 @@ pub struct Matcher {
     spare: Option<LineBuf>,
 }
 
+#[derive(Clone, Debug)]
+struct Wanted {
+    folded: Pattern,
+    /// It has read at least the lines in `earlier`, folded.
+    prefilter: Prefilter,
+    /// For lines that folding changes, since it may name just the code points that they have.
+    written: Pattern,
+}
+
 impl Matcher {
     /// Looks for this text.
     pub fn literal(text: &str) -> Self {
-        let text = fold(text);
-        Self::new(Pattern::Literal(Box::new(Literal::new(&text))), Prefilter::literal(&text))
+        let literal = |text: &str| Pattern::Literal(Box::new(Literal::new(text)));
+        let (folded, written) = (fold(text), literal(text));
+        Self::new(Wanted {
+            folded: literal(&folded),
+            prefilter: Prefilter::literal(&folded),
+            written,
+        })
     }
 
     /// Looks for a pattern in the syntax of the `regex` crate. `^` and `$` are
@@ -75,12 +88,20 @@ impl Matcher {
     /// If the pattern is malformed or too large.
     #[cfg(feature = "regex")]
     pub fn regex(pattern: &str) -> Result<Self, PatternError> {
-        let pattern = fold(pattern);
-        Ok(Self::new(Pattern::Regex(regex::Regex::new(&pattern)?), Prefilter::regex(&pattern)))
+        let regex = |pattern: &str| regex::Regex::new(pattern).map(Pattern::Regex);
+        let (text, written) = (fold(pattern), regex(pattern)?);
+        let folded = (text != pattern).then(|| regex(&text).ok()).flatten();
+        let prefilter = Prefilter::regex(if folded.is_some() { &text } else { pattern });
+        Ok(Self::new(Wanted {
+            folded: folded.unwrap_or_else(|| written.clone()),
+            prefilter,
+            written,
+        }))
     }
 
-    fn new(pattern: Pattern, prefilter: Prefilter) -> Self {
-        let (reach, patterns) = (pattern.reach(), Vec::from([(pattern, prefilter)]));
+    fn new(wanted: Wanted) -> Self {
+        let reach = wanted.folded.reach().max(wanted.written.reach());
+        let patterns = Vec::from([wanted]);
         Self { patterns, reach, loose: false, earlier: VecDeque::new(), weight: 0, spare: None }
     }
 
@@ -111,7 +132,7 @@ impl Matcher {
 
     /// Whether the pattern of this number is a regex, whose match may change as its line goes on.
     pub fn is_regex(&self, pattern: usize) -> bool {
-        self.patterns.get(pattern).is_some_and(|(it, _)| !matches!(it, Pattern::Literal(_)))
+        self.patterns.get(pattern).is_some_and(|it| !matches!(it.folded, Pattern::Literal(_)))
     }
 
     /// How many bytes, white space aside, a match can have in earlier lines.
@@ -137,7 +158,7 @@ impl Matcher {
     /// This suits an unfinished line, such as a prompt, which may still change.
     pub fn find(&self, line: Line<'_>) -> Option<Match> {
         let (line, mut found) = (Folded::new(line), Vec::new());
-        for (number, (_, prefilter)) in self.patterns.iter().enumerate() {
+        for (number, Wanted { prefilter, .. }) in self.patterns.iter().enumerate() {
             let across_gaps = self.has_gaps(line.written) && prefilter.clone().admits(line.line());
             self.search(number, &line, across_gaps, 1, &mut found);
         }
@@ -147,7 +168,7 @@ impl Matcher {
     /// Forgets the lines pushed so far, before a new screen or after a gap.
     pub fn reset(&mut self) {
         self.earlier.clear();
-        self.patterns.iter_mut().for_each(|(_, prefilter)| prefilter.reset());
+        self.patterns.iter_mut().for_each(|wanted| wanted.prefilter.reset());
         self.weight = 0;
     }
 
@@ -159,7 +180,7 @@ impl Matcher {
         let is_filtered = has_gaps || goes_on;
         let (folded, mut found, mut is_any_admitted) = (Folded::new(line), Vec::new(), false);
         for number in 0..self.patterns.len() {
-            let is_admitted = is_filtered && self.patterns[number].1.admits(folded.line());
+            let is_admitted = is_filtered && self.patterns[number].prefilter.admits(folded.line());
             is_any_admitted |= is_admitted;
             // A prefilter reads neither the spaces that a screen leaves unseen, nor unfolded text.
             if !is_filtered || is_admitted || line.facts.blanks.is_some() || folded.is_changed() {
@@ -173,7 +194,7 @@ impl Matcher {
         self.remember(line, haystack::weight(folded.line().text()));
         if is_any_admitted {
             // Or the start of a match that is long out of reach would admit line after line.
-            for (_, prefilter) in &mut self.patterns {
+            for Wanted { prefilter, .. } in &mut self.patterns {
                 prefilter.reset();
                 for (line, _) in &self.earlier {
                     prefilter.admits(Folded::new(line.as_line()).line());
@@ -201,15 +222,20 @@ impl Matcher {
         most: usize,
         all: &mut Vec<Match>,
     ) {
-        let ((pattern, _), mut found) = (&self.patterns[number], Vec::new());
-        pattern.find_within(line, most, &mut found);
-        if line.is_changed() && pattern.names_code_points() {
-            pattern.find_within(&Folded::unchanged(line.written), most, &mut found);
-        }
+        let (Wanted { folded, written, .. }, mut found) = (&self.patterns[number], Vec::new());
+        let lines = || self.earlier.iter().map(|(line, _)| line.as_line()).chain([line.written]);
+        folded.find_within(line, most, &mut found);
         if across_gaps {
-            let earlier = self.earlier.iter().map(|(line, _)| line.as_line());
-            let lines: Vec<_> = earlier.chain([line.written]).map(Folded::new).collect();
-            pattern.find_across_gaps(&lines, self.loose, most, &mut found);
+            let lines: Vec<_> = lines().map(Folded::new).collect();
+            folded.find_across_gaps(&lines, self.loose, most, &mut found);
+        }
+        if line.is_changed() {
+            written.find_within(&Folded::unchanged(line.written), most, &mut found);
+            // With no prefilter, that would be too dear at every break.
+            if !self.loose && self.has_gaps(line.written) {
+                let lines: Vec<_> = lines().map(Folded::unchanged).collect();
+                written.find_across_gaps(&lines, false, most, &mut found);
+            }
         }
         if !found.is_empty() {
             found.sort_by_key(|found| (found.start, core::cmp::Reverse(found.end)));

@@ -80,9 +80,7 @@ fn regex_matching(data: &[u8]) {
         for found in found.iter().chain(&following.push(line)) {
             assert!(found.line().get(found.range()).is_some(), "{found:?}");
         }
-        // Other text may be folded, and then matches as a person sees it.
-        let is_ascii = pattern.is_ascii() && line.text().is_ascii();
-        if !is_loose && is_ascii && line.seams().is_empty() && plain.is_match(line.text()) {
+        if !is_loose && line.seams().is_empty() && plain.is_match(line.text()) {
             assert!(found.is_some(), "{pattern:?} was missed in {line:?}");
         }
     }

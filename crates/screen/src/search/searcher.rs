@@ -6,10 +6,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::sifter::Sifter;
 use super::view::View;
 use crate::grid::Packer;
 use crate::terminal::TextRow;
-use crate::{Found, Search, Size};
+use crate::{Found, Search, Size, WidthRule};
 
 /// How much of a line that has scrolled off is kept, in cells.
 const KEPT_CELLS: usize = 256 * 1024;
@@ -29,8 +30,12 @@ pub(crate) fn depth(size: Size) -> usize {
 
 #[derive(Clone)]
 pub(crate) struct Searcher {
-    search: Search,
+    pub(crate) sifter: Sifter,
     found: Option<Found>,
+    /// The row after the match, into which it [may grow](Found::may_grow).
+    next_row: i32,
+    /// Whether anything was drawn since the last [`look_in_passing`](Self::look_in_passing).
+    is_drawing: bool,
     /// The rows that changed since they were searched.
     unseen: Option<Range<i32>>,
     /// The lines above those that are whole, and only wait for their search.
@@ -54,11 +59,13 @@ struct Finished {
 }
 
 impl Searcher {
-    pub(super) fn new(search: Search) -> Self {
+    pub(super) fn new(search: Search, rule: WidthRule) -> Self {
         let (found, unseen, finished, texts, packer, floor, is_overrunning) = Default::default();
         Self {
-            search,
+            sifter: Sifter::new(search, rule),
             found,
+            next_row: 0,
+            is_drawing: false,
             unseen,
             finished,
             credit: MAX_CREDIT,
@@ -71,7 +78,7 @@ impl Searcher {
 
     pub(super) fn found(&mut self, view: View<'_>) -> Option<&Found> {
         self.look_at_finished(view);
-        self.found.as_ref()
+        self.found.as_ref().filter(|found| !found.may_grow())
     }
 
     /// The cursor's row is about to change.
@@ -85,6 +92,7 @@ impl Searcher {
     /// A row has changed, by `count` characters.
     #[inline]
     pub(super) fn touch(&mut self, number: i32, count: usize) {
+        self.is_drawing = true;
         let unseen = self.unseen.get_or_insert(number..number);
         *unseen = unseen.start.min(number)..unseen.end.max(number + 1);
         self.credit = MAX_CREDIT.min(self.credit + count * CREDIT_PER_CHAR);
@@ -113,6 +121,7 @@ impl Searcher {
             *rows = rows.start - count..rows.end - count;
             rows.start.min(0).unsigned_abs() as usize * view.terminal.cols() >= KEPT_CELLS / 2
         };
+        self.next_row = self.next_row.saturating_sub(count);
         // A line without end is searched in overlapping parts.
         let is_unseen_far = self.unseen.as_mut().is_some_and(follow);
         if let Some(lines) = &mut self.finished {
@@ -137,37 +146,78 @@ impl Searcher {
     #[inline]
     pub(super) fn look(&mut self, view: View<'_>) {
         self.look_at_finished(view);
-        if let Some(unseen) = self.unseen.take().filter(|_| self.found.is_none()) {
-            self.found = self.search_around(view, unseen, true).map(|(found, _)| found);
+        let Some(unseen) = self.unseen.take() else { return };
+        if self.found.is_none() {
+            self.found = self.search_around(view, unseen.clone(), true);
         }
+        self.grow(view, unseen);
     }
 
     #[inline]
     pub(super) fn look_at_finished(&mut self, view: View<'_>) {
-        let Some(lines) = self.finished.take().filter(|_| self.found.is_none()) else { return };
-        if let Some((mut found, last_row)) = self.search_around(view, lines.rows, false) {
-            // It is reported where it stood when its last line was finished.
-            found.row += i64::from(lines.scrolled.min(view.rows() - 1 - last_row));
-            self.found = Some(found);
+        let Some(lines) = self.finished.take() else { return };
+        if self.found.is_none() {
+            self.found = self.search_around(view, lines.rows.clone(), false).map(|mut found| {
+                // It is reported where it stood when its last line was finished.
+                found.row += i64::from(lines.scrolled.min(view.rows() - self.next_row));
+                found
+            });
         }
+        self.grow(view, lines.rows);
     }
 
     pub(super) fn look_at_all(&mut self, view: View<'_>) {
-        if self.found(view).is_none() {
-            let top = self.unseen.take().map_or(0, |unseen| unseen.start.min(0));
+        self.look_at_finished(view);
+        let top = self.unseen.take().map_or(0, |unseen| unseen.start.min(0));
+        if self.found.is_none() {
             let (rows, _) = self.widen(view, top..view.rows(), usize::MAX, true);
-            self.found = self.find(view, rows.clone(), &rows).map(|(found, _)| found);
+            self.found = self.find(view, rows.clone(), &rows);
+        }
+        self.grow(view, self.next_row..view.rows());
+        self.found.iter_mut().for_each(Found::stop_growing);
+    }
+
+    /// Searches what is being drawn, in output that has not paused.
+    pub(super) fn look_in_passing(&mut self, view: View<'_>) {
+        if !core::mem::take(&mut self.is_drawing) {
+            return self.look_at_all(view);
+        }
+        // Those rows must be searched again once their line is whole.
+        let unseen = self.unseen.clone();
+        self.look_at_finished(view);
+        if let Some(rows) = unseen.filter(|_| self.found.is_none()) {
+            self.sifter.is_line_open = true;
+            self.found = self.search_around(view, rows, true);
+            self.sifter.is_line_open = false;
         }
     }
 
-    /// The first match that reaches into `changed`, and the last row that it needed.
+    /// Lets the match grow into the rows that were just `drawn`, if they follow it.
+    fn grow(&mut self, view: View<'_>, drawn: Range<i32>) {
+        let Some(mut found) = self.found.take_if(|found| found.may_grow()) else { return };
+        if !(drawn.start.max(view.span().start)..=drawn.end).contains(&self.next_row) {
+            found.stop_growing();
+        }
+        while found.may_grow() && self.next_row < drawn.end {
+            let last = (self.next_row..view.rows()).find(|&number| !view.wraps(number));
+            let numbers = self.next_row..last.map_or(view.rows(), |last| last + 1);
+            numbers.clone().for_each(|number| self.read(view, number, false));
+            self.next_row = numbers.end;
+            let rows = numbers.map(|number| row(&self.texts, number));
+            let rows = rows.map(|row| crate::Row::exact(&row.text, row.wraps.into()));
+            self.sifter.grow(&mut found, rows, view.terminal.size.cols());
+        }
+        self.found = Some(found);
+    }
+
+    /// The first match that reaches into `changed`.
     fn search_around(
         &mut self,
         view: View<'_>,
         changed: Range<i32>,
         is_current: bool,
-    ) -> Option<(Found, i32)> {
-        let free = FREE_CONTEXT + 4 * self.search.pattern_len();
+    ) -> Option<Found> {
+        let free = FREE_CONTEXT + 4 * self.sifter.search.reach();
         let (rows, cost) = self.widen(view, changed.clone(), free + self.credit, is_current);
         self.credit = self.credit.saturating_sub(cost.saturating_sub(free));
         self.find(view, rows, &changed)?;
@@ -220,7 +270,9 @@ impl Searcher {
         budget: usize,
         is_current: bool,
     ) -> (i32, usize) {
-        let (mut count, mut cost, mut wanted) = (0, 0, self.search.reach_across_lines());
+        let search = &self.sifter.search;
+        let (mut count, mut cost) = (0, 0);
+        let mut wanted = if search.is_loose() { search.reach() } else { 0 };
         for (number, is_same_line) in outwards {
             if cost >= budget || !is_same_line && wanted == 0 {
                 break;
@@ -239,24 +291,18 @@ impl Searcher {
     /// Searches rows that have been read. The lines above those of `changed`
     /// count as one, as do those below. Only a loose search has any, and to it
     /// all breaks are alike, but each line is dear.
-    fn find(
-        &mut self,
-        view: View<'_>,
-        numbers: Range<i32>,
-        changed: &Range<i32>,
-    ) -> Option<(Found, i32)> {
+    fn find(&mut self, view: View<'_>, numbers: Range<i32>, changed: &Range<i32>) -> Option<Found> {
         let ends_line = |&number: &i32| !view.wraps(number);
         let last_above = (numbers.start..changed.start).rfind(ends_line).unwrap_or(i32::MIN);
         let last_changed = (changed.end - 1..numbers.end).find(ends_line).unwrap_or(i32::MAX);
-        let mut last_row = numbers.start;
         let rows = numbers.clone().map(|number| {
-            last_row = number;
             let row = row(&self.texts, number);
             let wraps = row.wraps || number < last_above || number > last_changed;
             crate::Row::exact(&row.text, wraps.into())
         });
-        let found = self.search.in_rows(rows, numbers.start.into(), view.terminal.size.cols())?;
-        Some((found, last_row))
+        let (found, next_row) = self.sifter.find(view, rows, numbers.start, numbers == *changed)?;
+        self.next_row = next_row;
+        Some(found)
     }
 
     fn read(&mut self, view: View<'_>, number: i32, is_current: bool) {

@@ -1,5 +1,6 @@
 //! The screen as a searcher reads it. Rows are numbered from the viewport's top.
 
+use alloc::string::String;
 use core::ops::Range;
 
 use crate::grid::Packer;
@@ -48,6 +49,22 @@ impl View<'_> {
 
     pub(super) fn wraps(self, number: i32) -> bool {
         self.terminal.joins(number.into())
+    }
+
+    /// The lines above the one that holds row `number`, nearest first.
+    pub(super) fn lines_above(self, number: i32) -> impl Iterator<Item = String> {
+        let top = self.span().start;
+        let start_of =
+            move |row: i32| (top..row).rfind(|&row| !self.wraps(row)).map_or(top, |row| row + 1);
+        let (mut packer, mut read, mut below) = (Packer::default(), TextRow::default(), number);
+        core::iter::from_fn(move || {
+            let end = Some(start_of(below)).filter(|&end| end > top)?;
+            below = end - 1;
+            Some((start_of(below)..end).fold(String::new(), |line, row| {
+                self.read(row, false, &mut packer, &mut read);
+                line + &read.text
+            }))
+        })
     }
 
     /// With `is_current`, spaces before the cursor stay, as they may end a prompt.

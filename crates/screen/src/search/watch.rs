@@ -18,9 +18,20 @@ impl Emulator {
     /// waits for a [`look`](Self::look).
     #[must_use]
     pub fn with_search(mut self, search: Search) -> Self {
-        self.searcher = Some(Box::new(Searcher::new(search.with_width_rule(self.terminal.rule))));
-        self.follow_depth();
+        self.set_search(Some(search));
         self
+    }
+
+    /// Starts a search, which covers the text that is there, or ends one.
+    pub(crate) fn set_search(&mut self, search: Option<Search>) {
+        self.searcher = search.map(|search| Box::new(Searcher::new(search, self.terminal.rule)));
+        self.terminal.spill.clear();
+        self.terminal.spill.set_depth(0);
+        self.follow_depth();
+        let rows = -(self.history_len() as i32)..self.terminal.grid.written_rows() as i32;
+        if let Some(searcher) = self.searcher.as_mut().filter(|_| !rows.is_empty()) {
+            [rows.start, rows.end - 1].into_iter().for_each(|row| searcher.touch(row, 0));
+        }
     }
 
     /// The first match of the search so far.
@@ -33,6 +44,12 @@ impl Emulator {
     /// output pauses or ends, to find a prompt that has no newline.
     pub fn look(&mut self) -> Option<&Found> {
         self.watch()?.tell(Searcher::look_at_all);
+        self.found()
+    }
+
+    /// As [`look`](Self::look), while the cursor's line may yet go on.
+    pub(crate) fn look_in_passing(&mut self) -> Option<&Found> {
+        self.watch()?.tell(Searcher::look_in_passing);
         self.found()
     }
 

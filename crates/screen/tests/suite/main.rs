@@ -9,3 +9,4 @@ mod pictures;
 mod properties;
 mod sequences;
 mod state;
+mod waits;

@@ -100,7 +100,7 @@ proptest! {
         let search = || Search::literal(&text);
         let mut emulator = Emulator::new(size);
         emulator.feed(stream.as_bytes());
-        if search().in_snapshot(&emulator.snapshot()).is_some() {
+        if Found::in_snapshot(&search(), &emulator.snapshot()).is_some() {
             prop_assert!(found(size, search(), &stream, 3).is_some());
         }
     }

@@ -68,11 +68,9 @@ pub fn check(stream: &[u8], settings: Settings, chunking: &Chunking) {
 fn check_matches(seen: &[Seen]) {
     let lines: Vec<_> = seen.iter().filter_map(|(_, line)| line.as_ref()).collect();
     let Some(target) = lines.get(lines.len() / 2) else { return };
-    // A letter without the accent that follows it is another letter.
-    let cut = target.text().char_indices().skip(12).find(|(_, c)| c.is_ascii());
-    let wanted = &target.text()[..cut.map_or(target.text().len(), |(at, _)| at)];
+    let wanted: String = target.text().chars().take(12).collect();
     for loose in [false, true] {
-        let mut matcher = Matcher::literal(wanted).with_loose(loose);
+        let mut matcher = Matcher::literal(&wanted).with_loose(loose);
         let found = lines.iter().find_map(|line| matcher.push(line.as_line())).expect("a match");
         assert!(found.start() <= target.as_line().position(0), "{found:?} is late");
         assert!(found.line().get(found.range()).is_some(), "{found:?} is outside its line");

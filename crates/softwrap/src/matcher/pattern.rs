@@ -33,15 +33,6 @@ impl Pattern {
         }
     }
 
-    /// Whether it may name characters that folding takes away, and so must see lines as written.
-    pub(super) fn names_code_points(&self) -> bool {
-        match self {
-            Self::Literal(_) => false,
-            #[cfg(feature = "regex")]
-            Self::Regex(regex) => regex.names_code_points,
-        }
-    }
-
     /// Adds the first `most` matches that lie within `line`.
     #[inline]
     pub(super) fn find_within(&self, line: &Folded<'_>, most: usize, found: &mut Vec<Match>) {

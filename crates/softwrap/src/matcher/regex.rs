@@ -32,17 +32,12 @@ pub(super) struct Regex {
     regex: regex::Regex,
     /// Whether it spells out a last space, as the pattern for a prompt does.
     ends_in_space: bool,
-    pub(super) names_code_points: bool,
 }
 
 impl Regex {
     pub(super) fn new(pattern: &str) -> Result<Self, PatternError> {
         let regex = regex::Regex::new(pattern).map_err(|error| PatternError(error.to_string()))?;
-        Ok(Self {
-            regex,
-            ends_in_space: pattern.trim_end_matches('$').ends_with(' '),
-            names_code_points: [r"\x", r"\u", r"\U", r"\p"].iter().any(|it| pattern.contains(it)),
-        })
+        Ok(Self { regex, ends_in_space: pattern.trim_end_matches('$').ends_with(' ') })
     }
 
     /// Searches, from an offset on, a line that `blanks` unseen spaces follow, with and without

@@ -20,7 +20,7 @@ fn joined(parts: &'static [&str], most: usize) -> impl Strategy<Value = String> 
 
 fn check(filtered: Matcher, joiner: &mut Joiner, rows: &[(String, bool)]) {
     let (mut open, mut filtered) = (filtered.clone(), filtered);
-    open.patterns[0].1 = Prefilter::Open;
+    open.patterns[0].prefilter = Prefilter::Open;
     for (text, wraps) in rows {
         for line in joiner.push(Row::trimmed(text, (*wraps).into())) {
             assert_eq!(filtered.find(line), open.find(line));

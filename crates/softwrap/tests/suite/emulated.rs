@@ -58,8 +58,7 @@ proptest! {
             }
             prop_assert_eq!(&restored, written);
 
-            // A letter and its accent are one character to the matcher.
-            let chars: Vec<char> = written.replace("e\u{301}", "é").chars().collect();
+            let chars: Vec<char> = written.chars().collect();
             let part: String = chars[cut.0 % (chars.len() + 1)..].iter().take(1 + cut.1 % 6).collect();
             prop_assert!(Matcher::literal(written).find(line).is_some());
             prop_assert!(Matcher::literal(&part).find(line).is_some(), "{part:?} in {line:?}");

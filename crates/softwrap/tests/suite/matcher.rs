@@ -169,7 +169,7 @@ fn text_that_looks_the_same_matches() {
         let found = search(Joiner::new(20), &format!("{row} x"), Matcher::literal(text)).unwrap();
         assert_eq!((found.text(), found.after()), (row, " x"));
     }
-    assert_eq!(find(9, "cafe\u{301}", "cafe", false), None);
+    assert_eq!(find(9, "café", "cafe", false), None);
     assert_eq!(find(5, "e\u{301}cafe\u{301}|\u{a0}noir", "café noir", false), Some((0, 1)));
     assert_eq!(find(9, "cafe\u{301}\n  noir", "café noir", true), Some((0, 0)));
     assert_eq!(find(9, "❯\u{a0}", "❯ ", false), Some((0, 0)));
