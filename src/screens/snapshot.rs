@@ -1,18 +1,15 @@
 //! `ttysieve snapshot`.
 
-use std::io::{Read, Write};
-use std::path::Path;
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use ttysieve_screen::Emulator;
-use ttysieve_softwrap::Snapshot;
+use serde::de::IgnoredAny;
+use ttysieve_screen::{Emulator, Snapshot};
 
-use crate::common::input::Input;
 use crate::common::{exit, inert, output};
-use crate::screens::shared::documents::Documents;
-use crate::screens::shared::reader::{READ_LEN, Reader};
-use crate::screens::shared::source::{Source, SourceArgs, one_line};
+use crate::screens::shared::raw::Raw;
+use crate::screens::shared::source::{SourceArgs, Stream, one_line};
 use crate::screens::shared::tmux::Pane;
 
 const AFTER_HELP: &str = "\
@@ -43,26 +40,36 @@ pub(crate) struct Args {
     /// Print snapshot JSON, on one line
     #[arg(long)]
     json: bool,
+
+    /// Add `cells`: the styles and prompt marks of the viewport. tmux keeps no marks
+    #[arg(long, requires = "json")]
+    cells: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let mut printer = Printer { args: &args, has_warned: false };
-    match args.source.source()? {
-        Source::Snapshots(file, width_rule) => {
-            let mut documents = Documents::new(Reader::open(file, None)?, width_rule);
-            let mut is_empty = true;
+    if let Some((target, socket)) = args.source.pane() {
+        let snapshot = Pane::find(target, socket, None).and_then(|pane| {
+            let pane = pane.with_cells(args.cells);
+            pane.describe(pane.look(args.depth())?.snapshot(0))
+        });
+        printer.print(snapshot.with_context(|| format!("cannot read the pane {target}"))?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    match args.source.open(None)? {
+        Stream::Snapshots(mut documents) => {
+            let (name, mut is_empty) = (documents.input().name().to_owned(), true);
             while let Some(snapshot) = documents.next()? {
+                ensure!(
+                    !args.cells || snapshot.key::<Vec<IgnoredAny>>("cells").is_some(),
+                    "a snapshot in {name} has no `cells`; only raw output and tmux can give them"
+                );
                 printer.print(snapshot)?;
                 is_empty = false;
             }
-            ensure!(!is_empty, "{} is empty: expected a snapshot", documents.name());
+            ensure!(!is_empty, "{name} is empty: expected a snapshot");
         }
-        Source::Raw(file) => printer.print(paint(file, &args)?)?,
-        Source::Tmux { target, socket } => {
-            let look = Pane::find(target, socket, None).and_then(|pane| pane.look(args.depth()));
-            let look = look.with_context(|| format!("cannot read the pane {target}"))?;
-            printer.print(look.screen.into())?;
-        }
+        Stream::Raw(raw) => printer.print(paint(raw, &args)?)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -85,20 +92,17 @@ impl Args {
     }
 }
 
-fn paint(file: Option<&Path>, args: &Args) -> Result<Snapshot> {
-    let mut input = Input::open(file)?;
-    let mut emulator =
-        args.source.emulator(&mut input)?.with_history(args.depth()).with_cleared_screens(true);
-    let mut buffer = vec![0; READ_LEN];
-    while let len @ 1.. = input.read(&mut buffer)? {
-        emulator.resize(args.source.raw_size(&mut input)?);
-        emulator.feed(&buffer[..len]);
+fn paint(mut raw: Raw<'_>, args: &Args) -> Result<Snapshot> {
+    let mut emulator = raw.emulator()?.with_history(args.depth()).with_cleared_screens(true);
+    while let Some(bytes) = raw.read(&mut emulator)? {
+        emulator.feed(&bytes);
     }
     if emulator.has_lost_history() {
         let limit = Emulator::MAX_HISTORY_LEN >> 20;
         exit::say(format_args!("history is past the limit of {limit} MiB; its start is missing"));
     }
-    Ok(emulator.snapshot())
+    let snapshot = emulator.snapshot();
+    Ok(if args.cells { snapshot.with_key("cells", &emulator.styled_cells()) } else { snapshot })
 }
 
 struct Printer<'a> {

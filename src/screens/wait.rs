@@ -3,43 +3,78 @@
 mod command;
 mod live;
 mod pane;
+mod report;
 mod stream;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::NonEmptyStringValueParser;
-use serde::Serialize;
-use ttysieve_screen::{Found, Search};
+use clap::ArgGroup;
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use rustix::process::Signal;
+use ttysieve_screen::{Activity, Search, Wait};
 
 use crate::common::output::Closed;
-use crate::common::{duration, exit, inert, output};
-use crate::screens::shared::source::{Source, SourceArgs, one_line};
+use crate::common::{duration, exit};
+use crate::screens::shared::source::SourceArgs;
 
 const AFTER_HELP: &str = "\
+The wait is over once all its conditions hold: --until, --gone, --stable and --status.
+
 Example:
   ttysieve wait --until 'push refused' --timeout 2m --tmux agent
+  ttysieve wait --send 'make test' --enter --until PASSED --until FAILED --tmux shell
+  ttysieve wait --gone 'esc to interrupt' --stable 1s --tmux agent
   ttysieve wait --until 'port [0-9]+' --regex --json -- npm start
 
 Exit status:
-  0    the text was found
-  1    the source ended without it
+  0    the conditions held
+  1    the source ended first
   2    bad usage or unreadable input
   124  the timeout passed";
 
 /// Wait for text on a screen, even where the terminal wrapped it
 #[derive(Debug, clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, group(ArgGroup::new("condition").required(true).multiple(true)))]
 pub(crate) struct Args {
-    /// The text to wait for, within one logical line
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    /// Wait for this text, within one logical line. If it is given several times, any one will do
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "condition")]
     #[arg(value_parser = NonEmptyStringValueParser::new())]
-    until: String,
+    until: Vec<String>,
 
-    /// Read TEXT as a regular expression
+    /// Wait until this text has been off the visible screen for 300 ms. If it is given several
+    /// times, all must be gone
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, group = "condition")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    gone: Vec<String>,
+
+    /// Wait until the screen has not changed for this long
+    #[arg(long, value_name = "D", value_parser = duration::parse, group = "condition")]
+    stable: Option<Duration>,
+
+    /// Wait until the program reports one of these states with OSC 7501
+    #[arg(long, value_name = "STATE", value_delimiter = ',', group = "condition")]
+    #[arg(value_parser = PossibleValuesParser::new(Activity::ALL.iter().map(|state| state.name()))
+        .try_map(|name| Activity::from_name(&name).ok_or("unknown state")))]
+    status: Vec<Activity>,
+
+    /// Count only what is written after the wait began. A look at tmux cannot see text that is
+    /// rewritten in place
+    #[arg(long)]
+    new: bool,
+
+    /// Type TEXT into the pane or the command, with a newline as Enter. It implies --new, and its
+    /// echo does not match
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    send: Option<String>,
+
+    /// Press Enter after --send's text
+    #[arg(long, requires = "send")]
+    enter: bool,
+
+    /// Read the texts of --until and --gone as regular expressions
     #[arg(long)]
     regex: bool,
 
@@ -64,34 +99,51 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    ensure!(
-        args.regex || args.loose || !args.until.contains(['\n', '\r']),
-        "--until holds a line break, and a match stays within one line unless it is --loose"
-    );
-    let search = match args.regex {
-        true => Search::regex(&args.until).context("bad --until")?,
-        false => Search::literal(&args.until),
-    };
-    let search = search.with_loose(args.loose);
+    let wait = args.wait()?;
     let clock = Clock { start: Instant::now(), timeout: args.timeout };
-    let outcome = if args.command.is_empty() {
-        match args.source.source()? {
-            Source::Snapshots(file, rule) => stream::wait_in_snapshots(file, rule, &search, clock)?,
-            Source::Raw(file) => stream::wait_in_raw(file, &args.source, search, clock)?,
-            Source::Tmux { target, socket } => pane::wait(target, socket, search, clock)?,
-        }
-    } else {
-        command::wait(&args.command, args.source.pty_size()?, search, clock)?
+    let report = match args.source.pane() {
+        Some((target, socket)) => pane::wait(target, socket, &args, wait, clock)?,
+        None if args.command.is_empty() => stream::wait(&args, wait, clock)?,
+        None => command::wait(&args.command, args.source.pty_size()?, wait, clock)?,
     };
-    let status = match outcome.print(args.json) {
+    let status = match report.print(args.json) {
         // With no reader left, the status must still tell whether the text came.
         Err(error) if !Closed::caused(&error) => Err(error.into()),
-        _ => Ok(outcome.explain(&args.until)),
+        _ => Ok(report.explain(&args)),
     };
-    if outcome.is_interrupted {
-        exit::die_of(rustix::process::Signal::INT);
+    if report.is_interrupted {
+        exit::die_of(Signal::INT);
     }
     status
+}
+
+impl Args {
+    fn wait(&self) -> Result<Wait> {
+        let mut wait = Wait::new().new_only(self.new);
+        for text in &self.until {
+            wait = wait.until(self.search("--until", text)?);
+        }
+        for text in &self.gone {
+            wait = wait.gone(self.search("--gone", text)?);
+        }
+        if let Some(text) = &self.send {
+            wait = wait.send(&[text.as_str(), if self.enter { "\n" } else { "" }].concat());
+        }
+        let wait = self.stable.into_iter().fold(wait, Wait::stable);
+        Ok(self.status.iter().copied().fold(wait, Wait::status))
+    }
+
+    fn search(&self, flag: &str, text: &str) -> Result<Search> {
+        ensure!(
+            self.regex || self.loose || !text.contains(['\n', '\r']),
+            "{flag} holds a line break, and a match stays within one line unless it is --loose"
+        );
+        let search = match self.regex {
+            true => Search::regex(text).with_context(|| format!("bad {flag}"))?,
+            false => Search::literal(text),
+        };
+        Ok(search.with_loose(self.loose))
+    }
 }
 
 /// When the wait began, and how long it may take.
@@ -102,82 +154,22 @@ struct Clock {
 }
 
 impl Clock {
+    fn now(self) -> Duration {
+        self.start.elapsed()
+    }
+
     fn deadline(self) -> Option<Instant> {
         self.timeout.map(|timeout| self.start + timeout)
     }
 
     /// Whether the deadline passed at least `grace` ago.
     fn is_over_by(self, grace: Duration) -> bool {
-        self.timeout.is_some_and(|timeout| self.start.elapsed() >= timeout + grace)
+        self.timeout.is_some_and(|timeout| self.now() >= timeout + grace)
     }
 
-    fn stop(self, ending: Ending) -> Outcome {
-        Outcome { ending, elapsed: self.start.elapsed(), lacks_wraps: false, is_interrupted: false }
-    }
-}
-
-#[derive(Debug)]
-enum Ending {
-    Found(Found),
-    /// The source ended, in this way.
-    Ended(String),
-    TimedOut,
-    /// We were told to end, by the signal of this number.
-    Signalled(u8),
-}
-
-#[derive(Debug)]
-struct Outcome {
-    ending: Ending,
-    elapsed: Duration,
-    /// Rows were matched as painted.
-    lacks_wraps: bool,
-    /// We caught a SIGINT, if only while ending the command.
-    is_interrupted: bool,
-}
-
-#[derive(Serialize)]
-struct Report<'a> {
-    matched: bool,
-    line: Option<&'a str>,
-    row: Option<i64>,
-    column: Option<usize>,
-    elapsed_ms: u128,
-    degraded: Option<&'a str>,
-}
-
-impl Outcome {
-    fn print(&self, as_json: bool) -> io::Result<()> {
-        let found = match &self.ending {
-            Ending::Found(found) => Some(found),
-            _ => None,
-        };
-        let mut out = output::stdout();
-        if as_json {
-            let report = Report {
-                matched: found.is_some(),
-                line: found.map(|found| found.line.as_str()),
-                row: found.map(|found| found.row),
-                column: found.map(|found| found.column),
-                elapsed_ms: self.elapsed.as_millis(),
-                degraded: self.lacks_wraps.then_some("no_soft_wrap"),
-            };
-            inert::json_line(&mut out, &report)?;
-        } else if let Some(found) = found {
-            writeln!(out, "{}", one_line(&found.line))?;
-        }
-        out.flush()
-    }
-
-    /// Says why the text was not found, and gives the exit status.
-    fn explain(&self, until: &str) -> ExitCode {
-        let (cause, status) = match &self.ending {
-            Ending::Found(_) => return ExitCode::SUCCESS,
-            Ending::Ended(how) => (how.clone(), exit::FAILED),
-            Ending::TimedOut => (format!("timed out after {:.1?}", self.elapsed), exit::TIME_LIMIT),
-            Ending::Signalled(signal) => (format!("got signal {signal}"), 128 + signal),
-        };
-        exit::say(format_args!("no match for `{until}`: {cause}"));
-        status.into()
+    /// How long it is until `due`, or until the timeout if that is sooner.
+    fn left(self, due: Option<Duration>) -> Duration {
+        let first = due.into_iter().chain(self.timeout).min();
+        first.map_or(Duration::MAX, |first| first.saturating_sub(self.now()))
     }
 }

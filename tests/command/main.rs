@@ -23,4 +23,6 @@ mod support;
 mod unwrap;
 mod usage;
 mod wait;
+mod wait_conditions;
 mod wait_tmux;
+mod wait_turns;

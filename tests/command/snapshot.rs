@@ -238,3 +238,44 @@ fn hostile_output_stays_small() {
     assert_eq!(long_title["title"], "t".repeat(4094));
     assert_eq!(long_title["lines"][0], "ok");
 }
+
+#[test]
+fn cells_have_styles_and_prompt_marks() {
+    let raw = "\x1b]133;A\x07$\x1b]133;B\x07l\x1b[2;38;5;8m港\x1b]133;C\x07\x1b[m\r\n\
+        a\x1b[1;3;4:3;5;7;8;9;53;48;2;1;2;3mb";
+    let args = ["snapshot", "--json", "--cells", "--cols=9", "--rows=2"];
+    let json = stdout(&ttysieve(&args, raw));
+    let style = |is_on: bool, faint: bool, fg: Value, bg: Value| {
+        json!({
+            "bold": is_on, "faint": faint, "italic": is_on, "underline": is_on, "blink": is_on,
+            "inverse": is_on, "invisible": is_on, "strikethrough": is_on, "overline": is_on,
+            "fg": fg, "bg": bg,
+        })
+    };
+    let none = || json!({"kind": "default"});
+    let (grey, rgb) =
+        (json!({"kind": "palette", "index": 8}), json!({"kind": "rgb", "r": 1, "g": 2, "b": 3}));
+    let cells = json!([
+        {"col": 0, "row": 0, "semantic": "prompt", "style": style(false, false, none(), none())},
+        {"col": 1, "row": 0, "semantic": "input", "style": style(false, false, none(), none())},
+        {"col": 2, "row": 0, "semantic": "input", "style": style(false, true, grey, none())},
+        {"col": 1, "row": 1, "style": style(true, false, none(), rgb)},
+    ]);
+    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["cells"], cells);
+    assert_eq!(stdout(&ttysieve(&args[..3], &json)), json);
+    let bare = ttysieve(&args[..3], std::fs::read(fixture("snapshots/v3-minimal.json")).unwrap());
+    assert!(String::from_utf8_lossy(&bare.stderr).contains("has no `cells`"));
+}
+
+#[test]
+fn a_snapshot_has_the_folder_the_progress_and_the_status() {
+    let raw = "\x1b]7;file://host/a%20b/%C3%A9%C2%9B\x07\x1b]9;4;4;30\x07\
+        \x1b]7501;state=working:app=tern\x07\x1b]7501;state=blocked:id=a:kind=question:msg=V2h5Pw==\x07";
+    let json = stdout(&ttysieve(&["snapshot", "--json", "--cols=9", "--rows=2"], raw));
+    assert!(!json.contains('\u{9b}'));
+    let json: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(json["folder"], "/a b/é\u{9b}");
+    assert_eq!(json["progress"], json!({"state": "paused", "percent": 30}));
+    let status = ["state", "kind", "message"].map(|key| &json["status"][key]);
+    assert_eq!(status, ["blocked", "question", "Why?"]);
+}

@@ -103,3 +103,17 @@ fn a_missing_server_is_named_and_not_started() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("absent"));
     assert!(!socket.exists());
 }
+
+#[test]
+fn a_pane_has_the_cells_of_its_output_and_a_folder() {
+    let text = "a\x1b[2m港bcdefghijk\x1b[m\r\n\x1b[1;4;38;2;1;2;3;44m x\x1b[0;91my\x1b[m\r\nend";
+    let Some(tmux) = showing(text) else { return };
+    let raw = ["snapshot", "--json", "--cells", "--cols=10", "--rows=4"];
+    let raw: Value = serde_json::from_str(&stdout(&crate::support::ttysieve(&raw, text))).unwrap();
+    let pane = as_json(&tmux, &["--cells"]);
+    assert_eq!((pane["cells"].as_array().unwrap().len(), &pane["cells"]), (14, &raw["cells"]));
+    assert_eq!(pane["lines"], raw["lines"]);
+    assert_eq!(pane["folder"], tmux.folder().canonicalize().unwrap().to_str().unwrap());
+    let Some(tmux) = showing("\x1b]7;file://host/far%20away\x07end") else { return };
+    assert_eq!(as_json(&tmux, &[])["folder"], "/far away");
+}

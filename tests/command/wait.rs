@@ -15,6 +15,9 @@ fn report(output: &Output) -> Value {
     let mut report: Value = serde_json::from_slice(&output.stdout).expect(&complaint);
     assert!(report.as_object_mut().unwrap().remove("elapsed_ms").unwrap().is_u64());
     assert_eq!(report["matched"], output.status.success());
+    for key in ["reason", "unmet", "exit_status", "screen"] {
+        assert_eq!(report.as_object_mut().unwrap().remove(key).is_none(), output.status.success());
+    }
     report
 }
 
@@ -57,13 +60,17 @@ fn snapshot(lines: [&str; 2], wraps: Option<&[usize]>) -> String {
 }
 
 fn unmatched(degraded: Option<&str>) -> Value {
-    json!({"matched": false, "line": null, "row": null, "column": null, "degraded": degraded})
+    json!({
+        "matched": false, "line": null, "row": null, "column": null, "pattern": null, "text": null,
+        "degraded": degraded,
+    })
 }
 
 #[test]
 fn a_match_straddles_a_wrap_in_any_source() {
     let expected = json!({
-        "matched": true, "line": "status: push refused", "row": 0, "column": 8, "degraded": null,
+        "matched": true, "line": "status: push refused", "row": 0, "column": 8, "pattern": 0,
+        "text": "push refused", "degraded": null,
     });
     let snapshots =
         snapshot(["", ""], Some(&[])) + &snapshot(["status: push", " refused"], Some(&[0]));

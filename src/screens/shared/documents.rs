@@ -1,6 +1,7 @@
 //! The snapshots in a stream of JSON, each as soon as its last byte is in.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use serde::de::IgnoredAny;
 use ttysieve_softwrap::{Snapshot, WidthRule};
 
 use super::reader::{READ_LEN, Reader};
+use crate::common::input::Input;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -24,25 +26,44 @@ pub(crate) struct Documents {
 }
 
 impl Documents {
-    pub(crate) fn new(reader: Reader, width_rule: Option<WidthRule>) -> Self {
+    pub(super) fn new(reader: Reader, width_rule: Option<WidthRule>) -> Self {
         let reader = BufReader::with_capacity(READ_LEN, reader);
         Self { reader, json: Vec::new(), width_rule, count: 0, line: 1 }
     }
 
-    pub(crate) fn name(&self) -> &str {
-        self.reader.get_ref().input().name()
+    pub(crate) fn input(&self) -> &Input {
+        self.reader.get_ref().input()
+    }
+
+    /// Waits up to `timeout` for the start of the next snapshot, or for the end. White space cuts
+    /// the wait short.
+    pub(crate) fn is_ready_within(&mut self, timeout: Duration) -> io::Result<bool> {
+        if self.reader.buffer().is_empty() && !self.reader.get_ref().is_ready_within(timeout)? {
+            return Ok(false);
+        }
+        let ready = self.reader.fill_buf()?;
+        let (len, is_blank) = (ready.len(), !ready.is_empty() && ready.trim_ascii().is_empty());
+        if is_blank {
+            self.line += memchr::memchr_iter(b'\n', ready).count();
+            self.reader.consume(len);
+        }
+        Ok(!is_blank)
     }
 
     /// The next snapshot, or `None` at the end. A failed read is an [`io::Error`].
     pub(crate) fn next(&mut self) -> Result<Option<Snapshot>> {
         let Some(first) = self.skip_to_document()? else { return Ok(None) };
         self.count += 1;
-        let snapshot = self.read(first).with_context(|| match (self.name(), self.line) {
-            (name, 1) if self.count == 1 => format!("cannot read a snapshot from {name}"),
-            (name, line) => {
-                format!("cannot read snapshot {} of {name}, counting from line {line}", self.count)
-            }
-        })?;
+        let snapshot =
+            self.read(first).with_context(|| match (self.input().name(), self.line) {
+                (name, 1) if self.count == 1 => format!("cannot read a snapshot from {name}"),
+                (name, line) => {
+                    format!(
+                        "cannot read snapshot {} of {name}, counting from line {line}",
+                        self.count
+                    )
+                }
+            })?;
         self.line += memchr::memchr_iter(b'\n', &self.json).count();
         Ok(Some(self.width_rule.into_iter().fold(snapshot, Snapshot::with_width_rule)))
     }

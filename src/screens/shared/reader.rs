@@ -1,5 +1,6 @@
 //! FILE, read against a deadline.
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
@@ -25,6 +26,8 @@ pub(crate) struct Reader {
     input: Input,
     deadline: Option<Instant>,
     overdue_reads: u8,
+    /// What [`peek`](Self::peek) has read.
+    peeked: VecDeque<u8>,
 }
 
 impl Reader {
@@ -34,7 +37,7 @@ impl Reader {
             _ => Input::open(path)?,
         };
         let deadline = deadline.filter(|_| input.is_live());
-        Ok(Self { input, deadline, overdue_reads: 0 })
+        Ok(Self { input, deadline, overdue_reads: 0, peeked: VecDeque::new() })
     }
 
     pub(crate) fn input(&self) -> &Input {
@@ -43,6 +46,20 @@ impl Reader {
 
     pub(crate) fn input_mut(&mut self) -> &mut Input {
         &mut self.input
+    }
+
+    /// The start of the input, as far as one read gives it. It will be read again.
+    pub(crate) fn peek(&mut self) -> io::Result<&[u8]> {
+        let mut start = vec![0; READ_LEN];
+        let len = self.read(&mut start)?;
+        start.truncate(len);
+        self.peeked = start.into();
+        Ok(self.peeked.make_contiguous())
+    }
+
+    /// Waits up to `timeout` until a read would not block.
+    pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
+        Ok(!self.peeked.is_empty() || self.input.is_ready_within(timeout)?)
     }
 
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
@@ -70,6 +87,9 @@ fn open_by(path: &Path, deadline: Instant) -> Result<Input> {
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.peeked.is_empty() {
+            return self.peeked.read(buffer);
+        }
         if let Some(deadline) = self.deadline
             && !self.is_ready_by(deadline)?
         {

@@ -1,24 +1,27 @@
 //! Where screens come from: snapshot JSON, raw output and tmux.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use clap::value_parser;
-use ttysieve_screen::{Emulator, Size};
-use ttysieve_softwrap::{Snapshot, WidthRule};
+use ttysieve_screen::{Size, Snapshot, WidthRule};
 
+use super::documents::Documents;
+use super::raw::Raw;
+use super::reader::Reader;
+use super::script::Script;
 use crate::common::inert;
-use crate::common::input::Input;
 use crate::common::saved::Format;
 
-const NO_SIZE: &str = "raw output needs both --cols and --rows";
+pub(super) const NO_SIZE: &str = "raw output needs both --cols and --rows";
 
 /// The arguments that choose a source.
 #[derive(Debug, clap::Args)]
 pub(crate) struct SourceArgs {
-    /// Snapshot JSON, an asciicast named *.cast, or raw output with --cols and --rows
-    /// [default: standard input]
+    /// Snapshot JSON, an asciicast named *.cast, a file from script(1), or raw output with --cols
+    /// and --rows [default: standard input]
     file: Option<PathBuf>,
 
     /// Read this tmux pane, named as for tmux's -t
@@ -34,16 +37,16 @@ pub(crate) struct SourceArgs {
     /// The width of the terminal that raw output is painted on
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u16).range(2..=Snapshot::MAX_COLS.into()))]
-    cols: Option<u16>,
+    pub(super) cols: Option<u16>,
 
     /// Its height
     #[arg(long, value_name = "N")]
     #[arg(value_parser = value_parser!(u16).range(1..=Snapshot::MAX_ROWS.into()))]
-    rows: Option<u16>,
+    pub(super) rows: Option<u16>,
 
-    /// Keep the column at an LF without a CR, even in a file that looks like a plain log
+    /// Keep the column at an LF without a CR, even in output that looks like a plain log
     #[arg(long, conflicts_with = "tmux")]
-    strict_lf: bool,
+    pub(super) strict_lf: bool,
 
     /// How the terminal behind snapshot JSON measures emoji and some other text: code_point, tmux
     /// (3.4 and later), old_tmux or grapheme [default: allow for any]
@@ -51,40 +54,29 @@ pub(crate) struct SourceArgs {
     width_rule: Option<WidthRule>,
 }
 
-#[derive(Debug)]
-pub(crate) enum Source<'a> {
-    Snapshots(Option<&'a Path>, Option<WidthRule>),
-    Raw(Option<&'a Path>),
-    Tmux { target: &'a str, socket: Option<&'a Path> },
+/// What FILE holds.
+pub(crate) enum Stream<'a> {
+    Snapshots(Documents),
+    Raw(Raw<'a>),
 }
 
 impl SourceArgs {
-    pub(crate) fn source(&self) -> Result<Source<'_>> {
+    /// The target and the socket, if the source is tmux.
+    pub(crate) fn pane(&self) -> Option<(&str, Option<&Path>)> {
+        Some((self.tmux.as_deref()?, self.tmux_socket.as_deref()))
+    }
+
+    /// Opens FILE, to be read until `deadline`.
+    pub(crate) fn open(&self, deadline: Option<Instant>) -> Result<Stream<'_>> {
         let file = self.file.as_deref();
         let is_cast = file.is_some_and(|path| Format::from_name(path).is_cast);
-        Ok(match (&self.tmux, self.cols, self.rows) {
-            (Some(target), ..) => Source::Tmux { target, socket: self.tmux_socket.as_deref() },
-            (None, Some(cols), Some(rows)) => Size::new(cols, rows).map(|_| Source::Raw(file))?,
-            _ if is_cast && self.width_rule.is_some() => bail!("--width-rule is for snapshot JSON"),
-            _ if is_cast => Source::Raw(file),
-            (None, None, None) => Source::Snapshots(file, self.width_rule),
-            (None, ..) => bail!(NO_SIZE),
-        })
-    }
-
-    /// A screen to paint `input` on.
-    pub(crate) fn emulator(&self, input: &mut Input) -> Result<Emulator> {
-        let may_be_log = !input.is_live() && !self.strict_lf;
-        Ok(Emulator::new(self.raw_size(input)?).with_log_detection(may_be_log))
-    }
-
-    /// The size for what was last read from `input`. A flag overrides an asciicast's own.
-    pub(crate) fn raw_size(&self, input: &mut Input) -> Result<Size> {
-        let recorded = input.size()?;
-        let cols = self.cols.or(recorded.map(|size| size.cols)).context(NO_SIZE)?;
-        let rows = self.rows.or(recorded.map(|size| size.rows)).context(NO_SIZE)?;
-        Size::new(cols, rows)
-            .with_context(|| format!("cannot paint {}; give --cols and --rows", input.name()))
+        self.cols.zip(self.rows).map(|(cols, rows)| Size::new(cols, rows)).transpose()?;
+        let mut reader = Reader::open(file, deadline)?;
+        if is_cast || self.cols.or(self.rows).is_some() || Script::may_start(reader.peek()?) {
+            ensure!(self.width_rule.is_none(), "--width-rule is for snapshot JSON");
+            return Ok(Stream::Raw(Raw::new(reader, self)));
+        }
+        Ok(Stream::Snapshots(Documents::new(reader, self.width_rule)))
     }
 
     /// The size of a terminal that we make ourselves.

@@ -1,97 +1,99 @@
 //! Waits on a command, and is its terminal meanwhile.
 
 use std::ffi::OsString;
-use std::time::{Duration, Instant};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::process::Signal;
-use ttysieve_relay::{Answers, Modes};
+use ttysieve_relay::Answers;
 use ttysieve_reply_filter::{Filter, QueryKind, QueryScanner};
-use ttysieve_screen::{Emulator, Search, Size};
+use ttysieve_screen::{Emulator, Size, Wait};
 
+use super::Clock;
 use super::live::Live;
-use super::{Clock, Ending, Outcome};
+use super::report::{Report, Stop};
 use crate::process::{self, Notice, Out, Stream, Tap, Timer, Wiring};
 
-pub(super) fn wait(argv: &[OsString], size: Size, search: Search, clock: Clock) -> Result<Outcome> {
+pub(super) fn wait(argv: &[OsString], size: Size, wait: Wait, clock: Clock) -> Result<Report> {
     let (cols, rows) = (size.cols(), size.rows());
     let mut answers = Answers::new();
     answers.set_size(ttysieve_relay::Size::new(cols, rows));
     // Programs divide by the first, and choose a theme by the second.
     answers.set_cell_pixels(8, 16);
     answers.set_colors([0xff; 3], [0; 3]);
+    answers.set_reply(ttysieve_relay::Kind::ProgramStatus, Some(b"\x1b]7501;?\x1b\\"));
     let mut terminal = HeadlessTerminal {
-        live: Live::new(Emulator::new(size).with_search(search), clock),
+        live: Live::new(Emulator::new(size), wait, clock),
         queries: QueryScanner::new(),
-        modes: Modes::new(),
+        modes: ttysieve_relay::Modes::new(),
         answers,
-        clock,
-        origin: clock.start,
+        started: Duration::ZERO,
         exit: None,
-        outcome: None,
+        report: None,
     };
     let end = process::run(argv, Wiring::Headless { cols, rows }, &mut terminal)?;
-    let outcome = terminal.outcome.context("the command's end went unnoticed")?;
-    Ok(Outcome { is_interrupted: end.signal == Some(Signal::INT), ..outcome })
+    let report = terminal.report.context("the command's end went unnoticed")?;
+    Ok(Report { is_interrupted: end.signal == Some(Signal::INT), ..report })
 }
 
 struct HeadlessTerminal {
     live: Live,
     queries: QueryScanner,
-    modes: Modes,
+    modes: ttysieve_relay::Modes,
     answers: Answers,
-    clock: Clock,
-    /// When the event loop's clock read zero.
-    origin: Instant,
-    exit: Option<String>,
-    outcome: Option<Outcome>,
+    /// The wait's time when the event loop's clock read zero.
+    started: Duration,
+    exit: Option<ExitStatus>,
+    report: Option<Report>,
 }
 
 impl HeadlessTerminal {
-    fn conclude(&mut self, ending: Option<Ending>, out: &mut Out) {
-        if let Some(ending) = ending {
-            self.outcome = Some(self.clock.stop(ending));
-            out.end();
+    fn stop(&mut self, stop: Stop, out: &mut Out) {
+        let exit_status = self.exit.and_then(|exit| exit.code().or(Some(128 + exit.signal()?)));
+        self.report = Some(Report { exit_status, ..self.live.report(stop) });
+        out.end();
+    }
+
+    /// Does what the wait asks for.
+    fn obey(&mut self, out: &mut Out) {
+        out.reply(self.live.wait.take_keys().as_bytes());
+        if self.report.is_none() && (self.live.wait.outcome().is_some() || self.live.is_cut_short) {
+            self.stop(Stop::Decided, out);
         }
-    }
-
-    fn give_up(&mut self, ending: Ending, out: &mut Out) {
-        let ending = self.live.end(ending);
-        self.conclude(Some(ending), out);
-    }
-
-    fn ended(&self) -> Option<Ending> {
-        self.exit.as_ref().map(|status| Ending::Ended(format!("the command ended ({status})")))
     }
 }
 
 impl Tap for HeadlessTerminal {
     fn output(&mut self, _: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
-        let mut replies = Vec::new();
         // All that the scanner holds back is an unfinished sequence, which paints nothing.
-        while self.outcome.is_none()
+        while self.report.is_none()
             && let Some(piece) = self.queries.next(&mut bytes, now)
         {
-            let ending = self.live.feed(piece.source());
+            self.live.feed(piece.source());
             self.modes.feed(piece.source());
             if let QueryKind::Query(kind) = piece.kind() {
-                let cursor = self.live.emulator.cursor();
-                self.answers.set_cursor(cursor.y + 1, cursor.x + 1);
-                self.answers.answer(kind, piece.source(), &self.modes, &mut replies);
+                let (screen, mut reply) = (&self.live.screen, Vec::new());
+                let (row, col) = screen.reported_cursor();
+                self.answers.set_cursor(row, col);
+                self.answers.answer(kind, piece.source(), &self.modes, &mut reply);
+                out.reply(&reply);
             }
-            self.conclude(ending, out);
+            self.obey(out);
         }
-        out.reply(&replies);
     }
 
     fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out) {
-        match notice {
-            _ if self.outcome.is_some() => {}
-            Notice::Started => self.origin = Instant::now() - now,
-            Notice::Exited(status) => self.exit = Some(status.to_string()),
-            Notice::Finished => self.ended().into_iter().for_each(|end| self.give_up(end, out)),
-            Notice::Signalled(signal) => {
-                self.give_up(Ending::Signalled(signal.as_raw() as u8), out);
+        match (notice, self.exit) {
+            _ if self.report.is_some() => {}
+            (Notice::Started, _) => self.started = self.live.clock.now().saturating_sub(now),
+            (Notice::Exited(status), _) => self.exit = Some(status),
+            (Notice::Finished, Some(status)) => {
+                self.stop(Stop::Ended(format!("the command ended ({status})")), out);
+            }
+            (Notice::Signalled(signal), _) => {
+                self.stop(Stop::Signalled(signal.as_raw() as u8), out)
             }
             _ => {}
         }
@@ -99,20 +101,19 @@ impl Tap for HeadlessTerminal {
 
     fn deadline(&self, timer: Timer) -> Option<Duration> {
         let at = match timer {
-            _ if self.outcome.is_some() => None,
-            Timer::Output => self.live.pause_ends(),
-            Timer::Limit => self.live.look_is_due().into_iter().chain(self.clock.deadline()).min(),
+            Timer::Output => self.live.wait.deadline(),
+            Timer::Limit => self.live.clock.timeout,
             Timer::Input => None,
         };
-        at.map(|at| at.saturating_duration_since(self.origin))
+        at.filter(|_| self.report.is_none()).map(|at| at.saturating_sub(self.started))
     }
 
-    fn expire(&mut self, _: Timer, _: Duration, out: &mut Out) {
-        if self.clock.is_over_by(Duration::ZERO) {
-            self.give_up(Ending::TimedOut, out);
-        } else {
-            let ending = self.live.look();
-            self.conclude(ending, out);
+    fn expire(&mut self, timer: Timer, now: Duration, out: &mut Out) {
+        match timer {
+            Timer::Limit => self.stop(Stop::Decided, out),
+            // Not our own clock: the command was found silent at `now`, and may have written since.
+            _ => self.live.wait.expire(&mut self.live.screen, self.started + now),
         }
+        self.obey(out);
     }
 }

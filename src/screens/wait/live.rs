@@ -1,66 +1,51 @@
-//! An emulated screen whose output arrives over time.
+//! A screen that we paint ourselves, and the wait on it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use ttysieve_screen::Emulator;
+use ttysieve_screen::{Emulator, OutputWait, Wait};
 
-use super::{Clock, Ending};
+use super::Clock;
+use super::report::{Report, Stop};
 
-/// The clock is read after this many bytes, since a few can fill a whole screen.
+/// Under a timeout the clock is read after this many bytes, since a few can fill a whole screen.
 const SLICE_LEN: usize = 256;
 
-/// An unfinished line is searched once output pauses this long. Sooner, `$`
-/// would match wherever a read happened to end.
-const PAUSE: Duration = Duration::from_millis(10);
-
-/// It is searched this often in output that never pauses.
-const LONGEST_UNSEEN: Duration = Duration::from_millis(200);
-
-/// How long past the deadline output that was already read is still painted.
+/// How long past the timeout output that was already read is still painted.
 const GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct Live {
-    pub(super) emulator: Emulator,
-    clock: Clock,
-    /// When the first and the last output since the last look came.
-    unseen: Option<(Instant, Instant)>,
+    pub(super) screen: Emulator,
+    pub(super) wait: OutputWait,
+    pub(super) clock: Clock,
+    /// Output was left unpainted, for lack of time.
+    pub(super) is_cut_short: bool,
 }
 
 impl Live {
-    pub(super) fn new(emulator: Emulator, clock: Clock) -> Self {
-        Self { emulator, clock, unseen: None }
+    pub(super) fn new(mut screen: Emulator, wait: Wait, clock: Clock) -> Self {
+        Self { wait: wait.on_output(&mut screen, clock.now()), screen, clock, is_cut_short: false }
     }
 
-    /// Paints `bytes`, and says so if that ends the wait.
-    pub(super) fn feed(&mut self, bytes: &[u8]) -> Option<Ending> {
-        for (at, slice) in bytes.chunks(SLICE_LEN).enumerate() {
-            if at > 0 && self.clock.is_over_by(GRACE) {
-                return Some(self.end(Ending::TimedOut));
+    /// Paints `bytes`, unless the wait is over or long overdue.
+    pub(super) fn feed(&mut self, bytes: &[u8]) {
+        let (now, len) = (self.clock.now(), self.clock.timeout.map_or(usize::MAX, |_| SLICE_LEN));
+        for (at, slice) in bytes.chunks(len).enumerate() {
+            self.is_cut_short |= at > 0 && self.clock.is_over_by(GRACE);
+            if self.is_cut_short || self.wait.outcome().is_some() {
+                return;
             }
-            self.emulator.feed(slice);
+            self.wait.feed(&mut self.screen, slice, now);
         }
-        let now = Instant::now();
-        self.unseen = Some((self.unseen.map_or(now, |(first, _)| first), now));
-        self.emulator.found().cloned().map(Ending::Found)
     }
 
-    /// When to [`look`](Self::look), if no output is ready by then.
-    pub(super) fn pause_ends(&self) -> Option<Instant> {
-        self.unseen.map(|(_, last)| last + PAUSE)
-    }
-
-    /// When to look in any case.
-    pub(super) fn look_is_due(&self) -> Option<Instant> {
-        self.unseen.map(|(first, _)| first + LONGEST_UNSEEN)
-    }
-
-    pub(super) fn look(&mut self) -> Option<Ending> {
-        self.unseen = None;
-        self.emulator.look().cloned().map(Ending::Found)
-    }
-
-    /// Takes a last look, which may yet avert `otherwise`.
-    pub(super) fn end(&mut self, otherwise: Ending) -> Ending {
-        self.look().unwrap_or(otherwise)
+    /// Takes a last look, which may yet meet the conditions.
+    pub(super) fn report(&mut self, stop: Stop) -> Report {
+        let now = self.clock.now();
+        match stop {
+            Stop::Ended(_) => self.wait.finish(&mut self.screen),
+            _ => self.wait.look(&mut self.screen, now),
+        }
+        let report = Report::new(stop, self.wait.outcome(), self.wait.unmet(), now);
+        Report { screen: report.outcome.is_none().then(|| self.screen.snapshot()), ..report }
     }
 }

@@ -9,12 +9,13 @@ use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
-use ttysieve_screen::{Found, Search};
+use anyhow::{Context, Result, ensure};
+use ttysieve_screen::{Look, Snapshot, SnapshotWait, Unmet, Wait};
 
-use super::{Clock, Ending, Outcome};
+use super::report::{Report, Stop};
+use super::{Args, Clock};
 use crate::common::exit;
-use crate::screens::shared::tmux::{Failure, Look, Pane, Row};
+use crate::screens::shared::tmux::{Capture, CapturedRow, Failure, Pane};
 
 /// The pause between looks, and the shorter one while the pane is scrolling.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -35,155 +36,175 @@ const GRACE: Duration = Duration::from_secs(2);
 pub(super) fn wait(
     target: &str,
     socket: Option<&Path>,
-    search: Search,
+    args: &Args,
+    wait: Wait,
     clock: Clock,
-) -> Result<Outcome> {
-    let mut poller = None;
-    let ending = Pane::find(target, socket, clock.deadline().map(|deadline| deadline + GRACE))
-        .and_then(|pane| poller.insert(Poller::new(pane, search)).run(clock));
-    let ending = match ending {
+) -> Result<Report> {
+    ensure!(args.status.is_empty(), "--status cannot be seen in tmux, which drops OSC 7501");
+    let is_new_only = !args.until.is_empty() && (args.new || args.send.is_some());
+    let mut poller = Poller {
+        wait: wait.on_snapshots(clock.now()),
+        clock,
+        is_new_only,
+        depth: MIN_DEPTH,
+        last: None,
+        covered: None,
+        swept: 0,
+        // Old history matters to no other wait.
+        next_sweep: (!args.until.is_empty() && !is_new_only).then(Instant::now),
+        lost_rows: false,
+    };
+    let stop = Pane::find(target, socket, clock.deadline().map(|deadline| deadline + GRACE))
+        .and_then(|pane| poller.run(&pane.with_cells(args.stable.is_some())));
+    let stop = match stop {
         Err(late @ Failure::Late) => {
             exit::say(late);
-            Ending::TimedOut
+            Stop::Decided
         }
-        Err(Failure::Refused(words)) if poller.is_some() => {
-            Ending::Ended(format!("the pane closed ({words})"))
+        Err(Failure::Refused(words)) if poller.last.is_some() => {
+            Stop::Ended(format!("the pane closed ({words})"))
         }
-        ending => ending.with_context(|| format!("cannot read the pane {target}"))?,
+        stop => stop.with_context(|| format!("cannot wait on the pane {target}"))?,
     };
-    if poller.is_some_and(|poller| poller.lost_rows) && !matches!(ending, Ending::Found(_)) {
-        exit::say("rows may have run through the history unseen; raise tmux's history-limit");
+    let Poller { wait, last, lost_rows, .. } = poller;
+    if wait.unmet().any(|unmet| unmet == Unmet::Until) {
+        if lost_rows {
+            exit::say("rows may have run through the history unseen; raise tmux's history-limit");
+        }
+        if is_new_only {
+            exit::say("a look at tmux cannot see text that is rewritten in place");
+        }
     }
-    Ok(clock.stop(ending))
+    Ok(Report {
+        screen: last.as_ref().map(|last| last.snapshot(usize::MAX)),
+        exit_status: last.and_then(|last| last.exit_status),
+        ..Report::new(stop, wait.outcome(), wait.unmet(), clock.now())
+    })
 }
 
 struct Poller {
-    pane: Pane,
-    search: Search,
+    wait: SnapshotWait,
+    clock: Clock,
+    is_new_only: bool,
     /// How many rows of history the next look takes.
     depth: usize,
-    last: Option<Mark>,
+    last: Option<Capture>,
+    /// The main screen, under the alternate one.
+    covered: Option<Snapshot>,
     /// When the last whole read began, in seconds since 1970.
     swept: u64,
-    next_sweep: Instant,
+    next_sweep: Option<Instant>,
     lost_rows: bool,
 }
 
 impl Poller {
-    fn new(pane: Pane, search: Search) -> Self {
-        let (search, next_sweep) = (search.with_width_rule(pane.width_rule), Instant::now());
-        Self { pane, search, depth: MIN_DEPTH, last: None, swept: 0, next_sweep, lost_rows: false }
-    }
-
-    fn run(&mut self, clock: Clock) -> Result<Ending, Failure> {
+    fn run(&mut self, pane: &Pane) -> Result<Stop, Failure> {
         loop {
-            let is_last = clock.is_over_by(Duration::ZERO);
-            let start = Instant::now();
-            let (mut look, scrolled) = self.look_back_to_mark()?;
-            let mut found = self.find(&look, clock);
-            let is_due = is_last || look.is_dead || Instant::now() >= self.next_sweep;
-            if found.is_none() && is_due && !is_whole(&look) && look.activity >= self.swept {
-                look = self.look(usize::MAX)?;
-                found = self.find(&look, clock);
+            let (is_last, start) = (self.clock.is_over_by(Duration::ZERO), Instant::now());
+            let mut last = self.look(pane, self.depth)?;
+            let is_due = |at: Instant| is_last || last.is_dead || at <= start;
+            if self.wait.outcome().is_none()
+                && self.next_sweep.is_some_and(is_due)
+                && !last.is_whole
+                && last.activity >= self.swept
+            {
+                last = self.look(pane, usize::MAX)?;
             }
-            if is_whole(&look) {
-                self.next_sweep = Instant::now() + SWEEP_SPACING * start.elapsed();
+            if last.is_whole {
+                let next = Instant::now() + SWEEP_SPACING * start.elapsed();
+                self.next_sweep = self.next_sweep.and(Some(next));
             }
-            match found {
-                Some(found) => return Ok(Ending::Found(found)),
-                None if look.is_dead => return Ok(Ending::Ended("the pane is dead".to_owned())),
-                None if is_last => return Ok(Ending::TimedOut),
-                None => self.last = Some(Mark::of(&look)),
+            if last.is_dead {
+                self.wait.finish();
+                return Ok(Stop::Ended("the pane is dead".to_owned()));
             }
-            let pause = if scrolled > 0 { SHORT_PAUSE } else { PAUSE };
-            let left = clock.deadline().map(|at| at.saturating_duration_since(Instant::now()));
-            sleep(left.map_or(pause, |left| left.min(pause)));
+            let keys = self.wait.take_keys();
+            if !keys.is_empty() {
+                pane.type_keys(&keys)?;
+            }
+            if is_last && self.wait.outcome().is_none() && self.wait.deadline().is_some() {
+                // A match at the cursor is owed its second look.
+                sleep(Wait::PAUSE);
+                self.look(pane, self.depth)?;
+            }
+            if is_last || self.wait.outcome().is_some() {
+                return Ok(Stop::Decided);
+            }
+            let pause = if last.has_scrolled || !keys.is_empty() { SHORT_PAUSE } else { PAUSE };
+            sleep(self.clock.left(self.wait.deadline()).min(pause));
         }
     }
 
-    /// Takes a look that overlaps the last, and estimates the rows that scrolled between.
-    fn look_back_to_mark(&mut self) -> Result<(Look, usize), Failure> {
-        let mut look = self.look(self.depth)?;
-        let Some(mark) = self.last.take() else { return Ok((look, 0)) };
-        let scrolled = loop {
-            match mark.rows_after(&look) {
-                Some(scrolled) => break scrolled,
-                None if is_whole(&look) => {
-                    self.lost_rows |= mark.has_left(&look);
-                    break look.history_size.abs_diff(mark.history_size).max(1);
-                }
-                None => {
-                    let grown = look.history_size.saturating_sub(mark.history_size);
-                    look = self.look(grown + 8 * look.screen.history.len())?;
-                }
-            }
+    /// Takes a look of at least this depth, and shows it to the wait.
+    fn look(&mut self, pane: &Pane, depth: usize) -> Result<Facts, Failure> {
+        let (capture, scrolled) = self.reach_back(pane, depth)?;
+        self.depth = MIN_DEPTH + 2 * scrolled.unwrap_or(0);
+        self.covered = match self.covered.take() {
+            _ if !(self.is_new_only && capture.is_alternate) => None,
+            None => Some(pane.covered(&capture)?),
+            known => known,
         };
-        self.depth = MIN_DEPTH + 2 * scrolled;
-        Ok((look, scrolled))
-    }
-
-    fn look(&mut self, depth: usize) -> Result<Look, Failure> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let look = self.pane.look(depth)?;
-        if is_whole(&look) {
-            // tmux reads its clock once in a turn of its loop, so it can lag ours.
-            self.swept = now.as_secs().saturating_sub(1);
-        }
-        Ok(look)
-    }
-
-    fn find(&mut self, look: &Look, clock: Clock) -> Option<Found> {
-        let screen = &look.screen;
-        let rows = screen.history.iter().chain(&screen.viewport);
         // The first line of a partial look may lack its start, and `^` would match there.
-        let skipped = match is_whole(look) {
-            true => 0,
-            false => rows.clone().take_while(|row| row.wraps).count() + 1,
-        };
-        let top = skipped as i64 - screen.history.len() as i64;
-        let in_time = || !clock.is_over_by(GRACE);
-        let rows = rows.skip(skipped).take_while(|_| in_time()).map(Row::exact);
-        self.search.in_rows(rows, top, screen.cols).filter(|_| in_time())
-    }
-}
-
-fn is_whole(look: &Look) -> bool {
-    look.screen.history.len() == look.history_size
-}
-
-/// Where a look's history ended.
-struct Mark {
-    rows: Vec<String>,
-    history_size: usize,
-    cols: u16,
-}
-
-impl Mark {
-    fn of(look: &Look) -> Self {
-        let history = &look.screen.history;
-        let last = &history[history.len().saturating_sub(MARK_LEN)..];
-        let rows = last.iter().map(|row| row.text.clone()).collect();
-        Self { rows, history_size: look.history_size, cols: look.screen.cols }
+        let first_line = capture.history.iter().take_while(|row| row.wraps).count() + 1;
+        let snapshot = capture.snapshot(if capture.is_whole() { 0 } else { first_line });
+        let mut look = Look::from(&snapshot);
+        (look.scrolled, look.covered, look.is_repeatable) = (scrolled, self.covered.as_ref(), true);
+        self.wait.see(look, self.clock.now());
+        let Capture { is_dead, activity, .. } = capture;
+        let (is_whole, has_scrolled) = (capture.is_whole(), scrolled != Some(0));
+        self.last = Some(capture);
+        Ok(Facts { is_whole, is_dead, has_scrolled, activity })
     }
 
-    /// How many rows of history follow the mark in `look`, if it holds the mark
-    /// and the start of the line that the mark ends in.
-    fn rows_after(&self, look: &Look) -> Option<usize> {
-        let history = &look.screen.history;
-        if self.rows.is_empty() {
-            return history.is_empty().then_some(0);
+    /// Captures the pane back to the last look, and counts the rows that scrolled since, unless
+    /// those that it ended on are gone.
+    fn reach_back(
+        &mut self,
+        pane: &Pane,
+        mut depth: usize,
+    ) -> Result<(Capture, Option<usize>), Failure> {
+        loop {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            let capture = pane.look(depth)?;
+            if capture.is_whole() {
+                // tmux reads its clock once in a turn of its loop, so it can lag ours.
+                self.swept = now.as_secs().saturating_sub(1);
+            }
+            let Some(last) = &self.last else { return Ok((capture, Some(0))) };
+            let scrolled = rows_since(last, &capture);
+            if scrolled.is_some() || capture.is_whole() {
+                // Unless they were cleared or wrapped anew, they were pushed out.
+                let is_full =
+                    capture.history_size >= capture.history_limit - capture.history_limit / 10;
+                self.lost_rows |= scrolled.is_none() && is_full && capture.cols() == last.cols();
+                return Ok((capture, scrolled));
+            }
+            depth =
+                capture.history_size.saturating_sub(last.history_size) + 8 * capture.history.len();
         }
-        let is_mark = |rows: &[Row]| rows.iter().map(|row| &row.text).eq(&self.rows);
-        let grown = look.history_size.saturating_sub(self.history_size);
-        let before = &history[..history.len().checked_sub(grown)?];
-        let end = before.windows(self.rows.len()).rposition(is_mark)? + self.rows.len();
-        let has_start = is_whole(look) || history[..end].iter().any(|row| !row.wraps);
-        has_start.then_some(history.len() - end)
     }
+}
 
-    /// Whether a mark that `look` lacks was pushed out, and not cleared or reflowed.
-    fn has_left(&self, look: &Look) -> bool {
-        look.screen.cols == self.cols
-            && look.history_size >= look.history_limit - look.history_limit / 10
+/// What a look tells of when to take the next.
+struct Facts {
+    is_whole: bool,
+    is_dead: bool,
+    has_scrolled: bool,
+    activity: u64,
+}
+
+/// How many rows of history in `now` follow those that `last` ended on, if it holds them and the
+/// start of the line that they end in.
+fn rows_since(last: &Capture, now: &Capture) -> Option<usize> {
+    let (mark, history) =
+        (&last.history[last.history.len().saturating_sub(MARK_LEN)..], &now.history);
+    if mark.is_empty() || history.is_empty() {
+        return now.is_whole().then_some(history.len());
     }
+    let is_mark = |rows: &[CapturedRow]| rows.iter().zip(mark).all(|(a, b)| a.text == b.text);
+    let grown = now.history_size.saturating_sub(last.history_size);
+    let before = &history[..history.len().checked_sub(grown)?];
+    let end = before.windows(mark.len()).rposition(is_mark)? + mark.len();
+    let has_start = now.is_whole() || history[..end].iter().any(|row| !row.wraps);
+    has_start.then_some(history.len() - end)
 }

@@ -1,97 +1,112 @@
 //! Waits on a file or a pipe.
 
-use std::io::{self, ErrorKind, Read};
-use std::path::Path;
-use std::time::Instant;
+use std::io::{self, ErrorKind};
+use std::time::Duration;
 
-use anyhow::Result;
-use ttysieve_screen::{Search, WidthRule};
+use anyhow::{Result, ensure};
+use ttysieve_screen::Wait;
 
 use super::live::Live;
-use super::{Clock, Ending, Outcome};
+use super::report::{Report, Stop};
+use super::{Args, Clock};
 use crate::common::exit;
 use crate::common::input::Input;
 use crate::screens::shared::documents::Documents;
-use crate::screens::shared::reader::{READ_LEN, Reader};
-use crate::screens::shared::source::SourceArgs;
+use crate::screens::shared::raw::Raw;
+use crate::screens::shared::source::Stream;
 
-pub(super) fn wait_in_snapshots(
-    file: Option<&Path>,
-    width_rule: Option<WidthRule>,
-    search: &Search,
-    clock: Clock,
-) -> Result<Outcome> {
-    let Some(reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
-    let mut documents = Documents::new(reader, width_rule);
-    let mut any_lacks_wraps = false;
-    let ending = loop {
+pub(super) fn wait(args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
+    ensure!(args.send.is_none(), "--send cannot type into a file or a pipe; use --tmux or -- CMD");
+    let report = args.source.open(clock.deadline()).and_then(|stream| match stream {
+        Stream::Snapshots(documents) => in_snapshots(documents, args, wait.clone(), clock),
+        Stream::Raw(raw) => in_raw(raw, args, wait.clone(), clock),
+    });
+    match report {
+        // The time was up before there was a screen.
+        Err(error) if is_timeout(&error) => {
+            let unmet = wait.on_snapshots(Duration::ZERO).unmet();
+            Ok(Report::new(Stop::Decided, None, unmet, clock.now()))
+        }
+        report => report,
+    }
+}
+
+fn in_snapshots(mut documents: Documents, args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
+    refuse_stable(documents.input(), args)?;
+    let is_live = documents.input().is_live();
+    // No time passes in a file, however long it takes to read.
+    let now = || if is_live { clock.now() } else { Duration::ZERO };
+    let (mut wait, mut screen, mut any_lacks_wraps) = (wait.on_snapshots(now()), None, false);
+    let stop = loop {
+        if wait.outcome().is_some() {
+            break Stop::Decided;
+        }
+        let due = wait.deadline().filter(|_| is_live && !clock.is_over_by(Duration::ZERO));
+        if due.is_some() && !documents.is_ready_within(clock.left(due))? {
+            wait.expire(now());
+            continue;
+        }
         let snapshot = match documents.next() {
-            Ok(Some(snapshot)) => snapshot,
-            Ok(None) => break Ending::Ended(format!("{} ended", documents.name())),
-            Err(error) if error.downcast_ref().is_some_and(is_timeout) => break Ending::TimedOut,
+            Ok(Some(snapshot)) => screen.insert(snapshot),
+            Ok(None) => {
+                wait.finish();
+                break Stop::Ended(format!("{} ended", documents.input().name()));
+            }
+            Err(error) if is_timeout(&error) => break Stop::Decided,
             Err(error) => return Err(error),
         };
-        let lacks_wraps = !snapshot.knows_wraps();
-        if lacks_wraps && !std::mem::replace(&mut any_lacks_wraps, true) {
+        if !snapshot.knows_wraps() && !std::mem::replace(&mut any_lacks_wraps, true) {
             exit::say("wraps are unknown (no `soft_wrap`), so rows are matched as painted");
         }
-        if let Some(found) = search.in_snapshot(&snapshot) {
-            return Ok(Outcome { lacks_wraps, ..clock.stop(Ending::Found(found)) });
+        wait.see(&*snapshot, now());
+    };
+    let lacks_wraps = match (wait.outcome(), &screen) {
+        (Some(_), Some(snapshot)) => !snapshot.knows_wraps(),
+        _ => any_lacks_wraps,
+    };
+    let report = Report::new(stop, wait.outcome(), wait.unmet(), clock.now());
+    Ok(Report { screen, lacks_wraps, ..report })
+}
+
+fn in_raw(mut raw: Raw<'_>, args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
+    refuse_stable(raw.input(), args)?;
+    let (is_live, name) = (raw.input().is_live(), raw.input().name().to_owned());
+    ensure!(is_live || !args.new, "--new needs output that is still to come, and {name} is a file");
+    let mut live = Live::new(raw.emulator()?, wait, clock);
+    let stop = loop {
+        if live.wait.outcome().is_some() || live.is_cut_short {
+            break Stop::Decided;
+        }
+        if is_live {
+            // At the timeout, what has come still gets its pause.
+            let is_over = clock.is_over_by(Duration::ZERO);
+            let left = if is_over { Wait::PAUSE } else { clock.left(live.wait.deadline()) };
+            if !raw.is_ready_within(left)? {
+                live.wait.expire(&mut live.screen, clock.now());
+                if is_over {
+                    break Stop::Decided;
+                }
+                continue;
+            }
+        }
+        match raw.read(&mut live.screen) {
+            Ok(Some(bytes)) if is_live => live.feed(&bytes),
+            // No time passes in a file, however long it takes to read.
+            Ok(Some(bytes)) => live.wait.feed(&mut live.screen, &bytes, Duration::ZERO),
+            Ok(None) => break Stop::Ended(format!("{name} ended")),
+            Err(error) if is_timeout(&error) => break Stop::Decided,
+            Err(error) => return Err(error),
         }
     };
-    Ok(Outcome { lacks_wraps: any_lacks_wraps, ..clock.stop(ending) })
+    Ok(live.report(stop))
 }
 
-pub(super) fn wait_in_raw(
-    file: Option<&Path>,
-    source: &SourceArgs,
-    search: Search,
-    clock: Clock,
-) -> Result<Outcome> {
-    let Some(mut reader) = open(file, clock)? else { return Ok(clock.stop(Ending::TimedOut)) };
-    let timeout = clock.timeout.filter(|_| reader.input().is_live());
-    let emulator = source.emulator(reader.input_mut())?.with_search(search);
-    let mut live = Live::new(emulator, Clock { timeout, ..clock });
-    let mut buffer = vec![0; READ_LEN];
-    loop {
-        let ending = if is_time_to_look(&live, reader.input())? {
-            live.look()
-        } else {
-            match reader.read(&mut buffer) {
-                Ok(0) => Some(live.end(Ending::Ended(format!("{} ended", reader.input().name())))),
-                Ok(len) => {
-                    live.emulator.resize(source.raw_size(reader.input_mut())?);
-                    live.feed(&buffer[..len])
-                }
-                Err(error) if is_timeout(&error) => Some(live.end(Ending::TimedOut)),
-                Err(error) => return Err(error.into()),
-            }
-        };
-        if let Some(ending) = ending {
-            return Ok(clock.stop(ending));
-        }
-    }
+fn refuse_stable(input: &Input, args: &Args) -> Result<()> {
+    let (is_possible, name) = (input.is_live() || args.stable.is_none(), input.name());
+    ensure!(is_possible, "--stable needs output that comes over time, and {name} is a file");
+    Ok(())
 }
 
-/// `None` if the time is up first.
-fn open(file: Option<&Path>, clock: Clock) -> Result<Option<Reader>> {
-    match Reader::open(file, clock.deadline()) {
-        Err(error) if error.downcast_ref().is_some_and(is_timeout) => Ok(None),
-        opened => opened.map(Some),
-    }
-}
-
-/// Waits out a short pause in the input. A file has none.
-fn is_time_to_look(live: &Live, input: &Input) -> io::Result<bool> {
-    let now = Instant::now();
-    match live.pause_ends().zip(live.look_is_due()).filter(|_| input.is_live()) {
-        Some((pause_ends, due)) => {
-            Ok(now >= due || !input.is_ready_within(pause_ends.saturating_duration_since(now))?)
-        }
-        None => Ok(false),
-    }
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    error.kind() == ErrorKind::TimedOut
+fn is_timeout(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::TimedOut)
 }

@@ -1,6 +1,6 @@
 //! Turns what `capture-pane` prints into rows with wrap bits.
 
-use super::Row;
+use super::CapturedRow;
 
 /// The ways to ask tmux for untrimmed rows and their wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl Method {
 
     /// Reads the output of those captures, each of `count` rows. `None` if it
     /// is not that.
-    pub(super) fn rows(self, output: &str, count: usize, cols: usize) -> Option<Vec<Row>> {
+    pub(super) fn rows(self, output: &str, count: usize, cols: usize) -> Option<Vec<CapturedRow>> {
         let mut parts = output.splitn(count + 1, '\n');
         let rows: Vec<&str> = parts.by_ref().take(count).collect();
         let rest = parts.next()?;
@@ -40,13 +40,13 @@ impl Method {
     }
 }
 
-fn flagged(row: &str) -> Option<Row> {
+fn flagged(row: &str) -> Option<CapturedRow> {
     let (flags, text) = row.split_once(' ')?;
-    Some(Row { text: text.to_owned(), wraps: flags.contains('W') })
+    Some(CapturedRow { text: text.to_owned(), wraps: flags.contains('W') })
 }
 
 /// `joined` is the rows again, with no newline after those that wrap.
-fn compare(texts: &[&str], mut joined: &str, cols: usize) -> Option<Vec<Row>> {
+fn compare(texts: &[&str], mut joined: &str, cols: usize) -> Option<Vec<CapturedRow>> {
     let mut rows = Vec::with_capacity(texts.len());
     for run in texts.chunk_by(|_, next| next.is_empty()) {
         let after = joined.strip_prefix(run[0])?;
@@ -56,9 +56,10 @@ fn compare(texts: &[&str], mut joined: &str, cols: usize) -> Option<Vec<Row>> {
         // likeliest to have wrapped, and then the rows just above the next text.
         let first_wraps = wraps == run.len() || wraps > 0 && run[0].len() + 1 >= cols;
         wraps -= usize::from(first_wraps);
-        rows.push(Row { text: run[0].to_owned(), wraps: first_wraps });
+        rows.push(CapturedRow { text: run[0].to_owned(), wraps: first_wraps });
         rows.extend(
-            (1..run.len()).map(|at| Row { text: String::new(), wraps: at + wraps >= run.len() }),
+            (1..run.len())
+                .map(|at| CapturedRow { text: String::new(), wraps: at + wraps >= run.len() }),
         );
     }
     joined.is_empty().then_some(rows)

@@ -1,0 +1,153 @@
+//! Takes the lines that script(1) adds out of the output that it saved.
+//!
+//! ```text
+//! Script started on 2026-12-01 10:00:00+00:00 [TERM="xterm" COLUMNS="80" LINES="24"]
+//! the output
+//! Script done on 2026-12-01 10:00:09+00:00 [COMMAND_EXIT_CODE="0"]
+//! ```
+//!
+//! They went through no terminal, so unlike the output's lines they end in an LF alone.
+
+use std::mem::take;
+
+use bstr::ByteSlice;
+
+use crate::common::saved::Size;
+
+const HEADER: &[u8] = b"Script started on ";
+
+/// How its lines start. A file that was appended to has more headers, and the BSDs name the command.
+const OWN_LINES: [&[u8]; 4] = [HEADER, b"Script done on ", b"Command: ", b"Command exit status: "];
+
+/// A longer line is not one of them.
+const MAX_LINE_LEN: usize = 256 * 1024;
+
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+enum Place {
+    #[default]
+    Start,
+    LineStart,
+    InLine,
+    NoScript,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Script {
+    place: Place,
+    /// The start of a line that may be its own.
+    held: Vec<u8>,
+    /// An LF without a CR is held too, as one comes before the last line.
+    holds_line_feed: bool,
+    /// The byte that came last.
+    last: u8,
+    /// The size in the header.
+    pub(super) size: Option<Size>,
+}
+
+impl Script {
+    /// Whether an input that starts so may be such a file.
+    pub(super) fn may_start(start: &[u8]) -> bool {
+        let mut script = Self::default();
+        script.push(start, &mut Vec::new());
+        !start.is_empty() && script.place != Place::NoScript
+    }
+
+    /// Whether a header may still come.
+    pub(super) fn is_at_start(&self) -> bool {
+        self.place == Place::Start
+    }
+
+    pub(super) fn is_holding(&self) -> bool {
+        !self.held.is_empty() || self.holds_line_feed
+    }
+
+    /// Adds the program's part of `bytes` to `out`.
+    pub(super) fn push(&mut self, mut bytes: &[u8], out: &mut Vec<u8>) {
+        while self.place != Place::NoScript && !bytes.is_empty() {
+            let part;
+            (part, bytes) = bytes.split_at(bytes.find_byte(b'\n').map_or(bytes.len(), |at| at + 1));
+            self.held.extend_from_slice(part);
+            let ends_bare = match part {
+                [.., before, b'\n'] => *before != b'\r',
+                _ => part == b"\n" && self.last != b'\r',
+            };
+            self.last = part[part.len() - 1];
+            self.judge(ends_bare, out);
+        }
+        out.extend_from_slice(bytes);
+    }
+
+    /// Gives up what it holds, since the input has paused or ended.
+    pub(super) fn flush(&mut self, out: &mut Vec<u8>) {
+        out.extend(take(&mut self.holds_line_feed).then_some(b'\n'));
+        self.place = match (self.place, self.held.last()) {
+            (place, None) => place,
+            (Place::Start, _) => Place::NoScript,
+            (_, Some(b'\n')) => Place::LineStart,
+            _ => Place::InLine,
+        };
+        out.append(&mut self.held);
+    }
+
+    fn judge(&mut self, ends_bare: bool, out: &mut Vec<u8>) {
+        let line = &self.held[..];
+        let agrees = |start: &&[u8]| line.starts_with(start) || start.starts_with(line);
+        let may_be_own = line.len() < MAX_LINE_LEN
+            && match self.place {
+                // The header's words are translated, and its fields are not.
+                Place::Start => {
+                    agrees(&HEADER) || line.ends_with(b"]\n") && size_in(line).is_some()
+                }
+                Place::LineStart => OWN_LINES.iter().any(agrees),
+                _ => false,
+            };
+        // The command in a header may have line breaks.
+        let is_open = !line.ends_with(b"\n")
+            || ends_bare && line.contains_str(" [COMMAND=\"") && !line.ends_with(b"]\n");
+        if may_be_own && is_open {
+            return;
+        }
+        if may_be_own && (ends_bare || self.place == Place::Start) {
+            self.size = self.size.or_else(|| size_in(line));
+            (self.place, self.holds_line_feed) = (Place::LineStart, false);
+            return self.held.clear();
+        }
+        self.flush(out);
+        if self.place == Place::LineStart && ends_bare {
+            self.holds_line_feed = out.pop().is_some();
+        }
+    }
+}
+
+fn size_in(header: &[u8]) -> Option<Size> {
+    let field = |name: &str| {
+        let (_, rest) = header.rsplit_once_str(name)?;
+        rest.split_once_str("\"")?.0.to_str().ok()?.parse().ok().filter(|&count| count > 0)
+    };
+    Some(Size { cols: field(" COLUMNS=\"")?, rows: field(" LINES=\"")? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_its_own_lines_go_at_any_split() {
+        let header = "Script started on 1 [COMMAND=\"a\nb\" COLUMNS=\"9\" LINES=\"3\"]\n";
+        let footer = "\nScript done on 2 [COMMAND_EXIT_CODE=\"0\"]\n";
+        let bsd =
+            "Script started on Tue\nCommand: ls\nx\nCommand exit status: 0\nScript done on T\n";
+        for output in ["", "$ ", "a\r\n", "a\n\nb\r\nScript done on 3\r\nScr"] {
+            let twice = [header, output, footer].concat().repeat(2);
+            for (file, wanted) in [(&*twice, &*output.repeat(2)), (output, output), (bsd, "x")] {
+                for len in 1..=file.len() {
+                    let (mut script, mut out) = (Script::default(), Vec::new());
+                    file.as_bytes().chunks(len).for_each(|chunk| script.push(chunk, &mut out));
+                    script.flush(&mut out);
+                    assert_eq!(out.as_bstr(), wanted, "{file:?} by {len}");
+                    assert_eq!(script.size.is_some(), file == twice);
+                }
+            }
+        }
+    }
+}
