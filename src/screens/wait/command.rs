@@ -51,7 +51,7 @@ struct HeadlessTerminal {
 
 impl HeadlessTerminal {
     fn stop(&mut self, stop: Stop, out: &mut Out) {
-        let exit_status = self.exit.and_then(|exit| exit.code().or(Some(128 + exit.signal()?)));
+        let exit_status = self.exit.and_then(|exit| exit.code().or(exit.signal().map(|n| 128 + n)));
         self.report = Some(Report { exit_status, ..self.live.report(stop) });
         out.end();
     }
