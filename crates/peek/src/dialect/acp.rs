@@ -51,6 +51,21 @@ pub(crate) struct Memo {
     terminals: Terminals,
 }
 
+/// No method's name is longer.
+const METHOD_LEN: usize = 32;
+
+/// Agents are written in many languages, and the JSON of some escapes every slash.
+#[inline]
+fn method<'a>(line: &Line<'a>, buffer: &'a mut [u8; METHOD_LEN]) -> &'a [u8] {
+    let name = line.get("method").raw();
+    if !name.contains(&b'\\') {
+        return name;
+    }
+    let plain = name.iter().filter(|&&byte| byte != b'\\');
+    let len = buffer.iter_mut().zip(plain).map(|(to, &from)| *to = from).count();
+    &buffer[..len]
+}
+
 fn claims(line: &Line<'_>) -> Claim {
     if !line.get("jsonrpc").is_string() {
         return Claim::No;
@@ -59,7 +74,7 @@ fn claims(line: &Line<'_>) -> Claim {
     // MCP has these keys too, but its versions are dates.
     let has_version = |about: Value<'_>| about.get("protocolVersion").has_type(Type::Number);
     let has_session = || params.get("sessionId").is_string();
-    let is_marked = match line.get("method").raw() {
+    let is_marked = match method(line, &mut [0; METHOD_LEN]) {
         b"session/update" => params.get("update").get("sessionUpdate").is_string(),
         b"session/request_permission" => {
             params.get("toolCall").exists() || has_session() && params.get("options").exists()
@@ -81,9 +96,9 @@ fn claims(line: &Line<'_>) -> Claim {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let [method, params, id] = line.root.pick(["method", "params", "id"]);
+    let [params, id] = line.root.pick(["params", "id"]);
     let turn = line.enter(params.get("sessionId"), out);
-    let name = match method.raw() {
+    let name = match method(line, &mut [0; METHOD_LEN]) {
         b"session/update" => {
             let about = need(params.get("update"), "params.update", Type::Object)?;
             return update::decode(about, turn, memo, out);

@@ -98,3 +98,8 @@ fn only_an_error_that_may_answer_the_prompt_ends_the_turn() {
     assert_eq!(outcome(&[&prompt, &read, &error(2)]), Outcome::Unfinished);
     assert_eq!(outcome(&[&prompt, &read, &error(2), &error(2)]), Outcome::Error);
 }
+
+#[test]
+fn a_method_may_have_its_slash_escaped() {
+    assert_eq!(show(updates(&[("s", &says("m", "Hi"))]).replace('/', "\\/")), "Hi\n");
+}
