@@ -86,8 +86,7 @@ fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>
     } else if !input.is_live() {
         input = input.through(|input| Ok(hint.watch(input, dialect)))?;
     }
-    let peek = args.look.for_stdout().with_dialect(dialect);
-    let mut peek = peek.with_json(args.json).with_summary(args.check);
+    let mut peek = args.look.for_stdout(args.json).with_dialect(dialect).with_summary(args.check);
     pump_input(&args.pump, input, &mut peek, Explainer)?;
     hint.give(&name);
     if peek.is_mid_turn() {

@@ -122,7 +122,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!(!is_shared, "--journal and --log name the same file");
 
     let wiring = args.wiring();
-    let peek = args.look.for_stdout().with_raw(args.raw).with_json(args.json);
+    let peek = args.look.for_stdout(args.json).with_raw(args.raw);
     let sees_stderr = !matches!(wiring, Wiring::Pipes(_));
     if let Some(cause) = args.idle.and(buffering::cause(&args.command, peek.dialect(), sees_stderr))
     {

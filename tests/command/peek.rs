@@ -199,3 +199,14 @@ fn a_recording_replays_alike_from_a_file_and_from_a_pipe() {
     live.expect("prompt> ");
     assert_eq!(live.finish().0, Some(0));
 }
+
+#[test]
+fn json_output_waits_out_a_pause_inside_an_event() {
+    let mut live = Live::start(&["peek", "--json"]);
+    live.send("up\n{");
+    live.expect("\"up\"}\n");
+    std::thread::sleep(4 * ttysieve_peek::DEFAULT_KEY_TIMEOUT);
+    live.send(format!("{}\n", &HI[1..]));
+    live.expect("\"Hi\",\"continues\":false,\"depth\":0}\n");
+    assert_eq!(live.finish().0, Some(0));
+}

@@ -1,6 +1,7 @@
 //! The flags that say how events are shown.
 
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use clap::ColorChoice;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -33,7 +34,7 @@ fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
 
 impl Look {
     /// A filter set up for this process's standard output.
-    pub(crate) fn for_stdout(&self) -> Peek {
+    pub(crate) fn for_stdout(&self, json: bool) -> Peek {
         let stdout = io::stdout();
         let color = match self.color {
             ColorChoice::Always => true,
@@ -48,10 +49,18 @@ impl Look {
             (_, true) => Verbosity::Verbose,
             _ => Verbosity::Normal,
         };
-        Peek::new()
+        let peek = Peek::new()
             .with_dialect(self.dialect)
             .with_verbosity(verbosity)
             .with_color(color)
-            .with_in_place(stdout.is_terminal() && !is_dumb)
+            .with_in_place(stdout.is_terminal() && !is_dumb);
+        // A record waits for the end of its line anyway, so a deadline could only lose an event.
+        match json {
+            true => peek
+                .with_json(true)
+                .with_key_timeout(Duration::MAX)
+                .with_line_timeout(Duration::MAX),
+            false => peek,
+        }
     }
 }
