@@ -8,7 +8,7 @@ use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
-use ttysieve_peek::{Dialect, Summary};
+use ttysieve_peek::{Dialect, Failure, Summary};
 use ttysieve_reply_filter::InputRecord;
 
 use super::file::PrivateFile;
@@ -25,7 +25,7 @@ const MAX_SESSIONS: usize = 4096;
 pub(super) enum Record<'a> {
     Input(InputRecord),
     Session { session_id: &'a str, dialect: &'a str },
-    State(Change),
+    State(&'a Change),
 }
 
 /// A change of state, with what is known of its cause.
@@ -34,6 +34,9 @@ pub(super) struct Change {
     pub(super) state: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) limit: Option<&'static str>,
+    /// The limit passed while the agent waited for a person.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) waiting_for_person: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) exit_code: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,7 +45,7 @@ pub(super) struct Change {
     pub(super) summary: Option<Figures>,
 }
 
-/// peek's summary without the final text, since a journal never holds output.
+/// peek's summary without its texts, since a journal never holds output.
 #[derive(Debug, Serialize)]
 pub(super) struct Figures {
     dialect: Option<&'static str>,
@@ -50,8 +53,12 @@ pub(super) struct Figures {
     tool_calls: Option<u64>,
     tool_errors: Option<u64>,
     input_tokens: Option<u64>,
+    total_input_tokens: Option<u64>,
+    cached_input_tokens: Option<u64>,
     output_tokens: Option<u64>,
     cost_usd: Option<f64>,
+    session_id: Option<String>,
+    failure: Option<&'static str>,
 }
 
 impl From<&Summary> for Figures {
@@ -62,8 +69,12 @@ impl From<&Summary> for Figures {
             tool_calls: summary.tool_calls(),
             tool_errors: summary.tool_errors(),
             input_tokens: summary.input_tokens(),
+            total_input_tokens: summary.total_input_tokens(),
+            cached_input_tokens: summary.cached_input_tokens(),
             output_tokens: summary.output_tokens(),
             cost_usd: summary.cost_usd(),
+            session_id: summary.session_id().map(str::to_owned),
+            failure: summary.failure().map(Failure::name),
         }
     }
 }

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use ttysieve_peek::progress::{Limit, State, Watchdog};
 use ttysieve_peek::{Filter, Outcome, Peek, PieceOf};
-use ttysieve_relay::Modes;
 use ttysieve_reply_filter::InputRecord;
+use ttysieve_screen::Modes;
 
 use super::journal::{Change, Figures, Journal, Record};
 use super::log::Log;
@@ -44,8 +44,9 @@ pub(super) struct Supervisor {
     log: Log,
     /// Only for a journal.
     typing: Option<Typing>,
-    /// Only on a terminal.
-    modes: Option<Modes>,
+    /// What each [`Stream`] has told a terminal. Only for a terminal, a journal or a limit.
+    modes: Option<[Modes; 2]>,
+    is_on_terminal: bool,
     status: Option<ExitStatus>,
     /// The end of [`LAST_CALL`], once it has begun.
     last_call: Option<Duration>,
@@ -62,6 +63,8 @@ struct Follower {
     watchdog: Watchdog,
     journal: Journal,
     journalled_state: Option<State>,
+    /// The command's status (OSC 7501) says that it needs a person.
+    is_blocked: bool,
     /// Only while there is a limit.
     last_progress: Option<LastProgress>,
     /// Raw output has left already, without waiting for the end of its line.
@@ -87,11 +90,16 @@ impl Follower {
         self.journal_state(now, out);
     }
 
+    /// Where the events and the status have left the run.
+    fn state(&self) -> State {
+        if self.is_blocked { State::WaitingForPerson } else { self.watchdog.state() }
+    }
+
     fn journal_state(&mut self, now: Duration, out: &mut Out) {
-        let state = self.watchdog.state();
+        let state = self.state();
         if self.journalled_state.replace(state) != Some(state) {
             let change = Change { state: state.name(), ..Change::default() };
-            self.journal.write(Record::State(change), now, out);
+            self.journal.write(Record::State(&change), now, out);
         }
     }
 
@@ -113,15 +121,27 @@ impl Supervisor {
         let watchdog = Watchdog::new(Duration::ZERO).with_idle(limits.idle).with_max(limits.max);
         let last_progress = watchdog.deadline().map(|_| LastProgress::default());
         let (typing, is_raw) = (journal.is_open().then(Typing::new), peek.is_raw());
+        let is_on_terminal = io::stdout().is_terminal() && !is_json;
+        let needs_modes = is_on_terminal
+            || journal.is_open()
+            || limits.idle.or(limits.max).or(limits.linger).is_some();
         Self {
             peek: peek.with_summary(journal.is_open() || limits.linger.is_some()),
             is_json,
             limits,
-            follower: Follower { watchdog, journal, journalled_state: None, last_progress, is_raw },
+            follower: Follower {
+                watchdog,
+                journal,
+                journalled_state: None,
+                is_blocked: false,
+                last_progress,
+                is_raw,
+            },
             waits: Waits::new(limits.idle.or(limits.linger)),
             log,
             typing,
-            modes: (io::stdout().is_terminal() && !is_json).then(Modes::default),
+            modes: needs_modes.then(Default::default),
+            is_on_terminal,
             status: None,
             last_call: None,
             code_of_limit: None,
@@ -136,7 +156,7 @@ impl Supervisor {
 
     /// `--linger`, while it applies.
     fn linger(&self) -> Option<Duration> {
-        self.limits.linger.filter(|_| self.follower.watchdog.state() == State::FinishedButRunning)
+        self.limits.linger.filter(|_| self.follower.state() == State::FinishedButRunning)
     }
 
     /// Gives the watchdog the window that the state of the run calls for.
@@ -146,8 +166,25 @@ impl Supervisor {
         self.follower.watchdog.set_idle(window);
     }
 
+    /// Follows a stream's modes up to its next change of status, so that each change is
+    /// journalled in its place however the reads fall. Returns the bytes that it took.
+    fn follow_modes<'a>(&mut self, stream: Stream, bytes: &mut &'a [u8]) -> &'a [u8] {
+        let Some(modes) = &mut self.modes else { return std::mem::take(bytes) };
+        let (modes, whole) = (&mut modes[stream as usize], *bytes);
+        while modes.feed_until(bytes).is_some_and(|it| it != ttysieve_screen::Notice::Status) {}
+        &whole[..whole.len() - bytes.len()]
+    }
+
+    fn follow_events(&mut self, mut bytes: &[u8], now: Duration, out: &mut Out) {
+        self.follower.watchdog.note_output(now);
+        self.follower.journal_state(now, out);
+        while let Some(piece) = self.peek.next(&mut bytes, now) {
+            self.follower.follow(&piece, now, out);
+        }
+    }
+
     fn time_out(&mut self, now: Duration, out: &mut Out) {
-        let linger = self.linger();
+        let (linger, state) = (self.linger(), self.follower.state());
         let Follower { watchdog, journal, last_progress, .. } = &mut self.follower;
         let Some(limit) = watchdog.exceeded(now) else { return };
         if self.status.is_some() && self.last_call.is_none() {
@@ -166,13 +203,20 @@ impl Supervisor {
             "linger"
         } else {
             self.code_of_limit = Some(exit::TIME_LIMIT);
-            self.verdict = last_progress.take().map(|last| verdict(limit, watchdog, &last, now));
+            self.verdict =
+                last_progress.take().map(|last| verdict(limit, state, watchdog, &last, now));
             limit.name()
         };
         // A viewer can run into `--max` after the final state, and the last record has the summary.
         let summary = self.peek.summary().filter(|_| self.is_finished).map(Figures::from);
-        let change = Change { state: "timed_out", limit: Some(name), summary, ..Change::default() };
-        journal.write(Record::State(change), now, out);
+        let change = Change {
+            state: "timed_out",
+            limit: Some(name),
+            waiting_for_person: state == State::WaitingForPerson,
+            summary,
+            ..Change::default()
+        };
+        journal.write(Record::State(&change), now, out);
         out.end_family();
         if let Some(verdict) = self.verdict.take_if(|_| self.is_finished) {
             out.say(verdict);
@@ -187,16 +231,19 @@ impl Supervisor {
         let typed = self.typing.as_mut().and_then(|typing| typing.finish(now));
         self.follower.journal_input(typed, now, out);
 
+        self.follower.is_blocked = false;
         let state = self.follower.watchdog.finish();
         let exit_code = self.status.and_then(|status| status.code());
         let signal = self.status.and_then(|status| status.signal());
         let summary = self.peek.summary().map(Figures::from);
-        let change = Change { state: state.name(), exit_code, signal, summary, limit: None };
-        self.follower.journal.write(Record::State(change), now, out);
+        let change =
+            Change { state: state.name(), exit_code, signal, summary, ..Change::default() };
+        self.follower.journal.write(Record::State(&change), now, out);
 
         // A shell reports its own command's death by a signal as 128 and more.
         let was_killed = self.code_of_limit.is_some() || exit_code.is_none_or(|code| code > 128);
-        if let Some(modes) = self.modes.as_ref().filter(|_| was_killed) {
+        if let Some([modes, _]) = self.modes.as_ref().filter(|_| was_killed && self.is_on_terminal)
+        {
             modes.leave(out.stream(Stream::Stdout));
         }
         match self.verdict.take() {
@@ -207,26 +254,31 @@ impl Supervisor {
     }
 }
 
+fn is_blocked(modes: &Modes) -> bool {
+    modes.statuses().any(|report| report.split(':').any(|field| field == "state=blocked"))
+}
+
 impl Tap for Supervisor {
     fn output(&mut self, stream: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
         if stream == Stream::Stderr || self.follower.is_raw {
             out.stream(stream).extend_from_slice(bytes);
         }
         if stream == Stream::Stderr {
-            return self.follower.watchdog.note_noise(now);
+            self.follower.watchdog.note_noise(now);
+        } else {
+            self.log.write(bytes, out);
+            self.waits.note_output(bytes);
+            if let Some(typing) = &mut self.typing {
+                typing.output(bytes, now);
+            }
         }
-        self.log.write(bytes, out);
-        self.waits.note_output(bytes);
-        if let Some(typing) = &mut self.typing {
-            typing.output(bytes, now);
-        }
-        if let Some(modes) = &mut self.modes {
-            modes.feed(bytes);
-        }
-        self.follower.watchdog.note_output(now);
-        self.follower.journal_state(now, out);
-        while let Some(piece) = self.peek.next(&mut bytes, now) {
-            self.follower.follow(&piece, now, out);
+        while !bytes.is_empty() {
+            let part = self.follow_modes(stream, &mut bytes);
+            if stream == Stream::Stdout {
+                self.follow_events(part, now, out);
+            }
+            self.follower.is_blocked = self.modes.iter().flatten().any(is_blocked);
+            self.follower.journal_state(now, out);
         }
         self.choose_window();
     }

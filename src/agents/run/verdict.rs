@@ -45,6 +45,7 @@ impl LastProgress {
 /// Says which limit passed, and how the run stood.
 pub(super) fn verdict(
     limit: Limit,
+    state: State,
     watchdog: &Watchdog,
     last: &LastProgress,
     now: Duration,
@@ -54,7 +55,8 @@ pub(super) fn verdict(
     let length = if limit == Limit::Idle { watchdog.idle_for(due) } else { due };
     let ago = |at| spoken(now.saturating_sub(at));
     let mut parts = vec![format!("--{} {} reached", limit.name(), spoken(length))];
-    match watchdog.state() {
+    match state {
+        State::WaitingForPerson => parts.push("it was waiting for a person".into()),
         State::FinishedButRunning => parts.push("it had finished but was still running".into()),
         State::Starting | State::Working => {}
         _ => parts.push("it had exited, and its output was not being read".into()),

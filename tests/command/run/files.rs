@@ -55,9 +55,14 @@ fn writes_the_stored_format() {
     let path = folder.path().join("journal");
     write_sample_journal(path.to_str().unwrap());
     let mut written = steady(&path);
+    // A reader of each older sample meets new keys, and no other change.
+    for summary in written.iter_mut().filter_map(|record| record.get_mut("summary")) {
+        for key in ["total_input_tokens", "cached_input_tokens", "session_id", "failure"] {
+            summary.as_object_mut().unwrap().remove(key).unwrap();
+        }
+    }
     let stored = steady(&fixture("journals/version-1-summary.jsonl"));
     assert_eq!(written, stored, "written:\n{}", fs::read_to_string(&path).unwrap());
-    // A reader of the older sample meets one new key, and no other change.
     for record in &mut written {
         record.as_object_mut().unwrap().remove("summary");
     }
@@ -87,16 +92,7 @@ fn the_last_record_has_peeks_summary_in_every_dialect() {
         let recording = fs::read(fixture(name)).unwrap();
         let events = stdout(&ttysieve(&["peek", "--json"], &recording));
         let mut summary: Value = serde_json::from_str(events.lines().last().unwrap()).unwrap();
-        let left_out = [
-            "event",
-            "final_text",
-            "failure_text",
-            "version",
-            "session_id",
-            "failure",
-            "total_input_tokens",
-            "cached_input_tokens",
-        ];
+        let left_out = ["event", "final_text", "failure_text", "version"];
         summary.as_object_mut().unwrap().retain(|key, _| !left_out.contains(&key.as_str()));
 
         let mut run = Run::start(&["--journal", "j"], &format!(r#"cat "$FIXTURES/{name}""#));
@@ -276,4 +272,15 @@ fn a_file_that_is_also_a_standard_stream_is_refused_and_kept() {
         assert_eq!((finished.code, mode(&path)), (Some(2), 0o644), "{words}");
         assert!(held.starts_with("old\n") && (held + &finished.stderr).contains("also standard"));
     }
+}
+
+#[test]
+fn each_change_of_a_recorded_status_is_journalled_though_they_come_in_one_read() {
+    let name = "pty/claude/2.1.358/tui-session-osc7501.chunks.jsonl";
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("raw"), crate::support::recorded(name, "hex").concat()).unwrap();
+    let mut run = Run::start_in(folder, &["--journal", "j"], "cat raw");
+    assert_eq!(run.finish().stdout, fs::read(run.path("raw")).unwrap());
+    let expected = ["starting", "working", "waiting_for_person", "working", "ended"];
+    assert_eq!(states(&run.path("j")), expected);
 }

@@ -3,7 +3,9 @@
 use std::io::Read;
 use std::time::Duration;
 
-use super::harness::{Finished, INIT, Run, WHOLE_RUN, lines_in, ps, run, states, wait_for_death};
+use super::harness::{
+    Finished, INIT, Run, WHOLE_RUN, lines_in, ps, records, run, states, wait_for_death,
+};
 use crate::support::{fixture, ttysieve};
 
 #[test]
@@ -216,5 +218,19 @@ fn a_limit_ends_tools_in_sessions_of_their_own_and_spares_what_was_there_before(
         ["child", "orphan", "late"].into_iter().for_each(|name| wait_for_death(run.pid_in(name)));
         assert!(super::harness::is_alive(stranger));
         rustix::process::kill_process(stranger, rustix::process::Signal::KILL).unwrap();
+    }
+}
+
+#[test]
+fn the_journal_says_that_a_limit_ended_a_wait_for_a_person() {
+    let request = r#"{"type":"control_request","request_id":"r1","request":{"subtype":"can_use_tool","tool_name":"Bash"}}"#;
+    for sign in [request, "\x1b]7501;state=blocked\x07"] {
+        let script = format!("{INIT}; echo '{sign}'; exec sleep 600");
+        let mut run = Run::start(&["--json", "--journal", "j", "--idle", "2s"], &script);
+        let finished = run.finish();
+        finished.assert(124, "ttysieve: --idle 2s reached; it was waiting for a person");
+        assert_eq!(finished.text().contains(r#""request_id":"r1""#), sign == request);
+        assert_eq!(states(&run.path("j"))[2..4], ["waiting_for_person", "timed_out"]);
+        assert_eq!(records(&run.path("j"), "state")[3]["waiting_for_person"], true);
     }
 }

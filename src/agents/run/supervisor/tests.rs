@@ -107,3 +107,33 @@ fn linger_counts_from_a_result_while_no_turn_is_open_and_nothing_holds_the_run()
     assert_eq!(run.print("a log line", 72), Some(75));
     assert_eq!(run.verdict_at(75).0, Some(0));
 }
+
+const BLOCKED: &str = "\x1b]7501;state=blocked:kind=permission\x07";
+const REQUEST: &str = r#"{"type":"control_request","request_id":"r","request":{"subtype":"can_use_tool","tool_name":"Bash"}}"#;
+
+#[test]
+fn a_limit_says_that_the_agent_was_waiting_for_a_person() {
+    let cleared = format!("{BLOCKED}\x1b]7501;state=working\x07");
+    let one_task = "\x1b]7501;state=blocked:id=a\x07\x1b]7501;state=working:id=b\x07";
+    for (stream, text, is_waiting) in [
+        (Stream::Stdout, REQUEST, true),
+        (Stream::Stdout, BLOCKED, true),
+        (Stream::Stderr, BLOCKED, true),
+        (Stream::Stdout, one_task, true),
+        (Stream::Stdout, &cleared, false),
+    ] {
+        let mut run = supervisor(Some(10), None);
+        for byte in text.bytes().chain(*b"\n") {
+            run.output(stream, &[byte], Duration::ZERO, &mut Out::default());
+        }
+        let (code, verdict) = run.verdict_at(10);
+        assert_eq!((code, verdict.contains("waiting for a person")), (Some(124), is_waiting));
+    }
+}
+
+#[test]
+fn a_run_that_is_blocked_after_its_result_does_not_linger() {
+    let mut run = supervisor(Some(60), Some(5));
+    assert_eq!(run.print(&recording("claude/2.1.358/plain.jsonl"), 0), Some(5));
+    assert_eq!(run.print(BLOCKED, 1), Some(60));
+}
