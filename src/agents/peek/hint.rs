@@ -26,7 +26,7 @@ impl Hint {
     /// Reads `source` unchanged, and looks in it for events that peek will not find.
     pub(super) fn watch<R>(&self, source: R, dialect: Option<Dialect>) -> Watched<R> {
         let (lines, is_due) = (Lines::new(Loose::new(dialect)), self.is_due.clone());
-        Watched { source, lines, bytes_left: MAX_BYTES, has_seen_key: false, is_due }
+        Watched { source, lines, bytes_left: MAX_BYTES, had_key: false, is_due }
     }
 
     /// Gives the hint, if the file `name` was the first to need it.
@@ -44,8 +44,9 @@ pub(super) struct Watched<R> {
     source: R,
     lines: Lines<Loose>,
     bytes_left: usize,
-    /// Until a key that every event has, the bytes are not even cut into lines.
-    has_seen_key: bool,
+    /// The last read had a key that every event has. Only such a read and the next, in which the
+    /// event may end, are copied and cut into lines.
+    had_key: bool,
     is_due: Arc<AtomicBool>,
 }
 
@@ -56,9 +57,11 @@ impl<R: Read> Read for Watched<R> {
             return Ok(len);
         }
         let bytes = &buffer[..len];
+        // Only a short stream of JSON-RPC has no `type` at all, so later reads take one search.
+        let has_key = bytes.contains_str("\"type\"")
+            || self.bytes_left == MAX_BYTES && bytes.contains_str("\"jsonrpc\"");
         self.bytes_left = self.bytes_left.saturating_sub(len);
-        self.has_seen_key |= bytes.contains_str("\"type\"") || bytes.contains_str("\"jsonrpc\"");
-        if self.has_seen_key {
+        if std::mem::replace(&mut self.had_key, has_key) || has_key {
             self.lines.push(bytes, &mut Vec::new())?;
         }
         let tally = self.lines.rewrite.tally;

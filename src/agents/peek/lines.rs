@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use bstr::ByteSlice;
+
 /// A longer line passes as it is. An event at peek's cap fits, even inside a string.
 const MAX_LINE_LEN: usize = 64 << 20;
 
@@ -27,7 +29,7 @@ impl<W: Rewrite> Lines<W> {
 
     /// Takes the next bytes of the input. None mean its end.
     pub(super) fn push(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
-        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
+        for part in bytes.lines_with_terminator() {
             self.line.extend_from_slice(part);
             let is_whole = part.ends_with(b"\n");
             if self.is_too_long || self.line.len() > MAX_LINE_LEN {
