@@ -9,11 +9,11 @@ use regex::bytes::Regex;
 use super::below;
 use super::vocabulary::{
     could_be_a_word, could_be_the_secret_of, is_password_key, is_secret_header, is_secret_key,
-    is_vague_secret, is_working_folder,
+    is_vague_secret, is_working_folder, looks_random,
 };
 
 /// Only these names are worth a closer look.
-const NAME: &str = r"[\w-]*(?:token|secret|pass|pw|key|auth|cookie|credential)[\w-]*";
+const NAME: &str = r"\b(?:api|access|secret|signing|encryption|license|master) key\b|[\w-]*(?:token|secret|pass|pw|key|auth|cookie|credential)[\w-]*";
 
 /// How far back the start of a name's line is looked for, and how far on the end of its value.
 const REACH: usize = 4096;
@@ -23,7 +23,7 @@ const REACH: usize = 4096;
 enum Joint {
     Equals,
     Colon,
-    /// `--name value`.
+    /// `--name value`, `name is value` or `| name | value |`.
     Space,
     /// `"name", "value"`.
     Comma,
@@ -57,7 +57,7 @@ const JOINTS: [(Joint, &str); 8] = [
     (Joint::Equals, r#"["'`]?(?:\]|\[\d*\])?[ \t]*(?:=>|(?::|\?\??|\|\|)?=)[ \t]*"#),
     (Joint::Colon, r#"["'`]?(?:\]|\*\*| is| for [^\s:]{1,60})?[ \t]*:(?:\*\*)?[ \t]*"#),
     (Joint::Comma, r#"["'],\s*"#),
-    (Joint::Space, r"[ \t]+"),
+    (Joint::Space, r"[ \t]+(?:(?:is|\|)[ \t]+)?"),
     (Joint::Element, r">"),
 ];
 
@@ -104,7 +104,9 @@ impl Assignments {
             }
             let before = &text[name.start().saturating_sub(REACH)..name.start()];
             let before = &before[before.rfind_byte(b'\n').map_or(0, |at| at + 1)..];
-            if let Some(values) = below::values(before, name.as_bytes(), joint.sign(), rest) {
+            if joint != Joint::Element
+                && let Some(values) = below::values(before, name.as_bytes(), joint.sign(), rest)
+            {
                 secrets.extend(values.into_iter().map(placed));
                 continue;
             }
@@ -158,7 +160,10 @@ impl Assignments {
                     .map(|end| Value::Delimited(0..end));
             }
             Joint::Element | Joint::None => return None,
-            Joint::Space if !name.starts_with(b"--") || rest.starts_with(b"-") => return None,
+            Joint::Space if !name.starts_with(b"--") => {
+                return in_prose(name, rest).map(Value::Delimited);
+            }
+            Joint::Space if rest.starts_with(b"-") => return None,
             _ => {}
         }
         if let Some(start) = self.opening_quote.find(rest).map(|opening| opening.end()) {
@@ -202,6 +207,20 @@ fn is_secret(name: &[u8], joint: Joint, value: &[u8], is_bare: bool) -> bool {
         Joint::Colon | Joint::Space => !could_be_a_word(value) || is_password_key(name),
         Joint::Equals | Joint::Element | Joint::None => true,
     }
+}
+
+/// The secret that follows its `name` with only a space between, as in a sentence, `.netrc` or SQL.
+/// Mostly another word follows, so this must look like none.
+fn in_prose(name: &[u8], rest: &[u8]) -> Option<Range<usize>> {
+    if let [quote @ (b'\'' | b'"' | b'`'), inside @ ..] = rest {
+        let len = quoted_len(&inside[..inside.len().min(REACH)], Some(*quote));
+        let is_sql = name == b"PASSWORD" && *quote == b'\'';
+        return (is_sql || looks_random(&inside[..len])).then_some(1..1 + len);
+    }
+    let word = rest[..rest.len().min(REACH)].split(|byte| byte.is_ascii_whitespace()).next()?;
+    let word = word.trim_end_with(|c| ".,;:)\"'`".contains(c));
+    // Test runners print `PASS name`.
+    (looks_random(word) && !name.eq_ignore_ascii_case(b"pass")).then_some(0..word.len())
 }
 
 /// The word at the start of `text`, behind any quote.

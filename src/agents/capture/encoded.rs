@@ -1,10 +1,10 @@
-//! Text that is spelled in base64 or in hex.
+//! Text that is spelled in base64, in hex or as a list of its bytes.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::bytes::Regex;
 
 /// Full lines, as `base64` and `xxd -p` wrap them, or one word.
@@ -12,6 +12,10 @@ static RUN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)(?:[\w+/-]{60,}\r?\n)+[\w+/-]*={0,2}|[\w+/-]{12,}={0,2}")
         .expect("it is valid")
 });
+
+/// As JSON spells bytes. grok gives a command's output so, beside the same as text.
+static BYTE_LIST: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\[\s*\d{1,3}(?:,\s*\d{1,3})*\s*\]").expect("it is valid"));
 
 /// An id or an image decodes to fewer bytes of text than this.
 const MIN_TEXT_LEN: usize = 8;
@@ -23,6 +27,20 @@ pub(super) fn texts(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Vec<u8>)
         decoded(&run.as_bytes()[..run.len().min(32)])?;
         Some((run.range(), decoded(run.as_bytes())?))
     })
+}
+
+/// The inside of each list of bytes in `text`, with those bytes.
+pub(super) fn byte_lists(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Vec<u8>)> {
+    BYTE_LIST.find_iter(text).filter_map(|list| {
+        let inside = list.start() + 1..list.end() - 1;
+        let numbers = str::from_utf8(&text[inside.clone()]).ok()?.split(',');
+        Some((inside, numbers.map(|number| number.trim().parse().ok()).collect::<Option<_>>()?))
+    })
+}
+
+/// What all of `text` stands for, if it is base64.
+pub(super) fn base64(text: &[u8]) -> Option<Vec<u8>> {
+    STANDARD.decode(text).ok()
 }
 
 /// The text at the start of what `run` stands for. The run may be cut, or reach into a word.

@@ -65,7 +65,7 @@ const KEY_FORMATS: [&str; 3] = [
 const ADDRESS: &str = r"(?:\w/)?[\w.]*\d\.\d+\.\d+\.\d[\w.]*|\w*(?::[[:xdigit:]]*){2,}\w*";
 
 /// Where a pattern has a group, only the group is private.
-const PATTERNS: [(Private, &str); 14] = [
+const PATTERNS: [(Private, &str); 16] = [
     // The short options of programs that are known to take a password.
     (Private::Secret, r#"\b(?:mysql\w*|mariadb)(?: [^\s|;&]+){0,12}? -p["']?([^\s"']+)"#),
     (
@@ -76,6 +76,8 @@ const PATTERNS: [(Private, &str); 14] = [
         Private::Secret,
         r#"\b(?:curl(?: [^\s|;&]+){0,24}? (?:-u|--user) ?["']?[^\s:]*:|redis-cli(?: [^\s|;&]+){0,12}? -a ["']?)([^\s"']+)"#,
     ),
+    (Private::Secret, r#"\becho (?:-n )?["']?([^\s"'$]+)["']? *\|[^\n|]*--password-stdin"#),
+    (Private::Secret, r"(?i)\bidentified (?:with \w+ )?by '([^'\n]+)'"),
     // Tools name a folder after a path.
     (Private::Home, r"/(-(?:home|Users)-[A-Za-z0-9_]+)"),
     (Private::Secret, r"hooks\.slack\.com/services/([\w/]{16,})"),

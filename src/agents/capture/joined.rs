@@ -10,6 +10,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use serde::de::IgnoredAny;
 
+use super::encoded;
 use super::finder::{Find, Private};
 use super::redact::Redactor;
 use super::vocabulary::{is_label_key, names_a_stream};
@@ -34,6 +35,19 @@ enum Source {
     DeltasOf(u64, u64),
     /// Strings that each give all of the text so far.
     Copies(u64),
+    /// What the strings under one path stand for, where each is base64 by itself.
+    Base64(u64),
+    /// The first list of bytes on each line, or the second, and so on.
+    ByteLists(usize),
+}
+
+/// How a part's text is written in its line.
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Spelling {
+    Plain,
+    String,
+    Base64,
+    ByteList,
 }
 
 /// A stretch of a line, and its place in a joined text.
@@ -42,7 +56,7 @@ struct Part {
     line: usize,
     in_line: Range<usize>,
     in_text: Range<usize>,
-    is_string: bool,
+    spelling: Spelling,
     /// Its event says that it is a delta.
     is_marked: bool,
 }
@@ -72,11 +86,11 @@ pub(super) struct Joined {
 impl Joined {
     /// Takes the line with this number.
     pub(super) fn add(&mut self, number: usize, line: &[u8]) {
-        let part = |in_line, is_string, is_marked| Part {
+        let part = |in_line, spelling, is_marked| Part {
             line: number,
             in_line,
             in_text: 0..0,
-            is_string,
+            spelling,
             is_marked,
         };
         // An event may stand behind a prefix, such as `data: `.
@@ -86,15 +100,23 @@ impl Joined {
             self.append(
                 Source::PlainLines,
                 &[line, b"\n"].concat(),
-                part(0..line.len(), false, true),
+                part(0..line.len(), Spelling::Plain, true),
             );
         }
         let Some(at) = at else { return };
+        for (index, (inside, bytes)) in encoded::byte_lists(line).take(MAX_STRINGS).enumerate() {
+            self.append(Source::ByteLists(index), &bytes, part(inside, Spelling::ByteList, true));
+        }
+        let has_base64 = line.contains_str("ase64");
         let (strings, stream) = strings_of(&line[at..]);
         let is_marked = ["delta", "Delta", "chunk"].iter().any(|mark| line.contains_str(mark));
         for (path, inside) in strings {
-            let part = part(at + inside.start..at + inside.end, true, is_marked);
+            let part = part(at + inside.start..at + inside.end, Spelling::String, is_marked);
             let value = Decoded::string(&line[part.in_line.clone()]);
+            if has_base64 && let Some(bytes) = encoded::base64(value.text()) {
+                let part = Part { spelling: Spelling::Base64, ..part.clone() };
+                self.append(Source::Base64(path), &bytes, part);
+            }
             if !self.copy(path, value.text(), part.clone()) {
                 self.append(Source::Deltas(path), value.text(), part.clone());
                 self.append(Source::DeltasOf(path, stream), value.text(), part);
@@ -239,14 +261,18 @@ impl Hit {
     pub(super) fn finds_in(self, line: &[u8]) -> Vec<Find> {
         let Self(part, finds) = self;
         let raw = &line[part.in_line.clone()];
-        let decoded = part.is_string.then(|| Decoded::string(raw));
+        let decoded = Decoded::string(raw);
         let placed = finds.into_iter().map(|find| {
-            let range = match &decoded {
-                Some(decoded) => decoded.origin(find.range),
+            let (range, is_number) = match part.spelling {
+                Spelling::String => (decoded.origin(find.range), find.is_number),
                 // The newline is no part of the line.
-                None => find.range.start..find.range.end.min(raw.len()),
+                Spelling::Plain => {
+                    (find.range.start..find.range.end.min(raw.len()), find.is_number)
+                }
+                Spelling::Base64 => (0..raw.len(), false),
+                Spelling::ByteList => (0..raw.len(), true),
             };
-            Find { range, ..find }.moved(part.in_line.start)
+            Find { range, is_number, ..find }.moved(part.in_line.start)
         });
         placed.filter(|find| !find.range.is_empty()).collect()
     }

@@ -80,13 +80,14 @@ impl Redactor {
         let Some(deeper) = layers.checked_sub(1) else { return self.finder.find(text, place) };
         if json::is_document(text) || text.starts_with(b"\"") && json::check(text).is_ok() {
             // A secret that is itself a document, such as a key file, goes whole.
-            let whole = self.finder.variable_holding(text.trim_ascii());
-            return whole.map_or_else(
-                || self.search_document(text, deeper),
-                |what| vec![Find::new(0..text.len(), what)],
-            );
+            if let Some(what) = self.finder.variable_holding(text.trim_ascii()) {
+                return vec![Find::new(0..text.len(), what)];
+            }
+            return [self.search_document(text, deeper), self.search_byte_lists(text, deeper)]
+                .concat();
         }
         let mut finds = self.finder.find(&blanked(text), place);
+        finds.extend(self.search_byte_lists(text, deeper));
         if text.contains(&ESC) {
             self.finder.find_secret_values(text, &mut finds);
         }
@@ -109,6 +110,16 @@ impl Redactor {
             finds.extend(inner);
         }
         finds
+    }
+
+    /// A list of bytes that spells anything private goes whole, and becomes `[0]`.
+    fn search_byte_lists(&self, text: &[u8], layers: usize) -> Vec<Find> {
+        let lists = encoded::byte_lists(text).filter_map(|(range, bytes)| {
+            let what =
+                self.search(&bytes, Place::Text, layers).iter().map(|find| find.what).min()?;
+            Some(Find { range, what, is_number: true })
+        });
+        lists.collect()
     }
 
     /// Searches decoded text whose original starts at `offset`.

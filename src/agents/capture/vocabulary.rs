@@ -108,6 +108,20 @@ pub(super) fn is_vague_secret(key: &[u8], value: &[u8]) -> bool {
         && matches!(&words(key)[..], [word] if is_among(word, "key auth"))
 }
 
+/// Whether `word` mixes letters and digits as no number, version, path, name in code or pair does.
+pub(super) fn looks_random(word: &[u8]) -> bool {
+    let has_mixed_run = word.split(|byte| b"-_".contains(byte)).any(|run| {
+        run.len() >= 6
+            && run.iter().any(u8::is_ascii_alphabetic)
+            && run.iter().any(u8::is_ascii_digit)
+    });
+    word.len() >= 7
+        && has_mixed_run
+        && !b"/$<".contains(&word[0])
+        && word.find_byteset(b" .:(\\\"").is_none()
+        && !word.trim_end_with(|c| c == '=').contains(&b'=')
+}
+
 /// Whether the value of this key identifies a customer, as that of `account_uuid` does.
 pub(super) fn is_account_key(key: &[u8]) -> bool {
     matches!(&words(key)[..], [.., owner, id]

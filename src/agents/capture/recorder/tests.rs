@@ -116,3 +116,18 @@ fn a_pipe_gets_no_line_that_may_yet_change() {
     reader.read_to_string(&mut records).unwrap();
     assert_eq!(lines_of(&records), [r#"data: {"text":"<redacted-secret>"}"#; 2]);
 }
+
+#[test]
+fn a_secret_goes_from_lists_of_bytes_and_from_base64_whole_or_in_parts() {
+    use base64::Engine;
+    let base64 = |text: &str| base64::engine::general_purpose::STANDARD.encode(text);
+    let event = |text: &str| json!({"output": text.as_bytes(), "deltaBase64": base64(text)});
+    let hidden = json!({"output": [0], "deltaBase64": "<redacted-secret>"});
+    for parts in [&["is Db!pass99x."][..], &["is Db!p", "ass", "99x."]] {
+        let texts = ["start"].iter().chain(parts).chain(&[" last"]);
+        let lines = recorded(&Vec::from_iter(texts.map(|text| format!("{}\n", event(text)))));
+        let left = Vec::from_iter(lines.iter().map(|line| line.parse::<Value>().unwrap()));
+        let middle = vec![hidden.clone(); parts.len()];
+        assert_eq!(left, [vec![event("start")], middle, vec![event(" last")]].concat());
+    }
+}

@@ -349,3 +349,20 @@ fn json_stays_json_and_no_secret_survives() {
         }
     });
 }
+
+#[test]
+fn a_secret_goes_after_its_name_in_a_sentence_or_a_statement() {
+    check_marked(
+        "<secret>",
+        &[
+            "the password is «Vx7qLm29». machine h login a password «hunter22»",
+            "| token | «Vx7qLm29» |, ENV API_TOKEN «Vx7qLm29», API key: «Vx7qLm29»",
+            "Your API key:\n```\n«Vx7qLm29»\n```",
+            "<password>«\n  Zq9\n»</password>",
+            "WITH PASSWORD '«a b»'; IDENTIFIED BY '«abc»'",
+            "echo «abc» | docker login --password-stdin",
+            "the password is required, token count 12345678, PASS test1234, secret v1.2.3-beta12",
+            "token gpt-4o-mini, credentials /etc/app2024, password min_len=12345, cookie `sid`",
+        ],
+    );
+}
