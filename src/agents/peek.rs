@@ -5,6 +5,7 @@ mod lines;
 mod loose;
 mod replay;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -17,7 +18,7 @@ use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Event, Outcome, Peek, PieceOf, Re
 use self::hint::Hint;
 use self::lines::Rewritten;
 use self::loose::Loose;
-use super::shared::look::Look;
+use super::shared::look::{self, Look};
 use crate::common::exit;
 use crate::common::input::Input;
 use crate::common::output::Closed;
@@ -87,7 +88,7 @@ fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>
         input = input.through(|input| Ok(hint.watch(input, dialect)))?;
     }
     let mut peek = args.look.for_stdout(args.json).with_dialect(dialect).with_summary(args.check);
-    pump_input(&args.pump, input, &mut peek, Explainer)?;
+    pump_input(&args.pump, input, &mut peek, PeekView)?;
     hint.give(&name);
     if peek.is_mid_turn() {
         let place = if args.files.len() > 1 { format!("{name}: ") } else { String::new() };
@@ -106,9 +107,13 @@ fn is_kimis(input: &mut Input) -> bool {
         && input.look_ahead(DEFAULT_LINE_CAP, Duration::ZERO, |_| false).contains_str(LAST)
 }
 
-struct Explainer;
+struct PeekView;
 
-impl View<Peek> for Explainer {
+impl View<Peek> for PeekView {
+    fn output<'a>(&self, piece: &'a PieceOf<'_, Peek>) -> Cow<'a, [u8]> {
+        look::shown(piece)
+    }
+
     fn explain(&self, piece: &PieceOf<'_, Peek>, keys: &mut Map<String, Value>) {
         let detail = piece.detail();
         let pairs = detail.event().map(event_keys).or_else(|| detail.reason().map(reason_keys));

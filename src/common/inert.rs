@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use bstr::ByteSlice;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use ttysieve_peek::is_live;
@@ -27,6 +28,18 @@ pub(crate) fn text(text: &str) -> Cow<'_, str> {
 pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut Serializer::with_formatter(&mut *out, InertJson))?;
     out.write_all(b"\n")
+}
+
+/// `json` with escapes for the live characters that a string may hold raw.
+pub(crate) fn json_text(json: &[u8]) -> Vec<u8> {
+    let mut inert = Vec::with_capacity(json.len());
+    for (start, end, c) in json.char_indices() {
+        match c >= '\x7f' && is_live(c) {
+            true => inert.extend(format!("\\u{:04x}", u32::from(c)).bytes()),
+            false => inert.extend(&json[start..end]),
+        }
+    }
+    inert
 }
 
 /// serde_json escapes C0 only, and leaves DEL, C1 and the rest raw.

@@ -1,5 +1,6 @@
 //! The loop behind every filter subcommand: FILE in, standard output out.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -54,6 +55,11 @@ impl PumpArgs {
 pub(crate) trait View<F: Filter> {
     /// Sees every piece, also under `--explain`.
     fn observe(&mut self, _piece: &PieceOf<'_, F>) {}
+
+    /// What to write for a piece.
+    fn output<'a>(&self, piece: &'a PieceOf<'_, F>) -> Cow<'a, [u8]> {
+        piece.output().into()
+    }
 
     /// Adds this filter's own keys to a piece's `--explain` line.
     fn explain(&self, _piece: &PieceOf<'_, F>, _keys: &mut Map<String, Value>) {}
@@ -144,7 +150,11 @@ impl<V> Sink<V> {
         V: View<F>,
     {
         self.view.observe(piece);
-        if self.explain { self.describe::<F>(piece) } else { self.out.write_all(piece.output()) }
+        if self.explain {
+            self.describe::<F>(piece)
+        } else {
+            self.out.write_all(&self.view.output(piece))
+        }
     }
 
     #[cold]

@@ -210,3 +210,15 @@ fn json_output_waits_out_a_pause_inside_an_event() {
     live.expect("\"Hi\",\"continues\":false,\"depth\":0}\n");
     assert_eq!(live.finish().0, Some(0));
 }
+
+#[test]
+fn an_unknown_event_passes_with_its_controls_escaped_and_other_json_as_it_is() {
+    let unknown = "{\"type\":\"item.novel\",\"text\":\"\u{9b}2J\u{202e}é\"}\r\n";
+    let foreign = "{\"text\":\"\u{9b}2J\"}\n";
+    let input = format!("{HI}\n{unknown}{foreign}");
+    let escaped = unknown.replace('\u{9b}', "\\u009b").replace('\u{202e}', "\\u202e");
+    for args in [&["peek"][..], &["run", "--", "cat"]] {
+        let output = ttysieve(args, input.as_bytes());
+        assert_eq!(String::from_utf8_lossy(&output.stdout), format!("Hi\n{escaped}{foreign}"));
+    }
+}

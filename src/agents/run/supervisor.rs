@@ -11,13 +11,14 @@ use std::time::Duration;
 use ttysieve_peek::progress::{Limit, State, Watchdog};
 use ttysieve_peek::{Filter, Outcome, Peek, PieceOf};
 use ttysieve_reply_filter::InputRecord;
-use ttysieve_screen::Modes;
+use ttysieve_screen::{Activity, Modes};
 
 use super::journal::{Change, Figures, Journal, Record};
 use super::log::Log;
 use super::typing::Typing;
 use super::verdict::{LastProgress, verdict};
 use super::waits::Waits;
+use crate::agents::shared::look;
 use crate::common::duration::spoken;
 use crate::common::exit;
 use crate::process::{Notice, Out, Stream, Tap, Timer};
@@ -74,7 +75,7 @@ struct Follower {
 impl Follower {
     fn follow(&mut self, piece: &PieceOf<'_, Peek>, now: Duration, out: &mut Out) {
         if !self.is_raw {
-            out.stream(Stream::Stdout).extend_from_slice(piece.output());
+            out.stream(Stream::Stdout).extend_from_slice(&look::shown(piece));
         }
         if self.watchdog.note(piece, now)
             && let Some(last) = &mut self.last_progress
@@ -255,7 +256,7 @@ impl Supervisor {
 }
 
 fn is_blocked(modes: &Modes) -> bool {
-    modes.statuses().any(|report| report.split(':').any(|field| field == "state=blocked"))
+    modes.status().is_some_and(|status| status.state == Activity::Blocked)
 }
 
 impl Tap for Supervisor {

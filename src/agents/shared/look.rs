@@ -1,11 +1,14 @@
 //! The flags that say how events are shown.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::ColorChoice;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ttysieve_peek::{Dialect, Peek, Verbosity};
+use ttysieve_peek::{Cause, Dialect, Peek, PieceOf, Verbosity};
+
+use crate::common::inert;
 
 /// The arguments that say how events are shown.
 #[derive(Debug, Default, clap::Args)]
@@ -62,5 +65,15 @@ impl Look {
                 .with_line_timeout(Duration::MAX),
             false => peek,
         }
+    }
+}
+
+/// What to print for a piece. An agent's event that peek does not know passes, and may quote
+/// anything. JSON leaves some controls raw, so those get their escapes, which changes no value.
+#[inline]
+pub(crate) fn shown<'a>(piece: &'a PieceOf<'_, Peek>) -> Cow<'a, [u8]> {
+    match piece.detail().reason().map(|reason| reason.cause()) {
+        None | Some(Cause::Foreign | Cause::Unproven) => piece.output().into(),
+        Some(_) => inert::json_text(piece.output()).into(),
     }
 }
