@@ -29,7 +29,10 @@ pub trait Handler {
     /// Prints all of these, as [`character`](Self::character) does.
     #[inline(always)]
     fn characters(&mut self, characters: &mut Characters<'_>) {
-        characters.for_each(|c| self.character(c));
+        characters.offer(|c| {
+            self.character(c);
+            true
+        });
     }
 
     /// Changes the pen. This stands in for [`Op::Pen`].
@@ -44,24 +47,36 @@ pub trait Handler {
 #[derive(Clone, Debug)]
 pub struct Characters<'a>(&'a [u8]);
 
-impl Iterator for Characters<'_> {
-    type Item = char;
-
+impl Characters<'_> {
+    /// Offers each in turn to `take`, up to the first that it refuses, which is returned.
+    ///
+    /// Each length has its own call, so that the compiler can fit `take` to its range.
     #[inline(always)]
-    fn next(&mut self) -> Option<char> {
-        let word = self.0.first_chunk().map_or(0, |&next| u64::from_le_bytes(next));
-        // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
-        let (c, len) = if word & 0xc0_c0_f0 == 0x80_80_e0 {
-            let code = (word & 0xf) << 12 | (word & 0x3f00) >> 2 | (word >> 16) & 0x3f;
-            (char::from_u32(code as u32).filter(|&c| c >= '\u{800}')?, 3)
-        } else if self.0.first()?.is_ascii() {
-            let is_brief = word & 0x8080_8080_8080_8080 != 0;
-            (Some(char::from(word as u8)).filter(|c| is_brief && matches!(c, ' '..='~'))?, 1)
-        } else {
-            utf8::decode(self.0).filter(|&(c, _)| c >= '\u{a0}')?
-        };
-        self.0 = &self.0[len..];
-        Some(c)
+    pub fn offer(&mut self, mut take: impl FnMut(char) -> bool) -> Option<char> {
+        macro_rules! offer {
+            ($c:expr, $len:expr) => {{
+                let c = $c;
+                self.0 = &self.0[$len..];
+                if !take(c) {
+                    return Some(c);
+                }
+            }};
+        }
+        loop {
+            let word = self.0.first_chunk().map_or(0, |&next| u64::from_le_bytes(next));
+            // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
+            if word & 0xc0_c0_f0 == 0x80_80_e0 {
+                let code = (word & 0xf) << 12 | (word & 0x3f00) >> 2 | (word >> 16) & 0x3f;
+                offer!(char::from_u32(code as u32).filter(|&c| c >= '\u{800}')?, 3);
+            } else if self.0.first()?.is_ascii() {
+                let is_brief = word & 0x8080_8080_8080_8080 != 0;
+                let c = char::from(word as u8);
+                offer!(Some(c).filter(|c| is_brief && matches!(c, ' '..='~'))?, 1);
+            } else {
+                let (c, len) = utf8::decode(self.0).filter(|&(c, _)| c >= '\u{a0}')?;
+                offer!(c, len);
+            }
+        }
     }
 }
 

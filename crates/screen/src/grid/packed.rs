@@ -217,7 +217,6 @@ fn encode(slots: &mut &[Slot], brush: Slot, out: &mut [u8]) -> usize {
                 return len;
             }
             match slot.code() {
-                TAIL => {}
                 ..0x80 => break,
                 // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
                 code @ 0x800..0x1_0000 => {
@@ -230,7 +229,10 @@ fn encode(slots: &mut &[Slot], brush: Slot, out: &mut [u8]) -> usize {
                     len += c.encode_utf8(&mut out[len..]).len();
                 }
             }
-            *slots = rest;
+            *slots = match rest {
+                [tail, rest @ ..] if tail.code() == TAIL => rest,
+                _ => rest,
+            };
         }
     }
 }

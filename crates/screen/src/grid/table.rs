@@ -67,7 +67,7 @@ impl Table {
     /// quarter of the table is waste.
     pub(crate) fn needs_sweep(&self, cells: usize) -> bool {
         let (count, len) = self.offered;
-        let worthwhile = (4 * cells).max(self.text.len() / 2).max(4096);
+        let worthwhile = (16 * cells).max(self.text.len() / 2).max(4096);
         count > self.max_count / 4 || len > worthwhile.min(Emulator::MAX_TABLE_LEN / 4)
     }
 

@@ -1,5 +1,6 @@
 //! Prints characters.
 
+use core::mem;
 use core::ops::Range;
 
 use arrayvec::ArrayString;
@@ -10,6 +11,9 @@ use super::Terminal;
 use super::scroll::Departure;
 use crate::Emulator;
 use crate::grid::{GAP, Grid, OLD, Slot, Start, TAIL, Table, Tables};
+
+/// Up to this count, a repeat also leaves all its rows in history.
+const MAX_EXACT_REPEAT: u16 = 4096;
 
 /// A character with all its marks.
 type Cluster = ArrayString<{ 4 * (1 + Emulator::MAX_MARKS_PER_CELL) }>;
@@ -59,43 +63,42 @@ impl Terminal {
     /// Prints a stretch of characters, and returns what is left.
     #[inline(never)]
     pub(super) fn print_all<'a>(&mut self, mut characters: Characters<'a>) -> Characters<'a> {
-        let mut next = characters.next();
-        while next.is_some() {
+        loop {
             // Under other rules, any character may join the one before.
             let end = if self.rule == WidthRule::CodePoint { self.simple_end } else { 0 };
             let (col, brush, widths) = (self.cursor.col, self.brush(), &mut self.known_widths);
-            let cols = col..end.saturating_sub(1).max(col);
-            let count = self.grid.row_mut(self.cursor.row).write_some(cols, brush, |slots| {
-                let mut count = 0;
-                while let Some(c) = next {
-                    let head = Slot(brush.0 | u128::from(u32::from(c)));
-                    count += match (widths.of(c), &mut slots[count..]) {
-                        (1, [only, ..]) => {
-                            *only = head;
-                            1
+            let (cols, mut refused) = (col..end.saturating_sub(1).max(col), None);
+            let count = self.grid.row_mut(self.cursor.row).write_some(cols, brush, |mut slots| {
+                let room = slots.len();
+                refused = characters.offer(
+                    #[inline(always)]
+                    |c| {
+                        let (head, width) = (Slot(brush.0 | u128::from(c)), widths.of(c));
+                        match (width, &mut *slots) {
+                            (2, [first, second, ..]) => {
+                                (*first, *second) = (head, brush.with_code(TAIL));
+                            }
+                            (1, [only, ..]) => *only = head,
+                            _ => return false,
                         }
-                        (2, [first, second, ..]) => {
-                            (*first, *second) = (head, brush.with_code(TAIL));
-                            2
-                        }
-                        _ => break,
-                    };
-                    next = characters.next();
-                }
-                count
+                        slots = &mut mem::take(&mut slots)[width..];
+                        true
+                    },
+                );
+                room - slots.len()
             });
             self.cursor.col += count;
             self.has_just_printed |= count > 0;
-            if let Some(c) = next {
-                self.print(c);
-                next = characters.next();
-            }
+            let Some(c) = refused else { return characters };
+            self.print(c);
         }
-        characters
     }
 
     pub(super) fn print(&mut self, c: char) {
-        let width = self.rule.cells_of(c);
+        let width = match self.rule {
+            WidthRule::CodePoint => self.known_widths.of(c),
+            rule => rule.cells_of(c),
+        };
         if !self.join(c, width) && width > 0 {
             self.put(self.brush().with_code(c.into()), width);
         }
@@ -165,13 +168,17 @@ impl Terminal {
             Some(alone) => text.push(alone),
             None => text.push_str(self.tables.clusters.get(base.cluster())),
         }
-        let Some(last) = text.chars().next_back() else { return false };
-        let joined =
-            self.rule.may_join(last, c).then(|| self.rule.joined_width(&text, span.len(), c));
+        if text.is_empty() {
+            return false;
+        }
+        let may_join = self.rule != WidthRule::CodePoint
+            && text.chars().next_back().is_some_and(|last| self.rule.may_join(last, c));
+        let joined = may_join.then(|| self.rule.joined_width(&text, span.len(), c));
         let Some(width) = joined.flatten().or((own_width == 0).then_some(span.len())) else {
             return false;
         };
-        if text.chars().count() > Emulator::MAX_MARKS_PER_CELL {
+        let most = Emulator::MAX_MARKS_PER_CELL;
+        if text.len() > most && text.chars().count() > most {
             return false;
         }
         text.push(c);
@@ -202,9 +209,8 @@ impl Terminal {
     /// endless work.
     pub(crate) fn repeats(&self, count: u16) -> Option<(usize, usize)> {
         let width = self.span_before(self.cursor).filter(|_| self.has_just_printed)?.len();
-        let (per_row, screenful) =
-            (self.sides.len() / width, self.size.cells().max(4096) + self.cols());
-        let over = usize::from(count).checked_sub(screenful);
+        let (per_row, screenful) = (self.sides.len() / width, self.size.cells() + self.cols());
+        let over = usize::from(count).checked_sub(screenful).filter(|_| count > MAX_EXACT_REPEAT);
         Some((width, over.map_or(count.into(), |over| screenful + over % per_row)))
     }
 
@@ -228,26 +234,37 @@ impl Terminal {
 /// The widths of recent code points, which saves a search of Unicode's tables. Each entry is a code
 /// point and, in its two lowest bits, its width.
 #[derive(Clone)]
-pub(super) struct KnownWidths([u32; 256]);
+pub(super) struct KnownWidths([u32; KNOWN_WIDTHS]);
+
+const KNOWN_WIDTHS: usize = 512;
 
 impl Default for KnownWidths {
     fn default() -> Self {
-        Self([0; 256])
+        Self([0; KNOWN_WIDTHS])
     }
 }
 
 impl KnownWidths {
     #[inline(always)]
-    fn of(&mut self, c: char) -> u32 {
+    fn of(&mut self, c: char) -> usize {
+        if c.is_ascii() {
+            return 1;
+        }
         // There are too many ideographs and Korean syllables to remember, and all are wide.
         if matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}') {
             return 2;
         }
+        // Each block of Unicode starts at another place, so that alphabets seldom collide.
         let code = u32::from(c);
-        let entry = &mut self.0[usize::from((code ^ code >> 8) as u8)];
+        let entry = &mut self.0[(code + (code >> 8) * 151) as usize % KNOWN_WIDTHS];
         if *entry >> 2 != code {
-            *entry = code << 2 | WidthRule::CodePoint.cells_of(c) as u32;
+            *entry = Self::measure(c);
         }
-        *entry & 3
+        *entry as usize & 3
+    }
+
+    #[cold]
+    fn measure(c: char) -> u32 {
+        u32::from(c) << 2 | WidthRule::CodePoint.cells_of(c) as u32
     }
 }
