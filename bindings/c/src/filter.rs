@@ -13,7 +13,7 @@ use crate::status::{Refusal, Status, status};
 /// The deadline of a handle that has nothing waiting on time.
 pub const TTYSIEVE_NO_DEADLINE: u64 = 0xffff_ffff_ffff_ffff;
 
-/// Opens a "peek", "replies", "queries", "unwrap" or "hub".
+/// Opens a "peek", "replies", "queries", "unwrap", "keys", "screen" or "hub".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ttysieve_open(
     name: *const c_char,
@@ -47,7 +47,17 @@ pub unsafe extern "C" fn ttysieve_set(
     })
 }
 
-/// Gives peek's "summary" as JSON, or the unwrapper's "unfinished" lines with an LF after each.
+/// Gives a value by its key. Rows and lines each have an LF after them.
+///
+/// - Any handle: "advice", what would have fitted when a setting or pattern was refused.
+/// - Peek: its "summary", as JSON.
+/// - The unwrapper: its "unfinished" lines.
+/// - A screen or a hub: the "rows" of the viewport, those of the "scrollback", the "lines"
+///   of both with wrapped rows joined, and the "title". "draw" is the bytes that put a
+///   terminal into this state, and "leave" those that undo its modes. The "snapshot" is
+///   JSON, which also has the folder, the progress and the status. A hub takes a
+///   "size_report" among a viewer's keys as a resize to this screen's size.
+/// - For other languages, as JSON: a row's "cells_0" and the like, and a hub's "events".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ttysieve_get(
     handle: Handle,
@@ -139,7 +149,7 @@ pub extern "C" fn ttysieve_reset(handle: Handle) -> Status {
     with(handle, |sieve| Ok(sieve.reset()?))
 }
 
-/// Tells a reply filter of the queries in a chunk of the program's output. Call it
+/// Tells "replies" or "keys" of the queries in a chunk of the program's output. Call it
 /// before you forward the chunk, so that no answer can come first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ttysieve_note_output(
@@ -166,6 +176,20 @@ pub extern "C" fn ttysieve_kind_name(
     with(handle, |sieve| {
         let found = sieve.kind_names()(kind).ok_or(Error::UnknownName)?;
         required(name)?.write(found.as_bytes().into());
+        Ok(())
+    })
+}
+
+/// Gives the name of the key, such as "ctrl-b", that is at `index` among the last pieces
+/// of "keys". It is empty if that piece is no key. It leaves lent bytes valid.
+#[unsafe(no_mangle)]
+pub extern "C" fn ttysieve_key_name(
+    keys: Handle,
+    index: usize,
+    name: Option<&mut MaybeUninit<Bytes>>,
+) -> Status {
+    with(keys, |sieve| {
+        required(name)?.write(sieve.key_name(index).unwrap_or("").as_bytes().into());
         Ok(())
     })
 }

@@ -13,7 +13,7 @@ use ttysieve_bindings::Sieve;
 
 use crate::status::{Refusal, Status, TTYSIEVE_BAD_HANDLE, TTYSIEVE_INTERNAL_ERROR, status};
 
-/// An open filter or hub. 0 is never one, and a closed one never comes back.
+/// An open filter, screen or hub. 0 is never one, and a closed one never comes back.
 pub type Handle = u64;
 
 #[derive(Default)]

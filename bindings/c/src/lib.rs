@@ -8,10 +8,12 @@ mod filter;
 mod handles;
 mod hub;
 mod pointers;
+mod screen;
 mod status;
 
 pub use filter::*;
 pub use handles::Handle;
 pub use hub::*;
 pub use pointers::{Bytes, Pieces};
+pub use screen::*;
 pub use status::*;

@@ -29,8 +29,10 @@ pub const TTYSIEVE_UNKNOWN_VIEWER: Status = 8;
 pub const TTYSIEVE_INPUT_FULL: Status = 9;
 /// The library has a bug. The handle is closed.
 pub const TTYSIEVE_INTERNAL_ERROR: Status = 10;
+/// The hub has a "history_len", so it replays bytes and keeps no screen.
+pub const TTYSIEVE_NO_SCREEN: Status = 11;
 
-const SHARED: [(Error, Status); 7] = [
+const SHARED: [(Error, Status); 8] = [
     (Error::WrongHandle, TTYSIEVE_WRONG_HANDLE),
     (Error::UnknownName, TTYSIEVE_UNKNOWN_NAME),
     (Error::BadValue, TTYSIEVE_BAD_VALUE),
@@ -38,6 +40,7 @@ const SHARED: [(Error, Status); 7] = [
     (Error::TimeWentBack, TTYSIEVE_TIME_WENT_BACK),
     (Error::UnknownViewer, TTYSIEVE_UNKNOWN_VIEWER),
     (Error::InputFull, TTYSIEVE_INPUT_FULL),
+    (Error::NoScreen, TTYSIEVE_NO_SCREEN),
 ];
 
 /// A status that is not `TTYSIEVE_OK`.
@@ -53,6 +56,12 @@ impl<E: Into<Error>> From<E> for Refusal {
 
 pub(crate) fn status(call: impl FnOnce() -> Result<(), Refusal>) -> Status {
     call().map_or_else(|Refusal(status)| status, |()| TTYSIEVE_OK)
+}
+
+/// The version of the library that is loaded, such as "0.2.0". The text is never freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn ttysieve_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
 /// A status in words. The text is never freed.

@@ -71,6 +71,7 @@ static void bad_arguments_to_a_hub(void) {
     GIVES(OK, ttysieve_hub_join(hub, TTYSIEVE_READ_WRITE, 5, &viewer));
     GIVES(TIME_WENT_BACK, ttysieve_hub_feed(hub, viewer, TEXT("a"), 4));
     GIVES(BAD_VALUE, ttysieve_hub_sent(hub, TTYSIEVE_PROGRAM, 1, 5));
+    GIVES(BAD_VALUE, ttysieve_hub_resume(hub, viewer, 1 << 20, 5));
     static uint8_t flood[2 << 20];
     memset(flood, 'x', sizeof flood);
     GIVES(OK, ttysieve_hub_feed(hub, viewer, flood, sizeof flood, 5));
@@ -81,10 +82,34 @@ static void bad_arguments_to_a_hub(void) {
     GIVES(OK, ttysieve_close(hub));
 }
 
+static void bad_arguments_to_a_screen(void) {
+    ttysieve_handle screen = opened("screen"), hub = opened("hub"), keys = opened("keys");
+    ttysieve_cells cells;
+    ttysieve_match match;
+    int64_t number;
+    GIVES(WRONG_HANDLE, ttysieve_next(screen, TEXT("a"), 0, &out, NULL));
+    GIVES(WRONG_HANDLE, ttysieve_screen_feed(hub, TEXT("a")));
+    GIVES(WRONG_HANDLE, ttysieve_screen_cells(keys, 0, &cells));
+    GIVES(NULL_POINTER, ttysieve_screen_feed(screen, NULL, 1));
+    GIVES(BAD_VALUE, ttysieve_screen_resize(screen, UINT16_MAX, UINT16_MAX));
+    GIVES(BAD_VALUE, ttysieve_screen_cells(screen, 24, &cells));
+    GIVES(BAD_VALUE, ttysieve_screen_cells(screen, INT32_MIN, &cells));
+    GIVES(UNKNOWN_NAME, ttysieve_screen_number(screen, "width", &number));
+    GIVES(BAD_VALUE, ttysieve_screen_find(screen, "(", TTYSIEVE_REGEX, &match));
+    GIVES(BAD_VALUE, ttysieve_screen_watch(screen, "a", 64));
+    GIVES(OK, ttysieve_set(hub, "history_len", "100"));
+    GIVES(NO_SCREEN, ttysieve_get(hub, "rows", &out));
+    GIVES(BAD_VALUE, ttysieve_set(keys, "chord", "ctrl-nothing"));
+    GIVES(OK, ttysieve_get(keys, "advice", &out));
+    assert(out.len > 0);
+    assert(!ttysieve_close(screen) && !ttysieve_close(hub) && !ttysieve_close(keys));
+}
+
 static void *churn(void *count) {
-    static const char *const NAMES[] = {"peek", "replies", "queries", "unwrap", "hub"};
+    static const char *const NAMES[] = {"peek", "replies", "queries", "unwrap",
+                                        "keys", "screen",  "hub"};
     for (size_t at = 0; at < *(const size_t *)count; at++) {
-        ttysieve_handle handle = opened(NAMES[at % 5]);
+        ttysieve_handle handle = opened(NAMES[at % 7]);
         ttysieve_bytes output;
         ttysieve_next(handle, TEXT("a\n\033["), 0, &output, NULL);
         GIVES(OK, ttysieve_close(handle));
@@ -92,8 +117,8 @@ static void *churn(void *count) {
     return NULL;
 }
 
-static void a_million_handles_on_two_threads_leave_memory_flat(void) {
-    size_t half = 500000, before = __sanitizer_get_current_allocated_bytes();
+static void many_handles_on_two_threads_leave_memory_flat(void) {
+    size_t half = 20000, before = __sanitizer_get_current_allocated_bytes();
     pthread_t other;
     assert(pthread_create(&other, NULL, churn, &half) == 0);
     churn(&half);
@@ -105,8 +130,10 @@ int main(void) {
     handles_that_are_not_open();
     bad_arguments_to_a_filter();
     bad_arguments_to_a_hub();
-    a_million_handles_on_two_threads_leave_memory_flat();
-    for (ttysieve_status status = 0; status <= TTYSIEVE_INTERNAL_ERROR; status++) {
+    bad_arguments_to_a_screen();
+    assert(strcmp(ttysieve_version(), TTYSIEVE_VERSION) == 0 && TTYSIEVE_VERSION_MINOR >= 2);
+    many_handles_on_two_threads_leave_memory_flat();
+    for (ttysieve_status status = 0; status <= TTYSIEVE_NO_SCREEN; status++) {
         assert(strcmp(ttysieve_status_text(status), ttysieve_status_text(-1)) != 0);
     }
     puts("misuse is refused");

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ttysieve_relay::{Action, Key, KeyKind, Keys};
 use ttysieve_reply_filter::{Class, Filter, Origin, Part, PieceOf, QueryKind};
 
 use crate::Step;
@@ -19,6 +20,17 @@ pub const FROM_PERSON: u32 = 1;
 pub const IS_REPLY: u32 = 2;
 /// A flag: this reply answers a query in the output that was noted.
 pub const ANSWERS_QUERY: u32 = 4;
+/// A flag: this key came up. Only kitty's keyboard protocol says so.
+pub const IS_RELEASE: u32 = 8;
+/// A chord's flags, shifted right by this, are its place among the chords that were set.
+pub const CHORD_SHIFT: u32 = 16;
+
+/// The kind of one key. What is no key has the reply filter's kinds.
+pub const KIND_KEY: u16 = 1000;
+/// The kind of a key that may be part of a chord. It comes again if the chord fails.
+pub const KIND_HELD: u16 = 1001;
+/// The kind of the key that completes a chord.
+pub const KIND_CHORD: u16 = 1002;
 
 /// A labelled stretch of a stream. Its bytes follow those of the piece before it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -46,12 +58,19 @@ pub struct Batch<'a> {
     pub source: &'a [u8],
     /// The pieces, if they were asked for.
     pub pieces: &'a [Piece],
+    keys: &'a [(usize, String)],
 }
 
 impl<'a> Batch<'a> {
+    /// The name of the key that one of the pieces is, such as `ctrl-b`.
+    pub fn key_name(self, piece: usize) -> Option<&'a str> {
+        let at = self.keys.binary_search_by_key(&piece, |&(index, _)| index).ok()?;
+        Some(&self.keys[at].1)
+    }
+
     /// Each piece, with its source and its output.
     pub fn split(self) -> impl Iterator<Item = (&'a Piece, &'a [u8], &'a [u8])> {
-        let Self { mut source, mut output, pieces } = self;
+        let Self { mut source, mut output, pieces, .. } = self;
         pieces.iter().map(move |piece| {
             let (its_source, its_output);
             (its_source, source) = source.split_at(piece.source_len);
@@ -64,6 +83,14 @@ impl<'a> Batch<'a> {
 /// A filter whose pieces have numbers.
 pub(crate) trait Numbered: Filter {
     fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32);
+
+    /// Which key it is.
+    fn key(_: &PieceOf<'_, Self>) -> Option<Key> {
+        None
+    }
+
+    /// Adds what only the filter knows of its latest piece.
+    fn amend(&self, _: Option<&mut Piece>) {}
 }
 
 impl Numbered for ttysieve_peek::Peek {
@@ -86,13 +113,39 @@ impl Numbered for ttysieve_reply_filter::QueryScanner {
 
 impl Numbered for ttysieve_reply_filter::ReplyFilter {
     fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
-        let flags = match piece.kind().class() {
-            Class::Person => FROM_PERSON,
-            Class::Reply if piece.detail().answers_query() => IS_REPLY | ANSWERS_QUERY,
-            Class::Reply => IS_REPLY,
-            _ => 0,
-        };
-        (piece.kind().number(), flags)
+        let flags = flags_of(piece.kind().class());
+        let is_answer = flags == IS_REPLY && piece.detail().answers_query();
+        (piece.kind().number(), if is_answer { flags | ANSWERS_QUERY } else { flags })
+    }
+}
+
+impl Numbered for Keys {
+    fn kind_and_flags(piece: &PieceOf<'_, Self>) -> (u16, u32) {
+        let is_release = piece.detail().is_some_and(|key| key.action() == Action::Release);
+        match piece.kind() {
+            KeyKind::Other(kind) => (kind.number(), flags_of(kind.class())),
+            KeyKind::Held => (KIND_HELD, FROM_PERSON),
+            KeyKind::Chord => (KIND_CHORD, FROM_PERSON),
+            _ => (KIND_KEY, if is_release { FROM_PERSON | IS_RELEASE } else { FROM_PERSON }),
+        }
+    }
+
+    fn key(piece: &PieceOf<'_, Self>) -> Option<Key> {
+        piece.detail()
+    }
+
+    fn amend(&self, piece: Option<&mut Piece>) {
+        if let Some(piece) = piece.filter(|piece| piece.kind == KIND_CHORD) {
+            piece.flags |= (self.last_chord().unwrap_or(0) as u32) << CHORD_SHIFT;
+        }
+    }
+}
+
+fn flags_of(class: Class) -> u32 {
+    match class {
+        Class::Person => FROM_PERSON,
+        Class::Reply => IS_REPLY,
+        _ => 0,
     }
 }
 
@@ -101,6 +154,8 @@ pub(crate) struct Collector {
     output: Joined,
     source: Joined,
     pieces: Vec<Piece>,
+    /// The name of each key among the pieces, after its piece's index.
+    keys: Vec<(usize, String)>,
 }
 
 impl Collector {
@@ -113,6 +168,7 @@ impl Collector {
     ) -> Batch<'a> {
         self.output.clear();
         self.source.clear();
+        self.keys = Vec::new();
         self.pieces.clear();
         self.pieces.shrink_to(KEPT_LEN / size_of::<Piece>());
         let mut input: &[u8] = &[];
@@ -122,21 +178,28 @@ impl Collector {
                 input = chunk;
                 while let Some(piece) = filter.next(&mut rest, now) {
                     self.add::<F>(&piece, input, is_labelled);
+                    filter.amend(self.pieces.last_mut());
                 }
             }
             Step::Expire(now) => {
                 while let Some(piece) = filter.expire(now) {
                     self.add::<F>(&piece, input, is_labelled);
+                    filter.amend(self.pieces.last_mut());
                 }
             }
             Step::Finish => {
                 while let Some(piece) = filter.finish() {
                     self.add::<F>(&piece, input, is_labelled);
+                    filter.amend(self.pieces.last_mut());
                 }
             }
         }
         let (output, source) = (self.output.bytes(input), self.source.bytes(input));
-        Batch { output, source, pieces: &self.pieces }
+        Batch { output, source, pieces: &self.pieces, keys: &self.keys }
+    }
+
+    pub(crate) fn key_name(&self, piece: usize) -> Option<&str> {
+        Batch { keys: &self.keys, ..Batch::default() }.key_name(piece)
     }
 
     #[inline(always)]
@@ -147,14 +210,9 @@ impl Collector {
             let (kind, flags) = F::kind_and_flags(piece);
             let part = PARTS.iter().position(|&part| part == piece.part()).unwrap_or(0) as u16;
             let (source_len, output_len) = (piece.source().len(), piece.output().len());
+            self.keys.extend(F::key(piece).map(|key| (self.pieces.len(), key.to_string())));
             self.pieces.push(Piece { source_len, output_len, kind, part, flags });
         }
-    }
-
-    /// Keeps `bytes` alive until the next call.
-    pub(crate) fn keep(&mut self, bytes: Vec<u8>) -> &[u8] {
-        self.output.copied = bytes;
-        &self.output.copied
     }
 }
 

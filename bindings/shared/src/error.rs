@@ -19,6 +19,8 @@ pub enum Error {
     UnknownViewer,
     /// The program has not read its earlier input.
     InputFull,
+    /// The hub replays bytes, and so keeps no screen.
+    NoScreen,
 }
 
 impl Error {
@@ -32,6 +34,7 @@ impl Error {
             Self::WrongHandle => c"the call is for another kind of handle",
             Self::UnknownViewer => c"the viewer has left, or never joined",
             Self::InputFull => c"the program has not read its earlier input",
+            Self::NoScreen => c"a hub with a history_len keeps no screen",
         }
     }
 }
@@ -48,6 +51,7 @@ impl From<ttysieve_relay::Error> for Error {
     fn from(error: ttysieve_relay::Error) -> Self {
         match error {
             ttysieve_relay::Error::InputFull => Self::InputFull,
+            ttysieve_relay::Error::NeverSent { .. } => Self::BadValue,
             _ => Self::UnknownViewer,
         }
     }

@@ -1,145 +1,176 @@
-//! Turns a key and a value, both text, into a call on a filter's builder.
+//! Every setting: its name, and the call on a filter's builder that it stands for.
 
 use std::mem::{replace, take};
-use std::str::FromStr;
-use std::time::Duration;
 
 use ttysieve_peek::{Dialect, Peek};
-use ttysieve_relay::{Hub, Size, Sizing};
-use ttysieve_reply_filter::{Class, CursorReport, QueryScanner, ReplyFilter};
+use ttysieve_relay::{Hub, Keys};
+use ttysieve_reply_filter::{Class, Kind, QueryScanner, ReplyFilter};
+use ttysieve_screen::Emulator;
 use ttysieve_softwrap::Unwrapper;
 
-use crate::{DEFAULT_COLS, Error, Inner};
+use crate::value::Value;
+use crate::{Error, Inner, new_screen, new_unwrapper};
 
-type Outcome = Result<(), Error>;
+/// Why a setting was refused, and what would fit.
+pub(crate) type Refusal = (Error, String);
 
-/// Passes the value, once it has parsed, to a builder of a filter that is not yet in use.
-macro_rules! build {
-    ($filter:ident . $builder:ident ($value:expr), $is_started:expr) => {
-        build!($filter.$builder($value), $is_started, take($filter))
+struct Setting<T> {
+    name: &'static str,
+    /// Whether it may change mid-stream.
+    is_live: bool,
+    apply: fn(&mut T, &str) -> Result<(), String>,
+}
+
+/// A setting that may change mid-stream.
+macro_rules! live {
+    ($name:literal, |$it:ident, $value:pat_param| $call:expr) => {
+        Setting {
+            name: $name,
+            is_live: true,
+            apply: |$it, text| {
+                let $value = Value::read(text)?;
+                $call;
+                Ok(())
+            },
+        }
     };
-    ($filter:ident . $builder:ident ($value:expr), $is_started:expr, $taken:expr) => {{
-        let value = $value;
-        if $is_started {
-            return Err(Error::TooLate);
-        }
-        *$filter = $taken.$builder(value);
-    }};
 }
 
-pub(crate) fn apply(inner: &mut Inner, key: &str, value: &str, is_started: bool) -> Outcome {
+/// A setting for a builder, which takes the filter by value: `$blank` stands in meanwhile.
+macro_rules! early {
+    ($name:literal, $builder:ident $(as $type:ty)?) => {
+        Setting {
+            is_live: false,
+            ..live!($name, |it, value| {
+                $(let value: $type = value;)?
+                *it = take(it).$builder(value);
+            })
+        }
+    };
+    ($name:literal, $builder:ident, $blank:ident) => {
+        Setting {
+            is_live: false,
+            ..live!($name, |it, value| *it = replace(it, $blank()).$builder(value))
+        }
+    };
+}
+
+const PEEK: &[Setting<Peek>] = &[
+    live!("verbosity", |peek, level| peek.set_verbosity(level)),
+    live!("raw", |peek, is_raw| peek.set_raw(is_raw)),
+    early!("dialect", with_dialect as Dialect),
+    early!("json", with_json),
+    early!("color", with_color),
+    early!("in_place", with_in_place),
+    early!("line_cap", with_line_cap),
+    early!("key_timeout_ms", with_key_timeout),
+    early!("line_timeout_ms", with_line_timeout),
+];
+
+const REPLIES: &[Setting<ReplyFilter>] = &[
+    live!("forward_replies", |filter, is_on| filter.set_output(Class::Reply, is_on)),
+    live!("ignore", |filter, kind| filter.set_kind(kind, false)),
+    live!("recognise", |filter, kind| filter.set_kind(kind, true)),
+    live!("eight_bit", |filter, is_on| filter.set_eight_bit(is_on)),
+    early!("cursor_report", with_cursor_report),
+    early!("slow_link", with_slow_link),
+    early!("replies_in_paste", with_replies_in_paste),
+    early!("short_deadline_ms", with_short_deadline),
+    early!("long_deadline_ms", with_long_deadline),
+    early!("query_timeout_ms", with_query_timeout),
+];
+
+const QUERIES: &[Setting<QueryScanner>] = &[early!("deadline_ms", with_deadline)];
+
+const UNWRAP: &[Setting<Unwrapper>] = &[
+    live!("cols", |lines, cols| lines.set_cols(cols)),
+    early!("width_rule", with_width_rule, new_unwrapper),
+    early!("guessing", with_guessing, new_unwrapper),
+    early!("line_cap", with_line_cap, new_unwrapper),
+    early!("strict_line_feed", with_strict_line_feed, new_unwrapper),
+];
+
+const KEYS: &[Setting<Keys>] = &[
+    early!("chord", with_chord),
+    early!("short_deadline_ms", with_short_deadline),
+    early!("long_deadline_ms", with_long_deadline),
+];
+
+const SCREEN: &[Setting<Emulator>] = &[
+    live!("size", |screen, size| screen.resize(size)),
+    early!("scrollback", with_history, new_screen),
+    early!("width_rule", with_width_rule, new_screen),
+    early!("cleared_screens", with_cleared_screens, new_screen),
+    early!("log_detection", with_log_detection, new_screen),
+];
+
+const HUB: &[Setting<Hub>] = &[
+    live!("cursor", |hub, (row, col)| hub.answers_mut().set_cursor(row, col)),
+    live!("cell_pixels", |hub, (x, y)| hub.answers_mut().set_cell_pixels(x, y)),
+    live!("foreground", |hub, color| hub.answers_mut().set_foreground(color)),
+    live!("background", |hub, color| hub.answers_mut().set_background(color)),
+    live!("cursor_color", |hub, color| hub.answers_mut().set_cursor_color(color)),
+    early!("sizing", with_sizing),
+    early!("fitted_viewers", with_fitted_viewers),
+    early!("scrollback", with_scrollback),
+    early!("history_len", with_history_len),
+    early!("backlog_len", with_backlog_len),
+    early!("answer_timeout_ms", with_answer_timeout),
+    early!("input_hold_ms", with_input_hold),
+    early!("stall_timeout_ms", with_stall_timeout),
+    early!("program_status", with_program_status),
+    early!("chord", with_chord),
+    early!("short_deadline_ms", with_short_deadline),
+    early!("long_deadline_ms", with_long_deadline),
+];
+
+pub(crate) fn apply(
+    inner: &mut Inner,
+    key: &str,
+    value: &str,
+    is_started: bool,
+) -> Result<(), Refusal> {
+    let change = Change { key, value, is_started };
     match inner {
-        Inner::Peek(filter) => peek(filter, key, value, is_started),
-        Inner::Replies(filter, _) => replies(filter, key, value, is_started),
-        Inner::Queries(filter) => queries(filter, key, value, is_started),
-        Inner::Unwrap(filter) => unwrap(filter, key, value, is_started),
-        Inner::Hub(inner) => hub(inner, key, value, is_started),
+        Inner::Peek(filter) => change.apply(PEEK, filter),
+        Inner::Replies(filter) => change.apply(REPLIES, filter),
+        Inner::Queries(filter) => change.apply(QUERIES, filter),
+        Inner::Unwrap(filter) => change.apply(UNWRAP, filter),
+        Inner::Keys(filter) => change.apply(KEYS, filter),
+        Inner::Screen(screen) => change.apply(SCREEN, screen),
+        Inner::Hub(hub) => match key.split_once('_') {
+            Some(("answer", kind)) if kind != "timeout_ms" => {
+                let kind = Kind::read(kind).map_err(|advice| (Error::UnknownName, advice))?;
+                hub.answers_mut().set_reply(kind, Some(value.as_bytes()));
+                Ok(())
+            }
+            Some(("palette", index)) => {
+                let unknown = |_| (Error::UnknownName, "the palette is from 0 to 255".into());
+                let index = index.parse().map_err(unknown)?;
+                let color = Value::read(value).map_err(|advice| (Error::BadValue, advice))?;
+                hub.answers_mut().set_palette_color(index, color);
+                Ok(())
+            }
+            _ => change.apply(HUB, hub),
+        },
     }
 }
 
-fn peek(filter: &mut Peek, key: &str, value: &str, is_started: bool) -> Outcome {
-    match key {
-        "verbosity" => filter.set_verbosity(parse(value)?),
-        "raw" => filter.set_raw(parse(value)?),
-        "dialect" => build!(filter.with_dialect(parse::<Dialect>(value)?), is_started),
-        "json" => build!(filter.with_json(parse(value)?), is_started),
-        "color" => build!(filter.with_color(parse(value)?), is_started),
-        "in_place" => build!(filter.with_in_place(parse(value)?), is_started),
-        "line_cap" => build!(filter.with_line_cap(parse(value)?), is_started),
-        "key_timeout_ms" => build!(filter.with_key_timeout(millis(value)?), is_started),
-        "line_timeout_ms" => build!(filter.with_line_timeout(millis(value)?), is_started),
-        _ => return Err(Error::UnknownName),
-    }
-    Ok(())
+struct Change<'a> {
+    key: &'a str,
+    value: &'a str,
+    is_started: bool,
 }
 
-fn replies(filter: &mut ReplyFilter, key: &str, value: &str, is_started: bool) -> Outcome {
-    match key {
-        "forward_replies" => filter.set_output(Class::Reply, parse(value)?),
-        "recognise" | "ignore" => filter.set_kind(parse(value)?, key == "recognise"),
-        "eight_bit" => filter.set_eight_bit(parse(value)?),
-        "cursor_report" => build!(filter.with_cursor_report(cursor_report(value)?), is_started),
-        "slow_link" => build!(filter.with_slow_link(parse(value)?), is_started),
-        "replies_in_paste" => build!(filter.with_replies_in_paste(parse(value)?), is_started),
-        "short_deadline_ms" => build!(filter.with_short_deadline(millis(value)?), is_started),
-        "long_deadline_ms" => build!(filter.with_long_deadline(millis(value)?), is_started),
-        "query_timeout_ms" => build!(filter.with_query_timeout(millis(value)?), is_started),
-        _ => return Err(Error::UnknownName),
-    }
-    Ok(())
-}
-
-fn queries(filter: &mut QueryScanner, key: &str, value: &str, is_started: bool) -> Outcome {
-    match key {
-        "deadline_ms" => build!(filter.with_deadline(millis(value)?), is_started),
-        _ => return Err(Error::UnknownName),
-    }
-    Ok(())
-}
-
-fn unwrap(filter: &mut Unwrapper, key: &str, value: &str, is_started: bool) -> Outcome {
-    let taken = |filter| replace(filter, Unwrapper::new(DEFAULT_COLS));
-    match key {
-        "cols" => filter.set_cols(cells(value)?),
-        "width_rule" => build!(filter.with_width_rule(parse(value)?), is_started, taken(filter)),
-        "guessing" => build!(filter.with_guessing(parse(value)?), is_started, taken(filter)),
-        "line_cap" => build!(filter.with_line_cap(parse(value)?), is_started, taken(filter)),
-        "strict_line_feed" => {
-            build!(filter.with_strict_line_feed(parse(value)?), is_started, taken(filter));
+impl Change<'_> {
+    fn apply<T>(self, table: &[Setting<T>], it: &mut T) -> Result<(), Refusal> {
+        let Some(setting) = table.iter().find(|setting| setting.name == self.key) else {
+            let names = Vec::from_iter(table.iter().map(|setting| setting.name)).join(", ");
+            return Err((Error::UnknownName, format!("the settings are {names}")));
+        };
+        if self.is_started && !setting.is_live {
+            return Err((Error::TooLate, "set it before the first chunk".into()));
         }
-        _ => return Err(Error::UnknownName),
-    }
-    Ok(())
-}
-
-fn hub(hub: &mut Hub, key: &str, value: &str, is_started: bool) -> Outcome {
-    match key {
-        "cursor" => pair(value, ',').map(|(row, col)| hub.answers_mut().set_cursor(row, col))?,
-        "cell_pixels" => pair(value, 'x').map(|(x, y)| hub.answers_mut().set_cell_pixels(x, y))?,
-        "sizing" => build!(hub.with_sizing(sizing(value)?), is_started),
-        "history_len" => build!(hub.with_history_len(parse(value)?), is_started),
-        "backlog_len" => build!(hub.with_backlog_len(parse(value)?), is_started),
-        "answer_timeout_ms" => build!(hub.with_answer_timeout(millis(value)?), is_started),
-        "input_hold_ms" => build!(hub.with_input_hold(millis(value)?), is_started),
-        _ => {
-            let kind = key.strip_prefix("answer_").and_then(|kind| kind.parse().ok());
-            hub.answers_mut().set_reply(kind.ok_or(Error::UnknownName)?, Some(value.as_bytes()));
-        }
-    }
-    Ok(())
-}
-
-fn parse<T: FromStr>(value: &str) -> Result<T, Error> {
-    value.parse().map_err(|_| Error::BadValue)
-}
-
-fn millis(value: &str) -> Result<Duration, Error> {
-    parse::<u32>(value).map(|millis| Duration::from_millis(millis.into()))
-}
-
-fn cells(value: &str) -> Result<u16, Error> {
-    parse(value).map(std::num::NonZeroU16::get)
-}
-
-fn pair(value: &str, between: char) -> Result<(u16, u16), Error> {
-    let (first, second) = value.split_once(between).ok_or(Error::BadValue)?;
-    Ok((cells(first)?, cells(second)?))
-}
-
-fn cursor_report(value: &str) -> Result<CursorReport, Error> {
-    match value {
-        "key_unless_asked" => Ok(CursorReport::KeyUnlessAsked),
-        "key" => Ok(CursorReport::Key),
-        "reply" => Ok(CursorReport::Reply),
-        _ => Err(Error::BadValue),
-    }
-}
-
-fn sizing(value: &str) -> Result<Sizing, Error> {
-    match value {
-        "smallest" => Ok(Sizing::Smallest),
-        "largest" => Ok(Sizing::Largest),
-        "latest" => Ok(Sizing::Latest),
-        size => pair(size, 'x').map(|(cols, rows)| Sizing::Fixed(Size::new(cols, rows))),
+        (setting.apply)(it, self.value).map_err(|advice| (Error::BadValue, advice))
     }
 }

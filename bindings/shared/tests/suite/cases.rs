@@ -1,10 +1,39 @@
-//! Writes `bindings/cases.txt` from the Rust libraries, with no binding in between.
+//! Writes `bindings/cases.txt` from the Rust libraries, with no binding in between. Every
+//! binding's tests run it in chunks of every size. The agents' events in it are recordings,
+//! and the rest is made up.
+//!
+//! A line is words with a space between them. Bytes are in hex, and `-` stands for none. The
+//! time is 0 until a `deadline` line moves it. Viewer 0 is the program.
+//!
+//! | Line | Means |
+//! |---|---|
+//! | `case NAME KIND` | Open a new handle of that kind |
+//! | `set KEY VALUE` | Make a setting, whose value is the rest of the line |
+//! | `note BYTES`, `input BYTES` | Note the program's output, or feed these and finish |
+//! | `item NUMBER NAME PART SOURCE OUTPUT` | The next piece, once runs and fragments are merged |
+//! | `presses LIST` | The keys' names, with `^` for a release, and the chords' numbers |
+//! | `get KEY BYTES` | The value of that name |
+//! | `paint BYTES`, `fit COLS ROWS` | Feed a screen, or resize it |
+//! | `state LIST` | Its size, its cursor, three modes and the keyboard's flags |
+//! | `cell ROW INDEX LIST` | All about one cell |
+//! | `find FLAGS PATTERN PLACE`, `watch FLAGS PATTERN`, `found PLACE` | A search, and its match |
+//! | `join ID ACCESS`, `away ID`, `resume ID COUNT`, `leave ID BYTES` | A viewer comes or goes |
+//! | `resize ID COLS ROWS`, `pixels ID COLS ROWS WIDTH HEIGHT` | A viewer is resized |
+//! | `output BYTES`, `type ID BYTES` | The program prints, or a viewer types |
+//! | `expect ID BYTES`, `take ID LIMIT SIZE BYTES` | All that is pending, or some with its size |
+//! | `size COLS ROWS`, `flow ID LAG,WANTS` | The program's size, or a viewer's lag and the pace |
+//! | `events LIST` | The hub's events, as C has them |
+//! | `deadline MICROSECONDS` | The deadline is this. Move the time there, and expire |
+
+mod hub;
+mod screen;
 
 use std::path::Path;
 use std::time::Duration;
 
+use ttysieve_bindings::{KIND_CHORD, KIND_HELD, KIND_KEY};
 use ttysieve_peek::{Peek, Verbosity};
-use ttysieve_relay::{Access, Hub, Size, Sizing};
+use ttysieve_relay::{Chord, KeyKind, Keys};
 use ttysieve_reply_filter::{Class, Filter, Label, QueryKind, QueryScanner, ReplyFilter};
 use ttysieve_softwrap::Unwrapper;
 use ttysieve_testkit::Driver;
@@ -59,52 +88,25 @@ impl Cases {
         self.feed(filter, KEYS, |kind| (kind.number(), kind.name()));
     }
 
-    /// Both ends are drained, the program first.
-    fn expect(&mut self, hub: &mut Hub, viewers: &[u64], now: Duration) {
-        self.line(format!("expect 0 {}", word(hub.for_program())));
-        hub.sent_to_program(hub.for_program().len());
-        for &id in viewers {
-            let mut all = Vec::new();
-            while let bytes @ [_, ..] = hub.for_viewer(id).unwrap() {
-                all.extend(bytes);
-                hub.sent_to_viewer(id, bytes.len(), now).unwrap();
-            }
-            self.line(format!("expect {id} {}", word(&all)));
-        }
-    }
-
-    fn hub(&mut self) {
-        self.line("case two_viewers hub").line("set sizing largest").line("set cursor 3,4");
-        let (mut hub, mut now) = (Hub::new().with_sizing(Sizing::Largest), Duration::ZERO);
-        hub.answers_mut().set_cursor(3, 4);
-        let typist = hub.join(Access::ReadWrite, now);
-        hub.resize(typist, Size::new(100, 30), now).unwrap();
-        self.line(format!("join {typist} read_write")).line(format!("resize {typist} 100 30"));
-        self.line(format!("size {} {}", hub.size().cols, hub.size().rows));
-
-        let output = b"\x1b[?1049h\x1b[?2004hready\x07\x1b[c\x1b[6n\x1b[1m";
-        hub.output(output, now);
-        self.line(format!("output {}", word(output))).expect(&mut hub, &[typist], now);
-        let watcher = hub.join(Access::ReadOnly, now);
-        self.line(format!("join {watcher} read_only")).expect(&mut hub, &[watcher], now);
-        for (id, input) in [(typist, &b"a\x1b[?62;4c\x1b[Ab"[..]), (watcher, b"ignored")] {
-            hub.input(id, input, now).unwrap();
-            self.line(format!("type {id} {}", word(input)));
-        }
-        self.expect(&mut hub, &[typist, watcher], now);
-
-        now = hub.deadline().unwrap();
-        hub.expire(now);
-        self.line(format!("deadline {}", now.as_micros())).expect(&mut hub, &[], now);
-        for id in [typist, watcher] {
-            self.line(format!("leave {id} {}", word(&hub.leave(id, now).unwrap())));
-        }
+    fn keys(&mut self) {
+        self.line("case chords keys").line("set chord ctrl-a x 2000ms").line("set chord ctrl-b d");
+        let chord = |keys: &str| keys.parse::<Chord>().unwrap();
+        let keys = Keys::new().with_chord(chord("ctrl-a x")).with_chord(chord("ctrl-b d"));
+        let input =
+            b"l\x1b[1;5A\x1b[0n\x1b[98;5ud\x02y\x1b[97;1:3u\x01x\x1b[200~\x02d\x1b[201~\x1b";
+        self.feed(keys, input, |kind| match kind {
+            KeyKind::Other(kind) => (kind.number(), kind.name()),
+            KeyKind::Held => (KIND_HELD, kind.name()),
+            KeyKind::Chord => (KIND_CHORD, kind.name()),
+            _ => (KIND_KEY, kind.name()),
+        });
+        self.line("presses l,ctrl-up,1,ctrl-b,y,a^,0,esc,");
     }
 }
 
 fn cases() -> String {
     let mut cases = Cases(Vec::new());
-    cases.line("# Written by the Rust tests. README.md, beside it, gives the format.");
+    cases.line("# Written by shared/tests/suite/cases.rs, which gives the format.");
     let events = recording("codex/0.177.3/tools.jsonl");
     let mixed =
         [&b"plain \xff\n"[..], &recording("gemini/0.72.0/error-401.jsonl"), b"{\"ty"].concat();
@@ -125,16 +127,15 @@ fn cases() -> String {
     });
     cases.line("case wrapped unwrap").line("set cols 10");
     cases.feed(Unwrapper::new(10), WRAPPED, |kind| (kind.number(), kind.name()));
-    cases.hub();
+    cases.keys();
+    cases.screen();
+    cases.two_viewers();
+    cases.colors_and_events();
+    cases.dropped_link();
     cases.0.join("\n") + "\n"
 }
 
 #[test]
 fn the_file_of_cases_is_what_the_libraries_give() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../cases.txt");
-    if std::env::var_os("TTYSIEVE_UPDATE").is_some() {
-        std::fs::write(&path, cases()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == cases();
-    assert!(is_current, "bindings/cases.txt is stale: run this test with TTYSIEVE_UPDATE=1");
+    crate::assert_current("cases.txt", &cases());
 }
