@@ -1,6 +1,7 @@
 package ttysieve
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"os"
@@ -30,10 +31,21 @@ type player struct {
 	now               time.Duration
 	filter            *Filter
 	hub               *Hub
+	screen            *Screen
+	view              ScreenView
 	items             []Piece
+	presses           string
 }
 
 func (p *player) merge(piece Piece) {
+	switch {
+	case piece.IsRelease:
+		p.presses += piece.Key + "^,"
+	case piece.Kind == "key":
+		p.presses += piece.Key + ","
+	case piece.Kind == "chord":
+		p.presses += fmt.Sprint(piece.Chord, ",")
+	}
 	last := len(p.items) - 1
 	isSameRun := last >= 0 && piece.Part == Run && p.items[last].Part == Run && p.items[last].Kind == piece.Kind
 	var before Piece
@@ -53,26 +65,84 @@ func (p *player) feed(text string, take func([]byte) error) {
 	}
 }
 
+func (p *player) get(key string) []byte {
+	lines := map[string]func() ([]string, error){"rows": p.view.Rows, "scrollback": p.view.Scrollback, "lines": p.view.Lines}
+	switch key {
+	case "summary":
+		return must(p.filter.handle.get(key))
+	case "draw":
+		return must(p.view.Draw())
+	case "leave":
+		return must(p.view.Leave())
+	case "snapshot":
+		return must(p.view.Snapshot())
+	case "size_report":
+		return must(p.view.SizeReport())
+	case "title":
+		return []byte(must(p.view.Title()))
+	}
+	return []byte(strings.Join(append(must(lines[key]()), ""), "\n"))
+}
+
+// list writes values as the cases do.
+func list(values ...any) string {
+	var words []string
+	for _, value := range values {
+		switch it := value.(type) {
+		case []byte:
+			value = word(it)
+		case bool:
+			value = map[bool]int{true: 1}[it]
+		case *Found:
+			if value = "-"; it != nil {
+				value = list(it.Row, it.Col, []byte(it.Text), []byte(it.Line))
+			}
+		case Color:
+			if index, ok := it.Palette(); ok {
+				value = index
+			} else if rgb, ok := it.RGB(); ok {
+				value = "#" + word([]byte{rgb.R, rgb.G, rgb.B})
+			} else {
+				value = "-"
+			}
+		}
+		words = append(words, fmt.Sprint(value))
+	}
+	return strings.Join(words, ",")
+}
+
 func (p *player) play(w []string) string {
 	number := func(at int) int { return must(strconv.Atoi(w[at])) }
+	end := func() End {
+		if number(1) == 0 {
+			return Program
+		}
+		return End(number(1))
+	}
+	text := func(at int) string { return string(must(hex.DecodeString(w[at]))) }
+	ending := func(last string) string { return strings.Join(w[:len(w)-1], " ") + " " + last }
 	switch w[0] {
 	case "case":
 		if len(p.items) > 0 {
 			return "an item too many"
 		}
-		_, _, p.now = p.filter.Close(), p.hub.Close(), 0
+		_, _, p.now, p.presses = p.filter.Close(), p.hub.Close(), 0, ""
 		clock := WithClock(func() time.Duration { return p.now })
 		if p.filter, p.hub = nil, nil; w[2] == "hub" {
 			p.hub = must(NewHub(clock))
+			p.view = p.hub.Screen()
+		} else if w[2] == "screen" {
+			p.screen = must(NewScreen(80, 24))
+			p.view = p.screen.ScreenView
 		} else {
 			p.filter = must(newFilter(w[2], []Option{clock}))
 			p.filter.OnPiece(p.merge)
 		}
 	case "set":
-		if p.hub != nil {
-			must(0, p.hub.Set(w[1], w[2]))
+		if value := strings.Join(w[2:], " "); p.filter != nil {
+			must(0, p.filter.Set(w[1], value))
 		} else {
-			must(0, p.filter.Set(w[1], w[2]))
+			must(0, With(w[1], value)(p.view.handle))
 		}
 	case "note":
 		p.feed(w[1], p.filter.NoteOutput)
@@ -85,7 +155,46 @@ func (p *player) play(w []string) string {
 		part := []string{Run: "run", Whole: "whole", CutOff: "cut_off"}[item.Part]
 		return fmt.Sprint("item ", item.KindNumber, " ", item.Kind, " ", part, " ", word(item.Source), " ", word(item.Output))
 	case "get":
-		return "get " + w[1] + " " + word(must(p.filter.get(w[1])))
+		return "get " + w[1] + " " + word(p.get(w[1]))
+	case "presses":
+		return ending(p.presses)
+	case "paint":
+		p.feed(w[1], func(chunk []byte) error { return failure(p.screen.Write(chunk)) })
+	case "fit":
+		must(0, p.screen.Resize(number(1), number(2)))
+	case "state":
+		s := must(p.view.State())
+		return ending(list(s.Cols, s.Rows, s.CursorCol, s.CursorRow, s.IsCursorVisible, s.IsAlternate, must(p.view.HasMode(2004)), must(p.view.KeyboardFlags())))
+	case "cell":
+		c := must(p.view.Cells(number(1)))[number(2)]
+		return ending(list([]byte(c.Text), c.Col, c.Width, c.Foreground, c.Background, c.UnderlineColor,
+			c.Attributes, cmp.Or(c.Underline, "none"), c.Zone, []byte(c.Link)))
+	case "find":
+		return ending(list(must(p.view.Find(text(2), SearchFlags(number(1))))))
+	case "watch":
+		must(0, p.screen.Watch(text(2), SearchFlags(number(1))))
+	case "found":
+		return ending(list(must(p.screen.Found())))
+	case "events":
+		all := ""
+		for _, e := range must(p.hub.TakeEvents()) {
+			number := e.Chord + e.Percent + *cmp.Or(e.Status, new(int))
+			all += list(e.Kind, e.Viewer, number, []byte(e.State+e.Title), []byte(e.Text)) + ";"
+		}
+		return ending(all)
+	case "away":
+		must(0, p.hub.Away(end()))
+	case "resume":
+		must(0, p.hub.Resume(end(), uint64(number(2))))
+	case "pixels":
+		must(0, p.hub.ResizeWithPixels(end(), number(2), number(3), number(4), number(5)))
+		width, height, _ := p.hub.Pixels()
+		return fmt.Sprint(strings.Join(w[:4], " "), " ", width, height)
+	case "flow":
+		return ending(list(must(p.hub.Lag(end())), must(p.hub.Wants(Program))))
+	case "take":
+		cols, rows, _ := p.hub.SizeFor(end())
+		return strings.Join(append(w[:3], list(cols, rows), word(must(p.hub.TakeAtMost(end(), number(2))))), " ")
 	case "join":
 		access := map[string]Access{"read_write": ReadWrite, "read_only": ReadOnly}[w[2]]
 		return fmt.Sprint("join ", must(p.hub.Join(access)), " ", w[2])
@@ -98,7 +207,7 @@ func (p *player) play(w []string) string {
 	case "expect":
 		var all []byte
 		for more := []byte{0}; len(more) > 0; all = append(all, more...) {
-			more = must(p.hub.Take(End(number(1))))
+			more = must(p.hub.Take(end()))
 		}
 		return "expect " + w[1] + " " + word(all)
 	case "size":
@@ -118,16 +227,18 @@ func (p *player) play(w []string) string {
 }
 
 func TestSharedCasesInChunksOfEverySize(t *testing.T) {
-	lines := strings.Split(strings.TrimSpace(string(must(os.ReadFile("../cases.txt")))), "\n")[1:]
-	p := player{longest: 1}
-	for p.chunkLen = 1; p.chunkLen <= p.longest; p.chunkLen++ {
-		for _, line := range lines {
-			if got := p.play(strings.Fields(line)); got != line {
-				t.Fatalf("in chunks of %d:\n got %s\nwant %s", p.chunkLen, got, line)
+	cases := strings.Split(strings.TrimSpace(string(must(os.ReadFile("../cases.txt")))), "\ncase ")[1:]
+	if len(cases) < 10 {
+		t.Fatal("the cases are missing")
+	}
+	var p player
+	for _, text := range cases {
+		for p.chunkLen, p.longest = 1, 1; p.chunkLen <= p.longest; p.chunkLen++ {
+			for _, line := range strings.Split("case "+text, "\n") {
+				if got := p.play(strings.Fields(line)); got != line {
+					t.Fatalf("in chunks of %d:\n got %s\nwant %s", p.chunkLen, got, line)
+				}
 			}
 		}
-	}
-	if p.longest < 100 {
-		t.Fatal("the cases have no input")
 	}
 }

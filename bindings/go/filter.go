@@ -1,12 +1,10 @@
 package ttysieve
 
-// #include <stdlib.h>
 // #include "shim.h"
 import "C"
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 	"unsafe"
 )
@@ -38,6 +36,10 @@ func NewQueryScanner(options ...Option) (*Filter, error) { return newFilter("que
 func NewUnwrapper(cols int, options ...Option) (*Filter, error) {
 	return newFilter("unwrap", append([]Option{With("cols", cols)}, options...))
 }
+
+// NewKeys says which keys were pressed, in any keyboard protocol. With("chord", "ctrl-b d")
+// takes that chord out of the input, and [Filter.OnPiece] shows when it fires.
+func NewKeys(options ...Option) (*Filter, error) { return newFilter("keys", options) }
 
 func newFilter(name string, options []Option) (*Filter, error) {
 	h, err := open(name, options)
@@ -84,7 +86,7 @@ func (f *Filter) Reset() error {
 // Set changes a setting mid-stream, as [With] does at the start.
 func (f *Filter) Set(key string, value any) error { return f.inner().set(key, value) }
 
-// NoteOutput tells a reply filter of the queries in the program's output. Call it
+// NoteOutput tells a reply filter or keys of the queries in the program's output. Call it
 // before you forward the chunk, so that no answer can come first.
 func (f *Filter) NoteOutput(chunk []byte) error {
 	return f.inner().call(func(id C.ttysieve_handle, now C.uint64_t) C.ttysieve_status {
@@ -96,18 +98,24 @@ func (f *Filter) NoteOutput(chunk []byte) error {
 type Summary struct {
 	Dialect *string `json:"dialect"`
 	// Outcome is "success", "error" or "unfinished".
-	Outcome      string   `json:"outcome"`
-	FinalText    *string  `json:"final_text"`
-	ToolCalls    *uint64  `json:"tool_calls"`
-	ToolErrors   *uint64  `json:"tool_errors"`
-	InputTokens  *uint64  `json:"input_tokens"`
-	OutputTokens *uint64  `json:"output_tokens"`
-	CostUSD      *float64 `json:"cost_usd"`
+	Outcome   string  `json:"outcome"`
+	FinalText *string `json:"final_text"`
+	SessionID *string `json:"session_id"`
+	// Failure says why it failed, such as "auth" or "rate_limit".
+	Failure           *string  `json:"failure"`
+	FailureText       *string  `json:"failure_text"`
+	ToolCalls         *uint64  `json:"tool_calls"`
+	ToolErrors        *uint64  `json:"tool_errors"`
+	InputTokens       *uint64  `json:"input_tokens"`
+	TotalInputTokens  *uint64  `json:"total_input_tokens"`
+	CachedInputTokens *uint64  `json:"cached_input_tokens"`
+	OutputTokens      *uint64  `json:"output_tokens"`
+	CostUSD           *float64 `json:"cost_usd"`
 }
 
 // Summary gives peek's summary so far, or that of the stream which has just finished.
 func (f *Filter) Summary() (summary Summary, err error) {
-	text, err := f.get("summary")
+	text, err := f.inner().get("summary")
 	if err == nil {
 		err = json.Unmarshal(text, &summary)
 	}
@@ -115,22 +123,10 @@ func (f *Filter) Summary() (summary Summary, err error) {
 }
 
 // Unfinished gives an unwrapper's lines that may still change, such as a prompt.
-func (f *Filter) Unfinished() ([]string, error) {
-	text, err := f.get("unfinished")
-	lines := strings.Split(string(text), "\n")
-	return lines[:len(lines)-1], err
-}
+func (f *Filter) Unfinished() ([]string, error) { return f.inner().lines("unfinished") }
 
 // Close frees the filter. One that is dropped is freed when it is collected.
 func (f *Filter) Close() error { return f.inner().close() }
-
-func (f *Filter) get(key string) ([]byte, error) {
-	name := C.CString(key)
-	defer C.free(unsafe.Pointer(name))
-	return f.inner().fetch(func(id C.ttysieve_handle, _ C.uint64_t, value *C.ttysieve_bytes) C.ttysieve_status {
-		return C.ttysieve_get(id, name, value)
-	})
-}
 
 func (f *Filter) step(which C.int, chunk []byte) (output []byte, err error) {
 	err = f.inner().call(func(id C.ttysieve_handle, now C.uint64_t) C.ttysieve_status {
@@ -160,11 +156,17 @@ func own(span C.span, chunk []byte, buffer *[]byte) []byte {
 
 func (f *Filter) label(id C.ttysieve_handle, pieces []C.ttysieve_piece, source, output []byte) {
 	f.pieces = f.pieces[:0]
-	for _, piece := range pieces {
+	for at, piece := range pieces {
 		if f.names[piece.kind] == "" {
 			var name C.ttysieve_bytes
 			C.ttysieve_kind_name(id, piece.kind, &name)
-			f.names[piece.kind] = string(view(name.data, name.len))
+			f.names[piece.kind] = textOf(name)
+		}
+		key := ""
+		if piece.kind == C.TTYSIEVE_KIND_KEY {
+			var name C.ttysieve_bytes
+			C.ttysieve_key_name(id, C.size_t(at), &name)
+			key = textOf(name)
 		}
 		f.pieces = append(f.pieces, Piece{
 			Kind:         f.names[piece.kind],
@@ -175,6 +177,9 @@ func (f *Filter) label(id C.ttysieve_handle, pieces []C.ttysieve_piece, source, 
 			FromPerson:   piece.flags&C.TTYSIEVE_FROM_PERSON != 0,
 			IsReply:      piece.flags&C.TTYSIEVE_IS_REPLY != 0,
 			AnswersQuery: piece.flags&C.TTYSIEVE_ANSWERS_QUERY != 0,
+			Key:          key,
+			IsRelease:    piece.flags&C.TTYSIEVE_IS_RELEASE != 0,
+			Chord:        int(piece.flags >> C.TTYSIEVE_CHORD_SHIFT),
 		})
 		source, output = source[piece.source_len:], output[piece.output_len:]
 	}

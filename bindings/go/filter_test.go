@@ -2,6 +2,7 @@ package ttysieve
 
 import (
 	"errors"
+	"image/color"
 	"io"
 	"os"
 	"reflect"
@@ -34,10 +35,36 @@ func TestMisuseIsAnError(t *testing.T) {
 		{must(NewPeek()).NoteOutput(nil), ErrWrongFilter},
 		{failure(hub.Leave(7)), ErrUnknownViewer},
 		{hub.Resize(1, 1<<16, 1), ErrBadValue},
+		{hub.Resize(1, -1, 1), ErrBadValue},
+		{hub.Feed(map[string]End{}["missed"], []byte("secret")), ErrUnknownViewer},
+		{failure(hub.Take(0)), ErrUnknownViewer},
+		{failure(hub.Leave(Program)), ErrUnknownViewer},
+		{failure(NewHub(With("history_len", time.Second))), ErrBadValue},
+		{failure(NewUnwrapper(80, With("cols", time.Second))), ErrBadValue},
+		{failure(NewKeys(With("chord", "a\x00b"))), ErrBadValue},
+		{failure(NewScreen(0, 0)), ErrBadValue},
+		{failure(hub.Screen().Find("(", Regex)), ErrBadValue},
+		{failure(must(NewHub(With("history_len", 9))).Screen().Rows()), ErrNoScreen},
+		{failure(new(Screen).State()), ErrClosed},
 	} {
 		if !errors.Is(pair[0], pair[1]) {
 			t.Errorf("row %d: got %v, want %v", at, pair[0], pair[1])
 		}
+	}
+}
+
+func TestSettingsTakeGoValuesAndAnErrorSaysWhatFits(t *testing.T) {
+	hub := must(NewHub(With("foreground", color.White), With("chord", []string{"a", "b"})))
+	must(0, hub.Feed(Program, []byte("\x1b]10;?\a")))
+	must(0, hub.Feed(must(hub.Join(ReadWrite)), []byte("b")))
+	if got := string(must(hub.Take(Program))); got != "\x1b]10;rgb:ffff/ffff/ffff\a" {
+		t.Errorf("got %q", got)
+	}
+	if events := must(hub.TakeEvents()); events[len(events)-1].Chord != 1 {
+		t.Errorf("got %+v", events)
+	}
+	if err := failure(NewPeek(With("verbosity", "loud"))); !strings.Contains(err.Error(), "quiet") {
+		t.Errorf("got %v", err)
 	}
 }
 

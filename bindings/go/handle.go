@@ -1,18 +1,18 @@
 // Package ttysieve filters terminal byte streams, exactly at every split.
 //
 // A [Filter] renders an agent's events, tells a terminal's replies from typing, takes
-// queries out of output, or joins wrapped rows. [NewReader] and [NewWriter] fit one
-// into a copy loop. A [Hub] shares one program among many viewers.
+// queries out of output, joins wrapped rows, or finds keys. [NewReader] and [NewWriter]
+// fit one into a copy loop. A [Screen] is what a terminal would show, and a [Hub] shares
+// one program among many viewers.
 package ttysieve
 
 // #cgo pkg-config: ttysieve
-// #include <stdlib.h>
 // #include <ttysieve.h>
 import "C"
 
 import (
-	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -32,6 +32,7 @@ const (
 	ErrUnknownViewer Error = C.TTYSIEVE_UNKNOWN_VIEWER
 	ErrInputFull     Error = C.TTYSIEVE_INPUT_FULL
 	ErrInternal      Error = C.TTYSIEVE_INTERNAL_ERROR
+	ErrNoScreen      Error = C.TTYSIEVE_NO_SCREEN
 )
 
 func (e Error) Error() string {
@@ -45,27 +46,7 @@ func check(status C.ttysieve_status) error {
 	return Error(status)
 }
 
-// An Option sets up a new [Filter] or [Hub].
-type Option func(*handle) error
-
-// With makes a setting, such as With("json", true). The value is a bool, a number,
-// a string, or a [time.Duration] for a setting in milliseconds.
-func With(key string, value any) Option {
-	return func(h *handle) error { return h.set(key, value) }
-}
-
-// WithClock replaces the real clock, as a test may. It must never go back.
-func WithClock(now func() time.Duration) Option {
-	return func(h *handle) error {
-		if now == nil {
-			return ErrBadValue
-		}
-		h.clock = now
-		return nil
-	}
-}
-
-// A handle is what a filter and a hub share. The zero one is closed.
+// A handle is what a filter, a screen and a hub share. The zero one is closed.
 type handle struct {
 	// Held for each call, and until what the call lent has been copied.
 	mutex sync.Mutex
@@ -74,10 +55,9 @@ type handle struct {
 }
 
 func open(name string, options []Option) (*handle, error) {
-	start, text := time.Now(), C.CString(name)
-	defer C.free(unsafe.Pointer(text))
+	start := time.Now()
 	var id C.ttysieve_handle
-	if err := check(C.ttysieve_open(text, &id)); err != nil {
+	if err := check(C.ttysieve_open(cString(name), &id)); err != nil {
 		return nil, err
 	}
 	h := &handle{id: id, clock: func() time.Duration { return time.Since(start) }}
@@ -116,20 +96,16 @@ func (h *handle) fetch(do func(C.ttysieve_handle, C.uint64_t, *C.ttysieve_bytes)
 	return copied, err
 }
 
-func (h *handle) set(key string, value any) error {
-	if wait, ok := value.(time.Duration); ok {
-		value = wait.Milliseconds()
-	}
-	name, text := C.CString(key), C.CString(fmt.Sprint(value))
-	defer C.free(unsafe.Pointer(name))
-	defer C.free(unsafe.Pointer(text))
-	err := h.call(func(id C.ttysieve_handle, _ C.uint64_t) C.ttysieve_status {
-		return C.ttysieve_set(id, name, text)
+func (h *handle) get(key string) ([]byte, error) {
+	return h.fetch(func(id C.ttysieve_handle, _ C.uint64_t, value *C.ttysieve_bytes) C.ttysieve_status {
+		return C.ttysieve_get(id, cString(key), value)
 	})
-	if err != nil {
-		return fmt.Errorf("%w: %q set to %q", err, key, fmt.Sprint(value))
-	}
-	return nil
+}
+
+func (h *handle) lines(key string) ([]string, error) {
+	text, err := h.get(key)
+	lines := strings.Split(string(text), "\n")
+	return lines[:len(lines)-1], err
 }
 
 func (h *handle) timeout() (wait time.Duration, ok bool) {
@@ -157,6 +133,13 @@ func (h *handle) close() error {
 func first(chunk []byte) *C.uint8_t {
 	return (*C.uint8_t)(unsafe.SliceData(chunk))
 }
+
+// cString is in Go's memory, since the library keeps no argument.
+func cString(text string) *C.char {
+	return (*C.char)(unsafe.Pointer(unsafe.StringData(text + "\x00")))
+}
+
+func textOf(lent C.ttysieve_bytes) string { return string(view(lent.data, lent.len)) }
 
 func view(data *C.uint8_t, length C.size_t) []byte {
 	return unsafe.Slice((*byte)(data), length)

@@ -17,6 +17,13 @@ type Piece struct {
 	IsReply bool
 	// AnswersQuery says that it answers a query given to [Filter.NoteOutput].
 	AnswersQuery bool
+	// Key names a piece of the kind "key", such as "ctrl-b". The kind "held" is a
+	// key that may be part of a chord, and comes again if it is not.
+	Key string
+	// IsRelease says that this key came up. Only kitty's keyboard protocol tells.
+	IsRelease bool
+	// Chord says which chord a piece of the kind "chord" is, counted from 0.
+	Chord int
 }
 
 // Part says whether a piece is a whole thing, or which fragment of one it is.

@@ -4,7 +4,7 @@ go 1.22
 
 require (
 	github.com/creack/pty v1.1.18
-	golang.org/x/term v0.3.0
+	github.com/hinshun/vt10x v0.0.0-20220301184237-5011da428d02
 	ttysieve v0.0.0
 )
 
