@@ -1,84 +1,139 @@
-"""Usage: relay.py COMMAND [ARGUMENT]...
+"""Usage: relay.py SOCKET COMMAND [ARGUMENT]...
 
-Runs a command on a PTY and renders its agent events. It forwards all input, and at
-the end says how much of that a person typed.
+Runs a command on a PTY, and shares it with all who connect to a Unix socket, as with
+`socat -,rawer UNIX:SOCKET`. A late viewer sees what an early one sees. Ctrl-B d detaches.
 """
 
-import asyncio
 import contextlib
+import fcntl
 import os
 import pty
+import signal
+import socket
+import struct
 import sys
 import termios
-import tty
+import threading
+import time
+from collections.abc import Callable
 
-from ttysieve import Peek, Piece, ReplyFilter, filtered
+from ttysieve import Hub
 
-
-class Tap(asyncio.StreamReader):
-    """Shows the program's output to a reply filter as it arrives."""
-
-    def __init__(self, replies: ReplyFilter) -> None:
-        super().__init__()
-        self.replies = replies
-
-    def feed_data(self, data: bytes) -> None:  # type: ignore[override]
-        self.replies.note_output(data)
-        super().feed_data(data)
+CHUNK_LEN = 16 * 1024
+STALL_SECONDS = 5
 
 
-def follow(fd: int, reader: asyncio.StreamReader) -> asyncio.StreamReader:
-    """Fills `reader` from `fd`, which stays blocking because we write to it too."""
-    loop = asyncio.get_running_loop()
+def start(job: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=job, args=arguments, daemon=True).start()
 
-    def read() -> None:
+
+class Relay:
+    """Each end has a thread that reads and one that writes. They take turns at the hub."""
+
+    def __init__(self, terminal: int) -> None:
+        self.terminal, self.hub, self.turn = terminal, Hub(chord="ctrl-b d"), threading.Condition()
+        self.ends, self.leaving, self.viewer_count = {Hub.PROGRAM}, set[int | None](), 0
+        with self.turn:
+            self.settle()
+
+    def settle(self) -> None:
+        """Acts on a change in the hub, and wakes the other threads."""
+        self.leaving.update(it.viewer for it in self.hub.take_events() if it.kind == "chord")
+        cols, rows = self.hub.size
+        size = struct.pack("4H", rows, cols, *self.hub.pixels)
+        fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, size)
+        self.turn.notify_all()
+
+    def read(self, end: int, receive: Callable[[int], bytes]) -> None:
         # A closed PTY reads as an error.
         with contextlib.suppress(OSError):
-            if chunk := os.read(fd, 1 << 16):
-                return reader.feed_data(chunk)
-        loop.remove_reader(fd)
-        reader.feed_eof()
+            while chunk := receive(CHUNK_LEN):
+                with self.turn:
+                    self.turn.wait_for(lambda: end not in self.ends or self.hub.wants(end))
+                    if end not in self.ends:
+                        return
+                    self.hub.feed(end, chunk)
+                    self.settle()
+        with self.turn:
+            self.leaving.add(end)
+            self.turn.notify_all()
 
-    loop.add_reader(fd, read)
-    return reader
+    def write(self, end: int, send: Callable[[bytes], object]) -> None:
+        """Returns when this end leaves, or the program has ended and all is sent."""
+        with contextlib.suppress(OSError):
+            while True:
+                with self.turn:
+                    while not (data := self.hub.take(end, limit=CHUNK_LEN)):
+                        if self.leaving & {end, Hub.PROGRAM}:
+                            return
+                        self.turn.wait()
+                    self.turn.notify_all()
+                send(data)
+                if end in self.leaving:
+                    return
+
+    def serve(self, link: socket.socket) -> None:
+        with self.turn:
+            viewer = self.hub.join()
+            self.ends.add(viewer)
+            self.viewer_count += 1
+        start(self.read, viewer, link.recv)
+        self.write(viewer, link.sendall)
+        with self.turn:
+            self.ends.remove(viewer)
+            last = self.hub.leave(viewer)
+            self.settle()
+        with link, contextlib.suppress(OSError):
+            link.sendall(last)
+            link.shutdown(socket.SHUT_RDWR)
+        with self.turn:
+            self.viewer_count -= 1
+            self.turn.notify_all()
+
+    def accept(self, listener: socket.socket) -> None:
+        while True:
+            start(self.serve, listener.accept()[0])
+
+    def type(self, data: bytes) -> None:
+        while data:
+            data = data[os.write(self.terminal, data) :]
+
+    def run(self, listener: socket.socket) -> None:
+        start(self.accept, listener)
+        start(self.read, Hub.PROGRAM, lambda size: os.read(self.terminal, size))
+        start(self.write, Hub.PROGRAM, self.type)
+        with self.turn:
+            while Hub.PROGRAM not in self.leaving:
+                deadline = self.hub.deadline
+                if deadline is not None and deadline <= time.monotonic():
+                    self.hub.expire()
+                    self.settle()
+                else:
+                    self.turn.wait(deadline and deadline - time.monotonic())
+            # The last output goes on for as long as some viewer takes it.
+            while self.viewer_count and self.turn.wait(STALL_SECONDS):
+                pass
 
 
-def write(fd: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(fd, data) :]
-
-
-async def relay(terminal: int) -> int:
-    replies, typed = ReplyFilter(forward_replies=True), 0
-
-    async def forward_input() -> None:
-        nonlocal typed
-        pieces: list[Piece] = []
-        async for data in filtered(follow(0, asyncio.StreamReader()), replies, pieces=pieces):
-            typed += sum(len(piece.source) for piece in pieces if piece.from_person)
-            pieces.clear()
-            await asyncio.to_thread(write, terminal, data)
-
-    keys = asyncio.create_task(forward_input())
-    async for data in filtered(follow(terminal, Tap(replies)), Peek()):
-        write(1, data)
-    keys.cancel()
-    return typed
-
-
-def main() -> int:
-    saved = termios.tcgetattr(0)
-    child, terminal = pty.fork()
-    if child == 0:
-        os.execvp(sys.argv[1], sys.argv[1:])
-    tty.setraw(0)
-    try:
-        typed = asyncio.run(relay(terminal))
-    finally:
-        termios.tcsetattr(0, termios.TCSANOW, saved)
-    print(f"\n{typed} bytes were typed")
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+def main(path: str, *command: str) -> int:
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(path)
+        try:
+            os.chmod(path, 0o600)
+            listener.listen()
+            child, terminal = pty.fork()
+            if child == 0:
+                # Python ignores SIGPIPE, and the command would inherit that.
+                signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+                os.execvp("env", ["env", "--", *command])
+            for ending in signal.SIGTERM, signal.SIGHUP:
+                signal.signal(ending, lambda number, _: sys.exit(128 + number))
+            Relay(terminal).run(listener)
+        finally:
+            os.unlink(path)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return status if status >= 0 else 128 - status
 
 
 if __name__ == "__main__":
-    sys.exit(main() if len(sys.argv) > 1 else __doc__)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) > 2 else __doc__)

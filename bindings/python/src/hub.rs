@@ -1,5 +1,8 @@
 //! The hub.
 
+use std::time::Duration;
+
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use ttysieve_bindings::{Access, PROGRAM, Size, Step};
@@ -7,12 +10,23 @@ use ttysieve_bindings::{Access, PROGRAM, Size, Step};
 use crate::Handle;
 use crate::convert::{bytes, refusal, time, work};
 
-/// Shares one program among viewers that come and go. It does no I/O: feed it what
-/// you read, and write what it gives.
-#[pyclass(extends = Handle, module = "ttysieve")]
+/// A hub. `ttysieve/_hub.py` adds its settings, screen and events.
+#[pyclass(extends = Handle, subclass, module = "ttysieve._native")]
 pub(crate) struct Hub;
 
 type This<'py> = PyRefMut<'py, Hub>;
+
+fn hub<'a>(this: &'a mut This<'_>) -> PyResult<&'a mut ttysieve_bindings::Hub> {
+    this.as_super().sieve()?.hub().map_err(refusal)
+}
+
+fn hub_at<'a>(
+    this: &'a mut This<'_>,
+    now: Option<f64>,
+) -> PyResult<(&'a mut ttysieve_bindings::Hub, Duration)> {
+    let now = time(this.py(), now)?;
+    Ok((this.as_super().sieve()?.hub_at(now).map_err(refusal)?, now))
+}
 
 #[pymethods]
 impl Hub {
@@ -21,17 +35,16 @@ impl Hub {
     const PROGRAM: u64 = PROGRAM;
 
     #[new]
-    #[pyo3(signature = (**settings))]
-    fn new(settings: Option<&Bound<'_, PyDict>>) -> PyResult<PyClassInitializer<Self>> {
+    fn new(settings: &Bound<'_, PyDict>) -> PyResult<PyClassInitializer<Self>> {
         Ok(PyClassInitializer::from(Handle::open("hub", settings)?).add_subclass(Self))
     }
 
-    /// Adds a viewer, and returns its id. Its first bytes are the history.
+    /// Adds a viewer, and returns its id. Its first bytes draw the screen, so resize it first.
     #[pyo3(signature = (now = None, *, read_only = false))]
     fn join(mut this: This<'_>, now: Option<f64>, read_only: bool) -> PyResult<u64> {
-        let now = time(this.py(), now)?;
+        let (hub, now) = hub_at(&mut this, now)?;
         let access = if read_only { Access::ReadOnly } else { Access::ReadWrite };
-        Ok(this.as_super().sieve()?.hub_at(now).map_err(refusal)?.join(access, now))
+        Ok(hub.join(access, now))
     }
 
     /// Removes a viewer, and returns its last bytes, which put its terminal back.
@@ -55,35 +68,79 @@ impl Hub {
         work(py, chunk.len(), || sieve.feed(end, chunk, now)).map_err(refusal)
     }
 
-    /// Returns the next bytes to write to a viewer or the program, and counts them as
-    /// sent. Call it when that end can be written to, and until it gives none.
-    #[pyo3(signature = (end, now = None))]
-    fn take<'py>(mut this: This<'py>, end: u64, now: Option<f64>) -> PyResult<Bound<'py, PyBytes>> {
+    /// Returns what is due to a viewer or the program, up to `limit` bytes, and counts it as
+    /// sent. With `fitted_viewers` it also stops where `size_for` changes.
+    #[pyo3(signature = (end, now = None, *, limit = None))]
+    fn take<'py>(
+        mut this: This<'py>,
+        end: u64,
+        now: Option<f64>,
+        limit: Option<usize>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
         let py = this.py();
         let (sieve, now) = (this.as_super().sieve()?, time(py, now)?);
-        let taken = PyBytes::new(py, sieve.pending(end).map_err(refusal)?);
-        sieve.sent(end, taken.as_bytes().len(), now).map_err(refusal)?;
-        Ok(taken)
+        Ok(PyBytes::new(py, sieve.take(end, limit.unwrap_or(usize::MAX), now).map_err(refusal)?))
     }
 
-    /// Sets a viewer's size.
-    #[pyo3(signature = (viewer, cols, rows, now = None))]
+    /// Whether to go on reading from a viewer or the program. This holds the program to the
+    /// pace of the quickest viewer that may type.
+    fn wants(mut this: This<'_>, end: u64) -> PyResult<bool> {
+        this.as_super().sieve()?.wants(end).map_err(refusal)
+    }
+
+    /// How many bytes of output a viewer is behind.
+    fn lag(mut this: This<'_>, viewer: u64) -> PyResult<u64> {
+        hub(&mut this)?.lag(viewer).map_err(refusal)
+    }
+
+    /// Notes that a viewer's link has dropped. It keeps its id, holds up no one and has no say.
+    #[pyo3(signature = (viewer, now = None))]
+    fn away(mut this: This<'_>, viewer: u64, now: Option<f64>) -> PyResult<()> {
+        let (hub, now) = hub_at(&mut this, now)?;
+        hub.away(viewer, now).map_err(refusal)
+    }
+
+    /// Goes on with a viewer whose terminal has `received` bytes since it joined.
+    #[pyo3(signature = (viewer, received, now = None))]
+    fn resume(mut this: This<'_>, viewer: u64, received: u64, now: Option<f64>) -> PyResult<()> {
+        let (hub, now) = hub_at(&mut this, now)?;
+        hub.resume(viewer, received, now).map_err(|error| PyValueError::new_err(error.to_string()))
+    }
+
+    /// Sets a viewer's size, and its window's width and height if you know them.
+    #[pyo3(signature = (viewer, cols, rows, now = None, *, pixels = None))]
     fn resize(
         mut this: This<'_>,
         viewer: u64,
         cols: u16,
         rows: u16,
         now: Option<f64>,
+        pixels: Option<[u16; 2]>,
     ) -> PyResult<()> {
-        let now = time(this.py(), now)?;
-        let hub = this.as_super().sieve()?.hub_at(now).map_err(refusal)?;
-        hub.resize(viewer, Size::new(cols, rows), now).map_err(refusal)
+        let ((hub, now), size) = (hub_at(&mut this, now)?, Size::new(cols, rows));
+        match pixels {
+            Some(pixels) => hub.resize_with_pixels(viewer, size, pixels.into(), now),
+            None => hub.resize(viewer, size, now),
+        }
+        .map_err(refusal)
     }
 
     /// The columns and rows that the program's terminal should have.
     #[getter]
     fn size(mut this: This<'_>) -> PyResult<(u16, u16)> {
-        let size = this.as_super().sieve()?.hub().map_err(refusal)?.size();
+        let size = hub(&mut this)?.size();
+        Ok((size.cols, size.rows))
+    }
+
+    /// Its width and height in pixels, or zeros if no viewer has told.
+    #[getter]
+    fn pixels(mut this: This<'_>) -> PyResult<(u16, u16)> {
+        Ok(hub(&mut this)?.pixels())
+    }
+
+    /// The size that a viewer's next bytes are for. With `fitted_viewers`, send it before them.
+    fn size_for(mut this: This<'_>, viewer: u64) -> PyResult<(u16, u16)> {
+        let size = hub(&mut this)?.size_for(viewer).map_err(refusal)?;
         Ok((size.cols, size.rows))
     }
 

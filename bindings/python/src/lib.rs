@@ -1,26 +1,29 @@
 //! The native part of the Python package. `ttysieve/_native.pyi` describes it.
 
 mod convert;
+mod events;
 mod hub;
+mod screen;
+mod settings;
 mod stream;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict};
+use pyo3::types::PyDict;
 use ttysieve_bindings::Sieve;
 
 use convert::refusal;
 
-/// What a filter and a hub share.
+/// What a filter, a screen and a hub share.
 #[pyclass(subclass, module = "ttysieve._native")]
 struct Handle {
     sieve: Option<Sieve>,
 }
 
 impl Handle {
-    fn open(name: &str, settings: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+    fn open(name: &str, settings: &Bound<'_, PyDict>) -> PyResult<Self> {
         let mut handle = Self { sieve: Some(Sieve::open(name).map_err(refusal)?) };
-        handle.set(settings)?;
+        handle._set(settings)?;
         Ok(handle)
     }
 
@@ -31,18 +34,32 @@ impl Handle {
 
 #[pymethods]
 impl Handle {
-    /// Changes settings mid-stream.
-    #[pyo3(signature = (**settings))]
-    fn set(&mut self, settings: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
-        for (key, value) in settings.into_iter().flatten() {
-            let mut text = value.str()?.to_string();
-            if value.is_instance_of::<PyBool>() {
-                text.make_ascii_lowercase();
-            }
-            let outcome = self.sieve()?.set(&key.to_string(), &text);
-            outcome.map_err(|error| PyValueError::new_err(format!("{key}={value:?}: {error}")))?;
-        }
-        Ok(())
+    fn _set(&mut self, settings: &Bound<'_, PyDict>) -> PyResult<()> {
+        let sieve = self.sieve()?;
+        settings
+            .iter()
+            .try_for_each(|(key, value)| settings::apply(sieve, &key.to_string(), &value))
+    }
+
+    fn _get(&mut self, key: &str) -> PyResult<&[u8]> {
+        self.sieve()?.get(key).map_err(refusal)
+    }
+
+    fn _lines(&mut self, key: &str) -> PyResult<Vec<String>> {
+        Ok(String::from_utf8_lossy(self._get(key)?)
+            .split_terminator('\n')
+            .map(Into::into)
+            .collect())
+    }
+
+    fn _number(&mut self, key: &str) -> PyResult<i64> {
+        self.sieve()?.number(key).map_err(refusal)
+    }
+
+    fn _find(&mut self, pattern: &str, flags: u32) -> PyResult<screen::Place> {
+        let sieve = self.sieve()?;
+        let found = sieve.find(pattern, flags).map(screen::place);
+        found.map_err(|error| screen::bad_pattern(sieve, error))
     }
 
     /// The time at which `expire` next has work, or None.
@@ -68,9 +85,13 @@ impl Handle {
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
     use super::{
         Handle,
         hub::Hub,
+        screen::Painter,
         stream::{Piece, Stream},
     };
 }

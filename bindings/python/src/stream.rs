@@ -1,18 +1,13 @@
 //! A filter, and its pieces.
 
-use bstr::ByteSlice;
-use jiter::{PythonParse, StringCacheMode};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList};
-use ttysieve_bindings::{ANSWERS_QUERY, FROM_PERSON, IS_REPLY, PARTS, Step};
+use ttysieve_bindings::{
+    ANSWERS_QUERY, CHORD_SHIFT, FROM_PERSON, IS_RELEASE, IS_REPLY, KIND_CHORD, PARTS, Step,
+};
 
 use crate::Handle;
 use crate::convert::{bytes, refusal, time, work};
-
-/// A line that is no event may never end, so past this length it is given in parts.
-const MAX_PASSED_LEN: usize = 1 << 20;
-const PASSED_START: &[u8] = br#"{"event":"passed","text":""#;
 
 /// A labelled stretch of a stream.
 #[pyclass(frozen, get_all, module = "ttysieve")]
@@ -25,6 +20,9 @@ pub(crate) struct Piece {
     from_person: bool,
     is_reply: bool,
     answers_query: bool,
+    key: Option<String>,
+    is_release: bool,
+    chord: Option<u32>,
 }
 
 #[pymethods]
@@ -38,35 +36,10 @@ impl Piece {
 #[pyclass(extends = Handle, subclass, generic, module = "ttysieve._native")]
 pub(crate) struct Stream {
     is_parsed: bool,
-    /// The start of a JSON line, since a line that passes is written as it arrives.
-    half_line: Vec<u8>,
 }
 
 type Pieces<'a, 'py> = Option<&'a Bound<'py, PyList>>;
 type Output<'py> = PyResult<Bound<'py, PyAny>>;
-
-impl Stream {
-    fn parse_lines<'py>(&mut self, py: Python<'py>, mut lines: Vec<u8>) -> Output<'py> {
-        let whole = lines.rfind_byte(b'\n').map_or(0, |last| last + 1);
-        let rest = lines.split_off(whole);
-        if whole > 0 {
-            lines.splice(..0, self.half_line.drain(..));
-        }
-        self.half_line.extend(rest);
-        if self.half_line.len() > MAX_PASSED_LEN {
-            lines.extend(std::mem::replace(&mut self.half_line, PASSED_START.into()));
-            lines.extend(b"\"}");
-        }
-        let parser = PythonParse { cache_mode: StringCacheMode::All, ..PythonParse::default() };
-        let objects = PyList::empty(py);
-        for line in lines.lines() {
-            let object = parser.python_parse(py, line);
-            objects
-                .append(object.map_err(|error| PyValueError::new_err(error.description(line)))?)?;
-        }
-        Ok(objects.into_any())
-    }
-}
 
 fn step<'py>(
     mut this: PyRefMut<'py, Stream>,
@@ -79,7 +52,7 @@ fn step<'py>(
     let names = sieve.kind_names();
     let batch = work(py, input.len(), || sieve.step(step, is_labelled)).map_err(refusal)?;
     if let Some(list) = pieces {
-        for (piece, source, output) in batch.split() {
+        for (index, (piece, source, output)) in batch.split().enumerate() {
             list.append(Piece {
                 kind: names(piece.kind).unwrap_or_default(),
                 kind_number: piece.kind,
@@ -89,12 +62,14 @@ fn step<'py>(
                 from_person: piece.flags & FROM_PERSON != 0,
                 is_reply: piece.flags & IS_REPLY != 0,
                 answers_query: piece.flags & ANSWERS_QUERY != 0,
+                key: batch.key_name(index).map(Into::into),
+                is_release: piece.flags & IS_RELEASE != 0,
+                chord: (piece.kind == KIND_CHORD).then_some(piece.flags >> CHORD_SHIFT),
             })?;
         }
     }
     if is_parsed {
-        let output = batch.output.to_vec();
-        return this.parse_lines(py, output);
+        return crate::events::parse_lines(py, batch.output);
     }
     let unchanged = chunk.filter(|_| std::ptr::eq(input, batch.output)).cloned();
     Ok(unchanged.unwrap_or_else(|| PyBytes::new(py, batch.output)).into_any())
@@ -108,8 +83,8 @@ impl Stream {
         is_parsed: bool,
         settings: &Bound<'_, PyDict>,
     ) -> PyResult<PyClassInitializer<Self>> {
-        let handle = PyClassInitializer::from(Handle::open(name, Some(settings))?);
-        Ok(handle.add_subclass(Self { is_parsed, half_line: Vec::new() }))
+        let handle = PyClassInitializer::from(Handle::open(name, settings)?);
+        Ok(handle.add_subclass(Self { is_parsed }))
     }
 
     /// Filters a chunk, and appends its pieces to `pieces` if that is given.
@@ -154,9 +129,5 @@ impl Stream {
         let (py, chunk) = (chunk.py(), bytes(chunk)?);
         let (sieve, chunk, now) = (this.as_super().sieve()?, chunk.as_bytes(), time(py, now)?);
         work(py, chunk.len(), || sieve.note_output(chunk, now)).map_err(refusal)
-    }
-
-    fn _get(mut this: PyRefMut<'_, Self>, key: &str) -> PyResult<Vec<u8>> {
-        Ok(this.as_super().sieve()?.get(key).map_err(refusal)?.to_vec())
     }
 }

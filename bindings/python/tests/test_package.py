@@ -1,5 +1,7 @@
 import array
 import asyncio
+import importlib.metadata
+import re
 import resource
 import subprocess
 import sys
@@ -9,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from ttysieve import Events, Hub, Peek, ReplyFilter, Unwrapper, filtered
+import ttysieve
+from ttysieve import Events, Hub, Keys, Peek, QueryScanner, ReplyFilter, Screen, Unwrapper, filtered
 
 HERE = Path(__file__).parent
 FIXTURES = HERE / "../../../fixtures"
@@ -27,12 +30,48 @@ def test_a_chunk_that_passes_is_not_copied():
     assert Peek().feed(chunk) is chunk
 
 
-def test_a_line_that_never_ends_is_given_in_parts():
-    events, chunk = Events(), '港"\x1b[m\\' * 10_000
-    parts = [part for _ in range(30) for part in events.feed(chunk.encode())]
-    assert len(parts) > 1
-    parts += events.finish()
-    assert "".join(part.get("text", "") for part in parts) == chunk * 30
+@pytest.mark.parametrize("odd", ["9" * 5000, '"\\ud800"'])
+def test_an_event_that_python_refuses_does_not_lose_its_batch(odd):
+    call = '{"type":"tool_use","id":"1","name":"Bash","input":{"n":ODD}}'
+    line = '{"type":"assistant","message":{"content":[CALL]}}\n'.replace("CALL", call)
+    lines = "".join(line.replace("ODD", value) for value in ["1", odd, "2"])
+    calls = [it for it in Events().feed(lines.encode()) if it["event"] == "tool_call"]
+    assert [it["name"] for it in calls] == ["Bash"] * 3
+    assert [calls[0]["input"], calls[2]["input"]] == [{"n": 1}, {"n": 2}]
+    assert odd.startswith('"') or calls[1]["input"] == f'{{"n":{odd}}}'
+
+
+def test_settings_take_lists_and_tuples():
+    assert ReplyFilter(ignore=["focus_in", "focus_out"]).feed(b"\x1b[I\x1b[O") == b"\x1b[I\x1b[O"
+    hub = Hub(sizing=(120, 40), cursor=[3, 4], palette={1: (1, 2, 3)}, answers={"status": b"ok"})
+    hub.feed(Hub.PROGRAM, b"\x1b[6n\x1b[5n\x1b]4;1;?\x07")
+    assert hub.size == (120, 40)
+    assert hub.take(Hub.PROGRAM) == b"\x1b[3;4Rok\x1b]4;1;rgb:0101/0202/0303\x07"
+
+
+@pytest.mark.parametrize("kind", [Peek, ReplyFilter, QueryScanner, Keys, Screen, Hub, Unwrapper])
+def test_every_setting_has_a_type(kind):
+    with pytest.raises(ValueError, match="the settings are") as refusal:
+        kind(80, wrong=1) if kind is Unwrapper else kind(wrong=1)
+    names = set(str(refusal.value).split("are ")[-1].split(", ")) - {"cols", "size"}
+    typed = getattr(ttysieve._settings, f"{kind.__name__}Settings").__annotations__
+    assert names == typed.keys() - {"answers", "palette"}
+
+
+def test_mypy_refuses_a_misspelt_setting(tmp_path):
+    program = "from ttysieve import Hub\nHub(history_len=1)\nHub(histroy_len=1)\nHub(scrollback='')"
+    command = [sys.executable, "-m", "mypy", "-c", program]
+    errors = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
+    assert re.findall(r":(\d): error", errors) == ["3", "4"]
+
+
+def test_the_version_is_the_package_s():
+    assert ttysieve.__version__ == importlib.metadata.version("ttysieve")
+
+
+def test_the_driver_reads_vim():
+    run = subprocess.run([sys.executable, HERE / "../examples/drive.py"], capture_output=True)
+    assert run.stdout == b"the answer is 42\n", run.stderr
 
 
 def test_other_threads_run_during_a_large_chunk():
@@ -65,6 +104,10 @@ def test_misuse_raises():
     for error, match, call in [
         (ValueError, "closed", lambda: closed.feed(b"a")),
         (ValueError, "colour", lambda: Peek(colour=True)),
+        (ValueError, "quiet", lambda: Peek(verbosity="loud")),
+        (ValueError, "columns", lambda: Screen(0x8000, 24)),
+        (ValueError, "unclosed", lambda: Screen().find("(", regex=True)),
+        (ValueError, "no screen", lambda: Hub(history_len=9).screen.rows()),
         (ValueError, "cols=0", lambda: Unwrapper(0)),
         (ValueError, "started", lambda: started.set(slow_link=True)),
         (ValueError, "earlier", lambda: started.feed(b"b", 4)),

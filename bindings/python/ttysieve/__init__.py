@@ -12,18 +12,36 @@ import time
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
 
-from ._native import Hub, Piece, Stream
+from ._hub import Hub, HubEvent
+from ._native import VERSION, Piece, Stream
+from ._screen import Cell, Cursor, Found, Screen, ScreenView
+from ._settings import (
+    EventsSettings,
+    KeysSettings,
+    PeekSettings,
+    QueryScannerSettings,
+    ReplyFilterSettings,
+    UnwrapperSettings,
+)
 
 if TYPE_CHECKING:
-    from typing_extensions import Buffer, Self
+    from typing_extensions import Buffer, Self, Unpack
 
+__version__ = VERSION
 __all__ = [
+    "Cell",
+    "Cursor",
     "Events",
+    "Found",
     "Hub",
+    "HubEvent",
+    "Keys",
     "Peek",
     "Piece",
     "QueryScanner",
     "ReplyFilter",
+    "Screen",
+    "ScreenView",
     "Summary",
     "Unwrapper",
     "filtered",
@@ -41,9 +59,14 @@ class Summary(TypedDict):
     dialect: str | None
     outcome: Literal["success", "error", "unfinished"]
     final_text: str | None
+    session_id: str | None
+    failure: str | None
+    failure_text: str | None
     tool_calls: int | None
     tool_errors: int | None
     input_tokens: int | None
+    total_input_tokens: int | None
+    cached_input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None
 
@@ -58,45 +81,78 @@ class _Agent(Stream[_Output]):
 class Peek(_Agent[bytes]):
     """Renders an agent's JSON events, and passes every other byte."""
 
-    def __new__(cls, **settings: bool | int | str) -> Self:
+    def __new__(cls, **settings: Unpack[PeekSettings]) -> Self:
         return super().__new__(cls, "peek", False, settings)
+
+    def set(self, **settings: Unpack[PeekSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings)
 
 
 class Events(_Agent[list[dict[str, Any]]]):
     """Gives an agent's events as dicts, in one shape for all agents. The summary is last."""
 
-    def __new__(cls, **settings: bool | int | str) -> Self:
+    def __new__(cls, **settings: Unpack[EventsSettings]) -> Self:
         return super().__new__(cls, "peek", True, {**settings, "json": True})
 
+    def set(self, **settings: Unpack[EventsSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings)
 
-class ReplyFilter(Stream[bytes]):
-    """Takes a terminal's own replies out of what a person typed."""
 
-    def __new__(cls, **settings: bool | int | str) -> Self:
-        return super().__new__(cls, "replies", False, settings)
-
+class _Input(Stream[bytes]):
     def note_output(self, chunk: Buffer, now: float | None = None) -> None:
         """Notes the queries in the program's output. Call it before you forward the chunk."""
         self._note_output(chunk, now)
 
 
+class ReplyFilter(_Input):
+    """Takes a terminal's own replies out of what a person typed."""
+
+    def __new__(cls, **settings: Unpack[ReplyFilterSettings]) -> Self:
+        return super().__new__(cls, "replies", False, settings)
+
+    def set(self, **settings: Unpack[ReplyFilterSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings)
+
+
+class Keys(_Input):
+    """Says which keys were pressed in any keyboard protocol, and takes chords out of the input."""
+
+    def __new__(cls, **settings: Unpack[KeysSettings]) -> Self:
+        return super().__new__(cls, "keys", False, settings)
+
+    def set(self, **settings: Unpack[KeysSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings)
+
+
 class QueryScanner(Stream[bytes]):
     """Takes the queries out of a program's output, so that it can be replayed."""
 
-    def __new__(cls, **settings: bool | int | str) -> Self:
+    def __new__(cls, **settings: Unpack[QueryScannerSettings]) -> Self:
         return super().__new__(cls, "queries", False, settings)
+
+    def set(self, **settings: Unpack[QueryScannerSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings)
 
 
 class Unwrapper(Stream[bytes]):
     """Gives the lines that a program wrote to a terminal `cols` wide."""
 
-    def __new__(cls, cols: int, **settings: bool | int | str) -> Self:
+    def __new__(cls, cols: int, **settings: Unpack[UnwrapperSettings]) -> Self:
         return super().__new__(cls, "unwrap", False, {"cols": cols, **settings})
+
+    def set(self, *, cols: int | None = None, **settings: Unpack[UnwrapperSettings]) -> None:
+        """Changes settings mid-stream."""
+        self._set(settings if cols is None else {"cols": cols, **settings})
 
     @property
     def unfinished(self) -> list[str]:
         """The lines that may still change, such as a prompt."""
-        return self._get("unfinished").decode().split("\n")[:-1]
+        return self._lines("unfinished")
 
 
 async def filtered(
