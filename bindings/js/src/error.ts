@@ -12,6 +12,7 @@ const CODES = {
   8: "ERR_UNKNOWN_VIEWER",
   9: "ERR_INPUT_FULL",
   [INTERNAL_ERROR]: "ERR_INTERNAL",
+  11: "ERR_NO_SCREEN",
 } as const;
 
 /** Why a call was refused. Later releases may add reasons. */

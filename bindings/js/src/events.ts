@@ -6,6 +6,8 @@ export type Outcome = "success" | "error" | "unfinished";
 /** What a turn or a stream used. */
 export interface Usage {
   input_tokens: number | null;
+  total_input_tokens: number | null;
+  cached_input_tokens: number | null;
   output_tokens: number | null;
   cost_usd: number | null;
 }
@@ -16,6 +18,10 @@ export interface Summary extends Usage {
   dialect: string | null;
   outcome: Outcome;
   final_text: string | null;
+  session_id: string | null;
+  /** Why it failed, such as `auth` or `rate_limit`, and what the agent said of that. */
+  failure: string | null;
+  failure_text: string | null;
   tool_calls: number | null;
   tool_errors: number | null;
   version: number;
@@ -31,7 +37,8 @@ export type PeekEvent =
   | { event: "void" }
   | { event: "tool_call"; id: Text; name: Text; input: unknown; gist: Text; depth: number }
   | { event: "tool_result"; id: Text; name: Text; failed: boolean; output: Text; note: Text }
-  | ({ event: "prompt" | "notice" | "warning" | "retry" | "error" } & Remark)
+  | ({ event: "prompt" | "warning" | "retry" | "error" } & Remark)
+  | ({ event: "notice"; request_id?: string | number } & Remark)
   | { event: "unknown_block"; type: Text }
   | ({
       event: "turn_end";
@@ -40,5 +47,5 @@ export type PeekEvent =
       duration_ms: number | null;
     } & Remark &
       Usage)
-  | { event: "passed"; text: string }
+  | { event: "passed"; text: string; continues?: boolean }
   | Summary;

@@ -31,9 +31,9 @@ export interface Steps<Output> {
 }
 
 /** A labelled stretch of a stream. */
-export interface Piece {
+export interface Piece<Kind extends string = string> {
   /** What it is, such as `typed` or `cursor_position`. A query has the kind of its reply. */
-  kind: string;
+  kind: Kind;
   /** The kind's stable number. */
   kindNumber: number;
   /** Whether it is a run that may be cut anywhere, a whole thing, or a fragment of one. */
@@ -51,11 +51,11 @@ export interface Piece {
 }
 
 /** A filter from bytes to bytes. */
-export abstract class Filter<Options extends object>
+export abstract class Filter<Options extends object, Item extends Piece = Piece>
   extends Handle<Options>
   implements Steps<Uint8Array>
 {
-  #pieces: Steps<Piece[]> | undefined;
+  #pieces: Steps<Item[]> | undefined;
   #kindNames: string[] = [];
 
   next(chunk: Chunk, now: number = performance.now()): Uint8Array {
@@ -80,7 +80,7 @@ export abstract class Filter<Options extends object>
   }
 
   /** The same filter, with calls that give labelled pieces. */
-  get pieces(): Steps<Piece[]> {
+  get pieces(): Steps<Item[]> {
     const deadline = (): number | undefined => this.deadline;
     this.#pieces ??= {
       next: (chunk, now = performance.now()) => {
@@ -103,6 +103,9 @@ export abstract class Filter<Options extends object>
     return this.#pieces;
   }
 
+  /** @internal Adds what only this filter's pieces have. */
+  protected describe?(piece: Item, index: number, flags: number): void;
+
   #next(bytes: Uint8Array, now: number, isLabelled: boolean): void {
     const len = put(bytes);
     this.call("next", (id) =>
@@ -120,11 +123,11 @@ export abstract class Filter<Options extends object>
     this.call("finish", (id) => wasm.ttysieve_finish(id, results, piecesPlace(isLabelled)));
   }
 
-  #readPieces(chunk?: Uint8Array): Piece[] {
+  #readPieces(chunk?: Uint8Array): Item[] {
     const list = piecesPlace(true);
     const [first, count] = [word(list), word(list + 4)];
     const [outputs, sources] = [bytesAt(results, chunk), bytesAt(list + 8, chunk)];
-    const pieces: Piece[] = [];
+    const pieces: Item[] = [];
     for (let index = 0, sourceAt = 0, outputAt = 0; index < count; index++) {
       const at = first + index * PIECE_LEN;
       const source = sources.subarray(sourceAt, sourceAt + word(at));
@@ -133,7 +136,7 @@ export abstract class Filter<Options extends object>
       const flags = word(at + 12);
       sourceAt += source.length;
       outputAt += output.length;
-      pieces.push({
+      const piece = {
         kind: this.#kindName(kindNumber),
         kindNumber,
         part: PARTS[view().getUint16(at + 10, true)],
@@ -142,7 +145,9 @@ export abstract class Filter<Options extends object>
         fromPerson: (flags & 1) !== 0,
         isReply: (flags & 2) !== 0,
         answersQuery: (flags & 4) !== 0,
-      });
+      } as Item;
+      this.describe?.(piece, index, flags);
+      pieces.push(piece);
     }
     return pieces;
   }

@@ -1,14 +1,15 @@
-import { BAD_HANDLE, INTERNAL_ERROR, refusal } from "./error.js";
-import { input, putTexts, results, textAt, view, wasm } from "./wasm.js";
+import { BAD_HANDLE, INTERNAL_ERROR, refusal, TtysieveError } from "./error.js";
+import { bytesAt, input, putTexts, results, textAt, view, wasm } from "./wasm.js";
 
 const NO_DEADLINE = 2n ** 64n - 1n;
 const dropped = new FinalizationRegistry<bigint>((id) => wasm.ttysieve_close(id));
 
-/** What filters and the hub share: settings, a deadline and clean-up. */
-export abstract class Handle<Options extends object> implements Disposable {
+/** What filters, screens and the hub share: settings, a deadline and clean-up. */
+export class Handle<Options extends object> implements Disposable {
   #id: bigint | undefined = 0n;
 
-  protected constructor(name: string, options: Options) {
+  /** @internal */
+  constructor(name: string, options: Options) {
     putTexts(name);
     this.call("open", () => wasm.ttysieve_open(input, results));
     this.#id = view().getBigUint64(results, true);
@@ -25,10 +26,12 @@ export abstract class Handle<Options extends object> implements Disposable {
   set(options: Options): void {
     for (const [name, values] of Object.entries(objectOf(options))) {
       const key = name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-      for (const value of values === undefined ? [] : [values].flat()) {
+      // A list of numbers is one value, such as a colour. Any other list is several.
+      const isOne = Array.isArray(values) && typeof values[0] === "number";
+      for (const value of values === undefined ? [] : isOne ? [values] : [values].flat()) {
         const text = putTexts(key, String(value));
         const place = `setting ${name} to ${JSON.stringify(String(value))}`;
-        this.call(place, (id) => wasm.ttysieve_set(id, input, text));
+        this.advised(place, (id) => wasm.ttysieve_set(id, input, text));
       }
     }
   }
@@ -52,7 +55,7 @@ export abstract class Handle<Options extends object> implements Disposable {
   }
 
   /** @internal Makes one call of the C interface, and throws if it is refused. */
-  protected call(place: string, call: (id: bigint) => number): void {
+  call(place: string, call: (id: bigint) => number): void {
     let status = BAD_HANDLE;
     try {
       if (this.#id !== undefined) status = call(this.#id);
@@ -65,17 +68,51 @@ export abstract class Handle<Options extends object> implements Disposable {
     if (status !== 0) throw refusal(status, place);
   }
 
+  /** @internal As `call`, with an error that says what would fit. */
+  advised(place: string, call: (id: bigint) => number): void {
+    try {
+      this.call(place, call);
+    } catch (error) {
+      if (error instanceof TtysieveError && this.#id !== undefined) {
+        const advice = this.text("advice");
+        error.message += `: ${error.code === "ERR_UNKNOWN_NAME" ? camelNames(advice) : advice}`;
+      }
+      throw error;
+    }
+  }
+
   /** @internal */
-  protected text(key: string): string {
+  bytes(key: string): Uint8Array {
+    this.#get(key);
+    return bytesAt(results);
+  }
+
+  /** @internal */
+  text(key: string): string {
+    this.#get(key);
+    return textAt(results);
+  }
+
+  /** @internal */
+  lines(key: string): string[] {
+    return this.text(key).split("\n").slice(0, -1);
+  }
+
+  #get(key: string): void {
     putTexts(key);
     this.call(key, (id) => wasm.ttysieve_get(id, input, results));
-    return textAt(results);
   }
 
   #forget(): void {
     dropped.unregister(this);
     this.#id = undefined;
   }
+}
+
+/** Spells a list of settings as JavaScript does. */
+function camelNames(advice: string): string {
+  if (!advice.startsWith("the settings")) return advice;
+  return advice.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 }
 
 /** @internal */

@@ -1,15 +1,12 @@
 import type { PeekEvent, Summary } from "./events.js";
-import { Filter, type Steps } from "./filter.js";
+import { Filter, type Piece, type Steps } from "./filter.js";
+import type { Dialect, PeekKind } from "./kinds.js";
 import type { Chunk } from "./wasm.js";
-
-/** A line that is no event may never end, so past this length it is given in parts. */
-const MAX_PASSED_LEN = 2 ** 20;
-const PASSED_START = '{"event":"passed","text":"';
 
 /** The settings of a `PeekEvents`. */
 export interface PeekEventsOptions {
   /** Read only this dialect, such as `codex`. */
-  dialect?: string;
+  dialect?: Dialect;
   /** Pass a line of more bytes than this unchanged. */
   lineCap?: number;
   /** The silence after which a line that has not shown its first key passes. */
@@ -33,7 +30,7 @@ export interface PeekOptions extends PeekEventsOptions {
 }
 
 /** Renders an agent's JSON events as readable lines, and forwards every other byte. */
-export class Peek extends Filter<PeekOptions> {
+export class Peek extends Filter<PeekOptions, Piece<PeekKind>> {
   constructor(options: PeekOptions = {}) {
     super("peek", options);
   }
@@ -48,7 +45,6 @@ export class Peek extends Filter<PeekOptions> {
 export class PeekEvents implements Steps<PeekEvent[]>, Disposable {
   #peek: Peek;
   #decoder = new TextDecoder();
-  #openLine = "";
 
   constructor(options: PeekEventsOptions = {}) {
     this.#peek = new Peek({ ...options, json: true, raw: false });
@@ -91,13 +87,7 @@ export class PeekEvents implements Steps<PeekEvent[]>, Disposable {
   }
 
   #parse(output: Uint8Array): PeekEvent[] {
-    const lines = this.#decoder.decode(output, { stream: true }).split("\n");
-    lines[0] = this.#openLine + lines[0];
-    this.#openLine = lines.pop() ?? "";
-    if (this.#openLine.length > MAX_PASSED_LEN && this.#openLine.startsWith(PASSED_START)) {
-      lines.push(`${this.#openLine}"}`);
-      this.#openLine = PASSED_START;
-    }
+    const lines = this.#decoder.decode(output).split("\n").slice(0, -1);
     return lines.map((line) => JSON.parse(line));
   }
 }

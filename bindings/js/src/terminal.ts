@@ -1,6 +1,7 @@
 // The filters for a terminal's input and a program's output.
 
-import { Filter } from "./filter.js";
+import { Filter, type Piece } from "./filter.js";
+import type { LineKind, ReplyKind } from "./kinds.js";
 import { bytesOf, type Chunk, input, micros, put, wasm } from "./wasm.js";
 
 /** The settings of a `ReplyFilter`. The first four can change mid-stream. */
@@ -8,9 +9,9 @@ export interface ReplyFilterOptions {
   /** Keep replies in the output, for the viewer that answers. */
   forwardReplies?: boolean;
   /** Treat these kinds, such as `focus_in`, as typing. */
-  ignore?: string | readonly string[];
+  ignore?: ReplyKind | readonly ReplyKind[];
   /** Undo `ignore` for these kinds. */
-  recognise?: string | readonly string[];
+  recognise?: ReplyKind | readonly ReplyKind[];
   /** Recognise replies that start with an 8-bit control. */
   eightBit?: boolean;
   /** How to read what may be F3 or a cursor report. */
@@ -27,16 +28,22 @@ export interface ReplyFilterOptions {
   queryTimeoutMs?: number;
 }
 
-/** Takes a terminal's own replies out of its input, and leaves what a person typed. */
-export class ReplyFilter extends Filter<ReplyFilterOptions> {
-  constructor(options: ReplyFilterOptions = {}) {
-    super("replies", options);
-  }
-
+/** A filter of what a terminal sends. */
+export abstract class InputFilter<Options extends object, Item extends Piece> extends Filter<
+  Options,
+  Item
+> {
   /** Notes the queries in the program's output. Call it before you forward the chunk. */
   noteOutput(chunk: Chunk, now: number = performance.now()): void {
     const len = put(bytesOf(chunk));
     this.call("noteOutput", (id) => wasm.ttysieve_note_output(id, input, len, micros(now)));
+  }
+}
+
+/** Takes a terminal's own replies out of its input, and leaves what a person typed. */
+export class ReplyFilter extends InputFilter<ReplyFilterOptions, Piece<ReplyKind>> {
+  constructor(options: ReplyFilterOptions = {}) {
+    super("replies", options);
   }
 }
 
@@ -47,18 +54,21 @@ export interface QueryScannerOptions {
 }
 
 /** Takes the queries out of a program's output, so that it is safe to replay. */
-export class QueryScanner extends Filter<QueryScannerOptions> {
+export class QueryScanner extends Filter<QueryScannerOptions, Piece<"passed" | ReplyKind>> {
   constructor(options: QueryScannerOptions = {}) {
     super("queries", options);
   }
 }
 
+/** How a terminal measures characters. The default, `code_point`, is how xterm.js does. */
+export type WidthRule = "code_point" | "grapheme" | "tmux" | "old_tmux";
+
 /** The settings of an `Unwrapper`. Only `cols` can change mid-stream. */
 export interface UnwrapperOptions {
   /** The terminal's width, which is 80 until it is set. */
   cols?: number;
-  /** How wide characters are. The default, `code_point`, is that of xterm.js. */
-  widthRule?: "code_point" | "grapheme" | "tmux" | "old_tmux";
+  /** How wide characters are. */
+  widthRule?: WidthRule;
   /** Also join a full row that a newline ended. */
   guessing?: boolean;
   /** Keep the column after a bare LF. */
@@ -68,13 +78,13 @@ export interface UnwrapperOptions {
 }
 
 /** Turns a program's output into plain lines, with wrapped rows joined. */
-export class Unwrapper extends Filter<UnwrapperOptions> {
+export class Unwrapper extends Filter<UnwrapperOptions, Piece<LineKind>> {
   constructor(options: UnwrapperOptions = {}) {
     super("unwrap", options);
   }
 
   /** The lines that have not ended yet, such as a prompt. */
   unfinished(): string[] {
-    return this.text("unfinished").split("\n").slice(0, -1);
+    return this.lines("unfinished");
   }
 }

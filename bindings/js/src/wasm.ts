@@ -22,10 +22,26 @@ interface Exports {
   ttysieve_hub_join(id: bigint, access: number, now: bigint, viewer: Pointer): Status;
   ttysieve_hub_leave(id: bigint, viewer: bigint, now: bigint, last: Pointer): Status;
   ttysieve_hub_feed(id: bigint, from: bigint, at: Pointer, len: number, now: bigint): Status;
-  ttysieve_hub_pending(id: bigint, to: bigint, bytes: Pointer): Status;
-  ttysieve_hub_sent(id: bigint, to: bigint, len: number, now: bigint): Status;
+  ttysieve_hub_take(id: bigint, to: bigint, limit: number, now: bigint, bytes: Pointer): Status;
+  ttysieve_hub_wants(id: bigint, from: bigint, isWanted: Pointer): Status;
+  ttysieve_hub_lag(id: bigint, viewer: bigint, len: Pointer): Status;
+  ttysieve_hub_away(id: bigint, viewer: bigint, now: bigint): Status;
+  ttysieve_hub_resume(id: bigint, viewer: bigint, received: bigint, now: bigint): Status;
   ttysieve_hub_resize(id: bigint, viewer: bigint, cols: number, rows: number, now: bigint): Status;
+  ttysieve_hub_resize_with_pixels(
+    id: bigint,
+    viewer: bigint,
+    ...rest: [...number[], bigint]
+  ): Status;
+  ttysieve_hub_pixels(id: bigint, width: Pointer, height: Pointer): Status;
+  ttysieve_hub_size_for(id: bigint, viewer: bigint, cols: Pointer, rows: Pointer): Status;
   ttysieve_hub_size(id: bigint, cols: Pointer, rows: Pointer): Status;
+  ttysieve_key_name(id: bigint, index: number, name: Pointer): Status;
+  ttysieve_screen_feed(id: bigint, at: Pointer, len: number): Status;
+  ttysieve_screen_number(id: bigint, key: Pointer, number: Pointer): Status;
+  ttysieve_screen_find(id: bigint, pattern: Pointer, flags: number, found: Pointer): Status;
+  ttysieve_screen_watch(id: bigint, pattern: Pointer, flags: number): Status;
+  ttysieve_screen_found(id: bigint, found: Pointer): Status;
 }
 type Results = [output: Pointer, pieces: Pointer];
 
@@ -97,7 +113,8 @@ export function put(bytes: Uint8Array): number {
 
 /** Copies two C strings to `input`, and gives the place of the second. */
 export function putTexts(first: string, second = ""): Pointer {
-  if (`${first}${second}`.includes("\0")) throw new RangeError("a setting cannot hold a NUL");
+  if (`${first}${second}`.includes("\0"))
+    throw new RangeError("a setting or pattern cannot hold a NUL");
   const bytes = encoder.encode(`${first}\0${second}\0`);
   put(bytes);
   return input + bytes.indexOf(0) + 1;
@@ -120,6 +137,12 @@ export function textAt(at: Pointer): string {
 export function statusText(status: Status): string {
   const text = wasm.ttysieve_status_text(status) >>> 0;
   return decoder.decode(heap().subarray(text, heap().indexOf(0, text)));
+}
+
+/** Checks sizes, which WebAssembly would silently cut to 16 bits. */
+export function uint16s(...sizes: number[]): number[] {
+  if (sizes.every((size) => Number.isInteger(size) && size >= 0 && size <= 0xffff)) return sizes;
+  throw new RangeError(`${sizes.join(" by ")} is no size`);
 }
 
 /** Milliseconds, as the C interface takes them. */

@@ -1,15 +1,12 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
-import { read, text } from "./support.js";
+import { createServer as createVite } from "vite";
+import { launch, read, skip, text } from "./support.js";
 
-const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
-const skip = !process.env.CI && !existsSync(executablePath) && `${executablePath} is missing`;
 const TYPES = { ".html": "text/html", ".css": "text/css", ".wasm": "application/wasm" };
 const FOLDERS = {
   test: import.meta.url,
@@ -63,14 +60,7 @@ test("in Chromium", { skip }, async (t) => {
   const server = createServer(serve).listen(0, "127.0.0.1");
   t.after(() => server.close());
   await once(server, "listening");
-  const args = [
-    "--disable-background-networking",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-  ];
-  const browser = await chromium.launch({ executablePath, args });
-  t.after(() => browser.close());
-  const page = await browser.newPage();
+  const page = await (await launch(t)).newPage();
   page.setDefaultTimeout(120_000);
   await page.goto(`http://127.0.0.1:${server.address().port}/test/page.html`);
 
@@ -96,5 +86,28 @@ test("in Chromium", { skip }, async (t) => {
     const file = text(read("bindings/cases.txt"));
     const inPage = async (file) => (await import("/test/cases.js")).runCases(file);
     assert.equal((await page.evaluate(inPage, file)).length, file.match(/^case /gm).length);
+  });
+
+  await t.test("under Vite's dev server it loads, and its .wasm can be imported", async (t) => {
+    const root = await mkdtemp(join(import.meta.dirname, "vite-"));
+    const script = `import { Screen } from "ttysieve"; import url from "ttysieve/ttysieve.wasm?url";
+      const screen = new Screen(); screen.feed(url); document.title = screen.lines()[0];`;
+    await writeFile(join(root, "index.html"), `<script type="module">${script}</script>`);
+    const server = { host: "127.0.0.1", port: 0, fs: { allow: [join(root, "../..")] } };
+    const vite = await (await createVite({ root, server, logLevel: "error" })).listen();
+    t.after(() => vite.close().then(() => rm(root, { recursive: true })));
+    const failure = once(page, "pageerror").then(([error]) => assert.fail(error));
+    await page.goto(vite.resolvedUrls.local[0]);
+    await Promise.race([failure, page.waitForFunction(() => /\.wasm/.test(document.title))]);
+  });
+
+  await t.test("where the .wasm is lost, the error says what to set", async () => {
+    const lost = await page.context().browser().newPage();
+    await lost.route("**/*.wasm", (route) => route.fulfill({ contentType: "text/html", body: "" }));
+    await lost.goto(`http://127.0.0.1:${server.address().port}/test/page.html`);
+    await assert.rejects(
+      lost.evaluate(() => import("ttysieve")),
+      /optimizeDeps/,
+    );
   });
 });

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Hub, Peek, PeekEvents, QueryScanner, ReplyFilter, Unwrapper } from "ttysieve";
+import {
+  Hub,
+  Keys,
+  Peek,
+  PeekEvents,
+  QueryScanner,
+  ReplyFilter,
+  Screen,
+  Unwrapper,
+} from "ttysieve";
 import { runCases } from "./cases.js";
 import { RECORDING, read, run, text } from "./support.js";
 
@@ -81,15 +90,6 @@ test("events are peek's JSON lines at any split, and end with the summary", () =
   assert.equal(events.summary().outcome, "success");
 });
 
-test("a line that never ends is given in parts", () => {
-  const events = new PeekEvents();
-  const chunk = '港"\x1b[m\\'.repeat(10_000);
-  const parts = Array.from({ length: 30 }, () => events.next(chunk)).flat();
-  assert.ok(parts.length > 1);
-  parts.push(...events.finish());
-  assert.ok(parts.map((event) => event.text ?? "").join("") === chunk.repeat(30));
-});
-
 test("events go on after a gap", () => {
   const events = new PeekEvents();
   events.next("half a li");
@@ -137,6 +137,15 @@ test("misuse throws, and leaves the stream as it was", () => {
     [() => replies.next([27]), TypeError],
     [() => hub.join("readOnly"), TypeError],
     [() => hub.join({ readonly: true }), TypeError],
+    [() => new Hub({ histroyLen: 1 }), { code: "ERR_UNKNOWN_NAME", message: /historyLen/ }],
+    [() => new Keys({ chord: "ctrl-" }), { code: "ERR_BAD_VALUE", message: /ctrl-b/ }],
+    [() => new Screen({ cols: 0 }), { code: "ERR_BAD_VALUE" }],
+    [() => new Screen().find(/a/), TypeError],
+    [() => new Screen().cells(24), { code: "ERR_BAD_VALUE" }],
+    [() => hub.screen.find("(", { regex: true }), { code: "ERR_BAD_VALUE", message: /unclosed/ }],
+    [() => new Hub({ historyLen: 9 }).screen.rows(), { code: "ERR_NO_SCREEN" }],
+    [() => hub.takeForViewer(viewer, { limit: -1 }), RangeError],
+    [() => hub.resume(viewer, 1e9), { code: "ERR_BAD_VALUE" }],
     [() => hub.input(0, "x"), RangeError],
     [() => hub.input(viewer + 1, "x"), { code: "ERR_UNKNOWN_VIEWER" }],
     [() => hub.resize(viewer, { cols: 65_616, rows: 1 }), RangeError],
@@ -156,7 +165,7 @@ test("a hub refuses input until the program has taken some", () => {
 });
 
 test("a closed handle throws, even once another has its place", () => {
-  for (const Class of [Peek, PeekEvents, ReplyFilter, QueryScanner, Unwrapper, Hub]) {
+  for (const Class of [Peek, PeekEvents, ReplyFilter, QueryScanner, Unwrapper, Keys, Hub]) {
     const closed = new Class();
     closed[Symbol.dispose]();
     const open = new Class();
