@@ -120,6 +120,7 @@ impl Unwrapper {
     }
 
     /// Drops the pieces if all have been given out, and returns whether none is left.
+    #[inline(always)]
     fn forget_given(&mut self) -> bool {
         if self.given == self.terminal.joiner.queued() {
             self.terminal.joiner.forget_finished();

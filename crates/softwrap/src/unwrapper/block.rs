@@ -13,9 +13,7 @@
 //! cells     1  0  0 0 0 1 0  0  0 0 0 1  1  0  0
 //! ```
 
-use ttysieve_scan::{BLOCK, ESC, Kernel, Lanes, below_lowest, run_ends};
-
-pub(super) const BS: u8 = 0x08;
+use ttysieve_scan::{BLOCK, ESC, Kernel, Lanes, run_ends};
 
 /// A block, and enough after it that a block can be read from any of its bytes.
 pub(super) type Window = [u8; 2 * BLOCK];
@@ -85,13 +83,19 @@ impl Block {
         if self.unknown & !MAY_PASS_THE_END == 0 {
             return;
         }
+        let whole = (self.tails >> 1) & (self.tails >> 2) & self.unknown;
         // Box drawing, blocks and Braille.
         let drawing =
             first.equal(0xe2).and(second.within(0x94, 0x96).or(second.within(0xa0, 0xa3)));
-        // Ideographs from U+4000 to U+9FFF, and Hangul from U+AC00 to U+D77F.
+        // Ideographs from U+4000 to U+9FFF.
+        self.add_triples(drawing.mask() & whole, first.within(0xe4, 0xe9).mask() & whole);
+        if self.unknown & !MAY_PASS_THE_END == 0 {
+            return;
+        }
+        // Hangul from U+AC00 to U+D77F.
         let not_hangul = (first.equal(0xea).and(second.within(0x80, 0xaf)))
             .or(first.equal(0xed).and(second.within(0x9e, 0xbf)));
-        let han = first.within(0xe4, 0xed).and_not(not_hangul);
+        let hangul = first.within(0xea, 0xed).and_not(not_hangul);
         // Punctuation and kana from U+3000 to U+30FF, less their marks and gaps.
         let gaps = (second.equal(0x80).and(third.within(0xaa, 0xbf)))
             .or(second.equal(0x81).and(third.equal(0x80)))
@@ -99,27 +103,15 @@ impl Block {
         let kana = first.equal(0xe3).and(second.within(0x80, 0x83)).and_not(gaps);
         // Full-width punctuation, from U+FF01 to U+FF3F.
         let full = first.equal(0xef).and(second.equal(0xbc)).and_not(third.equal(0x80));
-
-        let whole = (self.tails >> 1) & (self.tails >> 2) & self.unknown;
-        let (narrow, wide) = (drawing.mask() & whole, han.or(kana).or(full).mask() & whole);
-        self.cells |= narrow | (wide * 0b11);
-        self.unknown &= !((narrow | wide) * 0b111);
+        self.add_triples(0, hangul.or(kana).or(full).mask() & whole);
     }
 
-    /// Drops from the first run of text each narrow character that BS and the next
-    /// character strike over, which is how manual pages are made bold. It does nothing
-    /// if that run could fill `room` cells, since BS at the margin goes back one more.
+    /// Takes the first bytes of characters of three. Multiplying spreads each bit over its
+    /// character's cells or bytes.
     #[inline(always)]
-    pub(super) fn drop_struck(&mut self, kernel: impl Kernel, window: &Window, room: usize) {
-        let first = load(kernel, window, 0);
-        let strikes = first.equal(BS).mask() & (self.cells >> 1);
-        let ascii = self.cells & !first.mask() & (strikes >> 1);
-        let pairs = self.cells & first.within(0xc3, 0xd1).mask() & (strikes >> 2);
-        let run = below_lowest(self.stops & !((ascii << 1) | (pairs << 2)));
-        let text = self.text & !((ascii | (pairs * 0b11)) & run);
-        if (((self.cells | self.unknown) & text & run).count_ones() as usize) < room {
-            (self.stops, self.text) = (self.stops & !run, text);
-        }
+    fn add_triples(&mut self, narrow: u64, wide: u64) {
+        self.cells |= narrow | (wide * 0b11);
+        self.unknown &= !((narrow | wide) * 0b111);
     }
 
     /// Its length, less a sequence that its end cuts.

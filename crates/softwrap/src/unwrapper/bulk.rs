@@ -2,7 +2,7 @@
 
 use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, below_lowest, osc_len, utf8};
 
-use super::block::{BS, Block, Window};
+use super::block::{Block, Window};
 use super::held::Held;
 use super::run::Run;
 use super::terminal::Terminal;
@@ -10,6 +10,9 @@ use crate::{Seam, SeamKind};
 
 /// Where a block led nowhere, this many bytes go one by one before the next try.
 const STRAGGLERS: usize = 8;
+
+/// Text that starts this late in a block and outruns it waits for the next, to be one run.
+const RESTART: usize = 24;
 
 /// Follows `input` until pieces must go out, or up to what only the tokenizer or the
 /// decoder can follow: anything that is rare, unfinished or broken.
@@ -63,10 +66,7 @@ impl<'i> Task for Bulk<'_, 'i> {
 /// Follows as much of a block as it can, and returns that length.
 #[inline(always)]
 fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
-    let mut block = Block::classify(kernel, window);
-    if window[block.stops.trailing_zeros() as usize] == BS && !terminal.modes.inserts {
-        block.drop_struck(kernel, window, terminal.held.cols - terminal.held.col);
-    }
+    let block = Block::classify(kernel, window);
     let (mut text, mut stops) = (block.text, block.stops);
     let mut is_plain = terminal.is_plain();
     loop {
@@ -96,6 +96,9 @@ fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -
             }
             b'\r' if is_plain && terminal.held.row == 0 => {
                 terminal.held.col = 0;
+                if stops == 0 && at >= RESTART {
+                    return at + 1;
+                }
                 continue;
             }
             final_byte if block.finals & (1 << at) != 0 => {
@@ -106,7 +109,10 @@ fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -
             control @ ..ESC => terminal.control(control),
             _ => return at,
         }
-        if terminal.joiner.queued() > 0 || !terminal.still_takes_runs() {
+        if stops == 0 && at >= RESTART
+            || terminal.joiner.queued() > 0
+            || !terminal.still_takes_runs()
+        {
             return at + 1;
         }
         is_plain = terminal.is_plain();

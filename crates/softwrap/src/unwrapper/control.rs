@@ -23,6 +23,7 @@ impl Terminal {
         self.apply(Op::of_escape(intermediate, final_byte));
     }
 
+    #[inline(always)]
     pub(super) fn csi(&mut self, csi: Csi<'_>) {
         self.apply(Op::of_csi(csi));
     }
