@@ -5,6 +5,18 @@
 //! `(groups|with|choices)` and `?`, `*`, `+`. The compiler turns each table into
 //! an automaton. Where rows overlap, the earlier one wins.
 //!
+//! The rows were checked against the recordings in `fixtures/terminals/`, and against:
+//!
+//! - the manuals of xterm (*Control Sequences*, patch 379), rxvt-unicode, foot, mintty and iTerm2,
+//!   the in-band resize specification and Rio's *Glyph Protocol*;
+//! - kitty's protocols for graphics, colours, the clipboard, pointer shapes, multiple cursors,
+//!   mouse events, drag and drop, and remote control;
+//! - the code that writes replies in VTE, iTerm2, Windows Terminal and tmux, the graphics replies
+//!   of kitty and WezTerm, and Ghostty's status reports.
+//!
+//! Some DEC reports, xterm's later additions, kitty's notifications, iTerm2's variables and the
+//! program status query were checked only against recordings or other implementations.
+//!
 //! This module is public only for the tests. Any release may change it.
 
 use super::Kind::{self, *};

@@ -37,7 +37,11 @@ use crate::{MAX_CARRY, take};
 ///   they leave as typed.
 /// - Keys and pasted text come as [`Part::Run`]. All else is [`Part::Whole`],
 ///   but for strings and long replies, which may come in fragments. If such a
-///   reply breaks off or stalls, its last fragment is [`Part::CutOff`].
+///   reply breaks off or stalls, its last fragment is [`Part::CutOff`]. Until
+///   the last, a long CSI reply has its likeliest kind.
+/// - A string ends with BEL, `ESC \`, or the byte 0x9C outside a UTF-8 character. A font or a
+///   whole colour may also end with a bare ESC, as rxvt-unicode's do. A control, or a byte that
+///   is foreign to a colour, base64 or hexadecimal body, breaks it off and is typed.
 ///
 /// [`Part::Run`]: crate::Part::Run
 /// [`Part::Whole`]: crate::Part::Whole

@@ -21,6 +21,11 @@ const EMOJI_STYLE: char = '\u{fe0f}';
 named! {
     /// How a terminal turns text into cells. The rules differ on emoji sequences,
     /// the soft hyphen, and some vowels and signs of South Asian scripts.
+    ///
+    /// The tmux rules were measured on tmux 3.3a and 3.6a with glibc 2.36, for every character of
+    /// Unicode 14 below U+20100. Newer ones have the widths of `unicode-width`. The rule does not
+    /// copy 3.6a where that puts neighbouring flags into one cell, or a skin tone into the emoji
+    /// after it. The byte filter does not widen an emoji in the last column.
     #[derive(Default)]
     WidthRule {
         /// Each code point has its own width, as in alacritty and xterm.js.
@@ -39,7 +44,9 @@ named! {
 
 impl WidthRule {
     /// The rule for the tmux that gives its version as `3.3a`, `tmux 3.6` or
-    /// `next-3.7`. A version that cannot be read counts as the newest.
+    /// `next-3.7`. A version that cannot be read counts as the newest. From 3.4 on it is
+    /// [`Tmux`](Self::Tmux), though 3.4 and 3.5 put a skin tone on more emoji and cut long
+    /// sequences sooner.
     pub fn of_tmux(version: &str) -> Self {
         let mut numbers = version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
         match (numbers.next(), numbers.next()) {
