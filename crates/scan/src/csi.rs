@@ -26,6 +26,25 @@ impl<'a> Csi<'a> {
         matches!(rest[len], b'@'..=b'~').then(|| Self { body: &rest[..len], final_byte: rest[len] })
     }
 
+    /// The numbers in a body of `len` bytes at the start of `bytes`, if it is at most two numbers
+    /// of three digits, as that of nearly every move is. The final byte must follow it.
+    #[inline(always)]
+    pub fn short_numbers(bytes: &[u8; 8], len: usize) -> Option<[u16; 2]> {
+        let number = |start: usize| {
+            let mut value = 0;
+            for at in start..start + 3 {
+                let digit @ ..10 = u32::from(bytes[at]).wrapping_sub(b'0'.into()) else {
+                    return (value as u16, at);
+                };
+                value = value * 10 + digit;
+            }
+            (value as u16, start + 3)
+        };
+        let (first, end) = number(0);
+        let (second, end) = if bytes[end] == b';' { number(end + 1) } else { (0, end) };
+        (end == len).then_some([first, second])
+    }
+
     /// One of `<=>?` if the body starts with it, or 0.
     #[inline]
     pub fn marker(&self) -> u8 {

@@ -336,7 +336,7 @@ impl Joiner {
     }
 
     #[inline]
-    pub(crate) fn start_line(&mut self, rows_down: usize) {
+    fn start_line(&mut self, rows_down: usize) {
         let row = self.open.start.row.saturating_add(rows_down);
         self.open.start = Position { row, col: self.open.left.into() };
         (self.open.may_lack_start, self.open.reliable) = (false, true);

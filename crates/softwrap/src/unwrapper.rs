@@ -12,13 +12,13 @@ mod run;
 mod shell;
 mod terminal;
 mod text;
+mod widths;
 
 use core::time::Duration;
 
 use ttysieve_scan::utf8::{Decoder, Step};
-use ttysieve_scan::{ESC, Interest, Token, Tokenizer};
+use ttysieve_scan::{ESC, Interest, Kernel, Task, Token, Tokenizer};
 
-use self::bulk::Bulk;
 use self::terminal::Terminal;
 use crate::{End, Filter, Joiner, Kind, Line, Lines, PieceOf, WidthRule};
 
@@ -33,7 +33,33 @@ const FEW: usize = 4;
 /// what only an emulator can follow, a [`Kind::NeedsEmulator`] piece says so,
 /// once for each cause in a line, and the filter carries on.
 ///
+/// A tab becomes spaces, and invalid UTF-8 becomes U+FFFD. A stray byte from 0x80 to 0x9F is an
+/// 8-bit control, and is dropped. A move down does not scroll, so such moves may pass 255 blank
+/// rows, and then two more for each line that the cursor leaves.
+///
 /// See the [crate's docs](crate) for a whole loop.
+///
+/// # Shells
+///
+/// After output with no final newline, zsh, fish, yash and elvish write a mark and a row's worth
+/// of spaces, which wraps, and return to draw the prompt. The prompt is then a line of its own.
+/// The filter sees this where a wrapped line ends in half a row of spaces or more, a CR follows,
+/// and the start of that row is written or erased, unless bracketed paste is on.
+///
+/// When a shell turns bracketed paste off at the start of a blank row, the line above has ended,
+/// so output does not join a command that was edited down by a row. A shell that pads a row with
+/// a real space before a wide character leaves that space in the line.
+///
+/// # Where terminals disagree
+///
+/// The tests compare the filter with alacritty_terminal, from which it differs in these ways:
+///
+/// - A tab at the margin does not wrap. A line feed or a back tab there cancels the wrap.
+/// - Erasing below from the margin spares the last character, as erasing in the line does.
+/// - A row stops wrapping only when its last cell is erased, not overwritten or shifted.
+/// - An edit that cuts a wide character blanks both halves.
+/// - A combining mark at the start of a row is dropped.
+/// - Deleting more characters than the row has left spares those before the cursor.
 #[derive(Clone, Debug)]
 pub struct Unwrapper {
     tokenizer: Tokenizer,
@@ -122,20 +148,20 @@ impl Unwrapper {
     /// Drops the pieces if all have been given out, and returns whether none is left.
     #[inline(always)]
     fn forget_given(&mut self) -> bool {
-        if self.given == self.terminal.joiner.queued() {
-            self.terminal.joiner.forget_finished();
-            self.given = 0;
+        let Terminal { ready, held, joiner, .. } = &mut self.terminal;
+        if !ready.is_empty() || self.given < joiner.queued() {
+            return false;
         }
-        if self.terminal.ready.is_empty() {
-            self.terminal.ready.clear();
-            self.terminal.held.text.forget_taken();
-        }
-        !self.terminal.has_piece()
+        ready.clear();
+        held.text.forget_taken();
+        joiner.forget_finished();
+        self.given = 0;
+        true
     }
 
-    /// Takes a byte of `input`, or one token of an unfinished sequence or string.
+    /// Takes a byte of `input`, or one token of an unfinished sequence or string, and counts what it took.
     #[inline(always)]
-    fn step(&mut self, input: &mut &[u8]) {
+    fn step(&mut self, input: &[u8]) -> usize {
         if !self.tokenizer.is_idle() {
             return self.step_in_sequence(input);
         }
@@ -148,12 +174,15 @@ impl Unwrapper {
             // An 8-bit control, which a terminal in UTF-8 mode ignores.
             Step::Invalid if input[0] < 0xa0 => {}
             Step::Invalid => terminal.character(char::REPLACEMENT_CHARACTER),
-            Step::Interrupted => return terminal.character(char::REPLACEMENT_CHARACTER),
+            Step::Interrupted => {
+                terminal.character(char::REPLACEMENT_CHARACTER);
+                return 0;
+            }
         }
-        *input = &input[1..];
+        1
     }
 
-    fn step_in_sequence(&mut self, input: &mut &[u8]) {
+    fn step_in_sequence(&mut self, input: &[u8]) -> usize {
         let mut tokens = self.tokenizer.tokens(input, &Interest::ALL);
         match tokens.next() {
             Some(Token::Control(byte)) => self.terminal.control(byte),
@@ -163,29 +192,7 @@ impl Unwrapper {
             Some(Token::Csi(csi)) => self.terminal.csi(csi),
             _ => {}
         }
-        *input = &input[tokens.position()..];
-    }
-
-    /// Takes from `input` until pieces must go out, and returns whether there are any.
-    fn advance(&mut self, input: &mut &[u8]) -> bool {
-        if !self.forget_given() {
-            return true;
-        }
-        while !input.is_empty() && !self.terminal.is_full() {
-            let starts_character = matches!(input[0], ..0x80 | 0xc2..0xf5);
-            if input.len() >= FEW
-                && starts_character
-                && self.tokenizer.is_idle()
-                && self.decoder.is_idle()
-            {
-                *input = self.tokenizer.vectors().run(Bulk { terminal: &mut self.terminal, input });
-                if input.is_empty() || self.terminal.is_full() {
-                    break;
-                }
-            }
-            self.step(input);
-        }
-        self.terminal.has_piece()
+        tokens.position()
     }
 
     #[inline(always)]
@@ -200,6 +207,38 @@ impl Unwrapper {
     }
 }
 
+/// Takes from `input` until pieces must go out.
+struct Advance<'a, 'i> {
+    filter: &'a mut Unwrapper,
+    input: &'i [u8],
+}
+
+impl<'i> Task for Advance<'_, 'i> {
+    /// What is left of the input.
+    type Output = &'i [u8];
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> &'i [u8] {
+        let Self { filter, mut input } = self;
+        if !filter.forget_given() {
+            return input;
+        }
+        while !input.is_empty() {
+            if input.len() >= FEW && filter.tokenizer.is_idle() && filter.decoder.is_idle() {
+                input = bulk::follow(kernel, &mut filter.terminal, input);
+                if input.is_empty() || filter.terminal.is_full() {
+                    break;
+                }
+            }
+            input = &input[filter.step(input)..];
+            if filter.terminal.is_full() {
+                break;
+            }
+        }
+        input
+    }
+}
+
 impl Filter for Unwrapper {
     type Kind = Kind;
     /// The line, unless the piece is a notice.
@@ -211,9 +250,11 @@ impl Filter for Unwrapper {
         input: &mut &'i [u8],
         _now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        let is_done = input.is_empty() && self.terminal.joiner.queued() == 0;
-        if self.terminal.ready.is_empty() && (is_done || !self.advance(input)) {
-            return None;
+        if self.terminal.ready.is_empty() {
+            if input.is_empty() && self.terminal.joiner.queued() == 0 {
+                return None;
+            }
+            *input = self.tokenizer.vectors().run(Advance { filter: self, input });
         }
         self.give()
     }

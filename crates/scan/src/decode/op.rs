@@ -238,7 +238,13 @@ impl<'a> Op<'a> {
         if marker | intermediate != 0 {
             return Self::of_marked(csi, [marker, intermediate], [first, second]);
         }
-        let count = first.max(1);
+        Self::of_unmarked(csi, [first, second])
+    }
+
+    /// The same for one with no marker or intermediate, whose first two numbers have been read.
+    #[inline(always)]
+    pub fn of_unmarked(csi: Csi<'a>, [first, second]: [u16; 2]) -> Self {
+        let (count, numbers) = (first.max(1), csi.body);
         match csi.final_byte {
             b'm' => Self::Pen(csi),
             b'A' => Self::Up(count),

@@ -145,7 +145,7 @@ impl Kernel for Avx2 {
     }
 
     /// Most reads are short, and a call to copy one costs more than searching it. So whole words
-    /// of four bytes are loaded under a mask, and the odd bytes one by one, with no branch.
+    /// of four bytes are loaded under a mask, and the odd bytes apart.
     #[inline(always)]
     fn padded(self, bytes: &[u8], padding: u8) -> [u8; BLOCK] {
         const PLACES: [u8; BLOCK] = {
@@ -156,9 +156,16 @@ impl Kernel for Avx2 {
             places
         };
         let (mut block, len) = ([padding; BLOCK], bytes.len().min(BLOCK));
-        let Some(last) = len.checked_sub(1) else { return block };
         let in_words = len & !3;
-        let odd = [0, 1, 2].map(|at| i32::from(bytes[(in_words + at).min(last)]) << (8 * at));
+        let odd = match bytes[..len] {
+            [.., a, b, c, d] => {
+                (u64::from(u32::from_le_bytes([a, b, c, d])) >> (32 - 8 * (len % 4))) as i32
+            }
+            [a, b, c] => i32::from_le_bytes([a, b, c, 0]),
+            [a, b] => i32::from_le_bytes([a, b, 0, 0]),
+            [a] => a.into(),
+            [] => return block,
+        };
         let Pair(front, back) = self.load(&PLACES);
         for (start, Wide(places)) in [(0, front), (Wide::LEN, back)] {
             // SAFETY: `self` proves AVX2. The mask lets the load touch only the first `in_words`
@@ -166,7 +173,7 @@ impl Kernel for Avx2 {
             unsafe {
                 let mask = _mm256_cmpgt_epi8(_mm256_set1_epi8(in_words as i8), places);
                 let words = _mm256_maskload_epi32(bytes.as_ptr().wrapping_add(start).cast(), mask);
-                let odd = _mm256_andnot_si256(mask, _mm256_set1_epi32(odd[0] | odd[1] | odd[2]));
+                let odd = _mm256_andnot_si256(mask, _mm256_set1_epi32(odd));
                 let half = _mm256_blendv_epi8(
                     _mm256_set1_epi8(padding as i8),
                     _mm256_or_si256(words, odd),

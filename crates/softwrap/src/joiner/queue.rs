@@ -33,14 +33,21 @@ impl Joiner {
         (self.open.start.row, self.open.may_lack_start) = (0, false);
     }
 
-    /// Whether a line of `len` bytes and one row more than `seams` could skip
-    /// the joiner and come out the same.
+    /// Whether a line of `len` bytes and one row more than `seams` is sure to come out
+    /// the same if it skips the joiner.
     #[inline]
     pub(crate) fn would_pass(&self, len: usize, seams: usize) -> bool {
         self.edge.is_none()
             && self.finished.is_empty()
             && !self.guessing
-            && len.max(seams + 1) <= self.cap
+            && len + seams < self.cap
+    }
+
+    /// Counts the rows of a line that skipped the joiner.
+    #[inline]
+    pub(crate) fn pass_line(&mut self, rows: usize) {
+        let open = &mut self.open;
+        (open.start.row, open.may_lack_start) = (open.start.row.saturating_add(rows), false);
     }
 
     /// Whether some rows wait for the rest of their line.

@@ -53,14 +53,14 @@ impl Block {
             // The borrow sets every bit from an opener to its final byte.
             let mut sequences = (finals << 1).wrapping_sub(openers);
             let acting = finals & !first.equal(b'm').mask();
-            if acting | (escapes ^ openers) != 0 {
+            if escapes != openers {
                 // `ESC ( B` is part of how ncurses and tmux end a style.
                 let resets =
                     escapes & (first.equal(b'(').mask() >> 1) & (first.equal(b'B').mask() >> 2);
                 // Multiplying spreads each bit over the sequence's three bytes.
                 sequences |= resets * 0b111;
-                erases = first.equal(b'K').mask() & (openers << 2);
             }
+            erases = first.equal(b'K').mask() & (openers << 2);
             (text, stops) = (text & !sequences, (stops & !sequences) | acting);
         }
         let (cells, unknown) = (text & !not_ascii, text & not_ascii);
@@ -112,6 +112,15 @@ impl Block {
     fn add_triples(&mut self, narrow: u64, wide: u64) {
         self.cells |= narrow | (wide * 0b11);
         self.unknown &= !((narrow | wide) * 0b111);
+    }
+
+    /// The same block if it has only ASCII text and controls, with constants for what it lacks.
+    #[inline(always)]
+    pub(super) fn without_sequences(&self) -> Option<Self> {
+        let Self { text, stops, .. } = *self;
+        let (openers, finals, erases, tails, unknown) = (0, 0, 0, 0, 0);
+        (self.openers == 0 && self.cells == text && self.tails == 0)
+            .then_some(Self { openers, finals, text, cells: text, tails, unknown, stops, erases })
     }
 
     /// Its length, less a sequence that its end cuts.

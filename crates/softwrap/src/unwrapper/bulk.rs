@@ -1,6 +1,9 @@
 //! The hot loop: writes the text of a block in runs, and acts on what lies between.
 
-use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, Task, below_lowest, osc_len, utf8};
+use core::ops::ControlFlow::{self, Break, Continue};
+
+use ttysieve_scan::decode::Op;
+use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, below_lowest, osc_len, utf8};
 
 use super::block::{Block, Window};
 use super::held::Held;
@@ -14,163 +17,214 @@ const STRAGGLERS: usize = 8;
 /// Text that starts this late in a block and outruns it waits for the next, to be one run.
 const RESTART: usize = 24;
 
+/// Fills the last window. No run or sequence goes on through DEL.
+const PADDING: u8 = 0x7f;
+
 /// Follows `input` until pieces must go out, or up to what only the tokenizer or the
-/// decoder can follow: anything that is rare, unfinished or broken.
-pub(super) struct Bulk<'a, 'i> {
-    pub(super) terminal: &'a mut Terminal,
-    pub(super) input: &'i [u8],
-}
-
-impl<'i> Task for Bulk<'_, 'i> {
-    /// What is left of the input.
-    type Output = &'i [u8];
-
-    #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> &'i [u8] {
-        let Self { terminal, mut input } = self;
-        // The last bytes, once they are too few for a window, and how many they were.
-        let mut tail = None;
-        while let Some(&first) = input.first() {
-            let mut done = 0;
-            if first >= ESC && terminal.takes_runs() {
-                let window = match input.first_chunk() {
-                    Some(window) => window,
-                    None => {
-                        if tail.is_none() {
-                            // No run or sequence goes on through an ESC.
-                            let second = input.get(BLOCK..).unwrap_or_default();
-                            let [first, second] =
-                                [kernel.padded(input, ESC), kernel.padded(second, ESC)];
-                            tail = Some(([first, second, [ESC; BLOCK], [ESC; BLOCK]], input.len()));
-                        }
-                        let (blocks, len) = tail.as_ref().expect("it is made");
-                        blocks.as_flattened()[len - input.len()..]
-                            .first_chunk()
-                            .expect("two blocks")
-                    }
-                };
-                done = follow_block(kernel, terminal, window);
-            }
-            if done == 0 {
-                done = follow_unit(terminal, input);
-            }
-            input = &input[done..];
-            if done == 0 || terminal.is_full() {
-                break;
-            }
-        }
-        input
-    }
-}
-
-/// Follows as much of a block as it can, and returns that length.
+/// decoder can follow: anything that is rare, unfinished or broken. Returns what is left.
 #[inline(always)]
-fn follow_block(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
-    let block = Block::classify(kernel, window);
-    let (mut text, mut stops) = (block.text, block.stops);
-    let mut is_plain = terminal.is_plain();
+pub(super) fn follow<'i>(
+    kernel: impl Kernel,
+    terminal: &mut Terminal,
+    mut input: &'i [u8],
+) -> &'i [u8] {
+    let mut tail = [[PADDING; BLOCK]; 2];
     loop {
-        let is_at_end = is_plain && terminal.held.col >= terminal.held.text.end_col;
-        // There `CSI K` does nothing.
-        let acting = if is_at_end { stops & !block.erases } else { stops };
-        let before = below_lowest(acting);
-        if text & before != 0 {
-            let run = Run::new(&block, window, text & before, &terminal.held);
-            let written = write_run(kernel, terminal, window, run, [is_plain, is_at_end]);
-            if written != text & before {
-                return (text ^ written).trailing_zeros() as usize;
-            }
-        }
-        if acting == 0 {
-            return block.whole_len();
-        }
-        let mut at = acting.trailing_zeros() as usize;
-        (text, stops) = (text & !before, stops & (!before << 1));
-        match window[at] {
-            b'\r' if is_plain && window[at + 1] == b'\n' => {
-                terminal.new_line();
-                if at + 1 == BLOCK {
-                    return at + 2;
+        let mut done = 0;
+        if terminal.is_plain() && terminal.adds_widths() {
+            loop {
+                let window = window(kernel, input, &mut tail);
+                let block = Block::classify(kernel, window);
+                // The second call is compiled for what such a block lacks, and is quicker for it.
+                let step = match block.without_sequences() {
+                    None => follow_block(kernel, terminal, window, &block),
+                    Some(block) => follow_block(kernel, terminal, window, &block),
+                };
+                let (Continue(len) | Break(len)) = step;
+                input = &input[len..];
+                if input.is_empty() || terminal.is_full() {
+                    return input;
                 }
-                (at, stops) = (at + 1, stops & (stops - 1));
-            }
-            b'\r' if is_plain && terminal.held.row == 0 => {
-                terminal.held.col = 0;
-                if stops == 0 && at >= RESTART {
-                    return at + 1;
+                if step.is_break() {
+                    break;
                 }
-                continue;
             }
-            final_byte if block.finals & (1 << at) != 0 => {
-                let start = ((block.openers & before) | 1).ilog2() as usize;
-                let b'@'..=b'~' = final_byte else { return start };
-                terminal.csi(Csi { body: &window[start + 2..at], final_byte });
-            }
-            control @ ..ESC => terminal.control(control),
-            _ => return at,
+        } else if input[0] >= b' ' && terminal.takes_runs() && terminal.adds_widths() {
+            done = edit_with_first_run(kernel, terminal, window(kernel, input, &mut tail));
         }
-        if stops == 0 && at >= RESTART
-            || terminal.joiner.queued() > 0
-            || !terminal.still_takes_runs()
-        {
-            return at + 1;
+        if done == 0 {
+            done = follow_unit(terminal, input);
         }
-        is_plain = terminal.is_plain();
+        input = &input[done..];
+        if input.is_empty() || done == 0 || terminal.is_full() {
+            return input;
+        }
     }
 }
 
-/// Writes as much of `run` as needs no more than a plain wrap, and returns that part.
+/// The start of `input`, which is copied to `tail` and padded if it is short.
 #[inline(always)]
-fn write_run(
+fn window<'a>(kernel: impl Kernel, input: &'a [u8], tail: &'a mut [[u8; BLOCK]; 2]) -> &'a Window {
+    if let Some(window) = input.first_chunk() {
+        return window;
+    }
+    *tail = match input.split_first_chunk() {
+        Some((first, rest)) => [*first, kernel.padded(rest, PADDING)],
+        None => [kernel.padded(input, PADDING), [PADDING; BLOCK]],
+    };
+    tail.as_flattened().first_chunk().expect("two blocks")
+}
+
+/// Follows a block for as long as the terminal stays plain, and returns that length. It breaks
+/// if what comes next is not for another block.
+#[inline(always)]
+fn follow_block(
+    kernel: impl Kernel,
+    terminal: &mut Terminal,
+    window: &Window,
+    block: &Block,
+) -> ControlFlow<usize, usize> {
+    let (mut text, mut stops) = (block.text, block.stops);
+    loop {
+        let is_at_end = |held: &Held| held.col >= held.text.end_col;
+        if stops & block.erases != 0 && is_at_end(&terminal.held) {
+            // There `CSI K` does nothing, up to the next thing that may move the cursor.
+            stops &= !below_lowest(stops & !block.erases);
+        }
+        let before = below_lowest(stops);
+        if text & before != 0 {
+            let wanted = text & before;
+            text ^= wanted;
+            let mut run = Run::new(block, window, wanted, &mut terminal.held);
+            if is_at_end(&terminal.held) {
+                append(kernel, terminal, window, &mut run);
+            } else if is_ascii_over_ascii(&run, &terminal.held) {
+                let held = &mut terminal.held;
+                held.text.overwrite_ascii(
+                    held.col,
+                    run.len(),
+                    #[inline(always)]
+                    |room| run.pack(kernel, window, room),
+                );
+                held.col += run.len();
+            } else {
+                return Break(edit(kernel, terminal, window, run, wanted));
+            }
+            note_last(terminal, window, &run);
+            if run.text != wanted {
+                return go_on_from((wanted ^ run.text).trailing_zeros() as usize);
+            }
+        }
+        if stops == 0 {
+            return go_on_from(block.whole_len());
+        }
+        let mut at = stops.trailing_zeros() as usize;
+        stops &= stops - 1;
+        if block.finals & (1 << at) != 0 {
+            let start = ((block.openers & before) | 1).ilog2() as usize;
+            let final_byte @ b'@'..=b'~' = window[at] else { return Break(start) };
+            let csi = || Csi { body: &window[start + 2..at], final_byte };
+            let body = window[start + 2..].first_chunk().expect("a window has two blocks");
+            match Csi::short_numbers(body, at - (start + 2)) {
+                Some(numbers) => terminal.apply(Op::of_unmarked(csi(), numbers)),
+                None => terminal.csi(csi()),
+            }
+            if !terminal.stays_plain() {
+                return Break(at + 1);
+            }
+        } else if window[at] == b'\r' && window[at + 1] != b'\n' && terminal.held.row == 0 {
+            terminal.held.col = 0;
+        } else if terminal.is_new_line(window[at], window[at + 1]) {
+            if window[at] == b'\r' {
+                (at, stops) = (at + 1, stops & stops.wrapping_sub(1));
+            }
+            if !terminal.new_line_in_text() {
+                return Break(at + 1);
+            }
+        } else if window[at] < ESC {
+            terminal.apply(Op::of_control(window[at]));
+            if !terminal.stays_plain() {
+                return Break(at + 1);
+            }
+        } else {
+            return Break(at);
+        }
+        if stops == 0 && at >= RESTART {
+            return Continue(at + 1);
+        }
+    }
+}
+
+/// What was cut by the end of a block may be whole in the next, unless it starts this one.
+#[inline(always)]
+fn go_on_from(at: usize) -> ControlFlow<usize, usize> {
+    if at > 0 { Continue(at) } else { Break(0) }
+}
+
+/// Adds as much of `run` to the held text as needs no more than a plain wrap, and ends it there.
+#[inline(always)]
+fn append(kernel: impl Kernel, terminal: &mut Terminal, window: &Window, run: &mut Run) {
+    let held = &mut terminal.held;
+    held.pad();
+    run.pack(kernel, window, held.text.room());
+    while held.col + run.width() > held.cols {
+        let overflow = run.start_of_cell(held.cols - held.col);
+        if terminal.modes.no_autowrap || held.row + 1 >= held.max_rows {
+            run.end_before(overflow);
+            break;
+        }
+        let offset = held.text.len + (run.text & below_lowest(overflow)).count_ones() as usize;
+        held.text.seams.push(Seam::new(offset, SeamKind::Exact));
+        (held.row, held.col) = (held.row + 1, 0);
+        run.cells &= !below_lowest(overflow);
+    }
+    held.col += run.width();
+    held.marks += run.marks.count_ones() as usize;
+    (held.text.len, held.text.end_col) = (held.text.len + run.len(), held.col);
+}
+
+/// Writes the text at the start of a block in any mode and at any place, and returns its length.
+#[inline(always)]
+fn edit_with_first_run(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
+    let block = &Block::classify(kernel, window);
+    let wanted = block.text & below_lowest(block.stops);
+    let run = Run::new(block, window, wanted, &mut terminal.held);
+    edit(kernel, terminal, window, run, wanted)
+}
+
+/// Writes as much of `run` as fits in the cursor's row, and returns where the rest of the
+/// `wanted` text starts, or else where it ends.
+#[inline(always)]
+fn edit(
     kernel: impl Kernel,
     terminal: &mut Terminal,
     window: &Window,
     mut run: Run,
-    [is_plain, is_at_end]: [bool; 2],
-) -> u64 {
-    if is_at_end {
-        let held = &mut terminal.held;
-        held.pad();
-        run.pack(kernel, window, held.text.room());
-        while held.col + run.width() > held.cols {
-            let overflow = run.start_of_cell(held.cols - held.col);
-            if terminal.modes.no_autowrap || held.row + 1 >= held.max_rows {
-                run.end_before(overflow);
-                break;
-            }
-            let offset = held.text.len + (run.text & below_lowest(overflow)).count_ones() as usize;
-            held.text.seams.push(Seam::new(offset, SeamKind::Exact));
-            (held.row, held.col) = (held.row + 1, 0);
-            run.cells &= !below_lowest(overflow);
-        }
-        held.col += run.width();
-        held.marks += run.marks.count_ones() as usize;
-        (held.text.len, held.text.end_col) = (held.text.len + run.len(), held.col);
-    } else if is_plain && is_ascii_over_ascii(&run, &terminal.held) {
-        let held = &mut terminal.held;
-        held.text.overwrite_ascii(
-            held.col,
-            run.len(),
-            #[inline(always)]
-            |room| run.pack(kernel, window, room),
-        );
-        held.col += run.len();
-    } else {
-        let held = &mut terminal.held;
-        if held.col + run.width() > held.cols {
-            run.end_before(run.start_of_cell(held.cols - held.col));
-        }
-        let mut packed = [0; size_of::<Window>()];
-        run.pack(kernel, window, &mut packed);
-        if terminal.modes.inserts && run.text != 0 {
-            held.insert(run.width());
-        }
-        held.write(&packed[..run.len()], run.width());
+    wanted: u64,
+) -> usize {
+    let held = &mut terminal.held;
+    if held.col + run.width() > held.cols {
+        run.end_before(run.start_of_cell(held.cols - held.col));
     }
+    let mut packed = [0; size_of::<Window>()];
+    run.pack(kernel, window, &mut packed);
+    if terminal.modes.inserts && run.text != 0 {
+        held.insert(run.width());
+    }
+    held.write(&packed[..run.len()], run.width());
+    held.marks += run.marks.count_ones() as usize;
+    note_last(terminal, window, &run);
+    match wanted ^ run.text {
+        0 => BLOCK - wanted.leading_zeros() as usize,
+        rest => rest.trailing_zeros() as usize,
+    }
+}
+
+#[inline(always)]
+fn note_last(terminal: &mut Terminal, window: &Window, run: &Run) {
     if let Some(last) = run.start_of_last() {
         terminal.last_printed.copy_from_slice(&window[last % BLOCK..][..4]);
     }
-    run.text
 }
 
 /// Whether `run` only replaces bytes of the held text, as a progress line does.

@@ -11,7 +11,12 @@ use crate::width::{TAB, next_tab_stop};
 const INSERT_MODE: u16 = 4;
 
 impl Terminal {
-    #[inline]
+    /// Whether `byte` starts a new line, alone or with the LF that is `next`.
+    #[inline(always)]
+    pub(super) fn is_new_line(&self, byte: u8, next: u8) -> bool {
+        [byte, next] == *b"\r\n" || byte == b'\n' && !self.strict_line_feed
+    }
+
     pub(super) fn control(&mut self, byte: u8) {
         match byte {
             b'\n' if !self.strict_line_feed => self.new_line(),
@@ -23,14 +28,14 @@ impl Terminal {
         self.apply(Op::of_escape(intermediate, final_byte));
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn csi(&mut self, csi: Csi<'_>) {
         self.apply(Op::of_csi(csi));
     }
 
     /// Inlined, so that its `match` and the decoder's become one.
     #[inline(always)]
-    fn apply(&mut self, op: Op<'_>) {
+    pub(super) fn apply(&mut self, op: Op<'_>) {
         let (col, cols) = (self.held.cell_col(), self.held.cols);
         match op {
             Op::Backspace => self.move_left(1),
@@ -91,6 +96,7 @@ impl Terminal {
         }
     }
 
+    #[inline(always)]
     fn set_private_mode(&mut self, mode: u16, on: bool) {
         match mode {
             // 132 columns, which clears the screen.
@@ -143,6 +149,7 @@ impl Terminal {
 
     /// From a cursor that waits to wrap, erasing rightwards spares the last
     /// cell. Programs send that after every change of colour.
+    #[inline(always)]
     fn erase_in_row(&mut self, extent: Extent) {
         if self.follows_padding {
             self.leave_padding();

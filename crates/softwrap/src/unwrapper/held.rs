@@ -10,6 +10,7 @@ use ttysieve_scan::BLOCK;
 use super::Unwrapper;
 use super::cells::Cells;
 use super::text::HeldText;
+use super::widths::KnownWidths;
 use crate::line::trimmed_len;
 use crate::{Seam, SeamKind, WidthRule};
 
@@ -18,6 +19,7 @@ pub(super) struct Held {
     pub(super) cols: usize,
     pub(super) max_rows: usize,
     pub(super) rule: WidthRule,
+    pub(super) widths: KnownWidths,
     /// The cursor. At `cols`, it is on the last cell and the next character wraps.
     pub(super) row: usize,
     pub(super) col: usize,
@@ -35,6 +37,7 @@ impl Held {
             cols,
             max_rows: max_rows(cols),
             rule: WidthRule::default(),
+            widths: KnownWidths::NONE,
             row: 0,
             col: 0,
             is_edited: false,
@@ -237,7 +240,7 @@ impl Held {
         (self.row, self.col) = (self.row + 1, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn erase(&mut self, cols: Range<usize>) {
         if self.is_in_last_text_row() && cols.start >= self.text.end_col {
             // Nothing is written there.
@@ -268,6 +271,7 @@ impl Held {
         }
     }
 
+    #[inline(always)]
     pub(super) fn delete(&mut self, count: usize) {
         let (row, col) = (self.row, self.cell_col());
         if !self.is_in_last_text_row() || col < self.text.end_col {
@@ -307,7 +311,7 @@ impl Held {
         if self.text.len > 0 {
             self.edit();
         }
-        self.rule = rule;
+        (self.rule, self.widths) = (rule, KnownWidths::NONE);
     }
 
     /// The cells that the text fills in `row`.

@@ -10,23 +10,28 @@ use crate::{Cause, WidthRule};
 
 impl Terminal {
     /// Whether [`print`](Self::print) would only write ordinary characters.
-    #[inline]
-    pub(super) fn takes_runs(&self) -> bool {
-        self.still_takes_runs()
-            && self.held.cols > 1
-            && (self.held.rule == WidthRule::CodePoint || self.last_char() != JOINER)
-    }
-
-    /// The part of that which a control or a sequence can change.
     #[inline(always)]
-    pub(super) fn still_takes_runs(&self) -> bool {
-        !(self.modes.may_draw_lines | self.follows_padding) && !self.held.has_end_above()
+    pub(super) fn takes_runs(&self) -> bool {
+        !(self.modes.may_draw_lines || self.follows_padding || self.held.has_end_above())
     }
 
-    /// Whether the cursor is in the last row of text, and what is written replaces what is there.
+    /// Whether it would, the cursor is in the last row of text, and nothing is inserted.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
-        !self.modes.inserts && self.held.is_in_last_text_row()
+        !(self.modes.may_draw_lines | self.follows_padding | self.modes.inserts)
+            && self.held.is_in_last_text_row()
+    }
+
+    /// Whether it is still plain after an operation, which left no line in the joiner.
+    #[inline(always)]
+    pub(super) fn stays_plain(&self) -> bool {
+        self.is_plain() && self.joiner.queued() == 0
+    }
+
+    /// Whether the next character is sure to fill its own width.
+    #[inline(always)]
+    pub(super) fn adds_widths(&self) -> bool {
+        self.held.cols > 1 && (self.held.rule == WidthRule::CodePoint || self.last_char() != JOINER)
     }
 
     /// What `c` shows as in the character set that is in use.

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::text::HeldText;
 use crate::kind::{LinePiece, line_piece};
-use crate::line::{Facts, Line, Position, Text};
+use crate::line::{Facts, Line, Position, Text, clamp_seams};
 use crate::{Cause, End, Kind, Part, Piece, Seam};
 
 /// No more input is taken while this many wait.
@@ -72,11 +72,14 @@ impl Ready {
     }
 
     #[inline(always)]
-    pub(super) fn push_line(&mut self, line: Finished, seams: &[Seam]) {
+    pub(super) fn push_line(&mut self, line: Finished) {
         self.entries.push(Entry::Line(line));
-        if !seams.is_empty() {
-            self.seams.extend_from_slice(seams);
-        }
+    }
+
+    /// Keeps the seams of the next line, which is `len` bytes long.
+    pub(super) fn push_seams(&mut self, seams: &mut [Seam], len: usize) {
+        clamp_seams(seams, len);
+        self.seams.extend_from_slice(seams);
     }
 
     #[inline]
@@ -98,8 +101,12 @@ impl Ready {
             Entry::Line(line) => {
                 (facts.start, facts.end) = (Position { row: line.row, col: 0 }, line.end);
                 (facts.may_lack_start, facts.reliable) = (line.may_lack_start, line.reliable);
-                let seams = &self.seams[self.given_seams..][..line.seams as usize];
-                (self.given, self.given_seams) = (self.given + 1, self.given_seams + seams.len());
+                self.given += 1;
+                let mut seams = &[][..];
+                if line.seams > 0 {
+                    seams = &self.seams[self.given_seams..][..line.seams as usize];
+                    self.given_seams += seams.len();
+                }
                 (text.taken(line.start, line.len), seams)
             }
             Entry::Blank { row, count, unreliable } => {

@@ -1,6 +1,6 @@
 //! The text between two stops of a block, and the cells that it fills.
 
-use ttysieve_scan::{BLOCK, Kernel, below_lowest, utf8};
+use ttysieve_scan::{BLOCK, Kernel, below_lowest};
 
 use super::Unwrapper;
 use super::block::{Block, MAY_PASS_THE_END, Window};
@@ -20,23 +20,24 @@ impl Run {
     /// The run of `text`. It ends before a character that is broken, that may pass
     /// the block's end, or whose effect depends on its neighbours.
     #[inline(always)]
-    pub(super) fn new(block: &Block, window: &Window, text: u64, held: &Held) -> Self {
+    pub(super) fn new(block: &Block, window: &Window, text: u64, held: &mut Held) -> Self {
         let mut run = Self { text, cells: block.cells & text, marks: 0, tails: block.tails };
-        let mut unknown = block.unknown & text;
-        if unknown != 0 {
-            while unknown & !MAY_PASS_THE_END != 0 {
-                let at = unknown.trailing_zeros();
-                let Some((c, len)) = utf8::decode(&window[at as usize..]) else { break };
-                match held.rule.cells_of(c) {
-                    _ if held.rule.may_join(c, c) => break,
-                    0 if !c.is_control() && run.takes_mark(unknown, held) => run.marks |= 1 << at,
-                    0 => break,
-                    width => run.cells |= ((1 << width) - 1) << at,
-                }
-                unknown ^= ((1 << len) - 1) << at;
-            }
-            run.end_before(unknown);
+        let unknown = block.unknown & text;
+        if unknown == 0 {
+            return run;
         }
+        // A tail that follows no first byte counts as a start, so that it is refused.
+        let mut starts = unknown & !(block.tails & (unknown << 1));
+        while starts & !MAY_PASS_THE_END != 0 {
+            let at = starts.trailing_zeros();
+            let len @ ..=4 = 1 + (block.tails >> at >> 1).trailing_ones() else { break };
+            let bytes = window[at as usize..].first_chunk().expect("two blocks");
+            let Some(width) = held.widths.of(*bytes, len, held.rule) else { break };
+            run.cells |= ((1 << width) - 1) << at;
+            run.marks |= u64::from(width == 0) << at;
+            starts &= starts - 1;
+        }
+        run.end_before(starts | if run.takes_marks(held) { 0 } else { run.marks });
         run
     }
 
@@ -58,14 +59,14 @@ impl Run {
         self.marks &= below_lowest(starts);
     }
 
-    /// Whether a mark at the lowest bit of `start` only adds to the text, and is
-    /// sure to pass no limit.
+    /// Whether its marks only add to the text, and are sure to pass no limit.
     #[inline(always)]
-    fn takes_mark(&self, start: u64, held: &Held) -> bool {
-        self.cells & below_lowest(start) != 0
-            && (self.marks.count_ones() as usize) < Unwrapper::MAX_MARKS_PER_CELL
-            && held.marks + BLOCK < Unwrapper::MAX_HELD_MARKS
-            && held.is_past_text()
+    fn takes_marks(&self, held: &Held) -> bool {
+        // A mark has two bytes or more, and a character comes first.
+        const { assert!((BLOCK - 3) / 2 <= Unwrapper::MAX_MARKS_PER_CELL) };
+        (self.cells & below_lowest(self.marks) != 0)
+            & (held.marks + BLOCK < Unwrapper::MAX_HELD_MARKS)
+            & held.is_past_text()
     }
 
     /// The bit of the character that fills cell number `n`, from 0, found by halving the block.
@@ -94,8 +95,9 @@ impl Run {
         let block = |at: u32| window[at as usize..].first_chunk::<BLOCK>().expect("two blocks");
         let rest = without_first(self.text);
         // Copying a stretch or two whole is cheaper than picking out bytes.
-        if without_first(rest) == 0 {
-            out[..BLOCK].copy_from_slice(block(self.text.trailing_zeros()));
+        out[..BLOCK].copy_from_slice(block(self.text.trailing_zeros()));
+        if rest == 0 {
+        } else if without_first(rest) == 0 {
             let first_len = (self.text ^ rest).count_ones() as usize;
             out[first_len..][..BLOCK].copy_from_slice(block(rest.trailing_zeros()));
         } else {

@@ -108,15 +108,23 @@ impl Terminal {
     }
 
     /// Does what CR and LF do.
-    #[inline(always)]
     pub(super) fn new_line(&mut self) {
-        if !self.can_give_directly() {
-            self.move_down(1);
-        } else {
-            let rows = self.give_directly(End::Newline);
-            self.start_afresh(rows);
-        }
+        self.move_down(1);
         self.held.col = 0;
+    }
+
+    /// The same, while the cursor is in the last row of text. Returns whether the line
+    /// skipped the joiner.
+    #[inline(always)]
+    pub(super) fn new_line_in_text(&mut self) -> bool {
+        if !self.would_pass_joiner() {
+            self.new_line();
+            return false;
+        }
+        let rows = self.give_directly(End::Newline);
+        self.start_afresh(rows);
+        self.held.col = 0;
+        true
     }
 
     /// Moves down `count` rows. Past the held rows, that ends the line.
@@ -136,7 +144,7 @@ impl Terminal {
             let (row, unreliable) =
                 (self.joiner.open.start.row, self.reliability.unreliable_rows());
             self.ready.push_blank(row, blank, unreliable);
-            self.joiner.start_line(blank);
+            self.joiner.pass_line(blank);
             self.reliability.pass(blank);
         } else {
             for rows in core::iter::once(rows).chain(core::iter::repeat_n(1, blank)) {
@@ -160,13 +168,13 @@ impl Terminal {
     }
 
     /// Goes to a row of the screen. Only its number can tell if it is held.
-    #[inline]
+    #[inline(always)]
     pub(super) fn move_to(&mut self, screen_row: usize, col: usize) {
         self.follows_padding = false;
         match self.screen_row.and_then(|top| screen_row.checked_sub(top)) {
             Some(row) if row < self.held.rows() => self.held.row = row,
             _ => {
-                self.abandon(Cause::AbsoluteMove);
+                self.abandon_inline(Cause::AbsoluteMove);
                 self.screen_row = Some(screen_row);
             }
         }
@@ -176,8 +184,12 @@ impl Terminal {
 
     /// Gives out what is held, since the cursor has gone where this filter
     /// cannot follow, and starts a line for what comes next.
-    #[inline]
     pub(super) fn abandon(&mut self, cause: Cause) {
+        self.abandon_inline(cause);
+    }
+
+    #[inline(always)]
+    fn abandon_inline(&mut self, cause: Cause) {
         self.raise(cause);
         self.flush(End::Unknown);
         // The new line is marked too, with no second notice.
@@ -189,7 +201,7 @@ impl Terminal {
     #[inline(always)]
     pub(super) fn flush(&mut self, end: End) {
         let held = &self.held;
-        if held.is_in_last_text_row() && held.text.len == 0 && !self.joiner.is_open() {
+        if held.text.len == 0 && held.is_in_last_text_row() && !self.joiner.is_open() {
             // The cursor only passed through.
         } else if end == End::Unknown && self.can_give_directly() {
             self.give_directly(end);
@@ -209,8 +221,12 @@ impl Terminal {
     /// Whether the held text can skip the joiner and come out the same.
     #[inline(always)]
     fn can_give_directly(&self) -> bool {
-        let text = &self.held.text;
-        self.held.is_in_last_text_row() && self.joiner.would_pass(text.len, text.seams.len())
+        self.held.is_in_last_text_row() && self.would_pass_joiner()
+    }
+
+    #[inline(always)]
+    fn would_pass_joiner(&self) -> bool {
+        self.joiner.would_pass(self.held.text.len, self.held.text.seams.len())
     }
 
     /// Returns the line's rows. One that was abandoned blank does not go out.
@@ -220,13 +236,16 @@ impl Terminal {
         let seams = text.seams.len();
         text.trim();
         if text.len > 0 || end == End::Newline {
+            if seams > 0 {
+                self.ready.push_seams(&mut text.seams, text.len);
+            }
             let (start, len) = text.take();
             let (row, may_lack_start) = (open.start.row, open.may_lack_start);
             let reliable = self.reliability.is_reliable();
             let line =
                 Finished { start, len, seams: seams as u32, row, end, may_lack_start, reliable };
-            self.ready.push_line(line, &text.seams);
-            self.joiner.start_line(seams + 1);
+            self.ready.push_line(line);
+            self.joiner.pass_line(seams + 1);
         }
         seams + 1
     }

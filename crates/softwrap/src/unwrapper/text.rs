@@ -9,7 +9,7 @@ use core::ops::Range;
 use ttysieve_scan::{BLOCK, utf8};
 
 use super::block::Window;
-use crate::line::{clamp_seams, trimmed_len};
+use crate::line::trimmed_len;
 use crate::{Seam, WidthRule};
 
 /// Once the lines that were taken fill this many bytes, they go out and their room is reused.
@@ -73,11 +73,21 @@ impl HeldText {
     /// Adds spaces up to column `col`.
     #[inline(always)]
     pub(super) fn pad(&mut self, col: usize) {
-        while self.end_col < col {
-            *self.room() = [b' '; 2 * BLOCK];
-            let spaces = (2 * BLOCK).min(col - self.end_col);
-            (self.len, self.end_col) = (self.len + spaces, self.end_col + spaces);
+        if self.end_col < col {
+            let (end, spaces) = (self.start + self.len, col - self.end_col);
+            match self.bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut::<{ 2 * BLOCK }>) {
+                Some(room) if spaces <= room.len() => *room = [b' '; 2 * BLOCK],
+                _ => self.write_spaces(spaces),
+            }
+            (self.len, self.end_col) = (self.len + spaces, col);
         }
+    }
+
+    #[inline(never)]
+    fn write_spaces(&mut self, count: usize) {
+        let end = self.start + self.len;
+        self.bytes.resize(self.bytes.len().max(end + count), 0);
+        self.bytes[end..][..count].fill(b' ');
     }
 
     /// Adds `mark`, unless the text already ends in `most` of them.
@@ -116,13 +126,20 @@ impl HeldText {
         len: usize,
         write: impl FnOnce(&mut Window),
     ) {
-        self.room();
         let at = self.start + self.len - (self.end_col - col);
+        if self.bytes.len() < at + size_of::<Window>() {
+            self.grow();
+        }
         let room: &mut Window = self.bytes[at..].first_chunk_mut().expect("there is room");
-        let after: [u8; BLOCK] = *room[len..].first_chunk().expect("a run is a block at most");
-        write(room);
-        room[len..][..BLOCK].copy_from_slice(&after);
-        let added = (col + len).saturating_sub(self.end_col);
+        if col + len >= self.end_col {
+            write(room);
+        } else {
+            let after: [u8; BLOCK] = *room[len..].first_chunk().expect("a run is a block at most");
+            write(room);
+            room[len..][..BLOCK].copy_from_slice(&after);
+            return;
+        }
+        let added = col + len - self.end_col;
         (self.len, self.end_col) = (self.len + added, self.end_col + added);
     }
 
@@ -149,17 +166,21 @@ impl HeldText {
     /// Drops the spaces at the end. [`clear`](Self::clear) or `take` must come next.
     #[inline(always)]
     pub(super) fn trim(&mut self) {
-        self.len = trimmed_len(&self.bytes[self.start..][..self.len]);
+        if self.bytes.get((self.start + self.len).wrapping_sub(1)) == Some(&b' ') {
+            self.len = trimmed_len(&self.bytes[self.start..][..self.len]);
+        }
     }
 
     /// Ends the line where it lies, and returns its start and length. Its seams stay
     /// until [`clear`](Self::clear), which must come next.
     #[inline(always)]
     pub(super) fn take(&mut self) -> (usize, usize) {
-        self.room()[0] = b'\n';
-        clamp_seams(&mut self.seams, self.len);
-        let line = (self.start, self.len);
-        self.start += self.len + 1;
+        let (line, end) = ((self.start, self.len), self.start + self.len);
+        match self.bytes.get_mut(end) {
+            Some(byte) => *byte = b'\n',
+            None => self.grow()[0] = b'\n',
+        }
+        self.start = end + 1;
         line
     }
 
