@@ -10,7 +10,6 @@ mod softwrap;
 
 use case::Case;
 use ttysieve_relay_laws as relay;
-use ttysieve_scan::Vectors;
 
 use crate::Target;
 
@@ -33,11 +32,10 @@ pub const FULL: &[&[(&str, Target)]] = &[
     ],
 ];
 
-/// The tokenizer agrees with vte, and with itself at any split and interest.
+/// The tokenizer agrees with vte, and with itself at any split.
 fn tokenizer(data: &[u8]) {
     let Case { stream, options: [len, ..], .. } = Case::new(data);
-    let (vectors, len) = (Vectors::detect(), if len == 0 { 4096 } else { len.into() });
-    ttysieve_scan_laws::check_against_vte(vectors, stream);
-    ttysieve_scan_laws::check_splits(vectors, stream, len);
-    ttysieve_scan_laws::check_skipping(vectors, stream, len);
+    let len = if len == 0 { 4096 } else { len.into() };
+    ttysieve_scan_laws::check_against_vte(stream);
+    ttysieve_scan_laws::check_splits(stream, len);
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use ttysieve_core::{Filter, Label, Part, PieceOf};
 use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
-use ttysieve_scan::{Interest, Token, Tokenizer};
+use ttysieve_scan::{Token, Tokenizer};
 use ttysieve_softwrap::Unwrapper;
 
 use crate::is_explosive;
@@ -77,11 +77,9 @@ fn pieces<F: Filter>(mut filter: F, chunks: [&[u8]; 2]) -> (u64, u64, u64) {
 
 /// A hash of the cursor moves, the private modes and the strings' ends.
 fn tokens(chunks: [&[u8]; 2]) -> (u64, bool) {
-    const INTEREST: Interest = Interest::NONE.csi(b"H").marked_csi(b"h");
     let (mut tokenizer, mut hash) = (Tokenizer::new(), 0);
-    for chunk in chunks {
-        let mut tokens = tokenizer.tokens(chunk, &INTEREST);
-        while let Some(token) = tokens.next() {
+    for mut chunk in chunks {
+        while let Some(token) = tokenizer.next(&mut chunk) {
             match token {
                 Token::Csi(csi)
                     if matches!((csi.marker(), csi.final_byte), (0, b'H') | (1.., b'h')) =>

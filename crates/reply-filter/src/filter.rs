@@ -1,10 +1,11 @@
 //! The filter for a terminal's input.
 
 mod advance;
-mod calm;
+
 mod color;
 mod cut;
 mod head;
+mod idle;
 mod keys;
 mod open;
 mod settings;
@@ -58,7 +59,7 @@ pub struct ReplyFilter {
     in_paste: bool,
     last_key: LastKey,
     /// Nothing is held, under way, pasted or asked for, and C1 openers do not count.
-    is_calm: bool,
+    is_idle: bool,
     /// Followed only while C1 openers count.
     utf8: Decoder,
     /// When the last byte came, and how long a silence ends the wait. Both are
@@ -92,7 +93,7 @@ impl ReplyFilter {
             reply: None,
             in_paste: false,
             last_key: LastKey::Finished,
-            is_calm: false,
+            is_idle: false,
             utf8: Decoder::new(),
             last_byte: Duration::ZERO,
             patience: Duration::ZERO,
@@ -110,8 +111,8 @@ impl Filter for ReplyFilter {
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        if self.is_calm {
-            if let Some(cut) = self.cut_calmly(input) {
+        if self.is_idle {
+            if let Some(cut) = self.cut_while_idle(input) {
                 return Some(cut.piece(take(input, cut.len), Origin::Input));
             }
         }

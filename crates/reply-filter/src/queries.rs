@@ -4,7 +4,7 @@ mod candidate;
 mod context;
 mod kind;
 mod mixed;
-mod sieve;
+mod skip;
 
 use core::time::Duration;
 

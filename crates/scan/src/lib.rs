@@ -5,8 +5,7 @@
 //!
 //! - A [`Kernel`] turns 64 bytes into a bit mask for each class of byte. A [`Task`]
 //!   is written once over it, and [`Vectors`] runs it with the best instructions.
-//! - The [`Tokenizer`] cuts a program's output into text, controls and sequences,
-//!   and skips in bulk the sequences that its caller has no [`Interest`] in.
+//! - The [`Tokenizer`] cuts a program's output into text, controls and sequences.
 //! - [`decode`] says what each token does to a terminal.
 //! - [`utf8`] decodes characters, whole or a byte at a time.
 
@@ -32,7 +31,7 @@ pub use kernel::{BLOCK, Baseline, Kernel, SHORT, Short, short};
 pub use lanes::Lanes;
 pub use masks::{below_lowest, bits, run_ends};
 pub use set::AsciiSet;
-pub use tokenizer::{Interest, Token, Tokenizer, Tokens, osc_len};
+pub use tokenizer::{Token, Tokenizer, osc_len};
 pub use vectors::{Task, Vectors};
 
 /// The bell, which also ends an OSC string.

@@ -17,7 +17,7 @@ mod widths;
 use core::time::Duration;
 
 use ttysieve_scan::utf8::{Decoder, Step};
-use ttysieve_scan::{ESC, Interest, Kernel, Task, Token, Tokenizer};
+use ttysieve_scan::{ESC, Kernel, Task, Token, Tokenizer, Vectors};
 
 use self::terminal::Terminal;
 use crate::{End, Filter, Joiner, Kind, Line, Lines, PieceOf, WidthRule};
@@ -62,6 +62,7 @@ const FEW: usize = 4;
 /// - Deleting more characters than the row has left spares those before the cursor.
 #[derive(Clone, Debug)]
 pub struct Unwrapper {
+    vectors: Vectors,
     tokenizer: Tokenizer,
     decoder: Decoder,
     terminal: Terminal,
@@ -90,6 +91,7 @@ impl Unwrapper {
     /// A filter for a screen `cols` cells wide. 0 counts as 1.
     pub fn new(cols: u16) -> Self {
         Self {
+            vectors: Vectors::detect(),
             tokenizer: Tokenizer::new(),
             decoder: Decoder::new(),
             terminal: Terminal::new(cols),
@@ -183,8 +185,8 @@ impl Unwrapper {
     }
 
     fn step_in_sequence(&mut self, input: &[u8]) -> usize {
-        let mut tokens = self.tokenizer.tokens(input, &Interest::ALL);
-        match tokens.next() {
+        let mut rest = input;
+        match self.tokenizer.next(&mut rest) {
             Some(Token::Control(byte)) => self.terminal.control(byte),
             Some(Token::Escape { intermediate, final_byte }) => {
                 self.terminal.escape(intermediate, final_byte);
@@ -192,7 +194,7 @@ impl Unwrapper {
             Some(Token::Csi(csi)) => self.terminal.csi(csi),
             _ => {}
         }
-        tokens.position()
+        input.len() - rest.len()
     }
 
     #[inline(always)]
@@ -254,7 +256,7 @@ impl Filter for Unwrapper {
             if input.is_empty() && self.terminal.joiner.queued() == 0 {
                 return None;
             }
-            *input = self.tokenizer.vectors().run(Advance { filter: self, input });
+            *input = self.vectors.run(Advance { filter: self, input });
         }
         self.give()
     }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use memchr::memrchr;
 use ttysieve_reply_filter::{Parameters, QueryKind};
-use ttysieve_scan::{BEL, CAN, ESC, Interest, Tokenizer};
+use ttysieve_scan::{BEL, CAN, ESC, Tokenizer};
 
 use crate::history::effects::{
     ENQ, QUIET, TERMINATOR, is_string, only_draws, place_to_quieten, query_kind,
@@ -66,11 +66,10 @@ fn next_part(bytes: &[u8]) -> (usize, bool) {
     if bytes[0] != ESC {
         return (len, true);
     }
-    let mut tokenizer = Tokenizer::new();
-    let mut tokens = tokenizer.tokens(&bytes[..len], &Interest::ALL);
-    while tokens.next().is_some() {
-        if tokens.is_idle() {
-            return (tokens.position(), true);
+    let (mut tokenizer, mut rest) = (Tokenizer::new(), &bytes[..len]);
+    while tokenizer.next(&mut rest).is_some() {
+        if tokenizer.is_idle() {
+            return (len - rest.len(), true);
         }
     }
     let is_terminated = is_string(bytes) && bytes[len..].starts_with(TERMINATOR);

@@ -133,8 +133,8 @@ impl ReplyFilter {
 
     /// For when a piece is cut that leaves nothing held.
     #[inline]
-    fn note_calm(&mut self) {
-        self.is_calm = self.reply.is_none()
+    fn note_if_idle(&mut self) {
+        self.is_idle = self.reply.is_none()
             && !self.in_paste
             && self.open.is_empty()
             && !self.settings.eight_bit;
@@ -165,7 +165,7 @@ impl ReplyFilter {
             },
             len => self.cut_plain(&input[..len], 0),
         };
-        self.note_calm();
+        self.note_if_idle();
         Some(cut.piece(take(input, cut.len), Origin::Input))
     }
 
@@ -196,7 +196,7 @@ impl ReplyFilter {
         take(input, len - self.carry.len());
         let cut = self.cut_judged(verdict, &joined.bytes()[..len], len);
         self.carry = joined;
-        self.note_calm();
+        self.note_if_idle();
         Some(cut.piece(self.carry.release(len), Origin::Filter))
     }
 
@@ -231,7 +231,7 @@ impl ReplyFilter {
     ) -> Option<PieceOf<'a, Self>> {
         let before = core::mem::replace(&mut self.last_byte, now);
         self.patience = self.settings.long_deadline;
-        self.is_calm = false;
+        self.is_idle = false;
         if !self.open.is_empty() {
             self.open.lapse(now);
         }

@@ -81,6 +81,7 @@ impl Task for FirstStop<'_> {
         let parameters = third.within(b'0', b';').mask() & (u64::MAX >> 1);
         let ends = run_ends(openers, parameters, &mut false);
         // One that fills the carry may count as a reply before its final byte has come.
+        // Each step doubles the length of the run of parameters that a bit stands for.
         let sixteen = [1, 2, 4, 8].into_iter().fold(parameters, |run, len| run & (run >> len));
         let starts = starts | (openers & sixteen);
         let ends = kernel.outside(&KEY_FINALS, from(2), ends);

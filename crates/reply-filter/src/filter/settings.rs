@@ -149,7 +149,7 @@ impl ReplyFilter {
     /// [`with_eight_bit`](Self::with_eight_bit) mid-stream.
     pub fn set_eight_bit(&mut self, eight_bit: bool) {
         self.settings.eight_bit = eight_bit;
-        self.is_calm = false;
+        self.is_idle = false;
     }
 
     /// Uses the long deadline for everything while a query is open, so that an
@@ -209,7 +209,7 @@ impl ReplyFilter {
     pub fn expect(&mut self, reply: Kind, now: Duration) {
         self.tell_of_queries();
         if reply.class() == Class::Reply {
-            self.is_calm = false;
+            self.is_idle = false;
             self.open.lapse(now);
             self.open.ask(reply, now.saturating_add(self.settings.query_timeout));
         }

@@ -64,9 +64,9 @@ impl Tail {
             Self::Parameters(state) => return parameters(state, bytes, kind, wanted),
             Self::Backslash => return backslash(bytes, 0),
             Self::Text(utf8) | Self::FontName(utf8) => text_len(vectors, bytes, utf8),
-            Self::Color(_) => vectors.run(Span(bytes, Body::Color)),
-            Self::Base64 => vectors.run(Span(bytes, Body::Base64)),
-            Self::Hex => vectors.run(Span(bytes, Body::Hex)),
+            Self::Color(_) => vectors.run(BodyLen(bytes, Body::Color)),
+            Self::Base64 => vectors.run(BodyLen(bytes, Body::Base64)),
+            Self::Hex => vectors.run(BodyLen(bytes, Body::Hex)),
         };
         if let Some(terminator) = terminator_len(&bytes[len..]) {
             return (len + terminator, Stop::End);
@@ -100,7 +100,7 @@ impl Tail {
 /// The length of the ASCII body that starts `bytes`, with its terminator, if that is there.
 #[inline(always)]
 pub(super) fn whole_len(vectors: Vectors, body: Body, bytes: &[u8]) -> Option<usize> {
-    let len = vectors.run(Span(bytes, body));
+    let len = vectors.run(BodyLen(bytes, body));
     Some(len + terminator_len(&bytes[len..])?)
 }
 
@@ -115,7 +115,7 @@ fn terminator_len(bytes: &[u8]) -> Option<usize> {
 /// How many of `bytes` come before a control. Most text is printable ASCII.
 #[inline]
 fn text_len(vectors: Vectors, bytes: &[u8], utf8: &mut Decoder) -> usize {
-    let ascii = vectors.run(Span(bytes, Body::Text));
+    let ascii = vectors.run(BodyLen(bytes, Body::Text));
     if ascii > 0 {
         *utf8 = Decoder::new();
     }
@@ -124,9 +124,9 @@ fn text_len(vectors: Vectors, bytes: &[u8], utf8: &mut Decoder) -> usize {
 }
 
 /// Counts the ASCII bytes at the start of a slice that a body can hold.
-struct Span<'a>(&'a [u8], Body);
+struct BodyLen<'a>(&'a [u8], Body);
 
-impl Task for Span<'_> {
+impl Task for BodyLen<'_> {
     type Output = usize;
 
     #[inline(always)]
@@ -139,9 +139,8 @@ impl Task for Span<'_> {
             }
         }
         // No body holds NUL.
-        let mut last = [0; BLOCK];
-        last[..bytes.len() - len].copy_from_slice(&bytes[len..]);
-        len + held_by(body, kernel.load(&last)).mask().trailing_ones() as usize
+        let last = kernel.load(&kernel.padded(&bytes[len..], 0));
+        len + held_by(body, last).mask().trailing_ones() as usize
     }
 }
 

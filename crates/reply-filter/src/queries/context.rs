@@ -2,13 +2,14 @@
 
 use core::fmt;
 
-use ttysieve_scan::Tokenizer;
+use ttysieve_scan::{Tokenizer, Vectors};
 
-use super::sieve::Sieve;
+use super::skip::Skip;
 use crate::{C1_LEAD, CAN, ESC};
 
 #[derive(Clone, Default)]
 pub(super) struct Context {
+    vectors: Vectors,
     tokenizer: Tokenizer,
     last: u8,
 }
@@ -33,7 +34,7 @@ impl Context {
     /// As [`skip`](Self::skip), between sequences.
     #[inline]
     pub(super) fn skip_from_idle(&mut self, bytes: &[u8]) -> usize {
-        let len = self.tokenizer.vectors().run(Sieve(bytes));
+        let len = self.vectors.run(Skip(bytes));
         self.last = bytes[..len].last().copied().unwrap_or(self.last);
         len
     }

@@ -1,6 +1,6 @@
-//! Checks of the tokenizer: against itself at any split and interest, and against vte.
+//! Checks of the tokenizer: against itself at any split, and against vte.
 
-use ttysieve_scan::{BEL, CAN, ESC, Interest, SUB, Token, Tokenizer, Vectors};
+use ttysieve_scan::{CAN, SUB, Token, Tokenizer};
 
 /// A token in a form that no split changes.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -22,23 +22,17 @@ pub enum Seen {
 }
 
 /// What the tokenizer hands over for `input` in chunks of `len`, and where each token ends.
-pub fn read(vectors: Vectors, interest: &Interest, input: &[u8], len: usize) -> Vec<(Seen, usize)> {
-    let (mut tokenizer, mut seen) = (Tokenizer::with_vectors(vectors), Vec::new());
+pub fn read(input: &[u8], len: usize) -> Vec<(Seen, usize)> {
+    let (mut tokenizer, mut seen) = (Tokenizer::new(), Vec::new());
     for (number, chunk) in input.chunks(len).enumerate() {
-        let mut tokens = tokenizer.tokens(chunk, interest);
-        while let Some(token) = tokens.next() {
-            let is_sequence =
-                matches!(token, Token::Csi(_) | Token::Escape { .. } | Token::StringStart(_));
+        let mut rest = chunk;
+        while let Some(token) = tokenizer.next(&mut rest) {
             let parts = own(token);
-            let end = number * len + tokens.position();
+            let end = number * len + chunk.len() - rest.len();
             let ends = end + 1 - parts.len()..;
             seen.extend(parts.into_iter().zip(ends));
-            if is_sequence {
-                let escape = chunk[..tokens.position()].iter().rposition(|&byte| byte == ESC);
-                assert_eq!(tokens.sequence_start(), escape);
-            }
         }
-        assert_eq!(tokens.position(), chunk.len());
+        assert_eq!(rest, b"");
     }
     seen
 }
@@ -59,53 +53,14 @@ fn own(token: Token<'_>) -> Vec<Seen> {
     }]
 }
 
-const FEW: Interest = Interest::NONE.csi(b"nH").marked_csi(b"hm").escapes(b"7").controls(5, BEL);
-
-fn is_among_few((seen, _): &(Seen, usize)) -> bool {
-    match seen {
-        Seen::Text(_) | Seen::Escape(1.., _) => false,
-        Seen::Escape(0, final_byte) => *final_byte == b'7',
-        Seen::Control(byte) => (5..=BEL).contains(byte),
-        Seen::Csi(0, .., final_byte) => b"nH".contains(final_byte),
-        Seen::Csi(.., final_byte) => b"hm".contains(final_byte),
-        _ => true,
-    }
-}
-
-/// In chunks of `len`, the tokens are those that one byte at a time gives, and a
-/// narrower interest loses none of its own.
-pub fn check_splits(vectors: Vectors, input: &[u8], len: usize) {
-    let mut expected = read(vectors, &Interest::ALL, input, 1);
-    assert_eq!(read(vectors, &Interest::ALL, input, len), expected);
-    let mut few = read(vectors, &FEW, input, len);
-    few.retain(is_among_few);
-    expected.retain(is_among_few);
-    assert_eq!(few, expected);
-}
-
-/// `skip` and `pass` leave the state that `tokens` does, and `skip` passes nothing of interest.
-pub fn check_skipping(vectors: Vectors, input: &[u8], len: usize) {
-    let [mut skipper, mut passer, mut reader] = [vectors; 3].map(Tokenizer::with_vectors);
-    for chunk in input.chunks(len) {
+/// In chunks of `len`, the tokens are those that one byte at a time gives, and `pass`
+/// leaves the state that `next` does.
+pub fn check_splits(input: &[u8], len: usize) {
+    assert_eq!(read(input, len), read(input, 1));
+    let (mut passer, mut reader) = (Tokenizer::new(), Tokenizer::new());
+    for mut chunk in input.chunks(len) {
         passer.pass(chunk);
-        let mut rest = chunk;
-        while !rest.is_empty() {
-            let (skipped, after) = rest.split_at(skipper.skip(rest, &FEW));
-            let was_idle = reader.is_idle();
-            let mut tokens = reader.tokens(skipped, &Interest::ALL);
-            while let Some(token) = tokens.next() {
-                let is_wanted = own(token).into_iter().any(|seen| is_among_few(&(seen, 0)));
-                // Only the rest of a sequence that was already open may be of interest.
-                assert!(!is_wanted || !was_idle && tokens.sequence_start().is_none());
-            }
-            assert_eq!(skipper.is_idle(), reader.is_idle());
-            let (stop, after) = after.split_at(after.len().min(1));
-            assert!(matches!(stop, [] | [ESC] | [5..=BEL]), "stopped at {stop:?}");
-            skipper.pass(stop);
-            let mut tokens = reader.tokens(stop, &Interest::ALL);
-            while tokens.next().is_some() {}
-            rest = after;
-        }
+        while reader.next(&mut chunk).is_some() {}
         assert_eq!(passer.is_idle(), reader.is_idle());
     }
 }
@@ -114,12 +69,12 @@ pub fn check_skipping(vectors: Vectors, input: &[u8], len: usize) {
 ///
 /// vte knows no `ESC k`, decodes text, and ends a DCS at the byte 0x9c. So the input
 /// is first made ASCII with no `k`. What a string holds is not compared.
-pub fn check_against_vte(vectors: Vectors, input: &[u8]) {
+pub fn check_against_vte(input: &[u8]) {
     let input: Vec<u8> =
         input.iter().map(|byte| byte & 0x7f).filter(|&byte| byte != b'k').collect();
     let mut theirs = Recorder(Vec::new());
     vte::Parser::new().advance(&mut theirs, &input);
-    let ours = read(vectors, &Interest::ALL, &input, input.len().max(1)).into_iter();
+    let ours = read(&input, input.len().max(1)).into_iter();
     let ours = ours.filter_map(|(seen, _)| match seen {
         Seen::StringEnd(byte @ (CAN | SUB)) => Some(Seen::Control(byte)),
         Seen::StringStart(_) | Seen::StringText(_) | Seen::StringEnd(_) => None,

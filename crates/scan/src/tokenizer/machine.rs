@@ -149,7 +149,7 @@ pub fn osc_len(bytes: &[u8]) -> Option<usize> {
 }
 
 #[inline]
-fn len_before_control(bytes: &[u8]) -> usize {
+pub(super) fn len_before_control(bytes: &[u8]) -> usize {
     let mut len = 0;
     while let Some(next) = bytes[len..].first_chunk::<SHORT>() {
         match short(next).within(0, 0x1f).mask() {

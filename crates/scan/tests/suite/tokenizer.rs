@@ -1,5 +1,5 @@
-use ttysieve_scan::{Csi, Interest, Tokenizer, Vectors, osc_len, style_len_after_esc};
-use ttysieve_scan_laws::{Seen, check_against_vte, check_skipping, check_splits, read};
+use ttysieve_scan::{Csi, osc_len, style_len_after_esc};
+use ttysieve_scan_laws::{Seen, check_against_vte, check_splits, read};
 
 const WHOLE: &str = "\x1b[m|\x1b[38;2;10;200;30m|\x1b[4:3m|\x1b[12;40H|\x1b[?25l|\x1b[?1049h|\x1b(B|\
     \x1b[>4;2m|\x1b[6n|\x1b[?7$p|\x1b[2 q|\x1b7|\x1bM|\x1b]0;title\x07|\x1bP+q54\x1b\\|text|é港|\r\n| |12";
@@ -23,32 +23,26 @@ fn streams() -> impl Iterator<Item = (Vec<u8>, usize)> {
 }
 
 #[test]
-fn every_kernel_gives_the_same_tokens_at_any_split() {
-    for (stream, len) in streams() {
-        Vectors::all().for_each(|vectors| check_splits(vectors, &stream, len));
-    }
-}
-
-#[test]
-fn skipping_passes_nothing_of_interest() {
-    for (stream, len) in streams() {
-        Vectors::all().for_each(|vectors| check_skipping(vectors, &stream, len));
-    }
+fn any_split_gives_the_same_tokens() {
+    streams().for_each(|(stream, len)| check_splits(&stream, len));
 }
 
 #[test]
 fn vte_finds_the_same_sequences() {
-    streams().for_each(|(stream, _)| check_against_vte(Vectors::detect(), &stream));
+    streams().for_each(|(stream, _)| check_against_vte(&stream));
 }
 
 #[test]
-fn sequences_of_no_interest_are_skipped_in_one_call() {
-    let screen = "\x1b[?25l\x1b[3;4H\x1b(B\x1b[38;2;1;2;3mwords\r\n\x1b[2 q\x1bM".repeat(40);
-    let stream = format!("{screen}\x1b[6n{screen}");
-    for vectors in Vectors::all() {
-        let skipped =
-            Tokenizer::with_vectors(vectors).skip(stream.as_bytes(), &Interest::NONE.csi(b"n"));
-        assert_eq!(skipped, screen.len());
+fn short_numbers_are_those_of_a_full_parse() {
+    for (len, choice) in (0..8).flat_map(|len| (0..5_usize.pow(len)).map(move |at| (len, at))) {
+        let body: Vec<u8> = (0..len).map(|at| b"07;:?"[choice / 5_usize.pow(at) % 5]).collect();
+        let bytes = [&body[..], b"H1;2;3;4"].concat();
+        let mut numbers = body.split(|&byte| byte == b';');
+        let is_short = numbers.clone().count() <= 2
+            && numbers.all(|digits| digits.len() <= 3 && digits.iter().all(u8::is_ascii_digit));
+        let params = Csi { body: &body, final_byte: b'H' }.parse().filter(|_| is_short);
+        let expected = params.map(|params| [params.get(0), params.get(1)]);
+        assert_eq!(Csi::short_numbers(bytes.first_chunk().unwrap(), body.len()), expected);
     }
 }
 
@@ -56,7 +50,7 @@ fn sequences_of_no_interest_are_skipped_in_one_call() {
 fn a_title_cannot_swallow_the_next_line() {
     for end in ["\x07", "\x1b\\", "\r\n", "\n"] {
         let stream = format!("\x1bktitle{end}x");
-        let seen = read(Vectors::detect(), &Interest::ALL, stream.as_bytes(), 64);
+        let seen = read(stream.as_bytes(), 64);
         let text = seen.into_iter().filter(|(seen, _)| matches!(seen, Seen::Text(_)));
         assert_eq!(Vec::from_iter(text), [(Seen::Text(b'x'), stream.len())], "{end:?}");
     }

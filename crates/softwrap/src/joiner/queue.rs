@@ -37,10 +37,7 @@ impl Joiner {
     /// the same if it skips the joiner.
     #[inline]
     pub(crate) fn would_pass(&self, len: usize, seams: usize) -> bool {
-        self.edge.is_none()
-            && self.finished.is_empty()
-            && !self.guessing
-            && len + seams < self.cap
+        self.edge.is_none() && self.finished.is_empty() && !self.guessing && len + seams < self.cap
     }
 
     /// Counts the rows of a line that skipped the joiner.

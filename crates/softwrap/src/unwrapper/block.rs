@@ -60,7 +60,9 @@ impl Block {
                 // Multiplying spreads each bit over the sequence's three bytes.
                 sequences |= resets * 0b111;
             }
-            erases = first.equal(b'K').mask() & (openers << 2);
+            if acting != 0 {
+                erases = first.equal(b'K').mask() & (openers << 2);
+            }
             (text, stops) = (text & !sequences, (stops & !sequences) | acting);
         }
         let (cells, unknown) = (text & !not_ascii, text & not_ascii);
@@ -119,8 +121,16 @@ impl Block {
     pub(super) fn without_sequences(&self) -> Option<Self> {
         let Self { text, stops, .. } = *self;
         let (openers, finals, erases, tails, unknown) = (0, 0, 0, 0, 0);
-        (self.openers == 0 && self.cells == text && self.tails == 0)
-            .then_some(Self { openers, finals, text, cells: text, tails, unknown, stops, erases })
+        (self.openers == 0 && self.cells == text && self.tails == 0).then_some(Self {
+            openers,
+            finals,
+            text,
+            cells: text,
+            tails,
+            unknown,
+            stops,
+            erases,
+        })
     }
 
     /// Its length, less a sequence that its end cuts.

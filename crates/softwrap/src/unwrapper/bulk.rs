@@ -7,7 +7,7 @@ use ttysieve_scan::{BLOCK, Csi, ESC, Kernel, below_lowest, osc_len, utf8};
 
 use super::block::{Block, Window};
 use super::held::Held;
-use super::run::Run;
+use super::run::TextRun;
 use super::terminal::Terminal;
 use crate::{Seam, SeamKind};
 
@@ -95,7 +95,7 @@ fn follow_block(
         if text & before != 0 {
             let wanted = text & before;
             text ^= wanted;
-            let mut run = Run::new(block, window, wanted, &mut terminal.held);
+            let mut run = TextRun::new(block, window, wanted, &mut terminal.held);
             if is_at_end(&terminal.held) {
                 append(kernel, terminal, window, &mut run);
             } else if is_ascii_over_ascii(&run, &terminal.held) {
@@ -163,7 +163,7 @@ fn go_on_from(at: usize) -> ControlFlow<usize, usize> {
 
 /// Adds as much of `run` to the held text as needs no more than a plain wrap, and ends it there.
 #[inline(always)]
-fn append(kernel: impl Kernel, terminal: &mut Terminal, window: &Window, run: &mut Run) {
+fn append(kernel: impl Kernel, terminal: &mut Terminal, window: &Window, run: &mut TextRun) {
     let held = &mut terminal.held;
     held.pad();
     run.pack(kernel, window, held.text.room());
@@ -188,7 +188,7 @@ fn append(kernel: impl Kernel, terminal: &mut Terminal, window: &Window, run: &m
 fn edit_with_first_run(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
     let block = &Block::classify(kernel, window);
     let wanted = block.text & below_lowest(block.stops);
-    let run = Run::new(block, window, wanted, &mut terminal.held);
+    let run = TextRun::new(block, window, wanted, &mut terminal.held);
     edit(kernel, terminal, window, run, wanted)
 }
 
@@ -199,7 +199,7 @@ fn edit(
     kernel: impl Kernel,
     terminal: &mut Terminal,
     window: &Window,
-    mut run: Run,
+    mut run: TextRun,
     wanted: u64,
 ) -> usize {
     let held = &mut terminal.held;
@@ -221,7 +221,7 @@ fn edit(
 }
 
 #[inline(always)]
-fn note_last(terminal: &mut Terminal, window: &Window, run: &Run) {
+fn note_last(terminal: &mut Terminal, window: &Window, run: &TextRun) {
     if let Some(last) = run.start_of_last() {
         terminal.last_printed.copy_from_slice(&window[last % BLOCK..][..4]);
     }
@@ -229,7 +229,7 @@ fn note_last(terminal: &mut Terminal, window: &Window, run: &Run) {
 
 /// Whether `run` only replaces bytes of the held text, as a progress line does.
 #[inline(always)]
-fn is_ascii_over_ascii(run: &Run, held: &Held) -> bool {
+fn is_ascii_over_ascii(run: &TextRun, held: &Held) -> bool {
     run.len() == run.width() && held.col + run.len() <= held.cols && held.text.is_ascii_row()
 }
 

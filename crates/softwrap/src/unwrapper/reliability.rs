@@ -25,7 +25,8 @@ impl Reliability {
     /// The cursor went back over `rows` rows that had been given out.
     #[inline]
     pub(super) fn overlay(&mut self, rows: usize) {
-        self.overlaid_rows = self.overlaid_rows.saturating_add(rows).min(Unwrapper::MAX_SCREEN_ROWS);
+        self.overlaid_rows =
+            self.overlaid_rows.saturating_add(rows).min(Unwrapper::MAX_SCREEN_ROWS);
     }
 
     /// No older text is left below the first `rows` held rows.

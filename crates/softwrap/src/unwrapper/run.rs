@@ -7,7 +7,7 @@ use super::block::{Block, MAY_PASS_THE_END, Window};
 use super::held::Held;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
+pub(super) struct TextRun {
     /// These masks are the part of the [`Block`]'s that lies in the run.
     pub(super) text: u64,
     pub(super) cells: u64,
@@ -16,7 +16,7 @@ pub(super) struct Run {
     tails: u64,
 }
 
-impl Run {
+impl TextRun {
     /// The run of `text`. It ends before a character that is broken, that may pass
     /// the block's end, or whose effect depends on its neighbours.
     #[inline(always)]
@@ -93,13 +93,22 @@ impl Run {
         // Adding its lowest bit carries through the first stretch of a mask, and clears it.
         let without_first = |mask: u64| mask & mask.wrapping_add(mask & mask.wrapping_neg());
         let block = |at: u32| window[at as usize..].first_chunk::<BLOCK>().expect("two blocks");
-        let rest = without_first(self.text);
-        // Copying a stretch or two whole is cheaper than picking out bytes.
-        out[..BLOCK].copy_from_slice(block(self.text.trailing_zeros()));
-        if rest == 0 {
-        } else if without_first(rest) == 0 {
-            let first_len = (self.text ^ rest).count_ones() as usize;
-            out[first_len..][..BLOCK].copy_from_slice(block(rest.trailing_zeros()));
+        let mut copy_first = |rest: u64| {
+            let written = (self.text ^ rest).count_ones() as usize;
+            out[written..][..BLOCK].copy_from_slice(block(rest.trailing_zeros()));
+        };
+        // Copying a few stretches whole is cheaper than picking out bytes.
+        copy_first(self.text);
+        let second = without_first(self.text);
+        if second == 0 {
+            return;
+        }
+        let third = without_first(second);
+        let fourth = without_first(third);
+        if third == 0 {
+            copy_first(second);
+        } else if without_first(fourth) == 0 {
+            [second, third, fourth].into_iter().for_each(copy_first);
         } else {
             kernel.pack(block(0), self.text, out.first_chunk_mut().expect("two blocks"));
         }

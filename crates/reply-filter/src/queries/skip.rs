@@ -58,7 +58,7 @@ const PADDING: u8 = 0x7f;
 
 /// Counts the bytes before the first ENQ, or the first ESC whose sequence is not
 /// plainly dull. A terminal that is between sequences before them is so after them.
-pub(super) struct Sieve<'a>(pub(super) &'a [u8]);
+pub(super) struct Skip<'a>(pub(super) &'a [u8]);
 
 /// What earlier blocks leave to the next.
 #[derive(Default)]
@@ -69,7 +69,7 @@ struct Before {
     had_string: bool,
 }
 
-impl Task for Sieve<'_> {
+impl Task for Skip<'_> {
     type Output = usize;
 
     #[inline(always)]

@@ -14,7 +14,7 @@ use crate::kind::Kind;
 impl ReplyFilter {
     /// `None` decides nothing.
     #[inline(always)]
-    pub(super) fn cut_calmly(&mut self, bytes: &[u8]) -> Option<Cut> {
+    pub(super) fn cut_while_idle(&mut self, bytes: &[u8]) -> Option<Cut> {
         if let Some(body) = bytes.strip_prefix(&[ESC, b'[']) {
             return self.cut_csi(bytes, body);
         }
@@ -36,7 +36,9 @@ impl ReplyFilter {
             Some(Shape { kind: Some(Kind::Typed), .. }) => self.cut_keys(bytes),
             Some(Shape { kind: Some(kind), len, is_list: true }) if !self.may_be_f3(body) => {
                 let cut = self.cut_whole(kind, len)?;
-                // The hint keeps this a branch. A select would wait for the kind to load.
+                // Both ways give the same cut. The hint makes the compiler keep them as a branch,
+                // which the processor predicts, so it starts on the next piece before the kind
+                // has been loaded.
                 if cut.output {
                     return core::hint::black_box(true).then_some(cut);
                 }
