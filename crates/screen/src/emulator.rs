@@ -70,6 +70,9 @@ impl Emulator {
     }
 
     /// How text is measured. By default each code point has its own width.
+    ///
+    /// Under another rule, edits can leave the halves of an emoji side by side in two cells. A
+    /// terminal joins those when it is sent a picture.
     #[must_use]
     pub fn with_width_rule(mut self, rule: WidthRule) -> Self {
         self.terminal.rule = rule;

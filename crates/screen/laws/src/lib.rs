@@ -5,7 +5,7 @@ mod judge;
 mod script;
 
 use bstr::ByteSlice;
-use ttysieve_screen::{ColorSlot, Emulator, Notice, Size};
+use ttysieve_screen::{ColorSlot, Emulator, Notice, Size, WidthRule};
 
 pub use self::judge::Judge;
 use self::script::Range;
@@ -61,12 +61,25 @@ fn assert_same(early: &Emulator, late: &Emulator, context: impl Fn() -> String) 
     assert_eq!(rest(early), rest(late), "{}", context());
 }
 
+/// Whether edits brought together two cells that would have been one if printed in a row.
+fn has_halves_of_an_emoji(emulator: &Emulator, rule: WidthRule) -> bool {
+    let cells = Vec::from_iter(rows(emulator).flat_map(|row| emulator.cells(row)));
+    cells.windows(2).any(|pair| {
+        let (left, first) = (&pair[0], pair[1].text.chars().next().unwrap_or(' '));
+        left.text.chars().next_back().is_some_and(|last| rule.may_join(last, first))
+            && rule.joined_width(&left.text, left.width.into(), first).is_some()
+    })
+}
+
 /// Checks the law with a second screen as the terminal, and that the picture only draws.
 pub fn check_restoring(session: &Session) {
     let fresh =
         |size: Size| Emulator::new(size).with_history(session.depth).with_width_rule(session.rule);
     let mut early = fresh(session.size);
     run(&mut early, &session.before, usize::MAX);
+    if session.rule != WidthRule::CodePoint && has_halves_of_an_emoji(&early, session.rule) {
+        return;
+    }
     let (picture, mut late) = (picture(&early), fresh(early.size()));
     let context = || format!("in {session:?} with {:?}", picture.as_bstr());
 
