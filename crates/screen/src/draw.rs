@@ -139,6 +139,8 @@ fn draw_cursor(terminal: &Terminal, painter: &mut Painter<'_>) {
     }
     let link = terminal.tables.links.get(terminal.marks.link());
     painter.set_brush(Slot::default().with_zone(terminal.marks.zone()), link);
+    // This changes no style, but a repeat that follows no longer takes that character.
+    put!(painter.out, "\x1b[m");
     state.enter_switches(painter.out);
     let plain = CursorModes { has_origin: state.cursor.has_origin, ..CursorModes::default() };
     plain.change(&state.cursor, painter.out);

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 use core::ops::Range;
 
-use super::slot::{PROTECTED, Slot, TAIL};
+use super::slot::{GAP, PROTECTED, Slot, TAIL};
 
 /// How a row began. Terminals agree that a wrap joins two rows, but not on what parts them again,
 /// so a picture repeats what happened and lets its viewer decide.
@@ -132,6 +132,13 @@ impl Row {
         }
     }
 
+    /// A gap that is about to leave the last column becomes a space.
+    fn close_gap(&mut self, col: usize) {
+        if self.slots[col].code() == GAP {
+            self.slots[col] = self.slots[col].with_code(b' '.into());
+        }
+    }
+
     #[inline]
     pub(crate) fn erase(&mut self, cols: Range<usize>, fill: Slot) {
         let reaches_end = cols.end >= self.slots.len();
@@ -173,6 +180,7 @@ impl Row {
         }
         let end = if only_shrinks { self.len.max(start + count) } else { cols.end };
         self.extend_to(end);
+        self.close_gap(end - 1);
         [start, start + count, end].into_iter().for_each(|col| self.split_wide(col, fill));
         self.slots.copy_within(start + count..end, start);
         self.slots[end - count..end].fill(fill);
@@ -196,6 +204,7 @@ impl Row {
     pub(crate) fn set_width(&mut self, cols: usize) {
         if cols != self.slots.len() {
             self.split_wide(cols, self.fill);
+            self.close_gap(self.slots.len() - 1);
             if self.fill != Slot::BLANK {
                 self.extend_to(self.slots.len());
             }

@@ -114,7 +114,8 @@ impl Terminal {
             return;
         }
         if lacks_room && !self.cursor.waits_to_wrap {
-            self.cursor_row().put(col, slot.with_code(GAP), 1);
+            let code = if col + 1 == self.cols() { GAP } else { b' '.into() };
+            self.cursor_row().put(col, slot.with_code(code), 1);
         }
         if self.autowraps && (lacks_room || self.cursor.waits_to_wrap) {
             self.wrap();
@@ -126,7 +127,7 @@ impl Terminal {
     }
 
     fn make_room(&mut self, count: usize) {
-        if self.inserts {
+        if self.inserts && self.sides.contains(&self.cursor.col) {
             let (cols, fill) = (self.cursor.col..self.right_edge(), self.fill());
             self.cursor_row().insert(cols, count, fill);
         }
@@ -186,10 +187,11 @@ impl Terminal {
         if width == span.len() {
             self.cursor_row().put(span.start, base.with_cluster(number), width);
         } else {
-            let fill = self.fill();
+            let (fill, had_just_printed) = (self.fill(), self.has_just_printed);
             self.cursor_row().delete(span.clone(), span.len(), fill);
             self.move_to(self.cursor.row, span.start);
             self.put(base.with_cluster(number), width);
+            self.has_just_printed &= had_just_printed;
         }
         true
     }

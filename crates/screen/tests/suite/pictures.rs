@@ -56,6 +56,12 @@ fn half_a_string_with_an_effect_is_not_drawn_and_its_rest_is_not_shown() {
 }
 
 #[test]
+fn a_character_that_is_printed_again_to_wrap_is_not_repeated() {
+    let drawn = picture(&fed(4, 3, "abcd\x07"));
+    assert_eq!(rows(&fed(4, 3, &format!("{drawn}\x1b[2be"))), "||abcd|e");
+}
+
+#[test]
 fn the_viewer_keeps_its_own_scrollback() {
     let mut viewer = fed(10, 2, "mine\r\n\r\n");
     draw_on(&mut viewer, &fed(10, 2, "old\x1b[3J\x1bc1\r\n2\r\n3"), None);
