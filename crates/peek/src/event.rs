@@ -3,7 +3,7 @@
 use core::fmt;
 use core::time::Duration;
 
-use crate::model::{Entry, Input, Miss, Span, View};
+use crate::model::{Entry, Input, Miss, TextSpan, View};
 use crate::record::write_input;
 use crate::text::{Clip, Sink, Unescaper};
 use crate::turn::Turn;
@@ -254,12 +254,12 @@ impl fmt::Debug for Item<'_> {
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     view: View<'a>,
-    span: Span,
+    span: TextSpan,
 }
 
 impl<'a> Text<'a> {
-    fn of(view: View<'a>, span: Span) -> Option<Self> {
-        (span != Span::Empty).then_some(Self { view, span })
+    fn of(view: View<'a>, span: TextSpan) -> Option<Self> {
+        (span != TextSpan::Empty).then_some(Self { view, span })
     }
 }
 

@@ -21,15 +21,6 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
         let product = u128::from(word ^ !ODD) * u128::from(ODD);
         hash.rotate_left(23).wrapping_add(product as u64 ^ (product >> 64) as u64)
     };
-    // Ids are this long. Words that overlap spare a loop whose end is hard to predict.
-    if (8..=40).contains(&bytes.len()) {
-        let word = |at: usize| {
-            bytes[at.min(bytes.len() - 8)..]
-                .first_chunk()
-                .map_or(0, |&word| u64::from_le_bytes(word))
-        };
-        return (0..5).map(|n| word(8 * n)).fold(mix(0, bytes.len() as u64), mix).max(1);
-    }
     let last = match bytes.last_chunk() {
         Some(&word) => u64::from_le_bytes(word),
         None => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),

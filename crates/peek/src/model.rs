@@ -13,7 +13,7 @@ use crate::fingerprint::id_of;
 use crate::json::Value;
 use crate::turn::Turn;
 use crate::{Cause, Dialect, ItemKind, MAX_ITEMS, Signal};
-pub(crate) use entry::{Echo, Entry, Input, Span};
+pub(crate) use entry::{Echo, Entry, Input, TextSpan};
 pub(crate) use miss::{Miss, Verdict, need};
 pub(crate) use totals::{Scope, Tokens, Totals};
 pub(crate) use view::View;
@@ -67,13 +67,13 @@ pub(crate) struct Decoded {
     pub(crate) dialect: Option<Dialect>,
     /// Its dialect's memory, with this event in it.
     pub(crate) memo: Memo,
-    pub(crate) session: Span,
+    pub(crate) session: TextSpan,
     /// The sub-agent that it is from: the id of the call that started it, or of its session.
-    pub(crate) parent: Span,
+    pub(crate) parent: TextSpan,
     /// `parent` is the id of a session.
     pub(crate) is_in_sub_session: bool,
     /// The id of a session that it gives to a sub-agent, or an array of such ids.
-    pub(crate) spawned: Span,
+    pub(crate) spawned: TextSpan,
     pub(crate) edge: Edge,
     pub(crate) begins_run: bool,
     /// A CLI that copies its dialect's shape could have written it, and would be told by it.
@@ -112,10 +112,10 @@ impl Decoded {
             verdict: Err(Miss::new(Cause::NotDecoded)),
             dialect: None,
             memo: Memo::new(Dialect::Claude),
-            session: Span::Empty,
-            parent: Span::Empty,
+            session: TextSpan::Empty,
+            parent: TextSpan::Empty,
             is_in_sub_session: false,
-            spawned: Span::Empty,
+            spawned: TextSpan::Empty,
             edge: Edge::None,
             begins_run: false,
             may_be_a_copy: false,
@@ -165,14 +165,14 @@ impl Decoded {
 
     #[inline]
     pub(crate) fn is_from_sub_agent(&self) -> bool {
-        self.parent != Span::Empty
+        self.parent != TextSpan::Empty
     }
 
     /// Ends the turn, for `reason` if it failed. A `note` on a success says what cut it short.
     /// A sub-agent's end is not the run's, and is shown only if it went badly.
-    pub(crate) fn end(&mut self, success: bool, reason: Span, note: Span) -> Signal {
+    pub(crate) fn end(&mut self, success: bool, reason: TextSpan, note: TextSpan) -> Signal {
         self.success = Some(success);
-        self.is_cut_short |= note != Span::Empty;
+        self.is_cut_short |= note != TextSpan::Empty;
         if !self.is_from_sub_agent() {
             self.push(Entry::new(ItemKind::End, reason).note(note));
             return Signal::End;
@@ -183,7 +183,9 @@ impl Decoded {
             (false, _) => (ItemKind::Error, "a sub-agent failed", Signal::Error),
         };
         let what = self.fixed(what);
-        self.push(Entry::new(kind, if reason == Span::Empty { note } else { reason }).note(what));
+        self.push(
+            Entry::new(kind, if reason == TextSpan::Empty { note } else { reason }).note(what),
+        );
         signal
     }
 
@@ -209,9 +211,9 @@ impl Decoded {
     }
 
     /// Makes this the first event of a run of the CLI.
-    pub(crate) fn begin_run(&mut self, model: impl Into<Span>) {
+    pub(crate) fn begin_run(&mut self, model: impl Into<TextSpan>) {
         (self.begins_run, self.may_be_a_copy) = (true, true);
-        self.push(Entry::new(ItemKind::Start, Span::Empty).name(model));
+        self.push(Entry::new(ItemKind::Start, TextSpan::Empty).name(model));
     }
 
     /// Makes this a request that a person must answer, perhaps about a tool `call`.

@@ -1,8 +1,5 @@
 //! A ring of the latest values, so that an endless stream takes no more memory.
 
-/// A ring of up to this many keys is searched without a branch.
-const SHORT: usize = 32;
-
 /// The last `N` values, each under a key that is not 0.
 #[derive(Clone, Debug)]
 pub(crate) struct Recent<T, const N: usize> {
@@ -42,16 +39,10 @@ impl<T, const N: usize> Recent<T, N> {
     /// The newest slot with this key whose value passes `test`.
     #[inline]
     fn slot(&self, key: u64, mut test: impl FnMut(&T) -> bool) -> Option<usize> {
-        if key == 0 || !self.may_hold(key) {
+        if key == 0 {
             return None;
         }
         self.slots().find(|&slot| self.keys[slot] == key && test(&self.values[slot]))
-    }
-
-    /// Most searches fail, and in a short list this tells so without a branch.
-    #[inline]
-    fn may_hold(&self, key: u64) -> bool {
-        N > SHORT || self.keys.iter().fold(false, |any, &held| any | (held as u32 == key as u32))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt::Write;
 
 use crate::DEFAULT_LINE_CAP;
-use crate::model::{Input, Span, Totals, View};
+use crate::model::{Input, TextSpan, Totals, View};
 use crate::text::{Sink, Unescaper, floor_boundary, is_live};
 
 /// One line, written a key at a time.
@@ -33,8 +33,8 @@ impl<'a> Record<'a> {
         self.member(key, text, |text, out| quoted(out, |out| out.put(text.as_ref())))
     }
 
-    pub(crate) fn span(self, key: &str, view: &View<'_>, span: Span) -> Self {
-        self.member(key, Some(span).filter(|&span| span != Span::Empty), |span, out| {
+    pub(crate) fn span(self, key: &str, view: &View<'_>, span: TextSpan) -> Self {
+        self.member(key, Some(span).filter(|&span| span != TextSpan::Empty), |span, out| {
             quoted(out, |out| view.write(span, Unescaper::uncolouring(), out));
         })
     }

@@ -13,7 +13,7 @@ mod trace;
 use alloc::vec::Vec;
 
 use crate::fingerprint::fingerprint;
-use crate::model::{Echo, Edge, Entry, Span, View};
+use crate::model::{Echo, Edge, Entry, TextSpan, View};
 use crate::record::PassedLines;
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
@@ -214,13 +214,13 @@ impl Renderer {
 
     /// Unescapes a text into `scratch`.
     #[inline]
-    fn load(&mut self, view: &View<'_>, text: Span, unescaper: Unescaper) {
+    fn load(&mut self, view: &View<'_>, text: TextSpan, unescaper: Unescaper) {
         self.clear_scratch(view, text);
         view.write(text, unescaper, &mut self.scratch);
     }
 
     #[inline]
-    fn clear_scratch(&mut self, view: &View<'_>, text: Span) {
+    fn clear_scratch(&mut self, view: &View<'_>, text: TextSpan) {
         self.scratch.clear();
         if view.document.line().len() > LONG_LINE {
             self.make_room(view, text);
@@ -229,7 +229,7 @@ impl Renderer {
 
     /// Measures a text first, since doubling would waste as much again as it takes.
     #[cold]
-    fn make_room(&mut self, view: &View<'_>, text: Span) {
+    fn make_room(&mut self, view: &View<'_>, text: TextSpan) {
         struct Measure(usize);
 
         impl Sink for Measure {
@@ -247,8 +247,8 @@ impl Renderer {
 
     /// Adds `lead` and the start of a text to the line, if there is a text.
     #[inline]
-    fn remark(&mut self, view: &View<'_>, style: Style, lead: &str, text: Span, room: usize) {
-        if text != Span::Empty {
+    fn remark(&mut self, view: &View<'_>, style: Style, lead: &str, text: TextSpan, room: usize) {
+        if text != TextSpan::Empty {
             self.page.styled(style, |out| {
                 out.put(lead.as_bytes());
                 view.write_clipped(text, room, out);
@@ -257,7 +257,7 @@ impl Renderer {
     }
 
     fn header(&mut self, view: &View<'_>, entry: &Entry) {
-        if view.decoded.session == Span::Empty && !view.decoded.begins_run {
+        if view.decoded.session == TextSpan::Empty && !view.decoded.begins_run {
             return;
         }
         self.header_due = false;
@@ -282,7 +282,7 @@ impl Renderer {
             self.end_turn(view);
             // A run may number its calls from 0, also one that resumes a session.
             self.memory.calls.clear();
-            self.header_due |= view.decoded.session == Span::Empty;
+            self.header_due |= view.decoded.session == TextSpan::Empty;
         } else {
             // No answer of this turn can have been missed.
             self.memory.turns.end(self.agent(view));
@@ -302,7 +302,7 @@ impl Renderer {
         self.page.words(style, mark);
         self.remark(view, style, "", entry.note, GIST_LEN);
         let text = self.scratch.trim_ascii();
-        if entry.note != Span::Empty && !text.is_empty() {
+        if entry.note != TextSpan::Empty && !text.is_empty() {
             self.page.words(style, ": ");
         }
         self.page.indent += 2;
@@ -328,7 +328,7 @@ impl Renderer {
     fn status(&mut self, view: &View<'_>, entry: &Entry) {
         // A tool's heartbeat comes twice a minute. The others are too many to get a line
         // each, and too slight to break into an answer.
-        let is_slight = entry.name == Span::Empty;
+        let is_slight = entry.name == TextSpan::Empty;
         if is_slight && (!self.in_place || matches!(self.open, Open::Prose(_))) {
             return;
         }
@@ -349,7 +349,7 @@ impl Renderer {
         self.page.words(Style::DIM, "…");
         self.remark(view, Style::DIM, " ", entry.name, name_len);
         self.remark(view, Style::DIM, " ", entry.text, STATUS_LEN);
-        if entry.text == Span::Empty {
+        if entry.text == TextSpan::Empty {
             self.page.styled(Style::DIM, |out| {
                 out.put(b" waiting, heartbeat ");
                 out.put_count(self.heartbeats);

@@ -121,7 +121,7 @@ impl Unescaper {
             let (run, after) = rest.split_at(harmless_len(rest));
             if !run.is_empty() {
                 self.flush(sink);
-                sink.put_start(rest, run.len());
+                sink.put(run);
             }
             rest = match after {
                 [] | [b'"', ..] => return,

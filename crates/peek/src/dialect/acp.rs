@@ -14,7 +14,7 @@ use crate::Signal::{self, Bookkeeping, Progress};
 use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
 use crate::model::Word::{Because, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
 use crate::turn::Turn;
 use terminals::Terminals;
 
@@ -121,7 +121,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         }
         b"session/prompt" => {
             (memo.is_two_way, memo.prompt) = (true, id_of(id));
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             out.push(Entry::new(Prompt, params.get("prompt")));
             "session/prompt"
         }
@@ -238,10 +238,10 @@ fn refusal(
         return Signal::Error;
     }
     memo.prompt = 0;
-    out.end(false, reason, Span::Empty)
+    out.end(false, reason, TextSpan::Empty)
 }
 
-fn reason(error: Value<'_>, out: &mut Decoded) -> Span {
+fn reason(error: Value<'_>, out: &mut Decoded) -> TextSpan {
     let [code, message, data] = error.pick(["code", "message", "data"]);
     out.set_error_codes([code; 2]);
     out.phrase(&[Quote(message.either(code)), Because(data.get("details").either(data))])
@@ -260,18 +260,21 @@ fn totals(usage: Value<'_>) -> Totals {
 }
 
 /// What cut a turn short, if its stop reason says that something did.
-pub(super) fn stop_note(stop: Value<'_>) -> Span {
-    if stop.is("end_turn") || stop.is("EndTurn") { Span::Empty } else { stop.into() }
+pub(super) fn stop_note(stop: Value<'_>) -> TextSpan {
+    if stop.is("end_turn") || stop.is("EndTurn") { TextSpan::Empty } else { stop.into() }
 }
 
 fn end(stop: Value<'_>, error: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
     if error.is_telling() {
-        let why =
-            if error.get("message").has_text() { reason(error, out) } else { Span::reason(error) };
-        return out.end(false, why, Span::Empty);
+        let why = if error.get("message").has_text() {
+            reason(error, out)
+        } else {
+            TextSpan::reason(error)
+        };
+        return out.end(false, why, TextSpan::Empty);
     }
     let has_failed = !out.is_from_sub_agent() && core::mem::take(&mut memo.has_failed);
-    out.end(!has_failed && !stop.is("error"), Span::Empty, stop_note(stop))
+    out.end(!has_failed && !stop.is("error"), TextSpan::Empty, stop_note(stop))
 }
 
 pub(super) fn plan(entries: Value<'_>, out: &mut Decoded) -> Signal {

@@ -9,7 +9,7 @@ use crate::ItemKind::{Error, Notice, Retry, Status, Warning};
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Millis, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "claude",
@@ -129,7 +129,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             Ok(("control_cancel_request", Bookkeeping))
         }
         b"keep_alive" => {
-            out.push(Entry::new(Status, Span::Empty));
+            out.push(Entry::new(Status, TextSpan::Empty));
             Ok(("keep_alive", Heartbeat))
         }
         b"conversation_reset" => {
@@ -152,7 +152,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             out.push(Entry::new(Notice, need(root.get("output"), "output", Type::Array)?));
             let error = line.get("error");
             if error.is_telling() {
-                out.push(Entry::new(Error, Span::reason(error)));
+                out.push(Entry::new(Error, TextSpan::reason(error)));
                 return Ok(("auth_status", Signal::Error));
             }
             Ok(("auth_status", Bookkeeping))

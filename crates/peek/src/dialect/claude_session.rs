@@ -9,7 +9,7 @@ use super::claude::{self, message};
 use super::{Claim, Description, Line, Types};
 use crate::ItemKind::{Answer, Error, Notice, Prompt, Start};
 use crate::Signal::{self, Bookkeeping};
-use crate::model::{Decoded, Entry, IfLast, Scope, Span, Totals, Verdict};
+use crate::model::{Decoded, Entry, IfLast, Scope, TextSpan, Totals, Verdict};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "claude",
@@ -103,7 +103,7 @@ fn user(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Signal> {
         return Some(end(false, note, memo, out));
     }
     let opens_with = |entry: &Entry, words: &str| {
-        let Span::Json(at) = entry.text else { return false };
+        let TextSpan::Json(at) = entry.text else { return false };
         entry.kind == Prompt && line.value_at(at).string_onward().starts_with(words.as_bytes())
     };
     let is_from_person = |entry: &Entry| {
@@ -116,7 +116,7 @@ fn user(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Signal> {
         out.entries.retain(|entry| entry.kind != Prompt);
     }
     if is_sent_back || out.entries.iter().any(is_from_person) {
-        out.entries.insert(0, Entry::new(Start, Span::Empty));
+        out.entries.insert(0, Entry::new(Start, TextSpan::Empty));
         memo.is_mid_turn = !is_sent_back;
     }
     None
@@ -127,7 +127,7 @@ fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Sign
     let is_answer = |entry: &&mut Entry| entry.kind == Answer;
     if line.get("isApiErrorMessage").is_true() || line.get("error").is_set() {
         out.entries.iter_mut().filter(is_answer).for_each(|entry| entry.kind = Error);
-        return Some(end(false, Span::Empty, memo, out));
+        return Some(end(false, TextSpan::Empty, memo, out));
     }
     // The CLI fills a gap in the conversation with a message that no model wrote.
     if model.is("<synthetic>") {
@@ -145,15 +145,15 @@ fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Option<Sign
         }
         b"tool_use" | b"pause_turn" => None,
         // The line of a message's thinking has its stop reason too.
-        b"end_turn" | b"stop_sequence" => has_answer.then(|| end(true, Span::Empty, memo, out)),
+        b"end_turn" | b"stop_sequence" => has_answer.then(|| end(true, TextSpan::Empty, memo, out)),
         _ => Some(end(true, stop.into(), memo, out)),
     }
 }
 
-fn end(success: bool, note: Span, memo: &mut Memo, out: &mut Decoded) -> Signal {
+fn end(success: bool, note: TextSpan, memo: &mut Memo, out: &mut Decoded) -> Signal {
     memo.is_mid_turn = false;
     if out.totals.scope == Scope::Nothing {
         out.totals = Totals::of_steps(None);
     }
-    out.end(success, Span::Empty, note)
+    out.end(success, TextSpan::Empty, note)
 }

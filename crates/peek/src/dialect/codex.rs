@@ -9,7 +9,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{self, Around, Count, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
 use crate::turn::Turn;
 
 pub(super) const DESCRIPTION: Description = Description {
@@ -62,12 +62,12 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         b"item.completed" => item(root, Phase::Completed, out),
         b"thread.started" => {
             out.session = need(root.get("thread_id"), "thread_id", Type::String)?.into();
-            out.begin_run(Span::Empty);
+            out.begin_run(TextSpan::Empty);
             memo.is_first_turn = true;
             Ok(("thread.started", Bookkeeping))
         }
         b"turn.started" => {
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             Ok(("turn.started", Bookkeeping))
         }
         b"turn.completed" => {
@@ -76,8 +76,8 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             let is_first = core::mem::take(&mut memo.is_first_turn);
             let scope = if is_first { Scope::Session { own: None } } else { Scope::Turn };
             out.totals = Totals::new(scope, tokens(usage));
-            let why = Span::reason(line.get("error"));
-            Ok(("turn.completed", out.end(!line.says_error(), why, Span::Empty)))
+            let why = TextSpan::reason(line.get("error"));
+            Ok(("turn.completed", out.end(!line.says_error(), why, TextSpan::Empty)))
         }
         b"turn.failed" => {
             let error = line.get("error");
@@ -85,7 +85,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
                 need(error.get("message"), "error.message", Type::String)?;
             }
             out.totals = Totals::of_turn(tokens(line.get("usage")));
-            Ok(("turn.failed", out.end(false, Span::reason(error), Span::Empty)))
+            Ok(("turn.failed", out.end(false, TextSpan::reason(error), TextSpan::Empty)))
         }
         b"error" => {
             let message = line.error_message(2)?;
@@ -173,7 +173,7 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
     ))
 }
 
-pub(super) fn named(tool: &'static str, gist: Span, out: &mut Decoded) -> Entry {
+pub(super) fn named(tool: &'static str, gist: TextSpan, out: &mut Decoded) -> Entry {
     Entry::new(ToolCall, gist).name(out.fixed(tool))
 }
 
@@ -261,6 +261,6 @@ pub(super) fn outcome(
     // When an MCP tool fails, `error` stays null and the reason is in the result.
     let why = error.either(output).either(text).either(result.get("structured_content"));
     let why = broken_agent.unwrap_or(why);
-    out.push(Entry::new(ToolFailure, Span::reason(why)).id(id).note(note));
+    out.push(Entry::new(ToolFailure, TextSpan::reason(why)).id(id).note(note));
     Signal::Error
 }

@@ -9,7 +9,7 @@ use crate::ItemKind::{AnswerDelta, Error, Notice, Retry, Start, ThinkingDelta, W
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
-use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
 use crate::turn::Turn;
 
 pub(super) const DESCRIPTION: Description = Description {
@@ -89,7 +89,7 @@ pub(super) fn decode(line: &Line<'_>, (): &mut Memo, out: &mut Decoded) -> Verdi
             if root.has_text() && root.raw() != id.raw() && line.is_any_turn_open() && is_unseen {
                 adopt(params.get("threadId"), out);
             }
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             ("turn/started", Bookkeeping)
         }
         b"turn/completed" => ("turn/completed", end(turn()?, out)?),
@@ -115,7 +115,7 @@ pub(super) fn decode(line: &Line<'_>, (): &mut Memo, out: &mut Decoded) -> Verdi
                 out.edge = Edge::Abandoned;
                 out.say(Retry, &[Quote(message), Because(details)]);
             } else if !out.is_from_sub_agent() {
-                out.push(Entry::new(Error, Span::reason(error)));
+                out.push(Entry::new(Error, TextSpan::reason(error)));
                 out.may_be_fatal();
             }
             ("error", Signal::Error)
@@ -126,7 +126,7 @@ pub(super) fn decode(line: &Line<'_>, (): &mut Memo, out: &mut Decoded) -> Verdi
 
 /// Makes a thread a sub-agent's, from this event on.
 fn adopt(thread: Value<'_>, out: &mut Decoded) {
-    (out.session, out.parent, out.spawned) = (Span::Empty, thread.into(), thread.into());
+    (out.session, out.parent, out.spawned) = (TextSpan::Empty, thread.into(), thread.into());
     out.is_in_sub_session = true;
 }
 
@@ -143,19 +143,19 @@ fn thread(line: &Line<'_>, thread: Value<'_>, out: &mut Decoded) {
 fn end(turn: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [status, error, millis] = turn.pick(["status", "error", "durationMs"]);
     let note = match need(status, "params.turn.status", Type::String)?.raw() {
-        b"completed" | b"failed" => Span::Empty,
+        b"completed" | b"failed" => TextSpan::Empty,
         _ => status.into(),
     };
     out.totals = Totals::of_steps(millis.count());
     out.set_error_codes([error.get("codexErrorInfo"); 2]);
-    Ok(out.end(status.is("completed") && !error.is_set(), Span::reason(error), note))
+    Ok(out.end(status.is("completed") && !error.is_set(), TextSpan::reason(error), note))
 }
 
 fn response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     let [result, error] = line.root.pick(["result", "error"]);
     if error.is_set() {
         need(error.get("code"), "error.code", Type::Number)?;
-        out.push(Entry::new(Error, Span::reason(error)));
+        out.push(Entry::new(Error, TextSpan::reason(error)));
         // Between turns it may be the refusal of the next, for which no other event comes.
         if !line.is_any_turn_open() {
             out.may_be_fatal();
@@ -198,7 +198,7 @@ fn aside(line: &Line<'_>, params: Value<'_>, out: &mut Decoded) -> Verdict {
         params.pick(["message", "summary", "details", "error"]);
     out.is_background = true;
     // Only a turn says whose its thread is, and a sub-agent's may be heard of before that.
-    out.session = Span::Empty;
+    out.session = TextSpan::Empty;
     let name = method.raw();
     let warning = one_of!(name; "warning" "guardianWarning" "configWarning" "deprecationNotice");
     if let Some(name) = warning {

@@ -12,7 +12,7 @@ use crate::ItemKind::{self, Answer, Error, Notice, Prompt, Retry, Start, Thinkin
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Because, Fixed};
-use crate::model::{Decoded, Entry, IfLast, Miss, Scope, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, IfLast, Miss, Scope, TextSpan, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "codex",
@@ -57,14 +57,14 @@ fn begin(meta: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let [id, mode] = meta.pick(["id", "history_mode"]);
     out.session = need(id, "payload.id", Type::String)?.into();
     *memo = Memo { has_items: mode.is("paginated"), lacks_turns: true, ..Memo::default() };
-    out.begin_run(Span::Empty);
+    out.begin_run(TextSpan::Empty);
     Ok(("session_meta", Bookkeeping))
 }
 
 /// Pushes a message of either side's, which opens or may end a turn that nothing else marks.
 fn say(kind: ItemKind, text: Value<'_>, memo: &Memo, out: &mut Decoded) {
     match kind {
-        Prompt if memo.lacks_turns => out.push(Entry::new(Start, Span::Empty)),
+        Prompt if memo.lacks_turns => out.push(Entry::new(Start, TextSpan::Empty)),
         Answer if memo.lacks_turns => out.if_last = IfLast::Succeeds,
         _ => {}
     }
@@ -144,7 +144,7 @@ fn event(event: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             return Ok(("agent_reasoning", Progress));
         }
         b"task_started" | b"turn_started" => {
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             memo.lacks_turns = false;
             "task_started"
         }
@@ -155,11 +155,17 @@ fn event(event: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             out.push(Entry::new(Answer, answer).repeats());
             out.set_error_codes([error.get("codex_error_info"); 2]);
             let failed = core::mem::take(&mut memo.is_after_error) || error.is_set();
-            return Ok(("task_complete", out.end(!failed, Span::reason(error), Span::Empty)));
+            return Ok((
+                "task_complete",
+                out.end(!failed, TextSpan::reason(error), TextSpan::Empty),
+            ));
         }
         b"turn_aborted" => {
             out.totals = Totals::of_steps(event.get("duration_ms").count());
-            return Ok(("turn_aborted", out.end(false, Span::Empty, event.get("reason").into())));
+            return Ok((
+                "turn_aborted",
+                out.end(false, TextSpan::Empty, event.get("reason").into()),
+            ));
         }
         b"token_count" => {
             let tokens = codex::tokens(event.get("info").get("total_token_usage"));

@@ -10,7 +10,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "copilot",
@@ -94,13 +94,13 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             ("assistant.usage", Bookkeeping)
         }
         b"user.message" => {
-            begin(Span::Empty, memo, out);
+            begin(TextSpan::Empty, memo, out);
             out.push(Entry::new(Prompt, string("content", "data.content")?));
             ("user.message", Bookkeeping)
         }
         b"assistant.turn_start" => {
             out.edge = Edge::Message;
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             ("assistant.turn_start", Bookkeeping)
         }
         b"tool.execution_start" => {
@@ -124,7 +124,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
 }
 
 /// No event marks the start of a run, and only the last names its session.
-fn begin(model: Span, memo: &mut Memo, out: &mut Decoded) {
+fn begin(model: TextSpan, memo: &mut Memo, out: &mut Decoded) {
     if !core::mem::replace(&mut memo.has_begun, true) {
         out.begin_run(model);
     }
@@ -159,7 +159,7 @@ fn notice(line: &Line<'_>, data: Value<'_>, memo: &mut Memo, out: &mut Decoded) 
             );
         }
         b"session.shutdown" if data.get("shutdownType").is("error") => {
-            let why = Span::reason(data.get("errorReason").either(data.get("shutdownType")));
+            let why = TextSpan::reason(data.get("errorReason").either(data.get("shutdownType")));
             return Ok(("session.shutdown", stop(why, memo, out)));
         }
         b"session.managed_settings_enforced" => {
@@ -186,7 +186,7 @@ fn notice(line: &Line<'_>, data: Value<'_>, memo: &mut Memo, out: &mut Decoded) 
         }
         b"session.error" => {
             out.set_error_codes(data.pick(["errorType", "statusCode"]));
-            return Ok(("session.error", stop(Span::reason(message.either(data)), memo, out)));
+            return Ok(("session.error", stop(TextSpan::reason(message.either(data)), memo, out)));
         }
         b"abort" => {
             return Ok((
@@ -259,7 +259,7 @@ fn dialog(name: &[u8], data: Value<'_>, out: &mut Decoded) -> Option<(&'static s
     Some((name, Bookkeeping))
 }
 
-fn stop(why: Span, memo: &mut Memo, out: &mut Decoded) -> Signal {
+fn stop(why: TextSpan, memo: &mut Memo, out: &mut Decoded) -> Signal {
     memo.was_stopped |= !out.is_from_sub_agent();
     out.may_be_fatal();
     out.push(Entry::new(Error, why));
@@ -276,7 +276,7 @@ fn tool_result(data: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
         return Ok(Progress);
     }
     let note = out.phrase(&[Around("exit ", code, "")]);
-    out.push(Entry::new(ToolFailure, Span::reason(error.either(text))).id(id).note(note));
+    out.push(Entry::new(ToolFailure, TextSpan::reason(error.either(text))).id(id).note(note));
     Ok(Signal::Error)
 }
 
@@ -285,9 +285,10 @@ fn result(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.session = line.get("sessionId").into();
     out.totals = Totals::of_steps(line.get("usage").get("sessionDurationMs").count());
     out.is_cut_short = core::mem::take(memo).was_stopped;
-    let note = if code.is_zero() { Span::Empty } else { out.phrase(&[Around("exit ", code, "")]) };
+    let note =
+        if code.is_zero() { TextSpan::Empty } else { out.phrase(&[Around("exit ", code, "")]) };
     Ok((
         "result",
-        out.end(code.is_zero() && !line.says_error(), Span::reason(line.get("error")), note),
+        out.end(code.is_zero() && !line.says_error(), TextSpan::reason(line.get("error")), note),
     ))
 }

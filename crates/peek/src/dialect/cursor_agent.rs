@@ -5,7 +5,7 @@ use crate::ItemKind::{Notice, Retry, ThinkingDelta, ToolCall, ToolFailure, ToolR
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Fixed, Key};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "cursor-agent",
@@ -135,6 +135,6 @@ fn result(result: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
     let why = both.or(stderr).or(stdout).or(visible).or(error).or(reason).or(other).or(message);
     let why = if about.is_string() { about } else { why.either(content) };
     let note = out.phrase(&[if code.is_nonzero() { Around("exit ", code, "") } else { Key(how) }]);
-    out.push(Entry::new(ToolFailure, Span::reason(why)).id(id).note(note));
+    out.push(Entry::new(ToolFailure, TextSpan::reason(why)).id(id).note(note));
     Signal::Error
 }

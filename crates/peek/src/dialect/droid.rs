@@ -5,7 +5,7 @@ use crate::ItemKind::{Answer, Error, Prompt, Thinking, ToolFailure, ToolResult};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::fingerprint::id_of;
 use crate::json::Type;
-use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "droid",
@@ -87,7 +87,9 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         b"tool_result" => {
             let [is_error, value, error] = line.root.pick(["isError", "value", "error"]);
             let (entry, signal) = match is_error.is_true() || error.is_telling() {
-                true => (Entry::new(ToolFailure, Span::reason(error.either(value))), Signal::Error),
+                true => {
+                    (Entry::new(ToolFailure, TextSpan::reason(error.either(value))), Signal::Error)
+                }
                 false => (Entry::new(ToolResult, value), Progress),
             };
             out.push(entry.id(string("id")?).name(line.get("toolId")));
@@ -95,7 +97,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         }
         // The CLI's own error is its last line.
         b"error" if line.get("source").is("cli") => {
-            ("error", out.end(false, string("message")?.into(), Span::Empty))
+            ("error", out.end(false, string("message")?.into(), TextSpan::Empty))
         }
         b"error" => {
             out.push(Entry::new(Error, string("message")?));
@@ -109,7 +111,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             out.push(Entry::new(Answer, string("finalText")?).repeats());
             (
                 "completion",
-                out.end(!line.says_error(), Span::reason(line.get("error")), Span::Empty),
+                out.end(!line.says_error(), TextSpan::reason(line.get("error")), TextSpan::Empty),
             )
         }
         _ => return Err(Miss::unknown_type(line.kind)),

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::json::Value;
-use crate::model::{Decoded, Span};
+use crate::model::{Decoded, TextSpan};
 use crate::text::Unescaper;
 
 /// Where the value of `key` starts in `json`, in which a quote is spelled `quote`.
@@ -23,7 +23,7 @@ pub(super) fn after_key<'a>(outer: Value<'a>, key: &str) -> Option<&'a [u8]> {
 }
 
 /// The text of the first of `keys` that is a string. A `\u` escape stays as it is written.
-pub(super) fn string(outer: Value<'_>, keys: &[&str], out: &mut Decoded) -> Span {
+pub(super) fn string(outer: Value<'_>, keys: &[&str], out: &mut Decoded) -> TextSpan {
     out.lines(|text, start| {
         Unescaper::default().whole(outer, text);
         let mut values =

@@ -4,7 +4,7 @@ use super::{Claim, Description, Line, Types, gist};
 use crate::ItemKind::{Answer, AnswerDelta, Error, Prompt, ToolFailure, ToolResult, Warning};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "gemini",
@@ -67,7 +67,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             let (entry, signal) = match succeeded(status)? {
                 true => (Entry::new(ToolResult, output), Progress),
                 false => (
-                    Entry::new(ToolFailure, Span::reason(line.get("error").either(output))),
+                    Entry::new(ToolFailure, TextSpan::reason(line.get("error").either(output))),
                     Signal::Error,
                 ),
             };
@@ -97,7 +97,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             out.totals = Totals { millis: millis.count(), shown_tokens: total.count(), ..totals };
             out.is_cut_short = memo.is_after_error;
             out.set_error_codes(line.get("error").pick(["type", "code"]));
-            ("result", out.end(success, Span::reason(line.get("error")), Span::Empty))
+            ("result", out.end(success, TextSpan::reason(line.get("error")), TextSpan::Empty))
         }
         _ => return Err(Miss::unknown_type(line.kind)),
     };

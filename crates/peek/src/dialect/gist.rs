@@ -3,11 +3,11 @@
 use crate::ItemKind;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Count, Fixed};
-use crate::model::{Decoded, Entry, Span};
+use crate::model::{Decoded, Entry, TextSpan};
 
 /// A call to the tool `name`. Tools are told by their input's keys, so that
 /// those of any CLI, plug-in or later version get a gist.
-pub(super) fn call(name: Span, input: Value<'_>, out: &mut Decoded) -> Entry {
+pub(super) fn call(name: TextSpan, input: Value<'_>, out: &mut Decoded) -> Entry {
     let [command, description, pattern, file_path, camel_path, path, todos] =
         input.pick(["command", "description", "pattern", "file_path", "filePath", "path", "todos"]);
     let path = file_path.or(camel_path).or(path);
@@ -16,9 +16,9 @@ pub(super) fn call(name: Span, input: Value<'_>, out: &mut Decoded) -> Entry {
     } else if pattern.has_text() {
         (pattern.into(), path.into())
     } else if path.has_text() {
-        (path.into(), Span::Empty)
+        (path.into(), TextSpan::Empty)
     } else if todos.has_type(Type::Array) {
-        (plan(todos, out), Span::Empty)
+        (plan(todos, out), TextSpan::Empty)
     } else {
         other(input, description, out)
     };
@@ -26,21 +26,21 @@ pub(super) fn call(name: Span, input: Value<'_>, out: &mut Decoded) -> Entry {
     if input.has_type(Type::Object) { call.change(input) } else { call }
 }
 
-fn other(input: Value<'_>, description: Value<'_>, out: &mut Decoded) -> (Span, Span) {
+fn other(input: Value<'_>, description: Value<'_>, out: &mut Decoded) -> (TextSpan, TextSpan) {
     let [subject, query, url, task, status, glob] =
         input.pick(["subject", "query", "url", "taskId", "status", "globPattern"]);
     if task.is_set() {
-        return (out.phrase(&[Around("#", task, ""), Around(" ", status, "")]), Span::Empty);
+        return (out.phrase(&[Around("#", task, ""), Around(" ", status, "")]), TextSpan::Empty);
     }
     let mut values = input.members().map(|(_, value)| value);
     let named = subject.or(query).or(url).or(glob).or(description);
     let text = Some(named).filter(|named| named.has_text());
     let text = text.or_else(|| values.find(|value| value.has_text()));
-    (text.map_or(Span::Empty, Span::from), Span::Empty)
+    (text.map_or(TextSpan::Empty, TextSpan::from), TextSpan::Empty)
 }
 
 /// How far a to-do list has got, and what is next.
-pub(super) fn plan(todos: Value<'_>, out: &mut Decoded) -> Span {
+pub(super) fn plan(todos: Value<'_>, out: &mut Decoded) -> TextSpan {
     let (mut done, mut all) = (0, 0);
     let (mut active, mut waiting) = (None, None);
     for todo in todos.elements() {

@@ -8,7 +8,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "grok",
@@ -76,7 +76,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         // It comes first, and again with each step.
         b"available_commands" => {
             if !core::mem::replace(&mut memo.has_begun, true) {
-                out.begin_run(Span::Empty);
+                out.begin_run(TextSpan::Empty);
             }
             ("available_commands", Bookkeeping)
         }
@@ -111,7 +111,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             let message = line.error_message(if has_figures { usize::MAX } else { 2 })?;
             *memo = Memo::default();
             out.totals = if has_figures { totals(line) } else { Totals::of_steps(None) };
-            ("error", out.end(false, message.into(), Span::Empty))
+            ("error", out.end(false, message.into(), TextSpan::Empty))
         }
         b"end" => ("end", end(line, memo, out)?),
         name => {
@@ -140,7 +140,7 @@ fn end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Signal, Mi
         true => out.fixed("max turns reached"),
         false => acp::stop_note(stop),
     };
-    Ok(out.end(!failed && !stop.is("error"), Span::reason(why), note))
+    Ok(out.end(!failed && !stop.is("error"), TextSpan::reason(why), note))
 }
 
 /// A line of claude's shape. A tool's result is JSON in a string, and is never marked as an
@@ -148,7 +148,7 @@ fn end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Signal, Mi
 fn message(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let (name, mut signal) = claude::decode_alike(line, &mut memo.claude, out)?;
     for n in 0..out.entries.len() {
-        let Entry { kind: ToolResult | ToolFailure, text: Span::Json(at), .. } = out.entries[n]
+        let Entry { kind: ToolResult | ToolFailure, text: TextSpan::Json(at), .. } = out.entries[n]
         else {
             continue;
         };
@@ -162,7 +162,7 @@ fn message(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             out,
         );
         let entry = &mut out.entries[n];
-        if text != Span::Empty {
+        if text != TextSpan::Empty {
             entry.text = text;
         }
         if has_failed(result) {

@@ -10,7 +10,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Millis};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "kimi",
@@ -57,7 +57,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         }
         (b"meta", b"system.version") => {
             *memo = Memo::default();
-            out.begin_run(Span::Empty);
+            out.begin_run(TextSpan::Empty);
             ("system.version", Bookkeeping)
         }
         (b"meta", b"turn.step.retrying") => {
@@ -72,7 +72,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         (b"meta", b"session.resume_hint") => {
             out.session = need(line.session_id, "session_id", Type::String)?.into();
             out.is_cut_short = core::mem::take(&mut memo.has_missed_goal);
-            ("session.resume_hint", out.end(true, Span::Empty, Span::Empty))
+            ("session.resume_hint", out.end(true, TextSpan::Empty, TextSpan::Empty))
         }
         (_, b"goal.summary") => {
             let [status, reason] = line.root.pick(["status", "reason"]);
@@ -98,7 +98,7 @@ fn assistant(content: Value<'_>, calls: Value<'_>, out: &mut Decoded) -> Result<
         out.push(match kind.raw() {
             b"text" => Entry::new(Answer, text),
             b"think" => Entry::new(Thinking, think),
-            _ => Entry::new(Unknown, Span::Empty).name(kind),
+            _ => Entry::new(Unknown, TextSpan::Empty).name(kind),
         });
     }
     for call in calls.elements() {

@@ -6,7 +6,7 @@ use crate::Signal::{self, Bookkeeping, Progress};
 use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Quote};
-use crate::model::{Decoded, Entry, IfLast, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, IfLast, Miss, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "opencode",
@@ -37,7 +37,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
     let (entry, decoded) = match line.name {
         b"step_start" => {
             part()?;
-            (Some(Entry::new(Start, Span::Empty)), ("step_start", Bookkeeping))
+            (Some(Entry::new(Start, TextSpan::Empty)), ("step_start", Bookkeeping))
         }
         b"text" => (Some(Entry::new(Answer, text()?)), ("text", Progress)),
         b"reasoning" => (Some(Entry::new(Thinking, text()?)), ("reasoning", Progress)),
@@ -86,7 +86,7 @@ fn tool_use(
     // so is a call to no known tool.
     let exited_badly = has_timed_out || exit.exists() && !exit.is_zero();
     if status.is("error") || tool.is("invalid") || exited_badly {
-        let why = Span::reason(error.either(output));
+        let why = TextSpan::reason(error.either(output));
         let note = out.phrase(&[Around("exit ", exit, "")]);
         out.push(Entry::new(ToolFailure, why).id(id).name(tool).note(note));
         return Ok(Signal::Error);
@@ -111,10 +111,10 @@ fn step_finish(
     let note = match need(reason, "part.reason", Type::String)?.raw() {
         b"tool-calls" | b"unknown" => return Ok(Bookkeeping),
         b"stop" if called_tools || out.is_background => return Ok(Bookkeeping),
-        b"stop" => Span::Empty,
+        b"stop" => TextSpan::Empty,
         _ => reason.into(),
     };
-    Ok(out.end(reason.is("stop"), Span::Empty, note))
+    Ok(out.end(reason.is("stop"), TextSpan::Empty, note))
 }
 
 fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
@@ -130,5 +130,5 @@ fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
         why = error;
     }
     let note = out.phrase(&[Quote(name), Around(" (HTTP ", status, ")")]);
-    Ok(Entry::new(Error, Span::reason(why)).note(note))
+    Ok(Entry::new(Error, TextSpan::reason(why)).note(note))
 }

@@ -10,7 +10,7 @@ use crate::ItemKind::{
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Millis};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "pi",
@@ -79,7 +79,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         b"tool_execution_end" => {
             let content = line.get("result").get("content");
             let (entry, signal) = match line.get("isError").is_true() {
-                true => (Entry::new(ToolFailure, Span::reason(content)), Signal::Error),
+                true => (Entry::new(ToolFailure, TextSpan::reason(content)), Signal::Error),
                 false => (Entry::new(ToolResult, content), Progress),
             };
             out.push(entry.id(string("toolCallId")?).name(line.get("toolName")));
@@ -87,11 +87,11 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         }
         b"session" => {
             out.session = string("id")?.into();
-            out.begin_run(Span::Empty);
+            out.begin_run(TextSpan::Empty);
             ("session", Bookkeeping)
         }
         b"agent_start" => {
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             ("agent_start", Bookkeeping)
         }
         b"agent_end" => ("agent_end", agent_end(line, memo, out)?),
@@ -99,7 +99,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             if line.get("aborted").is_true() && core::mem::take(&mut memo.has_succeeded) =>
         {
             let note = out.fixed("aborted");
-            ("agent_settled", out.end(false, Span::Empty, note))
+            ("agent_settled", out.end(false, TextSpan::Empty, note))
         }
         b"auto_retry_start" => {
             out.edge = Edge::Abandoned;
@@ -121,7 +121,7 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             ("bash_execution_update", Progress)
         }
         b"auto_retry_end" if line.get("finalError").is_telling() => {
-            out.push(Entry::new(Error, Span::reason(line.get("finalError"))).repeats());
+            out.push(Entry::new(Error, TextSpan::reason(line.get("finalError"))).repeats());
             ("auto_retry_end", Signal::Error)
         }
         b"compaction_end" => ("compaction_end", compaction_end(line, out)),
@@ -216,7 +216,7 @@ fn whole(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
             b"text" => out.push(Entry::new(Answer, text)),
             b"thinking" => out.push(Entry::new(Thinking, thinking)),
             b"toolCall" => {}
-            _ => out.push(Entry::new(Unknown, Span::Empty).name(kind)),
+            _ => out.push(Entry::new(Unknown, TextSpan::Empty).name(kind)),
         }
     }
     Ok(Progress)
@@ -234,7 +234,7 @@ fn agent_end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Sign
     // Older versions do not say whether they will try again.
     if stop.is("error") && !will_retry.exists() {
         out.may_be_fatal();
-        out.push(Entry::new(Error, Span::reason(error.either(stop))));
+        out.push(Entry::new(Error, TextSpan::reason(error.either(stop))));
         return Ok(Signal::Error);
     }
     out.totals = Totals::of_steps(None);
@@ -242,7 +242,11 @@ fn agent_end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Sign
     let is_plain = matches!(stop.raw(), b"stop" | b"error" | b"toolUse");
     out.is_cut_short = last.is_none();
     memo.has_succeeded = !failed;
-    Ok(out.end(!failed, Span::reason(error), if is_plain { Span::Empty } else { stop.into() }))
+    Ok(out.end(
+        !failed,
+        TextSpan::reason(error),
+        if is_plain { TextSpan::Empty } else { stop.into() },
+    ))
 }
 
 fn compaction_end(line: &Line<'_>, out: &mut Decoded) -> Signal {

@@ -4,7 +4,7 @@ use super::{Claim, Description, Line, Types, claude};
 use crate::ItemKind::{Answer, AnswerDelta, End, Error, Status};
 use crate::Signal::{self, Bookkeeping, Progress};
 use crate::json::Value;
-use crate::model::{Decoded, Entry, Span, Verdict};
+use crate::model::{Decoded, Entry, TextSpan, Verdict};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "qwen",
@@ -55,11 +55,11 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
     let result = line.get("result");
     if out.success == Some(true) && ends_in_api_error(result) {
         out.entries.retain(|entry| !matches!(entry.kind, Answer | End));
-        return Ok((name, out.end(false, result.into(), Span::Empty)));
+        return Ok((name, out.end(false, result.into(), TextSpan::Empty)));
     }
     let text = |at| line.value_at(at).string_onward();
     let is_error =
-        |entry: &Entry| matches!(entry.text, Span::Json(at) if text(at).starts_with(API_ERROR));
+        |entry: &Entry| matches!(entry.text, TextSpan::Json(at) if text(at).starts_with(API_ERROR));
     // The whole message follows its one delta.
     out.entries.retain(|entry| entry.kind != AnswerDelta || !is_error(entry));
     let is_answer = |entry: &&mut Entry| entry.kind == Answer && is_error(entry);

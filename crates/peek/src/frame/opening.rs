@@ -13,7 +13,8 @@
 //! ```
 //!
 //! lines like the first add the second clue, the third line adds the last, and the
-//! fourth is found.
+//! fourth is found. Testing all three from the start takes a third more instructions on
+//! recorded programs in their own reads, and twice as many in reads of 4 KiB.
 //!
 //! The end of a window title counts as an LF here. The caller checks that it is one.
 
@@ -40,7 +41,7 @@ pub(super) fn find(vectors: Vectors, bytes: &[u8]) -> Option<usize> {
     match bytes.len() {
         ..SHORT => (1..bytes.len()).find(|&at| opens_at(bytes, at)),
         SHORT..STRIDE => find_in_short(bytes),
-        _ => vectors.run(Search(bytes)),
+        _ => vectors.run(FindOpening(bytes)),
     }
 }
 
@@ -60,9 +61,9 @@ fn find_in_short(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-struct Search<'a>(&'a [u8]);
+struct FindOpening<'a>(&'a [u8]);
 
-impl Task for Search<'_> {
+impl Task for FindOpening<'_> {
     type Output = Option<usize>;
 
     #[inline(always)]

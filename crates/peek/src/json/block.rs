@@ -15,7 +15,7 @@
 //! ```
 //!
 //! At the `2`, `values` differs from `value_due` and `colons` from `colon_due`, so the
-//! line is impossible. A bit that is carried out of the block waits in [`Carry`].
+//! line is impossible. A bit that is carried out of the block waits in [`BetweenBlocks`].
 
 use ttysieve_scan::{BLOCK, Kernel, Lanes, bits};
 
@@ -29,7 +29,7 @@ const LAST_BIT: u64 = 1 << 63;
 
 /// What one block hands to the next. A flag is 0 or 1.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Carry {
+pub(super) struct BetweenBlocks {
     nesting: Nesting,
     /// All ones inside a string.
     in_string: u64,
@@ -76,7 +76,7 @@ struct Tokens {
     colons: u64,
 }
 
-impl Carry {
+impl BetweenBlocks {
     pub(super) const START: Self = Self {
         nesting: Nesting::NONE,
         in_string: 0,

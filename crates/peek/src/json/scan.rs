@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use ttysieve_scan::{BLOCK, Kernel, Task, Vectors};
 
-use super::block::{Carry, Place, Step, Window};
+use super::block::{BetweenBlocks, Place, Step, Window};
 use super::root::{Keys, Root};
 use super::token::{LOOKAHEAD, Number, Reading};
 use super::{Document, Marks};
@@ -25,7 +25,7 @@ pub(crate) struct Scanner {
     /// The bytes before this are never read again. The last block or two of a
     /// partial line are, which saves having a state for each kind of cut.
     settled: usize,
-    carry: Carry,
+    carry: BetweenBlocks,
     /// A number has no longest length, so it does resume where it was cut.
     number: Option<Number>,
     seen: usize,
@@ -43,7 +43,7 @@ impl Scanner {
     pub(crate) const fn new() -> Self {
         Self {
             settled: 0,
-            carry: Carry::START,
+            carry: BetweenBlocks::START,
             number: None,
             seen: 0,
             has_key: false,
@@ -68,7 +68,8 @@ impl Scanner {
     /// Gets ready for another line.
     #[inline]
     pub(crate) fn restart(&mut self) {
-        (self.settled, self.carry, self.number, self.closed) = (0, Carry::START, None, false);
+        (self.settled, self.carry, self.number, self.closed) =
+            (0, BetweenBlocks::START, None, false);
         self.keys.clear();
     }
 
@@ -153,7 +154,7 @@ impl Scanner {
         &mut self,
         line: &[u8],
         at: usize,
-        settled_carry: &mut Option<Carry>,
+        settled_carry: &mut Option<BetweenBlocks>,
         padded: &mut Window,
     ) -> bool {
         if settled_carry.is_none() {

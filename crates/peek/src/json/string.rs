@@ -67,23 +67,8 @@ pub(crate) fn plain_len(bytes: &[u8]) -> usize {
 }
 
 /// How many bytes come before the closing quote, or 0 if there is none.
-#[inline(always)]
+#[inline]
 pub(super) fn raw_len(bytes: &[u8]) -> usize {
-    // Names and ids fit in three registers, and then no branch depends on their length.
-    if let Some(start) = bytes.first_chunk::<{ 3 * SHORT }>() {
-        let mut stops = 0;
-        for (n, part) in start.chunks_exact(SHORT).flat_map(<&[u8; SHORT]>::try_from).enumerate() {
-            stops |= short(part).equal(b'"').or(short(part).equal(b'\\')).mask() << (n * SHORT);
-        }
-        let len = stops.trailing_zeros() as usize;
-        if start.get(len) == Some(&b'"') {
-            return len;
-        }
-    }
-    any_raw_len(bytes)
-}
-
-fn any_raw_len(bytes: &[u8]) -> usize {
     let mut len = 0;
     loop {
         len += plain_len(bytes.get(len..).unwrap_or_default());

@@ -7,7 +7,7 @@ use crate::json::{Type, Value};
 
 /// Where an item's text is. Nothing is unescaped until somebody reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Span {
+pub(crate) enum TextSpan {
     #[default]
     Empty,
     /// A string, or an array of content blocks, at this offset in the line.
@@ -20,7 +20,7 @@ pub(crate) enum Span {
     Lines(u32, u32),
 }
 
-impl Span {
+impl TextSpan {
     /// Why something failed. What has no known shape is shown as JSON.
     #[inline]
     pub(crate) fn reason(value: Value<'_>) -> Self {
@@ -32,7 +32,7 @@ impl Span {
     }
 }
 
-impl From<Value<'_>> for Span {
+impl From<Value<'_>> for TextSpan {
     #[inline]
     fn from(value: Value<'_>) -> Self {
         if value.has_text() || value.has_type(Type::Array) {
@@ -72,10 +72,10 @@ impl Input {
 pub(crate) struct Entry {
     pub(crate) kind: ItemKind,
     pub(crate) echo: Echo,
-    pub(crate) id: Span,
-    pub(crate) name: Span,
-    pub(crate) text: Span,
-    pub(crate) note: Span,
+    pub(crate) id: TextSpan,
+    pub(crate) name: TextSpan,
+    pub(crate) text: TextSpan,
+    pub(crate) note: TextSpan,
     pub(crate) input: Option<Input>,
     /// The offset of a value that may describe an edit.
     pub(crate) change: Option<NonZeroU32>,
@@ -83,7 +83,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     #[inline]
-    pub(crate) fn new(kind: ItemKind, text: impl Into<Span>) -> Self {
+    pub(crate) fn new(kind: ItemKind, text: impl Into<TextSpan>) -> Self {
         let (id, name, note, input, change) = Default::default();
         Self { kind, echo: Echo::None, id, name, text: text.into(), note, input, change }
     }
@@ -94,12 +94,12 @@ impl Entry {
     }
 
     #[inline]
-    pub(crate) fn name(self, name: impl Into<Span>) -> Self {
+    pub(crate) fn name(self, name: impl Into<TextSpan>) -> Self {
         Self { name: name.into(), ..self }
     }
 
     #[inline]
-    pub(crate) fn note(self, note: impl Into<Span>) -> Self {
+    pub(crate) fn note(self, note: impl Into<TextSpan>) -> Self {
         Self { note: note.into(), ..self }
     }
 

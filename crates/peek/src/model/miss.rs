@@ -1,6 +1,6 @@
 //! Why a JSON line is no event.
 
-use super::Span;
+use super::TextSpan;
 use crate::json::{Type, Value};
 use crate::{Cause, Signal};
 
@@ -9,12 +9,12 @@ use crate::{Cause, Signal};
 pub(crate) struct Miss {
     pub(crate) cause: Cause,
     pub(crate) key: &'static str,
-    pub(crate) found: Span,
+    pub(crate) found: TextSpan,
 }
 
 impl Miss {
     pub(crate) const fn new(cause: Cause) -> Self {
-        Self { cause, key: "", found: Span::Empty }
+        Self { cause, key: "", found: TextSpan::Empty }
     }
 
     pub(crate) fn unknown_type(kind: Value<'_>) -> Self {
@@ -40,7 +40,7 @@ pub(crate) fn need<'a>(value: Value<'a>, key: &'static str, of: Type) -> Result<
     if value.has_type(of) {
         return Ok(value);
     }
-    Err(Miss { cause: lack(value), key, found: Span::Empty })
+    Err(Miss { cause: lack(value), key, found: TextSpan::Empty })
 }
 
 #[cold]

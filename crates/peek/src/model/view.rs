@@ -1,6 +1,6 @@
 //! Reads a decoded line's texts out of its bytes.
 
-use super::{Decoded, Span};
+use super::{Decoded, TextSpan};
 use crate::fingerprint::fingerprint;
 use crate::json::Document;
 use crate::text::{Clip, Sink, Unescaper};
@@ -14,15 +14,15 @@ pub(crate) struct View<'a> {
 
 impl View<'_> {
     #[inline]
-    pub(crate) fn write(&self, span: Span, unescaper: Unescaper, sink: &mut impl Sink) {
+    pub(crate) fn write(&self, span: TextSpan, unescaper: Unescaper, sink: &mut impl Sink) {
         match span {
-            Span::Empty => {}
-            Span::Json(at) => unescaper.whole(self.document.value(at as usize), sink),
-            Span::Reason(at) => unescaper.reason(self.document.value(at as usize), sink),
-            Span::Phrase(start, end) => {
+            TextSpan::Empty => {}
+            TextSpan::Json(at) => unescaper.whole(self.document.value(at as usize), sink),
+            TextSpan::Reason(at) => unescaper.reason(self.document.value(at as usize), sink),
+            TextSpan::Phrase(start, end) => {
                 sink.put(&self.decoded.phrases[start as usize..end as usize])
             }
-            Span::Lines(start, end) => {
+            TextSpan::Lines(start, end) => {
                 put_lines(&self.decoded.phrases[start as usize..end as usize], sink)
             }
         }
@@ -30,13 +30,13 @@ impl View<'_> {
 
     /// Writes at most `room` bytes of a text, on one line.
     #[inline]
-    pub(crate) fn write_clipped(&self, span: Span, room: usize, sink: &mut impl Sink) {
+    pub(crate) fn write_clipped(&self, span: TextSpan, room: usize, sink: &mut impl Sink) {
         self.write(span, Unescaper::uncolouring(), &mut Clip::new(sink, room));
     }
 
     /// Stands for an id of any length. No id gives 0.
     #[inline(always)]
-    pub(crate) fn id(&self, span: Span) -> u64 {
+    pub(crate) fn id(&self, span: TextSpan) -> u64 {
         span.id_in(&self.document)
     }
 }
@@ -52,7 +52,7 @@ fn put_lines(mut text: &[u8], sink: &mut impl Sink) {
     sink.put(text);
 }
 
-impl Span {
+impl TextSpan {
     /// Stands for the id that it points at. No id gives 0.
     #[inline(always)]
     pub(crate) fn id_in(self, document: &Document<'_>) -> u64 {

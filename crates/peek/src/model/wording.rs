@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Decoded, Entry, Span};
+use super::{Decoded, Entry, TextSpan};
 use crate::ItemKind;
 use crate::json::{Type, Value};
 use crate::record::put_harmless;
@@ -36,9 +36,9 @@ impl Decoded {
     }
 
     /// Joins `words` into one inert line.
-    pub(crate) fn phrase(&mut self, words: &[Word<'_>]) -> Span {
+    pub(crate) fn phrase(&mut self, words: &[Word<'_>]) -> TextSpan {
         if self.is_overfull() {
-            return Span::Empty;
+            return TextSpan::Empty;
         }
         let (start, out) = (self.phrases.len(), &mut self.phrases);
         for &word in words {
@@ -63,37 +63,46 @@ impl Decoded {
                 Word::Millis(millis) => out.put_millis(millis),
             }
         }
-        if out.len() == start { Span::Empty } else { Span::Phrase(start as u32, out.len() as u32) }
+        if out.len() == start {
+            TextSpan::Empty
+        } else {
+            TextSpan::Phrase(start as u32, out.len() as u32)
+        }
     }
 
     /// Whether `span` is a phrase that starts with `word`.
-    pub(crate) fn opens_with(&self, span: Span, word: &str) -> bool {
-        let Span::Phrase(start, end) = span else { return false };
+    pub(crate) fn opens_with(&self, span: TextSpan, word: &str) -> bool {
+        let TextSpan::Phrase(start, end) = span else { return false };
         self.phrases[start as usize..end as usize].starts_with(word.as_bytes())
     }
 
     /// The part of a phrase that `find` picks, or all of it.
-    pub(crate) fn narrow(&self, phrase: Span, find: fn(&[u8]) -> Option<Range<usize>>) -> Span {
-        let Span::Phrase(start, end) = phrase else { return phrase };
-        find(&self.phrases[start as usize..end as usize])
-            .map_or(phrase, |part| Span::Phrase(start + part.start as u32, start + part.end as u32))
+    pub(crate) fn narrow(
+        &self,
+        phrase: TextSpan,
+        find: fn(&[u8]) -> Option<Range<usize>>,
+    ) -> TextSpan {
+        let TextSpan::Phrase(start, end) = phrase else { return phrase };
+        find(&self.phrases[start as usize..end as usize]).map_or(phrase, |part| {
+            TextSpan::Phrase(start + part.start as u32, start + part.end as u32)
+        })
     }
 
     /// Has `write` make a text that the line does not hold as it is. It must be inert.
     #[cold]
-    pub(crate) fn lines(&mut self, write: impl FnOnce(&mut Vec<u8>, usize)) -> Span {
+    pub(crate) fn lines(&mut self, write: impl FnOnce(&mut Vec<u8>, usize)) -> TextSpan {
         let start = self.phrases.len();
         if !self.is_overfull() {
             write(&mut self.phrases, start);
         }
         match u32::try_from(self.phrases.len()) {
-            Ok(end) if end as usize > start => Span::Lines(start as u32, end),
-            _ => Span::Empty,
+            Ok(end) if end as usize > start => TextSpan::Lines(start as u32, end),
+            _ => TextSpan::Empty,
         }
     }
 
     /// The text of bytes that a program printed on a terminal.
-    pub(crate) fn printed(&mut self, bytes: impl Iterator<Item = u8>) -> Span {
+    pub(crate) fn printed(&mut self, bytes: impl Iterator<Item = u8>) -> TextSpan {
         let mut raw = core::mem::take(&mut self.spare);
         raw.clear();
         raw.extend(bytes);
@@ -103,7 +112,7 @@ impl Decoded {
     }
 
     /// A string without the first of each of `tags`.
-    pub(crate) fn without(&mut self, text: Value<'_>, tags: &[&str]) -> Span {
+    pub(crate) fn without(&mut self, text: Value<'_>, tags: &[&str]) -> TextSpan {
         self.lines(|out, start| {
             Unescaper::uncolouring().whole(text, out);
             for tag in tags {
@@ -115,7 +124,7 @@ impl Decoded {
     }
 
     #[inline]
-    pub(crate) fn fixed(&mut self, text: &'static str) -> Span {
+    pub(crate) fn fixed(&mut self, text: &'static str) -> TextSpan {
         self.phrase(&[Word::Fixed(text)])
     }
 }

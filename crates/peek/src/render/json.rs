@@ -3,7 +3,7 @@
 
 use super::Renderer;
 use super::memory::Call;
-use crate::model::{Entry, Span, View};
+use crate::model::{Entry, TextSpan, View};
 use crate::record::Record;
 use crate::text::Unescaper;
 use crate::{Dialect, ItemKind, JSON_VERSION, Summary};
@@ -62,7 +62,7 @@ impl Renderer {
             None => record.span("name", view, entry.name),
             call => record.text("name", call.as_ref().map(Call::name)),
         };
-        let has_output = entry.text != Span::Empty || !self.scratch.is_empty();
+        let has_output = entry.text != TextSpan::Empty || !self.scratch.is_empty();
         record
             .flag("failed", entry.kind == ItemKind::ToolFailure)
             .text("output", has_output.then_some(&self.scratch))
@@ -95,7 +95,7 @@ impl Renderer {
         let totals = event.turn_totals;
         Record::new(&mut self.page.out, "turn_end")
             .text("outcome", event.ending().map(|turn| turn.outcome().name()))
-            .text("text", Some(self.scratch.trim_ascii()).filter(|_| entry.text != Span::Empty))
+            .text("text", Some(self.scratch.trim_ascii()).filter(|_| entry.text != TextSpan::Empty))
             .span("note", view, entry.note)
             .span("session_id", view, event.session)
             .count("duration_ms", totals.millis)

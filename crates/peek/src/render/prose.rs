@@ -4,7 +4,7 @@ use super::memory::{Answer, LASTING};
 use super::page::Style;
 use super::trace::{Trace, Unseen};
 use super::{Open, Renderer};
-use crate::model::{Echo, Edge, Entry, Span, View};
+use crate::model::{Echo, Edge, Entry, TextSpan, View};
 use crate::text::Unescaper;
 use crate::{ItemKind, Verbosity};
 
@@ -69,12 +69,14 @@ impl Renderer {
             (false, _) => Verbosity::Normal,
         };
         self.page.indent += 2 * usize::from(is_thinking);
-        let is_shown = self.shows(least) && entry.text != Span::Empty;
+        let is_shown = self.shows(least) && entry.text != TextSpan::Empty;
         is_shown.then_some(Voice { agent: self.agent(view), parent: self.parent, is_thinking })
     }
 
     pub(super) fn delta(&mut self, view: &View<'_>, entry: &Entry) {
-        let (Some(voice), Span::Json(at)) = (self.voice(view, entry), entry.text) else { return };
+        let (Some(voice), TextSpan::Json(at)) = (self.voice(view, entry), entry.text) else {
+            return;
+        };
         let continues = self.open == Open::Prose(voice);
         if !continues {
             self.close();

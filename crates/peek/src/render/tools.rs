@@ -4,7 +4,7 @@ use super::memory::{Call, LASTING, NAME_LEN};
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Echo, Entry, Span, View};
+use crate::model::{Echo, Entry, TextSpan, View};
 use crate::text::{Clip, Sink, Unescaper};
 
 /// The lines shown from each end of a long reason, where its cause usually is.
@@ -104,7 +104,7 @@ impl Renderer {
             out.put("✗ ".as_bytes());
             match (known, entry.name) {
                 (Some(call), _) => out.put(call.name()),
-                (None, Span::Empty) => out.put(b"tool"),
+                (None, TextSpan::Empty) => out.put(b"tool"),
                 (None, name) => view.write_clipped(name, NAME_LEN, out),
             }
             out.put(b" failed");

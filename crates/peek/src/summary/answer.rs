@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Edge, Entry, Span, View};
+use crate::model::{Echo, Edge, Entry, TextSpan, View};
 use crate::text::{Unescaper, floor_boundary};
 use crate::{DEFAULT_LINE_CAP, ItemKind};
 
@@ -38,7 +38,7 @@ impl LastAnswer {
         }
         for entry in &event.entries {
             match (entry.kind, entry.text) {
-                (ItemKind::AnswerDelta, Span::Json(at)) => {
+                (ItemKind::AnswerDelta, TextSpan::Json(at)) => {
                     if self.deltas.is_none() {
                         self.follows_another = !self.text.is_empty();
                         empty(&mut self.text);

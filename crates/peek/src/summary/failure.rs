@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use memchr::memmem;
 
 use crate::Failure::{self, *};
-use crate::model::{Entry, IfLast, Span, View};
+use crate::model::{Entry, IfLast, TextSpan, View};
 use crate::text::Clip;
 use crate::turn::Turn;
 use crate::{ItemKind, Signal};
@@ -76,7 +76,7 @@ impl LastError {
         let scratch = &mut self.scratch;
         let codes = view.decoded.error_codes.into_iter().flatten();
         let failure = codes
-            .map(|code| Span::Reason(code.at))
+            .map(|code| TextSpan::Reason(code.at))
             .chain([entry.note, entry.text])
             .find_map(|span| {
                 scratch.clear();
@@ -86,13 +86,14 @@ impl LastError {
         // An end such as `exit 1` says less than the error before it.
         let is_sequel = entry.kind == ItemKind::End && self.failure.is_some();
         let is_vaguer = failure.is_none() && self.failure != Some(Other);
-        let adds_nothing = entry.text == Span::Empty && failure.or(self.failure) == self.failure;
+        let adds_nothing =
+            entry.text == TextSpan::Empty && failure.or(self.failure) == self.failure;
         if is_sequel && (is_vaguer || adds_nothing) {
             return;
         }
         self.failure = failure.or(Some(Other));
         self.text.clear();
-        let text = if entry.text == Span::Empty { entry.note } else { entry.text };
+        let text = if entry.text == TextSpan::Empty { entry.note } else { entry.text };
         view.write(text, Default::default(), &mut Clip::new(&mut self.text, TEXT_LEN));
     }
 }

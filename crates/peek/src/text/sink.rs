@@ -6,12 +6,6 @@ use alloc::vec::Vec;
 pub(crate) trait Sink {
     fn put(&mut self, text: &[u8]);
 
-    /// Takes the first `len` of `bytes`.
-    #[inline]
-    fn put_start(&mut self, bytes: &[u8], len: usize) {
-        self.put(&bytes[..len]);
-    }
-
     /// Whether the rest would be wasted.
     fn is_full(&self) -> bool {
         false
@@ -66,19 +60,6 @@ impl Sink for Vec<u8> {
     fn put(&mut self, text: &[u8]) {
         self.extend_from_slice(text);
     }
-
-    /// Copying too much and cutting it back spares a call whose branches depend on `len`.
-    #[inline]
-    fn put_start(&mut self, bytes: &[u8], len: usize) {
-        match bytes.first_chunk::<64>() {
-            Some(start) if len <= start.len() => {
-                let end = self.len() + len;
-                self.extend_from_slice(start);
-                self.truncate(end);
-            }
-            _ => self.put(&bytes[..len]),
-        }
-    }
 }
 
 /// Passes on the start of a text as one line, and `…` if there was more.
@@ -123,15 +104,6 @@ impl<S: Sink> Sink for Clip<'_, S> {
             self.full = true;
             self.sink.put("…".as_bytes());
         }
-    }
-
-    #[inline]
-    fn put_start(&mut self, bytes: &[u8], len: usize) {
-        if self.full || self.gap || !(2..=self.room).contains(&len) {
-            return self.put(&bytes[..len]);
-        }
-        (self.started, self.room) = (true, self.room - len);
-        self.sink.put_start(bytes, len);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::account::Account;
 use crate::Dialect;
 use crate::fingerprint::id_of;
 use crate::json::Document;
-use crate::model::{Decoded, Scope, Span, Tokens, Totals};
+use crate::model::{Decoded, Scope, TextSpan, Tokens, Totals};
 use crate::recent::Recent;
 
 /// Past this many, the session that has been silent longest is forgotten, save for its figures.
@@ -116,7 +116,7 @@ impl Sessions {
         named: u64,
     ) -> &mut Session {
         self.events += 1;
-        if let Span::Json(at) = event.spawned {
+        if let TextSpan::Json(at) = event.spawned {
             let spawned = document.value(at as usize);
             for key in spawned.elements().chain([spawned]).map(id_of).filter(|&key| key != 0) {
                 self.open(key).is_sub_agent = true;

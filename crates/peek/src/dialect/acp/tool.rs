@@ -6,7 +6,7 @@ use crate::Signal::{self, Progress};
 use crate::dialect::gist;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Count, Fixed};
-use crate::model::{Decoded, Entry, Miss, Span, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, need};
 use crate::text::{Sink, Unescaper};
 
 /// A `tool_call` if `is_new`, or else a `tool_call_update`.
@@ -46,12 +46,12 @@ pub(crate) fn decode(
     out.terminal = terminal.id;
     let code = exit_code(tool, output);
     let text = match texts(content, out) {
-        Span::Empty if output.is_string() => output.into(),
-        Span::Empty => {
+        TextSpan::Empty if output.is_string() => output.into(),
+        TextSpan::Empty => {
             let [content, output, message] = output.pick(["content", "output", "message"]);
             Some(content.or(output).or(message))
                 .filter(|text| text.is_string())
-                .map_or(Span::Empty, Span::from)
+                .map_or(TextSpan::Empty, TextSpan::from)
         }
         text => text,
     };
@@ -68,9 +68,10 @@ pub(crate) fn decode(
         None if terminal.exit == KILLED => out.fixed("killed"),
         None if terminal.exit != 0 => out.phrase(&[Fixed("exit "), Count(terminal.exit.into())]),
         None if status.is("cancelled") => status.into(),
-        None => Span::Empty,
+        None => TextSpan::Empty,
     };
-    let why = if text == Span::Empty && code.is_none() { Span::reason(output) } else { text };
+    let why =
+        if text == TextSpan::Empty && code.is_none() { TextSpan::reason(output) } else { text };
     out.push(Entry::new(ToolFailure, why).id(id).note(note));
     Ok(Signal::Error)
 }
@@ -99,7 +100,7 @@ fn call(tool: Value<'_>, out: &mut Decoded) -> Entry {
         _ => out.fixed("tool"),
     };
     let mut call = gist::call(name, input, out).id(id);
-    if call.text == Span::Empty {
+    if call.text == TextSpan::Empty {
         call.text = title.into();
     }
     if content.elements().any(|part| part.get("type").is("diff")) {
@@ -121,7 +122,7 @@ fn exit_code<'a>(tool: Value<'a>, output: Value<'a>) -> Option<Value<'a>> {
 }
 
 /// The text blocks of a call's content, one to a line.
-fn texts(content: Value<'_>, out: &mut Decoded) -> Span {
+fn texts(content: Value<'_>, out: &mut Decoded) -> TextSpan {
     let texts = || {
         content
             .elements()
@@ -129,7 +130,7 @@ fn texts(content: Value<'_>, out: &mut Decoded) -> Span {
             .filter(|text| text.has_text())
     };
     if texts().nth(1).is_none() {
-        return texts().next().map_or(Span::Empty, Span::from);
+        return texts().next().map_or(TextSpan::Empty, TextSpan::from);
     }
     out.lines(|out, _| {
         for text in texts() {

@@ -10,7 +10,7 @@ use crate::dialect::one_of;
 use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
-use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Totals, Verdict, Wait, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, TextSpan, Totals, Verdict, Wait, need};
 use crate::turn::Turn;
 
 /// `turn` is that of the update's session, if that has been heard of.
@@ -85,7 +85,7 @@ pub(super) fn decode(
             let error = update.get("state").get("error");
             if error.is_telling() {
                 let what = out.fixed("a sub-agent failed");
-                out.push(Entry::new(Error, Span::reason(error)).note(what).repeats());
+                out.push(Entry::new(Error, TextSpan::reason(error)).note(what).repeats());
                 return Ok(("subagent_update", Signal::Error));
             }
             ("subagent_update", Bookkeeping)
@@ -142,7 +142,7 @@ fn chunk(kind: ItemKind, block: Value<'_>, out: &mut Decoded) -> Result<Signal, 
         b"image" | b"audio" | b"resource" | b"resource_link" => {
             out.say(Notice, &[Around("[", of, "]"), Around(" ", block.get("uri"), "")]);
         }
-        _ => out.push(Entry::new(Unknown, Span::Empty).name(of)),
+        _ => out.push(Entry::new(Unknown, TextSpan::Empty).name(of)),
     }
     Ok(Progress)
 }
@@ -196,7 +196,7 @@ fn state(update: Value<'_>, turn: Option<Turn>, memo: &mut Memo, out: &mut Decod
     (memo.has_states, out.is_background) = (true, false);
     match state.raw() {
         b"running" | b"requires_action" => {
-            out.push(Entry::new(Start, Span::Empty));
+            out.push(Entry::new(Start, TextSpan::Empty));
             if state.is("running") {
                 out.wait = Wait::Over
             } else {

@@ -10,7 +10,7 @@ use crate::dialect::gist;
 use crate::fingerprint::id_of;
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Scope, Span, Tokens, Totals, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
 
 /// The array of blocks, or the string that stands for one block of text.
 #[inline]
@@ -20,7 +20,7 @@ fn content(message: Value<'_>) -> Result<Value<'_>, Miss> {
 }
 
 fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
-    Ok(Entry::new(Unknown, Span::Empty).name(need(kind, key, Type::String)?))
+    Ok(Entry::new(Unknown, TextSpan::Empty).name(need(kind, key, Type::String)?))
 }
 
 /// The figures of a message. Each of its blocks may be a line, which then repeats them.
@@ -49,8 +49,10 @@ pub(crate) fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> 
         out.say(Warning, &[Fixed("an earlier message is void, and is superseded")]);
     }
     let tool_failed = blocks(content, prose, out)?;
-    if failed && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != Span::Empty) {
-        out.push(Entry::new(Error, Span::reason(error)));
+    if failed
+        && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != TextSpan::Empty)
+    {
+        out.push(Entry::new(Error, TextSpan::reason(error)));
     }
     let is_aborted = line.get("aborted").is_true();
     if is_aborted {
@@ -82,7 +84,7 @@ fn blocks(content: Value<'_>, prose: ItemKind, out: &mut Decoded) -> Result<bool
         let entry = match kind.raw() {
             b"text" => Entry::new(prose, string("text", "message.content[].text")?),
             b"thinking" => Entry::new(Thinking, string("thinking", "message.content[].thinking")?),
-            b"redacted_thinking" => Entry::new(Thinking, Span::Empty),
+            b"redacted_thinking" => Entry::new(Thinking, TextSpan::Empty),
             b"tool_use" | b"server_tool_use" | b"mcp_tool_use" => {
                 let [id, name, input] = block.pick(["id", "name", "input"]);
                 need(name, "message.content[].name", Type::String)?;
@@ -127,7 +129,7 @@ fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
         return unknown(kind, "message.content[].type");
     }
     let why = message.either(code).either(stderr).either(content);
-    Ok(Entry::new(ToolFailure, Span::reason(why)).id(id))
+    Ok(Entry::new(ToolFailure, TextSpan::reason(why)).id(id))
 }
 
 pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
@@ -165,7 +167,7 @@ fn results(content: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
 }
 
 /// Why a tool failed, without the tags that claude puts around its own reasons.
-fn untagged(content: Value<'_>, out: &mut Decoded) -> Span {
+fn untagged(content: Value<'_>, out: &mut Decoded) -> TextSpan {
     const TAG: &str = "<tool_use_error>";
     let mut blocks = content.elements();
     let only_block = blocks.next().filter(|_| blocks.next().is_none());
@@ -173,7 +175,7 @@ fn untagged(content: Value<'_>, out: &mut Decoded) -> Span {
     let text_as_written = text.raw();
     let mut angles = memchr::memchr_iter(b'<', text_as_written);
     if !angles.any(|at| text_as_written[at..].starts_with(TAG.as_bytes())) {
-        return Span::reason(content);
+        return TextSpan::reason(content);
     }
     out.without(text, &[TAG, "</tool_use_error>"])
 }
@@ -199,7 +201,7 @@ pub(super) fn stream_event(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) 
             ("stream_event/message_stop", if abandoned { Edge::Abandoned } else { Edge::Block })
         }
         b"ping" => {
-            out.push(Entry::new(Status, Span::Empty));
+            out.push(Entry::new(Status, TextSpan::Empty));
             return Ok(("stream_event/ping", Heartbeat));
         }
         b"error" => {

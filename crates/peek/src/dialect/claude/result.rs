@@ -3,7 +3,7 @@
 use super::{Line, Memo};
 use crate::ItemKind::{Answer, Warning};
 use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Scope, Span, Tokens, Totals, Verdict};
+use crate::model::{Decoded, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict};
 
 /// The name of a result that says it is an error, with a subtype that is not known.
 const OTHER_ERROR: &str = "result/error";
@@ -60,9 +60,9 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
     } else if was_stopped && success {
         out.fixed("stopped")
     } else {
-        Span::Empty
+        TextSpan::Empty
     };
-    let mut reason = Span::Empty;
+    let mut reason = TextSpan::Empty;
     if !success {
         out.set_error_codes(line.root.pick(["api_error_type", "api_error_status"]));
         // The subtype alone says no more than that something went wrong.
@@ -75,7 +75,7 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         let errors = line.get("errors");
         let is_new = |error: Value<'_>| error.is_telling() && !says(error, text);
         if errors.elements().any(is_new) || !errors.has_type(Type::Array) && is_new(errors) {
-            out.push(Entry::new(Warning, Span::reason(errors)));
+            out.push(Entry::new(Warning, TextSpan::reason(errors)));
         }
     }
     Ok((name, out.end(success, reason, note)))
@@ -109,14 +109,14 @@ fn why_it_failed<'a>(
     text: Value<'a>,
     last_resort: Option<Value<'a>>,
     out: &mut Decoded,
-) -> Span {
+) -> TextSpan {
     let [errors, error, startup] = root.pick(["errors", "error", "startup_failure_reason"]);
     let errors = errors.either(error);
     let is_text = || says(errors, text) || errors.elements().any(|error| says(error, text));
     if errors.is_telling() && text.has_text() && !is_text() {
         out.push(Entry::new(Answer, text).repeats());
     }
-    Span::reason(errors.either(text).either(startup).either(last_resort.unwrap_or(startup)))
+    TextSpan::reason(errors.either(text).either(startup).either(last_resort.unwrap_or(startup)))
 }
 
 /// Whether `error`, or its message, is `text`.

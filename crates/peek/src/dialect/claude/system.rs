@@ -5,7 +5,7 @@ use crate::ItemKind::{Answer, Error, Notice, Retry, Status, ToolFailure, Warning
 use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
 use crate::json::{Root, Type, Value};
 use crate::model::Word::{Around, Because, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict, Wait, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict, Wait, need};
 
 pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let root = line.root;
@@ -27,7 +27,7 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             ("system/api_retry", Signal::Error)
         }
         b"permission_denied" => {
-            let denial = Entry::new(ToolFailure, Span::reason(line.get("message")));
+            let denial = Entry::new(ToolFailure, TextSpan::reason(line.get("message")));
             out.push(denial.name(string("tool_name")?).id(root.get("tool_use_id")));
             ("system/permission_denied", Signal::Error)
         }

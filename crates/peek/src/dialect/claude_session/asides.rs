@@ -7,7 +7,7 @@ use crate::dialect::claude::{message, result, system};
 use crate::dialect::{Line, one_of};
 use crate::json::{Type, Value};
 use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Echo, Entry, Miss, Span, Totals, Verdict};
+use crate::model::{Decoded, Echo, Entry, Miss, TextSpan, Totals, Verdict};
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     match line.name {
@@ -27,7 +27,7 @@ fn is_stop_hook(about: Value<'_>, memo: &Memo) -> bool {
 /// Ends the turn, if its last message has not, and else gives `signal`.
 fn stop(signal: Signal, memo: &mut Memo, out: &mut Decoded) -> Signal {
     match memo.is_mid_turn && !out.is_from_sub_agent() {
-        true => end(true, Span::Empty, memo, out),
+        true => end(true, TextSpan::Empty, memo, out),
         false => signal,
     }
 }
@@ -99,7 +99,7 @@ fn progress(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
         | b"query_update"
         | b"search_results_received"
         | b"repl_tool_call" => {}
-        _ => out.push(Entry::new(Unknown, Span::Empty).name(kind)),
+        _ => out.push(Entry::new(Unknown, TextSpan::Empty).name(kind)),
     }
     Ok(("progress", Bookkeeping))
 }

@@ -5,7 +5,7 @@ use crate::Signal::{self, Bookkeeping, Progress};
 use crate::dialect::codex::{file_change, mcp_call, named, outcome, shell};
 use crate::json::{Type, Value};
 use crate::model::Word::{Fixed, Quote};
-use crate::model::{Decoded, Edge, Entry, Miss, Span, Verdict, need};
+use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Verdict, need};
 
 pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdict {
     macro_rules! name {
@@ -102,8 +102,8 @@ pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdi
     let mut signal = outcome(item, ["exitCode", "aggregatedOutput", "agentsStates"], id, out);
     let [content, success, failure] = item.pick(["contentItems", "success", "failure"]);
     if let Some(result) = out.entries.last_mut() {
-        if result.text == Span::Empty {
-            result.text = Span::reason(content.either(failure));
+        if result.text == TextSpan::Empty {
+            result.text = TextSpan::reason(content.either(failure));
         }
         if failure.is_set() || success.has_type(Type::Boolean) && !success.is_true() {
             (result.kind, signal) = (ToolFailure, Signal::Error);

@@ -9,7 +9,7 @@ use crate::dialect::codex::{SNAKE_KEYS, file_change, mcp_call, named, outcome};
 use crate::dialect::{embedded, gist};
 use crate::json::Value;
 use crate::model::Word::{Key, Quote};
-use crate::model::{Decoded, Entry, Miss, Span, Verdict};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict};
 
 /// A finished call, with its result.
 pub(super) fn item(
@@ -53,7 +53,7 @@ pub(super) fn item(
     let stderr = item.get("stderr");
     let signal = outcome(item, SNAKE_KEYS, id, out);
     // A patch has no `aggregated_output`.
-    if let Some(result) = out.entries.last_mut().filter(|result| result.text == Span::Empty) {
+    if let Some(result) = out.entries.last_mut().filter(|result| result.text == TextSpan::Empty) {
         result.text = stderr.or(item.get("stdout")).into();
     }
     Ok((name, signal))
@@ -109,9 +109,9 @@ fn report(message: Value<'_>, out: &mut Decoded) -> Signal {
         let whole = out.phrase(&[Quote(text)]);
         out.narrow(whole, |text| Some(memmem::find(text, FAILED)? + FAILED.len()..text.len()))
     } else {
-        Span::Empty
+        TextSpan::Empty
     };
-    if why == Span::Empty {
+    if why == TextSpan::Empty {
         return Bookkeeping;
     }
     let what = out.fixed("a sub-agent failed");
@@ -131,7 +131,7 @@ fn call(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
         if action.get("command").is_set() { shell(action.get("command"), out) } else { call }
     } else if arguments.is_string() {
         let gist = match embedded::string(arguments, &["cmd", "command", "path", "query"], out) {
-            Span::Empty => arguments.into(),
+            TextSpan::Empty => arguments.into(),
             gist => gist,
         };
         Entry::new(ToolCall, gist).name(name).input("arguments", arguments)
@@ -153,14 +153,14 @@ fn output(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
         return Progress;
     }
     if has_items {
-        let call = named("tool", Span::Empty, out);
+        let call = named("tool", TextSpan::Empty, out);
         out.push(call.id(id));
     }
     let text = match first.string_onward() {
         [b'{', ..] => embedded::string(first, &["output", "errored"], out),
-        _ => Span::Empty,
+        _ => TextSpan::Empty,
     };
-    let text = if text == Span::Empty { output.into() } else { text };
+    let text = if text == TextSpan::Empty { output.into() } else { text };
     out.push(Entry::new(if failed { ToolFailure } else { ToolResult }, text).id(id));
     if failed { Signal::Error } else { Progress }
 }

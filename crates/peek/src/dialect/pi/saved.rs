@@ -6,7 +6,7 @@ use crate::Signal::{self, Bookkeeping, Progress};
 use crate::dialect::{Line, gist, one_of};
 use crate::json::{Type, Value};
 use crate::model::Word::Fixed;
-use crate::model::{Decoded, Entry, Miss, Span, Totals, Verdict, need};
+use crate::model::{Decoded, Entry, Miss, TextSpan, Totals, Verdict, need};
 
 pub(super) fn decode(line: &Line<'_>, out: &mut Decoded) -> Verdict {
     if line.name == b"message" {
@@ -30,7 +30,7 @@ fn message(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [role, content, stop, error] =
         message.pick(["role", "content", "stopReason", "errorMessage"]);
     if role.is("user") {
-        out.push(Entry::new(Start, Span::Empty));
+        out.push(Entry::new(Start, TextSpan::Empty));
     }
     let signal = whole(message, out)?;
     if role.is("toolResult") {
@@ -46,8 +46,8 @@ fn message(message: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     }
     Ok(match stop.raw() {
         b"" | b"toolUse" => signal,
-        b"stop" => out.end(true, Span::Empty, Span::Empty),
-        b"error" => out.end(false, Span::reason(error), Span::Empty),
-        other => out.end(other != b"aborted", Span::reason(error), stop.into()),
+        b"stop" => out.end(true, TextSpan::Empty, TextSpan::Empty),
+        b"error" => out.end(false, TextSpan::reason(error), TextSpan::Empty),
+        other => out.end(other != b"aborted", TextSpan::reason(error), stop.into()),
     })
 }
