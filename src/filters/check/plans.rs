@@ -13,9 +13,11 @@ const THREE_PART_SEQUENCES: usize = 128;
 const SEQUENCE_REACH: usize = 24;
 /// Steady reads of these lengths bring a line or a string in many parts.
 const SHORT_READS: [usize; 2] = [3, 7];
+/// Reads that exactly fill a buffer of a usual size. Together they fit the default input.
+const BUFFER_LENS: [usize; 6] = [256, 512, 1024, 2048, 4096, 8192];
 
-/// Each of `offsets` among uncut neighbours, then all at once, and then sequences in three parts
-/// and short reads.
+/// Each of `offsets` among uncut neighbours, then all at once, and then sequences in three parts,
+/// short reads and full ones.
 pub(super) fn plans(input: &[u8], offsets: &[usize]) -> Vec<Vec<usize>> {
     let every = |step, first| offsets.iter().copied().skip(first).step_by(step).collect();
     let mut plans: Vec<_> = (0..WINDOW.min(offsets.len())).map(|k| every(WINDOW, k)).collect();
@@ -36,6 +38,8 @@ pub(super) fn plans(input: &[u8], offsets: &[usize]) -> Vec<Vec<usize>> {
         plan
     }));
     plans.extend(SHORT_READS.iter().filter(|_| offsets.len() > WINDOW).map(|&len| every(len, 0)));
+    let ends = (1..=BUFFER_LENS.len()).map(|reads| BUFFER_LENS[..reads].iter().sum());
+    plans.push(ends.filter(|&end| end < input.len()).collect());
     let mut seen = std::collections::HashSet::new();
     plans.retain(|plan| !plan.is_empty() && seen.insert(plan.clone()));
     plans
@@ -69,6 +73,14 @@ mod tests {
         for (first, second) in (4..10).flat_map(|second| (3..second).map(move |at| (at, second))) {
             assert!(plans.contains(&vec![first, second]), "{first} {second}");
         }
+    }
+
+    #[test]
+    fn some_reads_exactly_fill_a_buffer() {
+        let input = [b'x'; 16 << 10];
+        let plans = plans(&input, &offsets(&input, 99));
+        let lens = || plans.iter().flat_map(|plan| plan.windows(2).map(|ends| ends[1] - ends[0]));
+        assert!([1024, 4096, 8192].iter().all(|&full| lens().any(|len| len == full)));
     }
 
     #[test]
