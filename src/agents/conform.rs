@@ -29,7 +29,28 @@ use crate::common::{exit, inert};
 /// form that `capture` writes, or PTY reads in hex, and may be gzipped. In a folder, files that are
 /// plainly no recordings are skipped and listed.
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  ttysieve conform recordings/ --shapes shapes.json")]
+#[command(after_help = "\
+Example:
+  ttysieve conform recordings/ --shapes shapes.json
+
+The keys of --json:
+  ok, events             the verdict, and the number of events
+  kinds, unknown_blocks  counts, by dialect and then by kind or block type
+  files                  file, form (plain, two_way or chunks), events, text_lines, failures
+  skipped                file, why
+  failures               file, line, reason, cause
+  shapes                 null, or file, updated and the lists differences, unseen and unpinned,
+                         whose entries have dialect, kind, path, what, recorded and seen
+
+A failure's reason:
+  broken      the line is cut off at either end, or is not JSON
+  unknown     peek does not know this type or subtype
+  incomplete  a key that the event needs is missing
+  foreign     no dialect takes the line for its own
+  misplaced   an event is inside an array, or behind other text on its line
+  too_large   the line is past peek's limits
+  bad_record  a record of a capture or of a PTY is itself broken
+  no_events   the recording holds no event")]
 pub(crate) struct Args {
     /// Recordings, or folders of them; `-` is standard input
     #[arg(required = true, value_name = "PATH")]

@@ -17,7 +17,19 @@ use crate::process::{self, Notice, Out, Stdin, Stream, Tap, Wiring};
 
 /// Measure how a command's output arrives, and suggest an idle window
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  ttysieve probe -- codex exec --json 'fix the tests'")]
+#[command(after_help = "\
+Example:
+  ttysieve probe -- codex exec --json 'fix the tests'
+
+It exits 1 if the command failed. The keys of --json:
+  shape               too-short (under 2 s), buffered (silent until the last tenth),
+                      progressive (no wait over 5 s or a quarter of the run) or item-boundary
+  longest_quiet_ms    the longest wait for progress
+  longest_silence_ms  the longest wait for any output
+  suggested_idle_ms   three times the longest quiet, rounded up to a multiple of 30 s;
+                      null for the first two shapes
+  growth              the bytes so far, after each twentieth of the run
+  and duration_ms, first_byte_ms, bytes, plot, suggestion, dialect and exit_code")]
 pub(crate) struct Args {
     /// Print the measurement as one line of JSON
     #[arg(long)]
