@@ -196,6 +196,11 @@ impl<T: Tap> EventLoop<'_, T> {
         if let Some(reach) = self.out.end.take() {
             self.end(reach);
         }
+        if std::mem::take(&mut self.out.asks_if_reading)
+            && self.child.pty.as_ref().is_some_and(|pty| pty.is_awaited(|| self.child.family()))
+        {
+            self.notify(Notice::Reading);
+        }
     }
 
     fn set_held(&mut self, is_held: bool) {

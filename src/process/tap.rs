@@ -44,6 +44,8 @@ pub(crate) enum Notice {
     Suspended,
     /// It is no longer held.
     Released,
+    /// It waits for input from its PTY. Comes only [when asked for](Out::ask_if_reading).
+    Reading,
     /// We got this signal, and passed it on.
     Signalled(Signal),
     /// The command has exited. Some of its output may still follow.
@@ -96,6 +98,7 @@ pub(crate) struct Out {
     pub(super) messages: Vec<String>,
     pub(super) end: Option<Reach>,
     pub(super) stop_draining: bool,
+    pub(super) asks_if_reading: bool,
 }
 
 impl Out {
@@ -111,6 +114,11 @@ impl Out {
     /// dropped if the command has left much input unread.
     pub(crate) fn reply(&mut self, bytes: &[u8]) {
         self.replies.extend_from_slice(bytes);
+    }
+
+    /// Asks for [`Notice::Reading`], if that holds now. Only Linux tells.
+    pub(crate) fn ask_if_reading(&mut self) {
+        self.asks_if_reading = true;
     }
 
     /// Says something on standard error, inert and on a line of its own.

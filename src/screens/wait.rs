@@ -50,7 +50,7 @@ pub(crate) struct Args {
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     gone: Vec<String>,
 
-    /// Wait until the screen has not changed for this long
+    /// Wait until the screen's text and styles have not changed for this long
     #[arg(long, value_name = "D", value_parser = duration::parse, group = "condition")]
     stable: Option<Duration>,
 
@@ -104,7 +104,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let report = match args.source.pane() {
         Some((target, socket)) => pane::wait(target, socket, &args, wait, clock)?,
         None if args.command.is_empty() => stream::wait(&args, wait, clock)?,
-        None => command::wait(&args.command, args.source.pty_size()?, wait, clock)?,
+        None => command::wait(&args, wait, clock)?,
     };
     let status = match report.print(args.json) {
         // With no reader left, the status must still tell whether the text came.

@@ -78,6 +78,8 @@ fn a_file_from_script_is_its_output_at_its_size() {
     assert_eq!(stdout(&on_file(&["snapshot", "--scrollback"], "typescript", &saved)), screen);
     assert_eq!(stdout(&on_pipe(&["snapshot"], &saved, false)), screen);
     assert_eq!(stdout(&ttysieve(&["snapshot", "--cols=30"], &saved)), "the quick brown fox\n\n\n");
+    let sizeless = ttysieve(&["snapshot"], saved.replace("COLUMNS", "OTHER"));
+    assert!(String::from_utf8_lossy(&sizeless.stderr).contains("has no size"));
     for (text, status) in [("quick brown", 0), ("hidden", 1), ("Script", 1)] {
         assert_eq!(ttysieve(&["wait", "--until", text], &saved).status.code(), Some(status));
     }
@@ -107,6 +109,16 @@ fn typed_text_is_answered_and_its_echo_is_no_answer() {
     assert_eq!(on_script(&["--send=ann\n", "--until=ann"], ask)["line"], "hello ann");
     assert_eq!(on_script(&["--send=ann", "--enter", "--until=ann"], "cat")["row"], 1);
     assert_eq!(on_script(&["--send=ann\n", "--until=ann"], "read _")["reason"], "ended");
+}
+
+#[test]
+fn a_command_that_starts_slowly_loses_no_keys() {
+    if !cfg!(target_os = "linux") || !installed("python3") {
+        return;
+    }
+    // getpass throws away what was typed before it asks.
+    let ask = r#"sleep 1.5; python3 -c 'import getpass; print("got", getpass.getpass())'"#;
+    assert_eq!(on_script(&["--send=pw\n", "--until=got"], ask)["line"], "got pw");
 }
 
 #[test]

@@ -304,6 +304,7 @@ impl Tap for Supervisor {
                 self.choose_window();
             }
             Notice::Finished => self.finish(now, out),
+            Notice::Reading => {}
         }
     }
 
