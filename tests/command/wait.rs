@@ -125,7 +125,7 @@ fn a_line_ends_when_its_next_row_is_taken_away() {
         (in_history, "\x1b[H\x1bMother"),
         (in_history, "\x1b[T\x1b[Hother"),
         (in_history, "\x1b#8\x1b[Hother"),
-        (in_history, "\x1b[?3hother"),
+        (in_history, "\x1b[?40h\x1b[?3hother"),
     ] {
         let raw = format!("0123456789-aKLM{rest}{then}");
         assert!(line("aKLM", &[], &raw).is_some(), "{raw:?}");

@@ -48,7 +48,7 @@ fn bash_answers_each_turn_anew() {
     turn(&tmux, "sleep 0.3; clear\n", &["--until=$ "]);
     assert_eq!(last_rows(&tmux, 8), ["$"]);
 
-    let long = format!(": {} DONE\n", "word ".repeat(400));
+    let long = format!(": {}DONE\n", "word ".repeat(400));
     let echo = wait(&tmux, &["--send", &long, "--until=DONE", "--timeout=2s"]);
     assert_eq!(echo.status.code(), Some(124), "{echo:?}");
     tmux.wait_for("word DONE");
@@ -80,6 +80,9 @@ fn python_gives_a_new_prompt_and_the_same_answer_again() {
     for _ in 0..3 {
         assert_eq!(turn(&tmux, "sleep(0.2) or 44\n", &["--until=44"])["line"], "44");
     }
+    let typed_ahead = "sleep(0.7)\nif 1:\n sleep(0.2); print('DONE', 2)\n\n";
+    assert_eq!(turn(&tmux, typed_ahead, &["--until=DONE"])["line"], "DONE 2");
+    turn(&tmux, "\n", &["--until=>>> ", "--stable=300ms"]);
     let failed = turn(&tmux, "1 / 0\n", &["--until=44", "--regex", r"--until=\w+Error"]);
     assert_eq!((&failed["pattern"], &failed["text"]), (&1.into(), &"ZeroDivisionError".into()));
     assert_eq!(wait(&tmux, &["--new", "--until=>>> x", "--timeout=0"]).status.code(), Some(124));

@@ -65,7 +65,8 @@ impl Wait {
     /// How long text must stay away to be [gone](Self::gone), so that a redraw does not count.
     pub const GONE_TIME: Duration = Duration::from_millis(300);
 
-    /// After [typing](Self::send), how long text that should go may take to appear first.
+    /// After [typing](Self::send), or on a screen that starts blank, how long text that should go
+    /// may take to appear first.
     pub const APPEAR_TIME: Duration = Duration::from_secs(1);
 
     /// A wait with no conditions yet.

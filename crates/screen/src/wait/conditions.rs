@@ -73,6 +73,8 @@ pub(super) struct Conditions {
     /// Since when the text that should go has been away.
     away_since: Option<Duration>,
     has_appeared: bool,
+    /// The first screen was blank, so the program may only be starting.
+    began_blank: bool,
     known: Known,
 }
 
@@ -88,6 +90,7 @@ impl Conditions {
             changed: now,
             away_since: None,
             has_appeared: false,
+            began_blank: false,
             known: Known::Outdated,
         }
     }
@@ -102,6 +105,7 @@ impl Conditions {
         if !self.needs_viewport() {
             return;
         }
+        self.began_blank |= self.shown.is_none() && snapshot.lines().all(str::is_empty);
         let shown = Some((snapshot.lines().map(String::from).collect(), snapshot.key("cells")));
         if has_scrolled || shown != self.shown {
             (self.shown, self.changed) = (shown, since);
@@ -169,7 +173,7 @@ impl Conditions {
     }
 
     fn gone_at(&self) -> Option<Duration> {
-        let may_yet_appear = self.wait.send.is_some() && !self.has_appeared;
+        let may_yet_appear = (self.wait.send.is_some() || self.began_blank) && !self.has_appeared;
         let time = if may_yet_appear { Wait::APPEAR_TIME } else { Wait::GONE_TIME };
         Some(self.away_since?.max(self.typing.typed_at) + time)
     }

@@ -9,8 +9,7 @@ use alloc::vec::Vec;
 
 use ttysieve_softwrap::Match;
 
-/// How prompts end. A lone `>` is one too, but after other text it may be an arrow.
-const PROMPT_ENDS: [&str; 9] = ["$", "#", "%", "❯", "›", "»", "➜", ">>>", "~>"];
+const PROMPT_SIGNS: [char; 8] = ['$', '#', '%', '>', '❯', '›', '»', '➜'];
 
 /// So much of the typed text in one line is no coincidence.
 const SURE_LEN: usize = 16;
@@ -24,18 +23,28 @@ pub(crate) struct Echo {
     typed: Vec<String>,
     is_typing: bool,
     awaits_enter: bool,
+    /// The text itself has an Enter in it, which the program may already have answered.
+    has_inner_enter: bool,
 }
 
-/// Leaves out white space and box drawing, which a program adds as it lays text out.
+/// Leaves out what a program adds as it lays text out: white space, box drawing, and the backslash
+/// with which python ends a full row.
 pub(super) fn squeeze(text: &str) -> impl DoubleEndedIterator<Item = char> {
-    text.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '\u{2500}'..='\u{259f}'))
+    text.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '\\' | '\u{2500}'..='\u{259f}'))
+}
+
+/// Whether squeezed text ends as prompts do. The dots are python's and IPython's second prompts.
+fn is_like_prompt(text: &str) -> bool {
+    let is_arrow = text.ends_with("=>") || text.ends_with("->");
+    text.ends_with(PROMPT_SIGNS) && !is_arrow || matches!(text, "..." | "...:")
 }
 
 impl Echo {
     pub(super) fn new(prompt: &str, text: &str, awaits_enter: bool) -> Self {
         let runs = text.split(char::is_control).map(|run| squeeze(run).collect::<String>());
         let typed = runs.filter(|run| !run.is_empty()).collect();
-        Self { prompt: squeeze(prompt).collect(), typed, is_typing: true, awaits_enter }
+        let (prompt, has_inner_enter) = (squeeze(prompt).collect(), text.contains('\r'));
+        Self { prompt, typed, is_typing: true, awaits_enter, has_inner_enter }
     }
 
     pub(super) fn end_typing(&mut self) {
@@ -51,8 +60,9 @@ impl Echo {
         let line = [&*before, &text, &after].concat();
         if self.awaits_enter {
             // The line may also hold a suggestion, or only the end of the text.
-            let is_inside =
-                line.len() >= SURE_LEN && self.typed.iter().any(|it| it.contains(&line));
+            let is_typed = |part: &str| self.typed.iter().any(|it| it.contains(part));
+            let is_inside = line.len() >= SURE_LEN && is_typed(&line)
+                || !self.has_inner_enter && is_typed(&text);
             if is_inside || !self.prompt.is_empty() && line.starts_with(&self.prompt) {
                 return true;
             }
@@ -78,9 +88,7 @@ impl Echo {
     /// Whether an echo starts at `at`, in the first line of `shown`, and covers `start..end`.
     fn is_copy(&self, shown: &str, at: usize, start: usize, end: usize) -> bool {
         let (lead, rest) = shown.split_at(at);
-        let is_prompt = !lead.is_empty() && lead == self.prompt
-            || lead == ">"
-            || PROMPT_ENDS.iter().any(|sign| lead.ends_with(sign));
+        let is_prompt = !lead.is_empty() && lead == self.prompt || is_like_prompt(lead);
         let agrees = |typed: &String| {
             end <= at + typed.len() && (rest.starts_with(typed) || typed.starts_with(rest))
         };

@@ -100,5 +100,21 @@ pub(super) fn new_ones(
         old = unpaired.into_values().flatten().collect();
         old.sort_unstable();
     }
+    new.retain(|&at| {
+        let is_at_top = now[at].before.chars().count() < CONTEXT_LEN;
+        let mut origins = old.iter().take_while(|_| is_at_top);
+        let origin = origins.position(|&old| has_scrolled_to_top(&earlier[old], &now[at]));
+        origin.map(|index| old.remove(index)).is_none()
+    });
     new
+}
+
+/// On a screen with no history, a match that went from the bottom to the top has lost the text
+/// before it, and has more after it.
+fn has_scrolled_to_top(old: &Sighting, new: &Sighting) -> bool {
+    old.before.starts_with(&new.before)
+        && new.after.starts_with(&old.after)
+        && new.after != old.after
+        && new.rows.start() < old.rows.start()
+        && (old.found.text(), old.found.start().col) == (new.found.text(), new.found.start().col)
 }

@@ -16,6 +16,9 @@ const NO_PROMPT_TIME: Duration = Duration::from_millis(500);
 /// a paste if it comes much sooner.
 const ECHO_TIME: Duration = Duration::from_millis(150);
 
+/// A program that shows nothing of the text in this time has its echo off.
+const NO_ECHO_TIME: Duration = Duration::from_millis(500);
+
 /// Each step is taken after this long, even if nothing rests.
 const LONGEST_STEP: Duration = Duration::from_secs(1);
 
@@ -77,7 +80,12 @@ impl Typing {
         let rested = match self.step {
             Step::Prompt if self.line.is_empty() => changed + NO_PROMPT_TIME,
             Step::Prompt => self.line_changed + PROMPT_TIME,
-            Step::Echo => self.line_changed.max(self.step_began) + ECHO_TIME,
+            Step::Echo if self.line_changed >= self.step_began => self.line_changed + ECHO_TIME,
+            // Ink draws the text away from the cursor, and a spinner beside it may never rest.
+            Step::Echo if changed >= self.step_began => {
+                (changed + ECHO_TIME).min(self.step_began + NO_ECHO_TIME)
+            }
+            Step::Echo => self.step_began + NO_ECHO_TIME,
             Step::Over => return None,
         };
         Some(rested.min(self.step_began + LONGEST_STEP))

@@ -146,6 +146,10 @@ fn a_look_follows_old_text_that_a_program_moves() {
     assert_eq!(session.write("\x1b[2J\x1b[Hanswer\r\nDONE\r\nthinking 2").found(), None);
     let found = session.write("\x1b[2J\x1b[Hlater\r\nreply\r\nDONE\r\nidle").found();
     assert_eq!(found.unwrap().row, 2);
+
+    let old = "\x1b[?1049ha\r\nb\r\nc\r\nd\r\nDONE 1";
+    let mut session = Session::new(old, until("DONE").new_only(true), false);
+    assert_eq!(session.write("\r\nmore".repeat(4)).found(), None);
 }
 
 #[test]
@@ -164,6 +168,9 @@ fn an_echo_does_not_match_however_it_is_drawn() {
         ("", "say DONE\r\n"),
         ("say DONE twice, DONE", "\r\x1b[A\x1b[J$ say DONE\r\n"),
         ("say DONE", "\r\x1b[K> say\r\n  DONE\r\n"),
+        ("say DO\\\r\nNE", "\r\x1b[A$ say \\\x1b[J\r\nDONE\r\n"),
+        ("say\r\n↪ DONE", "\r\n"),
+        ("say DONE", "\r\n... say DONE\r\nsqlite> say DONE\r\n"),
         ("say DONE", "\r\n│ ❯\u{a0}say DONE │\r\n"),
     ] {
         for text in ["DONE", "$ "] {
@@ -220,6 +227,25 @@ fn typing_waits_for_a_prompt_but_not_for_ever() {
     for mut session in Session::both("", Wait::new().send("\x03")) {
         (0..220).for_each(|count| _ = session.write(format!("\r{count}")).rest(5));
         assert_eq!((&*session.keys, session.outcome().is_some()), ("\x03", true));
+    }
+}
+
+#[test]
+fn the_enter_waits_for_a_slow_echo_but_not_for_a_password() {
+    for mut session in Session::both("> ", until("hi").send("hi\n")) {
+        assert_eq!(session.gets("hi").rest(400).write("hi").rest(140).keys, "");
+        assert_eq!(session.rest(70).keys, "\r");
+    }
+    for mut session in Session::both("Password: ", until("ok").send("hi\n")) {
+        assert_eq!(session.gets("hi").rest(510).keys, "\r");
+    }
+}
+
+#[test]
+fn a_program_that_is_starting_has_time_to_show_what_should_go() {
+    for mut session in Session::both("", Wait::new().gone(Search::literal("busy"))) {
+        assert_eq!(session.rest(800).write("busy").rest(999).outcome(), None);
+        assert!(session.write("\r\x1b[K").rest(360).outcome().is_some());
     }
 }
 
@@ -342,5 +368,31 @@ fn an_ended_screen_stays_as_it_is() {
         wait.finish(&mut screen);
         assert_eq!(wait.unmet().collect::<Vec<_>>(), unmet);
         assert_eq!(wait.outcome().is_some(), unmet.is_empty());
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn recordings_give_one_match_however_their_reads_fall() {
+    for recording in ttysieve_recordings::Recording::all() {
+        let size = Size::new(recording.cols, recording.rows).unwrap();
+        let bytes = &recording.bytes[..recording.bytes.len().min(20_000)];
+        let mut whole = Emulator::new(size);
+        whole.feed(bytes);
+        let rows: Vec<_> = (0..recording.rows).map(|row| whole.text(row.into())).collect();
+        let last = rows.iter().map(|row| row.trim()).rfind(|row| !row.is_empty()).unwrap();
+        let loose = Search::regex(r"\pL{5}\S+").unwrap().with_loose(true);
+        let waits = [until(last).new_only(true), regex(r"\d\d$"), Wait::new().until(loose)];
+        for (number, wait) in waits.into_iter().enumerate() {
+            let found = [bytes.len(), 1, 61, 1024].map(|len| {
+                let mut screen = Emulator::new(size);
+                let mut wait = wait.clone().on_output(&mut screen, ms(0));
+                bytes.chunks(len).for_each(|chunk| wait.feed(&mut screen, chunk, ms(0)));
+                wait.finish(&mut screen);
+                wait.outcome().cloned()
+            });
+            assert!(number > 0 || found[0].is_some(), "{last:?} in {}", recording.name);
+            assert!(found.iter().all(|it| *it == found[0]), "{}: {found:#?}", recording.name);
+        }
     }
 }
