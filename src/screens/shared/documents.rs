@@ -38,7 +38,7 @@ impl Documents {
     /// Waits up to `timeout` for the start of the next snapshot, or for the end. White space cuts
     /// the wait short.
     pub(crate) fn is_ready_within(&mut self, timeout: Duration) -> io::Result<bool> {
-        if self.reader.buffer().is_empty() && !self.reader.get_ref().is_ready_within(timeout)? {
+        if self.reader.buffer().is_empty() && !self.input().is_ready_within(timeout)? {
             return Ok(false);
         }
         let ready = self.reader.fill_buf()?;

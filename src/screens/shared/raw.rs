@@ -9,7 +9,7 @@ use ttysieve_screen::{Emulator, Size};
 
 use super::reader::{READ_LEN, Reader};
 use super::script::Script;
-use super::source::{NO_SIZE, SourceArgs};
+use super::source::SourceArgs;
 use crate::common::input::Input;
 
 pub(crate) struct Raw<'a> {
@@ -52,7 +52,7 @@ impl<'a> Raw<'a> {
     pub(crate) fn is_ready_within(&mut self, timeout: Duration) -> io::Result<bool> {
         let is_holding = self.script.is_holding();
         let timeout = if is_holding { ttysieve_screen::Wait::PAUSE } else { timeout };
-        let is_ready = !self.output.is_empty() || self.reader.is_ready_within(timeout)?;
+        let is_ready = !self.output.is_empty() || self.input().is_ready_within(timeout)?;
         if !is_ready {
             self.script.flush(&mut self.output);
         }
@@ -72,8 +72,12 @@ impl<'a> Raw<'a> {
     /// The size for what was read last. A flag overrides a recording's own.
     fn size(&mut self) -> Result<Size> {
         let recorded = self.reader.input_mut().size()?.or(self.script.size);
-        let cols = self.args.cols.or(recorded.map(|size| size.cols)).context(NO_SIZE)?;
-        let rows = self.args.rows.or(recorded.map(|size| size.rows)).context(NO_SIZE)?;
+        let cols = self.args.cols.or(recorded.map(|size| size.cols));
+        let rows = self.args.rows.or(recorded.map(|size| size.rows));
+        let (cols, rows) = cols.zip(rows).context(match self.script.has_header {
+            true => "the header from script(1) has no size, so give both --cols and --rows",
+            false => "raw output needs both --cols and --rows",
+        })?;
         Size::new(cols, rows).with_context(|| {
             format!("cannot paint {}; give --cols and --rows", self.input().name())
         })

@@ -1,6 +1,5 @@
 //! FILE, read against a deadline.
 
-use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
@@ -9,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use ttysieve_screen::Wait;
 
 use crate::common::input::Input;
 
@@ -26,8 +26,6 @@ pub(crate) struct Reader {
     input: Input,
     deadline: Option<Instant>,
     overdue_reads: u8,
-    /// What [`peek`](Self::peek) has read.
-    peeked: VecDeque<u8>,
 }
 
 impl Reader {
@@ -37,7 +35,7 @@ impl Reader {
             _ => Input::open(path)?,
         };
         let deadline = deadline.filter(|_| input.is_live());
-        Ok(Self { input, deadline, overdue_reads: 0, peeked: VecDeque::new() })
+        Ok(Self { input, deadline, overdue_reads: 0 })
     }
 
     pub(crate) fn input(&self) -> &Input {
@@ -48,18 +46,15 @@ impl Reader {
         &mut self.input
     }
 
-    /// The start of the input, as far as one read gives it. It will be read again.
+    /// The start of the input, up to the end of a line or the start of some JSON. It will be read
+    /// again.
     pub(crate) fn peek(&mut self) -> io::Result<&[u8]> {
-        let mut start = vec![0; READ_LEN];
-        let len = self.read(&mut start)?;
-        start.truncate(len);
-        self.peeked = start.into();
-        Ok(self.peeked.make_contiguous())
-    }
-
-    /// Waits up to `timeout` until a read would not block.
-    pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
-        Ok(!self.peeked.is_empty() || self.input.is_ready_within(timeout)?)
+        let left = self.deadline.map(|at| at.saturating_duration_since(Instant::now()));
+        if !self.input.is_ready_within(left.unwrap_or(Duration::MAX))? {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        let is_enough = |start: &[u8]| start.contains(&b'\n') || start.contains(&b'{');
+        Ok(self.input.look_ahead(READ_LEN, Wait::PAUSE, is_enough))
     }
 
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
@@ -87,9 +82,6 @@ fn open_by(path: &Path, deadline: Instant) -> Result<Input> {
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if !self.peeked.is_empty() {
-            return self.peeked.read(buffer);
-        }
         if let Some(deadline) = self.deadline
             && !self.is_ready_by(deadline)?
         {

@@ -19,6 +19,9 @@ const HEADER: &[u8] = b"Script started on ";
 /// How its lines start. A file that was appended to has more headers, and the BSDs name the command.
 const OWN_LINES: [&[u8]; 4] = [HEADER, b"Script done on ", b"Command: ", b"Command exit status: "];
 
+/// The last line has this field in every language.
+const EXIT_FIELD: &str = " [COMMAND_EXIT_CODE=\"";
+
 /// A longer line is not one of them.
 const MAX_LINE_LEN: usize = 256 * 1024;
 
@@ -40,6 +43,9 @@ pub(super) struct Script {
     holds_line_feed: bool,
     /// The byte that came last.
     last: u8,
+    /// The header ended in CR LF, so the file's line ends were converted and tell nothing.
+    is_converted: bool,
+    pub(super) has_header: bool,
     /// The size in the header.
     pub(super) size: Option<Size>,
 }
@@ -98,7 +104,10 @@ impl Script {
                 Place::Start => {
                     agrees(&HEADER) || line.ends_with(b"]\n") && size_in(line).is_some()
                 }
-                Place::LineStart => OWN_LINES.iter().any(agrees),
+                Place::LineStart => {
+                    let may_be_last = !line.ends_with(b"\n") || line.contains_str(EXIT_FIELD);
+                    OWN_LINES.iter().any(agrees) || self.holds_line_feed && may_be_last
+                }
                 _ => false,
             };
         // The command in a header may have line breaks.
@@ -107,7 +116,9 @@ impl Script {
         if may_be_own && is_open {
             return;
         }
-        if may_be_own && (ends_bare || self.place == Place::Start) {
+        self.is_converted |= may_be_own && self.place == Place::Start && !ends_bare;
+        if may_be_own && (ends_bare || self.is_converted) {
+            self.has_header = true;
             self.size = self.size.or_else(|| size_in(line));
             (self.place, self.holds_line_feed) = (Place::LineStart, false);
             return self.held.clear();
@@ -148,6 +159,19 @@ mod tests {
                     assert_eq!(script.size.is_some(), file == twice);
                 }
             }
+        }
+    }
+
+    #[test]
+    fn translated_and_converted_lines_go_too() {
+        let german = "Skript gestartet auf 1 [TERM=\"xterm\" COLUMNS=\"9\" LINES=\"3\"]\n\
+            a\nb\r\n\nSkript beendet auf 2 [COMMAND_EXIT_CODE=\"0\"]\n";
+        let converted = "Script started on 1\r\na\r\nScript done on 2\r\n";
+        for (file, wanted) in [(german, "a\nb\r\n"), (converted, "a\r\n")] {
+            let (mut script, mut out) = (Script::default(), Vec::new());
+            script.push(file.as_bytes(), &mut out);
+            script.flush(&mut out);
+            assert_eq!(out.as_bstr(), wanted);
         }
     }
 }

@@ -15,8 +15,6 @@ use super::script::Script;
 use crate::common::inert;
 use crate::common::saved::Format;
 
-pub(super) const NO_SIZE: &str = "raw output needs both --cols and --rows";
-
 /// The arguments that choose a source.
 #[derive(Debug, clap::Args)]
 pub(crate) struct SourceArgs {
@@ -71,9 +69,16 @@ impl SourceArgs {
         let file = self.file.as_deref();
         let is_cast = file.is_some_and(|path| Format::from_name(path).is_cast);
         self.cols.zip(self.rows).map(|(cols, rows)| Size::new(cols, rows)).transpose()?;
+        let refuse_width_rule = || {
+            ensure!(self.width_rule.is_none(), "--width-rule is for snapshot JSON");
+            Ok(())
+        };
+        if is_cast {
+            refuse_width_rule()?;
+        }
         let mut reader = Reader::open(file, deadline)?;
         if is_cast || self.cols.or(self.rows).is_some() || Script::may_start(reader.peek()?) {
-            ensure!(self.width_rule.is_none(), "--width-rule is for snapshot JSON");
+            refuse_width_rule()?;
             return Ok(Stream::Raw(Raw::new(reader, self)));
         }
         Ok(Stream::Snapshots(Documents::new(reader, self.width_rule)))

@@ -4,22 +4,20 @@ use std::ffi::OsString;
 use std::fmt;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use rustix::event::PollFlags;
 use signal_hook::consts::SIGCHLD;
+
+use crate::common::poll;
 
 /// The most that one run of tmux may print.
 const MAX_OUTPUT_LEN: usize = 256 * 1024 * 1024;
-
-/// The longest single wait for output.
-const POLL: Duration = Duration::from_secs(60);
 
 /// Why tmux gave no answer.
 #[derive(Debug)]
@@ -96,7 +94,7 @@ impl Client {
         let mut printed = [Vec::new(), Vec::new()];
         let mut buffer = [0; 32 * 1024];
         while pipes.iter().any(Option::is_some) {
-            let Some(at) = self.first_ready(&pipes)? else { continue };
+            let at = self.first_ready(&pipes)?;
             match pipes[at].as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer)) {
                 Ok(0) => pipes[at] = None,
                 Ok(len) if printed[at].len() + len > MAX_OUTPUT_LEN => {
@@ -112,20 +110,14 @@ impl Client {
     }
 
     /// Waits for one of the open pipes to be readable, and returns its index.
-    fn first_ready(&self, pipes: &[Option<File>; 2]) -> Result<Option<usize>, Failure> {
-        let left = self
-            .deadline
-            .map(|deadline| deadline.checked_duration_since(Instant::now()).ok_or(Failure::Late));
-        let left = left.transpose()?.and_then(|left| Timespec::try_from(left.min(POLL)).ok());
-        let (indices, mut open): (Vec<_>, Vec<_>) = (0..pipes.len())
-            .filter_map(|at| Some((at, PollFd::new(pipes[at].as_ref()?, PollFlags::IN))))
-            .unzip();
-        match poll(&mut open, left.as_ref()) {
-            Ok(_) | Err(Errno::INTR) => {
-                Ok(open.iter().position(|pipe| !pipe.revents().is_empty()).map(|at| indices[at]))
-            }
-            Err(errno) => Err(anyhow!("cannot wait for tmux: {errno}").into()),
-        }
+    fn first_ready(&self, pipes: &[Option<File>; 2]) -> Result<usize, Failure> {
+        let left = match self.deadline {
+            Some(at) => at.checked_duration_since(Instant::now()).ok_or(Failure::Late)?,
+            None => Duration::MAX,
+        };
+        let open = pipes.each_ref().map(|pipe| Some((pipe.as_ref()?.as_fd(), PollFlags::IN)));
+        let events = poll::any(open, left).context("cannot wait for tmux")?;
+        events.into_iter().position(poll::is_ready).ok_or(Failure::Late)
     }
 }
 
