@@ -44,8 +44,9 @@ use crate::{End, Line, LineBuf, SeamKind};
 ///   any 6 such seams in a row.
 /// - Spaces at the end of the pattern match those that a screen does not show,
 ///   so `"$ "` finds a prompt in a trimmed row.
-/// - A no-break space matches a space, and a letter with a combining accent
-///   matches the same letter composed, since a person sees no difference.
+/// - Text matches where a person sees no difference: a no-break space or hyphen
+///   is a plain one, an accent may be composed or not, and a character that
+///   draws nothing, such as an emoji's selector, may be there or not.
 #[derive(Clone, Debug)]
 pub struct Matcher {
     patterns: Vec<Wanted>,
@@ -89,7 +90,7 @@ impl Matcher {
     #[cfg(feature = "regex")]
     pub fn regex(pattern: &str) -> Result<Self, PatternError> {
         let regex = |pattern: &str| regex::Regex::new(pattern).map(Pattern::Regex);
-        let (text, written) = (fold(pattern), regex(pattern)?);
+        let (text, written) = (fold::fold_regex(pattern), regex(pattern)?);
         let folded = (text != pattern).then(|| regex(&text).ok()).flatten();
         let prefilter = Prefilter::regex(if folded.is_some() { &text } else { pattern });
         Ok(Self::new(Wanted {

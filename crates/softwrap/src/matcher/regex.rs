@@ -49,7 +49,9 @@ impl Regex {
         blanks: Option<u16>,
     ) -> Option<Range<usize>> {
         let shown = line.trim_end_matches(' ');
-        let unseen = blanks.map_or(usize::from(self.ends_in_space), usize::from);
+        // A line ends in a space here only if that was a no-break one.
+        let may_lack_space = self.ends_in_space && shown.len() == line.len();
+        let unseen = blanks.map_or(usize::from(may_lack_space), usize::from);
         let find = |text: &str| Some(self.regex.find_at(text, from)?.range());
         shown.get(from..).and_then(|_| find(shown)).or_else(|| {
             if shown.is_empty() || shown.len() == line.len() + unseen {

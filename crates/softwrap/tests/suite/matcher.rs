@@ -162,6 +162,9 @@ fn text_that_looks_the_same_matches() {
         ("e\u{302}\u{323}", "ệ"),
         ("\u{1112}\u{1161}\u{11ab}", "한"),
         ("か\u{3099}", "が"),
+        ("⚠\u{fe0f} low", "⚠ low"),
+        ("⚠ low", "⚠\u{fe0f} low"),
+        ("a\u{200b}b\u{2011}c\u{200e}", "ab-c"),
     ] {
         for loose in [false, true] {
             assert_eq!(find(20, &format!("e\u{301}\u{a0}{row} x"), text, loose), Some((0, 2)));
@@ -174,6 +177,16 @@ fn text_that_looks_the_same_matches() {
     assert_eq!(find(9, "cafe\u{301}\n  noir", "café noir", true), Some((0, 0)));
     assert_eq!(find(9, "❯\u{a0}", "❯ ", false), Some((0, 0)));
     assert!(search(Joiner::new(9), "a\u{a0}b", regex(r"a\xa0b")).is_some());
+    assert_eq!(find(9, "ab", "\u{200b}", false), None);
+    for (row, pattern, is_found) in [
+        ("❯\u{a0}", "^❯ $", true),
+        ("⚠ 3", "⚠\u{fe0f} \\d", true),
+        ("ab", "⚠\u{fe0f}?", false),
+        ("ab", "e\u{301}*", false),
+        ("m", "[a\u{2011}z]", false),
+    ] {
+        assert_eq!(search(Joiner::new(9), row, regex(pattern)).is_some(), is_found, "{pattern}");
+    }
 }
 
 #[test]
