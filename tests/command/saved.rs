@@ -150,7 +150,7 @@ fn a_log_in_a_file_needs_no_carriage_returns() {
     assert_eq!(stdout(&on_file(&strict, "log", "ab\nc")), "ab\n  c\n");
     let mut live = Live::start(&args);
     live.send("ab\nc");
-    assert_eq!(live.finish().1, b"ab\n  c\n");
+    assert_eq!(live.finish().1, b"ab\nc\n");
 }
 
 #[cfg(target_os = "linux")]

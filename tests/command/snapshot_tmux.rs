@@ -106,7 +106,7 @@ fn a_missing_server_is_named_and_not_started() {
 
 #[test]
 fn a_pane_has_the_cells_of_its_output_and_a_folder() {
-    let text = "a\x1b[2m港bcdefghijk\x1b[m\r\n\x1b[1;4;38;2;1;2;3;44m x\x1b[0;91my\x1b[m\r\nend";
+    let text = "a\x1b[2m港bcdefghijk\x1b[m\r\n\x1b[1;4;53;38;2;1;2;3;44m x\x1b[0;91my\x1b[m\r\nend";
     let Some(tmux) = showing(text) else { return };
     let raw = ["snapshot", "--json", "--cells", "--cols=10", "--rows=4"];
     let raw: Value = serde_json::from_str(&stdout(&crate::support::ttysieve(&raw, text))).unwrap();

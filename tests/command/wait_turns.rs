@@ -51,7 +51,7 @@ fn bash_answers_each_turn_anew() {
     let long = format!(": {}DONE\n", "word ".repeat(400));
     let echo = wait(&tmux, &["--send", &long, "--until=DONE", "--timeout=2s"]);
     assert_eq!(echo.status.code(), Some(124), "{echo:?}");
-    tmux.wait_for("word DONE");
+    tmux.wait_for(" DONE\n$");
 }
 
 #[test]
