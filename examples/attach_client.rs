@@ -8,9 +8,9 @@
 
 mod terminal;
 
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -22,7 +22,9 @@ use ttysieve_relay::{Filter, KeyKind, Keys, Kind, Modes, Part};
 fn main() -> Result<()> {
     let mut args = std::env::args().skip(1);
     let socket = args.next().context("usage: attach_client SOCKET [DETACH_KEYS]")?;
-    let keys = Keys::new().with_chord(args.next().as_deref().unwrap_or("ctrl-b d").parse()?);
+    // Esc need hardly wait here, since the hub joins a sequence that is cut after it.
+    let keys = Keys::new().with_short_deadline(Duration::from_millis(2));
+    let keys = keys.with_chord(args.next().as_deref().unwrap_or("ctrl-b d").parse()?);
     let server = UnixStream::connect(&socket).with_context(|| format!("cannot reach {socket}"))?;
 
     // The modes are followed here too, so they are undone even if the server dies.
@@ -44,24 +46,32 @@ fn attach(
 ) -> Result<&'static str> {
     let (clock, mut buffer, mut unsent) = (Instant::now(), [0; 16 * 1024], Vec::new());
     let (mut is_resized, mut is_mid_piece) = (true, false);
+    // The keyboard is read even while the server takes nothing, to see the detach key.
+    server.set_nonblocking(true)?;
     loop {
         // The size goes in among the keys, but never into a paste or a reply.
         if is_resized && !is_mid_piece {
-            terminal.size()?.report(&mut unsent);
+            let (size, pixels) = terminal.size()?;
+            size.report_with_pixels(pixels, &mut unsent);
             is_resized = false;
         }
-        // If the server has gone, the next read says so.
-        let _ = server.write_all(&std::mem::take(&mut unsent));
+        match server.write(&unsent) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            // If the server has gone, the next read says so.
+            sent => drop(unsent.drain(..sent.unwrap_or(unsent.len()))),
+        }
 
         let keyboard = PollFd::from_borrowed_fd(stdin(), PollFlags::IN);
-        let mut fds = [PollFd::new(&server, PollFlags::IN), keyboard, terminal.resizes()];
+        let flags = if unsent.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
+        let mut fds = [PollFd::new(&server, flags), keyboard, terminal.resizes()];
         let wait = keys.deadline().map(|at| at.saturating_sub(clock.elapsed()));
         let watched = &mut fds[..if is_resized { 2 } else { 3 }];
         match poll(watched, wait.map(Timespec::try_from).transpose()?.as_ref()) {
             Err(Errno::INTR) => continue,
             ready => ready?,
         };
-        let [has_output, has_input, has_resized] = fds.map(|fd| !fd.revents().is_empty());
+        let [has_output, has_input, has_resized] =
+            fds.map(|fd| !(fd.revents() - PollFlags::OUT).is_empty());
         is_resized |= has_resized;
 
         if has_output {

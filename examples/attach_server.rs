@@ -8,103 +8,121 @@
 //! socat -,rawer UNIX-CONNECT:demo.sock              # or with no client at all
 //! ```
 
+mod session;
+
 use std::io::{ErrorKind, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use pty_process::blocking::{Command, Pty};
+use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
-use ttysieve_relay::{Access, Hub, Size, ViewerId};
+use session::{Session, WRITE_LEN};
+use ttysieve_relay::{Access, DEFAULT_STALL_TIMEOUT, Event, Hub, ViewerId};
 
-/// How long viewers have to take their last bytes.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a late viewer's picture waits for the viewer to say its size.
+const SIZE_WAIT: Duration = Duration::from_millis(50);
 /// How often to try again when there is no descriptor for a new viewer.
 const RETRY: Duration = Duration::from_millis(100);
 
 fn main() -> Result<()> {
-    let mut args = std::env::args_os().skip(1);
-    let (socket, program) = args.next().zip(args.next()).context("usage: SOCKET CMD [ARG...]")?;
-    let (pty, pts) = pty_process::blocking::open()?;
-    resize(&pty, Size::default())?;
-    let _child = Command::new(program).args(args).spawn(pts)?;
-    let listener = UnixListener::bind(&socket).context("cannot listen")?;
-    std::fs::set_permissions(&socket, PermissionsExt::from_mode(0o600))?;
-    let served = serve(&listener, &pty);
-    std::fs::remove_file(socket)?;
-    served
-}
-
-fn resize(pty: &Pty, size: Size) -> Result<()> {
-    Ok(pty.resize(pty_process::Size::new(size.rows, size.cols))?)
-}
-
-fn serve(listener: &UnixListener, mut pty: &Pty) -> Result<()> {
+    let session = Session::start()?;
+    let (listener, mut pty, mut signals) = (&session.listener, &session.pty, &session.signals);
     listener.set_nonblocking(true)?;
+    signals.set_nonblocking(true)?;
     ioctl_fionbio(pty, true)?;
     let (mut hub, clock, mut buffer) = (Hub::new(), Instant::now(), vec![0; 64 * 1024]);
-    let mut viewers: Vec<(UnixStream, ViewerId)> = Vec::new();
-    // Each has its last bytes, and the time when we give up on it.
+    // Each has the time before which it is sent nothing.
+    let mut viewers: Vec<(UnixStream, ViewerId, Duration)> = Vec::new();
+    // Each has its last bytes, and the time when we give up unless it takes more.
     let mut leaving: Vec<(UnixStream, Vec<u8>, Duration)> = Vec::new();
-    let (mut is_running, mut size) = (true, hub.size());
+    let (mut is_running, mut size) = (true, (hub.size(), hub.pixels()));
     loop {
         let now = clock.elapsed();
+        // Left unread, the program waits for the quickest viewer.
+        let printed = match (is_running && hub.wants_output()).then(|| pty.read(&mut buffer)) {
+            Some(Ok(len @ 1..)) => Some(len),
+            Some(Err(error)) if error.kind() == ErrorKind::WouldBlock => Some(0),
+            ended => ended.is_none().then_some(0),
+        };
+        if printed.is_none() || signals.read(&mut [0; 16]).is_ok() {
+            is_running = false;
+            session.stop_listening();
+        }
         let retry = loop {
             match listener.accept() {
                 Ok((socket, _)) => {
                     socket.set_nonblocking(true)?;
-                    viewers.push((socket, hub.join(Access::ReadWrite, now)));
+                    let id = hub.join(Access::ReadWrite, now);
+                    viewers.push((
+                        socket,
+                        id,
+                        if hub.lag(id)? > 0 { now + SIZE_WAIT } else { now },
+                    ));
                 }
                 Err(error) => break (error.kind() != ErrorKind::WouldBlock).then(|| now + RETRY),
             }
         };
-        match pty.read(&mut buffer) {
-            Ok(len @ 1..) => hub.output(&buffer[..len], now),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-            _ => is_running = false,
+        if let Some(len @ 1..) = printed {
+            hub.output(&buffer[..len], now);
         }
-        for (mut socket, id) in std::mem::take(&mut viewers) {
+        for (mut socket, id, mut start) in std::mem::take(&mut viewers) {
             let is_attached = match hub.wants_input().then(|| socket.read(&mut buffer)) {
-                Some(Ok(len)) => len > 0 && hub.input(id, &buffer[..len], now).is_ok(),
+                Some(Ok(len)) => {
+                    start = now;
+                    len > 0 && hub.input(id, &buffer[..len], now).is_ok()
+                }
                 Some(Err(error)) => error.kind() == ErrorKind::WouldBlock,
                 None => true,
             };
             if is_attached && is_running {
-                hub.sent_to_viewer(id, send(&socket, hub.for_viewer(id)?), now)?;
-                viewers.push((socket, id));
+                let unsent = if start <= now { hub.for_viewer(id)? } else { &[] };
+                hub.sent_to_viewer(id, send(&socket, unsent), now)?;
+                viewers.push((socket, id, start));
             } else {
-                leaving.push((socket, hub.leave(id, now)?, now + PATIENCE));
+                leaving.push((socket, hub.leave(id, now)?, now + DEFAULT_STALL_TIMEOUT));
             }
         }
         leaving.retain_mut(|(socket, last, until)| {
-            last.drain(..send(&*socket, last));
+            if last.drain(..send(&*socket, last)).len() > 0 {
+                *until = now + DEFAULT_STALL_TIMEOUT;
+            }
             !last.is_empty() && now < *until
         });
         if !is_running && leaving.is_empty() {
             return Ok(());
         }
         hub.expire(now);
-        if std::mem::replace(&mut size, hub.size()) != size {
-            resize(pty, size)?;
-        }
+        session.follow_size(&hub, &mut size)?;
         hub.sent_to_program(send(pty, hub.for_program()));
+        while let Some(event) = hub.next_event() {
+            if let Event::Skipped { viewer, len } = event {
+                let _ = writeln!(
+                    std::io::stderr(),
+                    "viewer {viewer} fell behind, and missed {len} bytes"
+                );
+            }
+        }
 
         let flags = |reads: bool, unsent: &[u8]| {
             let reads = if reads { PollFlags::IN } else { PollFlags::empty() };
             Some(if unsent.is_empty() { reads } else { reads | PollFlags::OUT })
                 .filter(|flags| !flags.is_empty())
         };
-        let mut fds = Vec::new();
+        let mut fds = vec![PollFd::new(signals, PollFlags::IN)];
         fds.extend(flags(retry.is_none(), &[]).map(|flags| PollFd::new(listener, flags)));
-        fds.extend(flags(is_running, hub.for_program()).map(|flags| PollFd::new(pty, flags)));
-        for (socket, id) in &viewers {
-            let flags = flags(hub.wants_input(), hub.for_viewer(*id)?);
-            fds.extend(flags.map(|flags| PollFd::new(socket, flags)));
+        let program = flags(is_running && hub.wants_output(), hub.for_program());
+        fds.extend(program.map(|flags| PollFd::new(pty, flags)));
+        let mut wakes = vec![hub.deadline(), retry];
+        for &(ref socket, id, start) in &viewers {
+            let unsent = if start <= now { hub.for_viewer(id)? } else { &[] };
+            fds.extend(flags(hub.wants_input(), unsent).map(|flags| PollFd::new(socket, flags)));
+            wakes.push((start > now).then_some(start));
         }
-        fds.extend(leaving.iter().map(|(socket, ..)| PollFd::new(socket, PollFlags::OUT)));
-        let wakes = [hub.deadline(), retry, leaving.first().map(|&(.., until)| until)];
+        for (socket, _, until) in &leaving {
+            fds.push(PollFd::new(socket, PollFlags::OUT));
+            wakes.push(Some(*until));
+        }
         let wait = wakes.into_iter().flatten().min().map(|at| at.saturating_sub(clock.elapsed()));
         match poll(&mut fds, wait.map(Timespec::try_from).transpose()?.as_ref()) {
             Ok(_) | Err(Errno::INTR) => {}
@@ -116,9 +134,13 @@ fn serve(listener: &UnixListener, mut pty: &Pty) -> Result<()> {
 /// How many of `bytes` are dealt with. A closed end takes them all, and is
 /// noticed once everything that it sent has been read.
 fn send(mut to: impl Write, bytes: &[u8]) -> usize {
-    match to.write(bytes) {
-        Ok(len) => len,
-        Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
-        Err(_) => bytes.len(),
+    let mut sent = 0;
+    while sent < bytes.len() {
+        match to.write(&bytes[sent..bytes.len().min(sent + WRITE_LEN)]) {
+            Ok(len) => sent += len,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+            Err(_) => return bytes.len(),
+        }
     }
+    sent
 }

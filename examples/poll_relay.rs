@@ -35,8 +35,8 @@ fn main() -> Result<()> {
 }
 
 fn resize(pty: &Pty, terminal: &Terminal) -> Result<()> {
-    let size = terminal.size()?;
-    Ok(pty.resize(Size::new(size.rows, size.cols))?)
+    let (size, (width, height)) = terminal.size()?;
+    Ok(pty.resize(Size::new_with_pixel(size.rows, size.cols, width, height))?)
 }
 
 fn relay(pty: Pty, terminal: Terminal) -> Result<usize> {

@@ -33,10 +33,11 @@ impl Terminal {
         PollFd::new(&self.resizes, PollFlags::IN)
     }
 
-    pub(crate) fn size(&self) -> Result<Size> {
+    /// Its cells, and their width and height in pixels.
+    pub(crate) fn size(&self) -> Result<(Size, (u16, u16))> {
         while let Ok(1..) = (&self.resizes).read(&mut [0; 64]) {}
         let size = tcgetwinsize(stdin())?;
-        Ok(Size::new(size.ws_col, size.ws_row))
+        Ok((Size::new(size.ws_col, size.ws_row), (size.ws_xpixel, size.ws_ypixel)))
     }
 }
 

@@ -28,6 +28,7 @@ pub const FULL: &[&[(&str, Target)]] = &[
         ("modes", relay::fuzz_modes),
         ("saved", saved::run),
         ("screen", ttysieve_screen_laws::fuzz_screen),
+        ("sharing", relay::fuzz_sharing),
         ("tokenizer", tokenizer),
     ],
 ];

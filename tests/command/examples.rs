@@ -1,7 +1,10 @@
 //! The relay examples, run as programs.
 
+mod late;
 mod server;
 
+use std::io::Write;
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
@@ -120,4 +123,23 @@ fn two_panes_share_vim_and_are_left_as_they_were() {
     }
     let note = std::fs::read_to_string(tmux.folder().join("note.c")).unwrap();
     assert_eq!(note, "int 港\n/* both */\nchar alone\n");
+}
+
+#[test]
+fn the_detach_key_is_seen_behind_a_blocked_paste() {
+    let client = example("attach_client");
+    let script = r#"read line; "$0" deaf.sock; sleep 100"#;
+    let Some(tmux) = Tmux::start(80, 24, &["sh", "-c", script, client.to_str().unwrap()]) else {
+        return;
+    };
+    let listener = UnixListener::bind(tmux.folder().join("deaf.sock")).unwrap();
+    tmux.run(&["send-keys", "-t", "main", "Enter"]);
+    let (mut server, _) = listener.accept().unwrap();
+    server.write_all(b"\x1b[?2004hattached").unwrap();
+    tmux.wait_for("attached");
+    std::fs::write(tmux.folder().join("paste"), "text ".repeat(200_000)).unwrap();
+    tmux.run(&["load-buffer", "paste"]);
+    tmux.run(&["paste-buffer", "-p", "-t", "main"]);
+    tmux.run(&["send-keys", "-t", "main", "C-b", "d"]);
+    tmux.wait_for("[detached]");
 }

@@ -16,7 +16,7 @@ mod settings;
 mod sizes;
 
 use alloc::boxed::Box;
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::sync::Weak;
 use alloc::vec::Vec;
 use core::fmt;
@@ -25,7 +25,7 @@ use core::time::Duration;
 use ttysieve_screen::{Emulator, State};
 
 use self::broadcast::Broadcast;
-use self::catch_up::DrawnFor;
+use self::catch_up::{DrawnFor, Update};
 use self::clipboard::Clipboard;
 pub use self::events::Event;
 use self::events::Events;
@@ -110,9 +110,9 @@ impl core::error::Error for Error {}
 pub struct Hub {
     past: Past,
     shared: Broadcast,
-    last_picture: Option<(Order, Weak<Vec<u8>>)>,
-    /// The viewers whose pictures ended inside the synchronized update that is open.
-    in_update: BTreeSet<ViewerId>,
+    /// The last few pictures, newest first.
+    pictures: VecDeque<(Order, Weak<Vec<u8>>)>,
+    update: Update,
     /// When to give back the memory of a burst.
     release_at: Option<Duration>,
     pace: Pace,
@@ -230,7 +230,7 @@ impl Hub {
 
         self.away(id, now)?;
         self.viewers.remove(&id);
-        self.in_update.remove(&id);
+        self.update.viewers.remove(&id);
         if self.viewers.is_empty() {
             self.forget_output();
             self.shared.shrink();
@@ -243,6 +243,14 @@ impl Hub {
     /// Notes that a viewer's link has dropped. Until it [resumes](Self::resume) or
     /// leaves, it holds up no one, has no say, is sent nothing, and its input is ignored.
     pub fn away(&mut self, id: ViewerId, now: Duration) -> Result<(), Error> {
+        self.end_link(id, now)?;
+        self.count_size(id);
+        Ok(())
+    }
+
+    /// Leaves the viewer's size counted, since a change and its undoing would crop the
+    /// screen without the program ever drawing again.
+    fn end_link(&mut self, id: ViewerId, now: Duration) -> Result<(), Error> {
         let had_say = self.viewer(id)?.has_say();
         self.advance(now);
         self.end_input(id);
@@ -258,7 +266,6 @@ impl Hub {
             self.stop_waiting_for(id);
             self.settle();
             self.withdraw_reports(id);
-            self.count_size(id);
         }
         Ok(())
     }
@@ -274,7 +281,7 @@ impl Hub {
         if received > sent {
             return Err(Error::NeverSent { received, sent });
         }
-        self.away(id, now)?;
+        self.end_link(id, now)?;
         let viewer = self.viewers.get_mut(&id).ok_or(Error::UnknownViewer(id))?;
         if !viewer.place.rewind(received, id, &self.shared) {
             self.skip(id);
@@ -288,14 +295,18 @@ impl Hub {
     }
 
     /// The bytes to write to the program.
+    #[inline]
     pub fn for_program(&self) -> &[u8] {
         self.merger.unsent()
     }
 
     /// Notes that the first `len` bytes of [`for_program`](Self::for_program) are
     /// written.
+    #[inline]
     pub fn sent_to_program(&mut self, len: usize) {
-        self.merger.advance(len);
+        if len > 0 {
+            self.merger.advance(len);
+        }
     }
 
     /// When [`expire`](Self::expire) next has work, or `None` while nothing waits
@@ -303,7 +314,7 @@ impl Hub {
     pub fn deadline(&self) -> Option<Duration> {
         let queries = self.queries.deadline(self.lead, |id| self.debts_of(id));
         let holder = self.holder().map(|(_, until)| until);
-        let update = self.in_update.first().map(|_| self.update_deadline());
+        let update = self.update.due.filter(|_| !self.update.viewers.is_empty());
         let input = [self.key_deadline(), queries, self.merger.deadline()];
         input.into_iter().chain([holder, update, self.release_at]).flatten().min()
     }

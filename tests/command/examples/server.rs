@@ -5,9 +5,11 @@ use std::io::{Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::process::{Child, Command};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use bstr::{BString, ByteSlice};
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 use ttysieve_relay::{DEFAULT_ANSWER_TIMEOUT, Modes};
 
@@ -18,30 +20,30 @@ use crate::support::{PATIENCE, eventually};
 struct Session {
     server: Child,
     folder: TempDir,
-    output: File,
+    output: Mutex<Option<File>>,
 }
 
 struct Viewer(UnixStream);
 
 impl Session {
     fn start() -> Self {
-        Self::start_after(":")
+        Self::start_with("attach_server", ":")
     }
 
-    fn start_after(setup: &str) -> Self {
+    fn start_with(server: &str, setup: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let program = "stty raw -echo; exec 3<&0; : > got; cat <&3 >> got & mkfifo out; cat out";
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!(r#"{setup}; exec "$0" socket sh -c "$1""#)]);
-        let server = shell.arg(example("attach_server")).arg(program).current_dir(&folder);
+        let server = shell.arg(example(server)).arg(program).current_dir(&folder);
         let server = server.spawn().unwrap();
         let open = || File::options().write(true).open(folder.path().join("out")).ok();
         let output = eventually("the program", open);
-        Self { server, folder, output }
+        Self { server, folder, output: Mutex::new(Some(output)) }
     }
 
     fn print(&self, output: impl AsRef<[u8]>) {
-        (&self.output).write_all(output.as_ref()).unwrap();
+        self.output.lock().unwrap().as_ref().unwrap().write_all(output.as_ref()).unwrap();
     }
 
     fn connect(&self) -> Viewer {
@@ -54,8 +56,11 @@ impl Session {
     /// Viewers that the server has taken in, oldest first.
     fn join<const N: usize>(&self) -> [Viewer; N] {
         let viewers = [(); N].map(|()| self.connect());
+        // A viewer that is taken in after this is printed gets it in a picture.
         self.print("ready.");
-        viewers.iter().for_each(|viewer| drop(viewer.read_through("ready.")));
+        viewers.iter().for_each(|viewer| drop(viewer.read_past("ready.")));
+        self.print("go.");
+        viewers.iter().for_each(|viewer| drop(viewer.read_through("go.")));
         viewers
     }
 
@@ -85,8 +90,16 @@ impl Viewer {
     }
 
     fn read_through(&self, tail: &str) -> BString {
+        self.read_until(tail, |seen| seen.ends_with(tail.as_bytes()))
+    }
+
+    fn read_past(&self, text: &str) -> BString {
+        self.read_until(text, |seen| seen.contains_str(text))
+    }
+
+    fn read_until(&self, tail: &str, is_done: impl Fn(&[u8]) -> bool) -> BString {
         let (mut seen, mut buffer) = (BString::default(), [0; 16 * 1024]);
-        while !seen.ends_with(tail.as_bytes()) {
+        while !is_done(&seen) {
             let len = (&self.0).read(&mut buffer).unwrap();
             assert!(len > 0, "no {tail:?} after {seen:?}");
             seen.extend(&buffer[..len]);
@@ -190,17 +203,13 @@ fn a_late_viewer_gets_the_modes_and_no_side_effects() {
     session.input_with("\x1b[0n");
 
     let late = session.connect();
-    let replay = late.read_through("end");
-    let text = replay.to_str().expect("whole characters");
-    let kept = text.strip_prefix("\x1b[?2004h\x1b[?1049h\x1b[>5u").expect("the modes");
-    let rest = ["\x1b[38;5;99m", "\x1b[0m", "\x1b[m"]
-        .iter()
-        .fold(kept.to_owned(), |rest, style| rest.replace(style, ""));
-    assert!(rest.len() > 20_000 && !rest.contains(['\x1b', '\x07', ';', '9']), "{rest:?}");
+    let mut replay = late.read_past("end");
+    replay.extend(&*late.leave());
+    assert!(replay.contains_str("\x1b[>5u") && replay.contains_str("港港港"), "{replay:?}");
+    assert!(!replay.contains(&b'\x07') && !replay.contains_str("c2VjcmV0"), "{replay:?}");
 
     let (mut modes, mut left) = (Modes::new(), Vec::new());
     modes.feed(&replay);
-    modes.feed(&late.leave());
     modes.leave(&mut left);
     assert_eq!(left.as_bstr(), "");
 }
@@ -234,13 +243,48 @@ fn a_stalled_viewer_holds_up_no_other() {
 
 #[test]
 fn running_out_of_descriptors_only_delays_a_viewer() {
-    let session = Session::start_after("ulimit -n 16");
+    let session = Session::start_with("attach_server", "ulimit -n 20");
     let [first] = session.join();
     let mut crowd: Vec<Viewer> = (0..24).map(|_| session.connect()).collect();
     first.send("a");
     session.input_with("a");
     let last = crowd.pop().unwrap();
     drop(crowd);
-    last.read_through("ready.");
+    last.read_past("ready.");
     assert_eq!(session.input_after(&last), "a");
+}
+
+#[test]
+fn a_slow_viewer_gets_every_line_and_the_last_output() {
+    for server in ["attach_server", "attach_threads"] {
+        let session = Session::start_with(server, ":");
+        let [mut viewer] = session.join();
+        // It is more than the backlog, and the program ends as soon as it is printed.
+        let flood: String = (0..60_000).map(|number| format!("{number:\0>99}\n")).collect();
+        let (output, mut seen) = (session.output.lock().unwrap().take().unwrap(), Vec::new());
+        std::thread::scope(|scope| {
+            scope.spawn(|| { output }.write_all(flood.as_bytes()).unwrap());
+            while (&mut viewer.0).take(64 * 1024).read_to_end(&mut seen).unwrap() > 0 {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+        });
+        assert!(seen == flood.as_bytes(), "{server} gave {} of {}", seen.len(), flood.len());
+    }
+}
+
+#[test]
+fn a_server_that_is_ended_restores_its_viewers_and_removes_its_socket() {
+    for server in ["attach_server", "attach_threads"] {
+        let mut session = Session::start_with(server, ":");
+        let [mut viewer] = session.join();
+        session.print("\x1b[?2004h$ ");
+        viewer.read_through("$ ");
+        assert_eq!(session.input_after(&viewer), "");
+        kill_process(Pid::from_child(&session.server), Signal::TERM).unwrap();
+        let mut last = BString::default();
+        viewer.0.read_to_end(&mut last).unwrap();
+        assert!(session.server.wait().unwrap().success());
+        assert_eq!(last, "\x1b[?2004l");
+        assert!(!session.folder.path().join("socket").exists());
+    }
 }

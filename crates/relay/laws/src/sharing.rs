@@ -8,6 +8,8 @@ use ttysieve_relay::{Access, DEFAULT_STALL_TIMEOUT, Emulator, Event, Hub, Size, 
 use crate::script::Script;
 
 const SIZE: Size = Size::new(20, 5);
+/// A host that fits each viewer's terminal to the program lets them ask for these too.
+const OTHER_SIZES: [Size; 3] = [Size::new(12, 5), Size::new(20, 3), Size::new(31, 8)];
 const BACKLOG_LEN: usize = 8 * 1024;
 const WRITERS: usize = 3;
 
@@ -18,17 +20,23 @@ struct Viewer {
     id: ViewerId,
     /// What it has been sent. The end of it may be lost with its link.
     bytes: BString,
+    /// Each size that its terminal was given, after how many of those bytes.
+    sizes: Vec<(usize, Size)>,
     /// All the output that is for it, if it joined before any.
     due: Option<BString>,
     last_took: Duration,
     is_away: bool,
     has_skipped: bool,
+    /// A resize has drawn on the scrollback, by adding rows or by wrapping anew. After a
+    /// skip, a terminal's scrollback is not the screen's, and no picture may change it.
+    has_used_scrollback: bool,
 }
 
 struct World {
     hub: Hub,
     now: Duration,
     backlog_len: usize,
+    is_fitted: bool,
     /// A terminal that is sent all the output.
     early: Emulator,
     /// Output that waits for the hub to want it, a piece at a time.
@@ -52,8 +60,7 @@ pub fn fuzz_sharing(data: &[u8]) {
 fn play(data: &[u8], backlog_len: usize, has_watchers: bool) -> Vec<BString> {
     let mut script = Script(data);
     let (vocabulary, noise) = (script.vocabulary(), Vec::from_iter(NOISE.split('|')));
-    let hub = Hub::new().with_backlog_len(backlog_len).with_sizing(Sizing::Latest);
-    let mut world = World::new(hub, backlog_len);
+    let mut world = World::new(backlog_len, script.below(2) == 1);
     while !script.0.is_empty() {
         let (act, seat, how) = (script.below(16), script.below(WRITERS + 2), script.below(256));
         match act {
@@ -76,14 +83,20 @@ fn play(data: &[u8], backlog_len: usize, has_watchers: bool) -> Vec<BString> {
     world.log
 }
 
+fn on_screen(size: Size) -> ttysieve_screen::Size {
+    ttysieve_screen::Size::clamped(size.cols, size.rows)
+}
+
 impl World {
-    fn new(mut hub: Hub, backlog_len: usize) -> Self {
+    fn new(backlog_len: usize, is_fitted: bool) -> Self {
+        let hub = Hub::new().with_backlog_len(backlog_len).with_sizing(Sizing::Latest);
+        let mut hub = hub.with_fitted_viewers(is_fitted);
         hub.answers_mut().set_size(SIZE);
         // The hub takes the size in at its next call.
         hub.output(b"", Duration::ZERO);
         let early = hub.screen().expect("a screen").clone();
-        let (now, unprinted, seats, log) = Default::default();
-        Self { hub, now, backlog_len, early, unprinted, seats, typist: None, lines: 0, log }
+        let (now, unprinted, seats, typist, lines, log) = Default::default();
+        Self { hub, now, backlog_len, is_fitted, early, unprinted, seats, typist, lines, log }
     }
 
     /// Queues `output` in two pieces.
@@ -116,9 +129,17 @@ impl World {
             let id =
                 hub.join(if seat < WRITERS { Access::ReadWrite } else { Access::ReadOnly }, *now);
             let due = (hub.lag(id) == Ok(0)).then(BString::default);
-            let (bytes, is_away, has_skipped) = Default::default();
-            self.seats[seat] =
-                Some(Viewer { id, bytes, due, last_took: *now, is_away, has_skipped });
+            let (bytes, sizes, is_away, has_skipped, has_used_scrollback) = Default::default();
+            self.seats[seat] = Some(Viewer {
+                id,
+                bytes,
+                sizes,
+                due,
+                last_took: *now,
+                is_away,
+                has_skipped,
+                has_used_scrollback,
+            });
             return hub.resize(id, SIZE, *now).expect("a viewer");
         };
         match act {
@@ -130,6 +151,9 @@ impl World {
                 hub.input(viewer.id, noise.as_bytes(), *now).expect("room for input");
                 hub.resize(viewer.id, SIZE, *now).expect("a viewer");
             }
+            9 if self.is_fitted => {
+                hub.resize(viewer.id, OTHER_SIZES[how % 3], *now).expect("a viewer");
+            }
             8 | 9 => {
                 hub.input(viewer.id, b"k", *now).expect("room for input");
                 self.typist = Some(seat);
@@ -140,6 +164,7 @@ impl World {
                 hub.away(viewer.id, *now).expect("a viewer");
                 let len = viewer.bytes.len().saturating_sub([0, 3, 500, 30_000][how % 4]);
                 viewer.bytes.truncate(len);
+                viewer.sizes.retain(|&(at, _)| at <= len);
                 viewer.is_away = true;
                 self.typist.take_if(|typist| *typist == seat);
             }
@@ -154,6 +179,11 @@ impl World {
 
     fn take(&mut self, seat: usize, most: usize) -> usize {
         let viewer = self.seats[seat].as_mut().expect("a viewer");
+        if self.is_fitted && !viewer.is_away {
+            let size = self.hub.size_for(viewer.id).expect("a viewer");
+            viewer.sizes.push((viewer.bytes.len(), size));
+            viewer.sizes.dedup_by_key(|&mut (_, size)| size);
+        }
         let unsent = self.hub.for_viewer(viewer.id).expect("a viewer");
         let len = unsent.len().min(most);
         viewer.bytes.extend(&unsent[..len]);
@@ -173,6 +203,15 @@ impl World {
     /// Law 8: the program runs ahead of no viewer that may type and reads, unless
     /// another is quicker. Nor does one that has stalled hold it.
     fn pump(&mut self) {
+        let (old, new) = (self.early.size(), on_screen(self.hub.size()));
+        if old != new {
+            self.early.resize(new);
+            for viewer in self.seats.iter_mut().flatten() {
+                viewer.has_used_scrollback |= new.cols() != old.cols() || new.rows() > old.rows();
+            }
+            // A program prints for each size. A viewer that is behind would miss one otherwise.
+            self.output(b"\0");
+        }
         while self.hub.wants_output() && !self.unprinted.is_empty() {
             let present = || self.seats[..WRITERS].iter().flatten().filter(|it| !it.is_away);
             let is_near =
@@ -181,10 +220,7 @@ impl World {
             assert!(present().any(is_near) || present().all(has_stalled), "a reader is overrun");
 
             let piece = self.unprinted.pop().expect("a piece");
-            self.hub.output(&piece, self.now);
-            self.early.feed(&piece);
-            let dues = self.seats.iter_mut().flatten().flat_map(|viewer| &mut viewer.due);
-            dues.for_each(|due| due.extend(piece.iter()));
+            self.output(&piece);
         }
         let is_bounded = |at| at <= self.now + DEFAULT_STALL_TIMEOUT;
         assert!(self.hub.wants_output() || self.hub.deadline().is_some_and(is_bounded));
@@ -195,6 +231,13 @@ impl World {
             );
             self.hub.sent_to_program(usize::MAX);
         }
+    }
+
+    fn output(&mut self, piece: &[u8]) {
+        self.hub.output(piece, self.now);
+        self.early.feed(piece);
+        let dues = self.seats.iter_mut().flatten().flat_map(|viewer| &mut viewer.due);
+        dues.for_each(|due| due.extend(piece));
     }
 
     fn note_skips(&mut self) {
@@ -224,7 +267,9 @@ impl World {
         self.note_skips();
         self.check_clipboard(seat);
         let viewer = self.seats[seat].as_ref().expect("a viewer");
-        let context = || format!("after {:?}", viewer.bytes.replace("\0", "").as_bstr());
+        let context = || {
+            format!("at {:?} after {:?}", viewer.sizes, viewer.bytes.replace("\0", "").as_bstr())
+        };
         if let Some(due) = viewer.due.as_ref().filter(|_| !viewer.has_skipped) {
             // The start of a sequence may wait until it shows itself to be no clipboard's.
             assert!(
@@ -234,12 +279,22 @@ impl World {
             );
         }
         self.log.extend((seat < WRITERS).then(|| viewer.bytes.clone()));
+        if viewer.has_skipped && viewer.has_used_scrollback {
+            return;
+        }
 
-        let mut late = Emulator::new(self.early.size()).with_history(100_000);
-        late.feed(&viewer.bytes);
+        let (mut late, mut fed) = (Emulator::new(on_screen(SIZE)).with_history(100_000), 0);
+        for &(at, size) in &viewer.sizes {
+            late.feed(&viewer.bytes[std::mem::replace(&mut fed, at)..at]);
+            late.resize(on_screen(size));
+        }
+        late.feed(&viewer.bytes[fed..]);
         let looks = |screen: &Emulator| {
-            (Vec::from_iter((0..SIZE.rows.into()).map(|row| screen.cells(row))), screen.cursor())
+            let rows = 0..screen.size().rows().into();
+            (Vec::from_iter(rows.map(|row| screen.cells(row))), screen.cursor())
         };
+        let texts = |screen: &Emulator| Vec::from_iter((0..8).map(|row| screen.text(row)));
+        assert_eq!(texts(&late), texts(&self.early), "{}", context());
         assert_eq!(looks(&late), looks(&self.early), "{}", context());
         let history = (-(late.history_len() as i64)..0).map(|row| late.text(row));
         let number =

@@ -33,8 +33,7 @@ pub(super) struct Broadcast {
     pub(super) secrets: VecDeque<Secret>,
     /// From here on, the output may yet turn out to be a secret.
     pub(super) withheld: Option<(u64, Option<ViewerId>)>,
-    /// Where the program's size changed, and what it was until then.
-    resizes: VecDeque<(u64, Size)>,
+    resizes: VecDeque<Resize>,
     /// Recent pictures, oldest first, which keeps them for a viewer that resumes.
     pictures: VecDeque<Arc<Vec<u8>>>,
     pictures_len: usize,
@@ -50,6 +49,15 @@ pub(super) struct Exit {
     /// What takes a terminal out of the modes that were in force.
     pub(super) way_out: Vec<u8>,
     made: Duration,
+}
+
+/// A change of the program's size, which fitted viewers follow.
+#[derive(Clone, Copy)]
+pub(super) struct Resize {
+    pub(super) offset: u64,
+    pub(super) size_before: Size,
+    /// The screen's count of rows that had scrolled off, once it was wrapped anew.
+    pub(super) scrolled_after: u64,
 }
 
 /// Output that at most one viewer is sent.
@@ -96,6 +104,13 @@ impl Broadcast {
     /// The next run of output for this viewer, from `offset` on.
     #[inline]
     pub(super) fn next_run(&self, offset: u64, id: ViewerId) -> Range<u64> {
+        let is_plain =
+            self.secrets.is_empty() && self.resizes.is_empty() && self.withheld.is_none();
+        if is_plain { offset..self.end() } else { self.next_parted_run(offset, id) }
+    }
+
+    #[cold]
+    fn next_parted_run(&self, offset: u64, id: ViewerId) -> Range<u64> {
         let (mut from, mut to) = (offset, self.end());
         if self.secrets.back().is_some_and(|last| last.range.end > from) {
             let first = self.secrets.partition_point(|secret| secret.range.end <= from);
@@ -111,18 +126,19 @@ impl Broadcast {
         if let Some((start, _)) = self.withheld.filter(|&(_, owner)| owner != Some(id)) {
             to = to.min(start.max(from));
         }
-        from..self.next_resize(from).map_or(to, |(offset, _)| offset.min(to))
+        from..self.next_resize(from + 1).map_or(to, |resize| resize.offset.min(to))
     }
 
-    /// The first change of size after `offset`, with the size until then.
-    #[inline]
-    pub(super) fn next_resize(&self, offset: u64) -> Option<(u64, Size)> {
-        self.resizes.get(self.resizes.partition_point(|&(at, _)| at <= offset)).copied()
+    /// The first change of size at or after `offset`.
+    pub(super) fn next_resize(&self, offset: u64) -> Option<Resize> {
+        self.resizes.get(self.resizes.partition_point(|resize| resize.offset < offset)).copied()
     }
 
-    pub(super) fn note_resize(&mut self, until_now: Size) {
-        if self.resizes.back().is_none_or(|&(offset, _)| offset < self.end()) {
-            self.resizes.push_back((self.end(), until_now));
+    pub(super) fn note_resize(&mut self, size_before: Size, scrolled_after: u64) {
+        let offset = self.end();
+        match self.resizes.back_mut() {
+            Some(last) if last.offset == offset => last.scrolled_after = scrolled_after,
+            _ => self.resizes.push_back(Resize { offset, size_before, scrolled_after }),
         }
     }
 
@@ -203,7 +219,7 @@ impl Broadcast {
             self.spare = exit.way_out;
         }
         self.secrets.drain(..self.secrets.partition_point(|secret| secret.range.end < offset));
-        self.resizes.drain(..self.resizes.partition_point(|&(at, _)| at <= offset));
+        self.resizes.drain(..self.resizes.partition_point(|resize| resize.offset < offset));
     }
 
     /// Whether it has more memory than an idle hub should.

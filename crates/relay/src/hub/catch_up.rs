@@ -1,5 +1,6 @@
 //! Draws a viewer afresh when it joins, falls behind or proves to have another size.
 
+use alloc::collections::BTreeSet;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -8,10 +9,22 @@ use super::past::Order;
 use super::{Event, Hub, INTERRUPT_LAG, Viewer, ViewerId};
 use crate::Size;
 
-pub(super) const UPDATE_MODE: u16 = 2026;
+const UPDATE_MODE: u16 = 2026;
 
-/// A program that is silent for this long inside a synchronized update has abandoned it.
+/// How many kinds of picture are looked through for one that a viewer can share.
+const SHARED_PICTURES: usize = 8;
+
+/// A synchronized update that stays open for this long has been abandoned.
 const UPDATE_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The synchronized update that is open, once a viewer has been drawn inside it.
+#[derive(Clone, Default)]
+pub(super) struct Update {
+    /// When it counts as abandoned.
+    pub(super) due: Option<Duration>,
+    /// The viewers whose pictures left it open.
+    pub(super) viewers: BTreeSet<ViewerId>,
+}
 
 /// The sizes that a viewer's last picture was made for.
 #[derive(Clone, Copy)]
@@ -29,16 +42,19 @@ impl Hub {
         let Some(viewer) = self.viewers.get(&id) else { return };
         let (program, skip) = (self.sizes.applied, viewer.place.skip);
         let is_in_update = self.screen().is_some() && self.is_on(UPDATE_MODE);
+        if is_in_update {
+            self.update.due.get_or_insert(self.pace.last_output.saturating_add(UPDATE_TIMEOUT));
+        }
         let order = Order {
             end: self.shared.end(),
             size: if self.sizes.are_fitted { Some(program) } else { viewer.size },
             since: skip.filter(|_| viewer.place.sent > 0).map(|skip| skip.scrolled),
-            ends_update: is_in_update && self.update_deadline() <= self.now,
+            ends_update: self.update.due.is_some_and(|due| due <= self.now),
             // A viewer gets a withheld sequence later, whole or not at all.
             with_unfinished: self.shared.withheld.is_none(),
         };
         if is_in_update && !order.ends_update {
-            self.in_update.insert(id);
+            self.update.viewers.insert(id);
         }
         let picture = self.picture(order);
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
@@ -56,9 +72,13 @@ impl Hub {
     }
 
     /// Viewers that join together share one picture.
-    fn picture(&mut self, order: Order) -> Arc<Vec<u8>> {
-        let last = self.last_picture.as_ref().filter(|(last, _)| *last == order);
-        if let Some(picture) = last.and_then(|(_, picture)| picture.upgrade()) {
+    fn picture(&mut self, mut order: Order) -> Arc<Vec<u8>> {
+        // Each row is drawn in its place, so it does not matter by how much a viewer is larger.
+        let Size { cols, rows } = self.sizes.applied;
+        let at_most = |own: u16, program: u16| own.min(program.saturating_add(1));
+        order.size = order.size.map(|it| Size::new(at_most(it.cols, cols), at_most(it.rows, rows)));
+        let earlier = self.pictures.iter().find(|(earlier, _)| *earlier == order);
+        if let Some(picture) = earlier.and_then(|(_, picture)| picture.upgrade()) {
             return picture;
         }
         let mut bytes = Vec::new();
@@ -68,18 +88,22 @@ impl Hub {
         bytes.shrink_to_fit();
         let picture = Arc::new(bytes);
         self.shared.keep_picture(&picture);
-        self.last_picture = Some((order, Arc::downgrade(&picture)));
+        self.pictures.truncate(SHARED_PICTURES - 1);
+        self.pictures.push_front((order, Arc::downgrade(&picture)));
         picture
     }
 
-    pub(super) fn update_deadline(&self) -> Duration {
-        self.pace.last_output.saturating_add(UPDATE_TIMEOUT)
+    /// Forgets the update if `chunk` has ended it, though it may have begun the next.
+    pub(super) fn follow_update(&mut self, chunk: &[u8]) {
+        if !self.is_on(UPDATE_MODE) || memchr::memmem::find(chunk, b"\x1b[?2026l").is_some() {
+            self.update = Update::default();
+        }
     }
 
     /// A terminal shows nothing of a picture that ends inside an update, until that ends.
     pub(super) fn expire_update(&mut self) {
-        if self.update_deadline() <= self.now {
-            core::mem::take(&mut self.in_update).into_iter().for_each(|id| self.skip(id));
+        if self.update.due.is_some_and(|due| due <= self.now) {
+            core::mem::take(&mut self.update.viewers).into_iter().for_each(|id| self.skip(id));
         }
     }
 

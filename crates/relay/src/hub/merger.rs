@@ -87,6 +87,7 @@ impl Merger {
         Self { hold, ..Self::default() }
     }
 
+    #[inline]
     pub(super) fn unsent(&self) -> &[u8] {
         &self.ready[self.sent..]
     }

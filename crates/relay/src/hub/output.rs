@@ -8,7 +8,6 @@ use ttysieve_reply_filter::{Kind, Parameters, QueryKind};
 use ttysieve_screen::Notice;
 
 use super::broadcast::STRIDE;
-use super::catch_up::UPDATE_MODE;
 use super::reports::{FOCUS_MODE, VISIBILITY_MODE};
 use super::sizes::RESIZE_MODE;
 use super::{Error, Hub, PACE_LEN, RESUME_WINDOW, Viewer, ViewerId};
@@ -45,8 +44,10 @@ impl Hub {
         if self.shared.is_trim_due() {
             self.trim();
         }
-        let start = self.shared.end();
-        for mut part in chunk.chunks(STRIDE) {
+        let (start, mut rest) = (self.shared.end(), chunk);
+        while !rest.is_empty() {
+            let mut part;
+            (part, rest) = rest.split_at(rest.len().min(STRIDE));
             self.shared.push(part);
             while let Some(notice) = self.past.feed_until(&mut part) {
                 self.note(notice, self.shared.end() - part.len() as u64);
@@ -64,8 +65,8 @@ impl Hub {
                 self.pace.rank(id, viewer);
             }
         }
-        if !self.in_update.is_empty() && !self.is_on(UPDATE_MODE) {
-            self.in_update.clear();
+        if self.update.due.is_some() {
+            self.follow_update(chunk);
         }
         if self.focus.is_reported() && !self.is_on(FOCUS_MODE) {
             self.focus = Default::default();
@@ -150,6 +151,7 @@ impl Hub {
     }
 
     /// Acts on a sequence that the screen stopped after, at the offset `at`.
+    #[inline(never)]
     fn note(&mut self, notice: Notice, at: u64) {
         let end = at.saturating_sub(self.past.unfinished().1);
         let owner = self.hide_clipboard(end);

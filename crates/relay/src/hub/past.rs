@@ -58,7 +58,9 @@ impl Past {
         match self {
             Self::Screen(screen) => {
                 screen.modes().leave(out);
-                out.extend_from_slice(b"\x1b[m");
+                // With its cursor at the top, a terminal that is resized before the picture
+                // moves no row into its scrollback, or out of it.
+                out.extend_from_slice(b"\x1b[m\x1b[H");
             }
             Self::Replay(history) => history.modes().start_over(out),
         }

@@ -69,6 +69,7 @@ impl Place {
     pub(super) fn unsent<'a>(&'a self, id: ViewerId, shared: &'a Broadcast) -> &'a [u8] {
         match &self.own {
             Some((bytes, sent)) => &bytes[*sent..],
+            None if self.offset == shared.end() => &[],
             None => shared.slice(shared.next_run(self.offset, id)),
         }
     }
@@ -77,7 +78,9 @@ impl Place {
     pub(super) fn earlier_size(&self, id: ViewerId, shared: &Broadcast) -> Option<Size> {
         match self.own {
             Some(_) => Some(self.leg.size),
-            None => Some(shared.next_resize(shared.next_run(self.offset, id).start)?.1),
+            None => {
+                Some(shared.next_resize(shared.next_run(self.offset, id).start + 1)?.size_before)
+            }
         }
     }
 
@@ -155,8 +158,12 @@ impl Place {
         bytes.extend_from_slice(farewell::abandon(farewell::unfinished(&bytes)));
         bytes.extend_from_slice(&exit.way_out);
         // The screen may have been wrapped anew since an exit was made at the same offset.
-        let scrolled =
-            if exit.offset == self.leg.offset { self.leg.scrolled } else { exit.scrolled };
+        let is_there = self.own.is_none() && self.offset == exit.offset;
+        let scrolled = match shared.next_resize(exit.offset) {
+            Some(resize) if is_there && resize.offset == exit.offset => resize.scrolled_after,
+            _ if exit.offset == self.leg.offset => self.leg.scrolled,
+            _ => exit.scrolled,
+        };
         let size = self.earlier_size(id, shared).unwrap_or(size);
         self.start(Arc::new(bytes), exit.offset, scrolled, size);
         self.own.iter_mut().for_each(|(_, sent)| *sent = begun_len);

@@ -73,8 +73,8 @@ impl Hub {
         let mut hub = Self {
             past: screen(Size::default(), DEFAULT_SCROLLBACK),
             shared: Default::default(),
-            last_picture: None,
-            in_update: Default::default(),
+            pictures: Default::default(),
+            update: Default::default(),
             release_at: None,
             pace: Default::default(),
             sizes: Default::default(),

@@ -141,6 +141,7 @@ impl Hub {
         }
     }
 
+    #[cold]
     fn change_size(&mut self) {
         let mut size = self.answers.size;
         if self.past.screen().is_some() {
@@ -151,14 +152,17 @@ impl Hub {
         let before = core::mem::replace(&mut self.sizes.applied, size);
         let cell_before = core::mem::replace(&mut self.sizes.applied_cell, self.answers.cell);
         if before != size {
-            if self.sizes.are_fitted && !self.viewers.is_empty() {
+            let is_followed = self.sizes.are_fitted && !self.viewers.is_empty();
+            if is_followed {
                 self.shared.add_exit(self.shared.end(), &self.past, self.now);
-                self.shared.note_resize(before);
             }
             if let Past::Screen(screen) = &mut self.past {
                 screen.resize(size.on_screen());
             }
-            self.last_picture = None;
+            if is_followed {
+                self.shared.note_resize(before, self.past.scrolled());
+            }
+            self.pictures.clear();
         }
         if (before, cell_before) != (size, self.answers.cell) {
             self.report_size();

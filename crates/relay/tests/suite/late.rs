@@ -139,6 +139,26 @@ fn a_watcher_of_another_size_gets_each_row_in_its_place() {
 }
 
 #[test]
+fn viewers_that_are_larger_than_the_program_share_a_picture() {
+    let (mut room, []) = Room::with(Hub::new().with_sizing(Sizing::Fixed(Size::new(10, 3))));
+    room.print("one\r\ntwo wraps around\r\nthree", &[]);
+    let sizes = [(11, 4), (10, 3), (200, 50)];
+    let ids = sizes.map(|(cols, rows)| {
+        let id = room.join();
+        room.hub.resize(id, Size::new(cols, rows), ms(0)).unwrap();
+        id
+    });
+    let [first, _, last] = ids.map(|id| room.hub.for_viewer(id).unwrap().as_ptr());
+    assert_eq!(first, last);
+    for (id, (cols, rows)) in ids.into_iter().zip(sizes) {
+        let mut terminal = terminal(cols, rows);
+        show(&mut room, id, &mut terminal);
+        assert_eq!(lines(&terminal)[0], "one");
+        assert_eq!(terminal.rows()[1..3], ["around", "three"]);
+    }
+}
+
+#[test]
 fn a_viewer_that_fell_behind_gets_only_the_rows_that_it_missed() {
     let (mut room, [a]) = Room::with(Hub::new().with_backlog_len(20_000));
     let mut terminal = terminal(80, 24);
@@ -163,6 +183,18 @@ fn an_abandoned_update_is_ended_for_a_new_viewer() {
     assert!(seen.contains("half") && !is_open(seen) && room.read(early).is_empty());
     let later = room.join();
     assert!(!is_open(room.read(later)));
+}
+
+#[test]
+fn an_update_is_abandoned_though_output_goes_on_but_not_while_frames_follow_each_other() {
+    for (output, is_drawn_again) in [(".", true), (".␛[?2026l␛[?2026h", false)] {
+        let (mut room, []) = Room::new();
+        let late = room.print("␛[?2026hhalf", &[]).join();
+        room.read(late);
+        let seen = String::from_iter((0..15).map(|_| room.print(output, &[]).wait(100).read(late)));
+        assert_eq!(seen.matches("half").count(), usize::from(is_drawn_again), "{seen}");
+        assert_eq!(seen.rfind("2026l") > seen.rfind("2026h"), is_drawn_again, "{seen}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Slow viewers, stalled ones and dropped links.
 
-use ttysieve_relay::{Error, Event, Hub, PACE_LEN, Size};
+use ttysieve_relay::{Error, Event, Hub, PACE_LEN, Size, Sizing};
 
 use crate::support::{Room, ms, shown};
 
@@ -78,6 +78,15 @@ fn a_viewer_resumes_from_as_far_back_as_the_backlog() {
     room.print("end", &[a]).hub.resume(a, 5, ms(0)).unwrap();
     assert!(room.read(a).contains("end"));
     assert!(matches!(room.events()[..], [Event::Skipped { len: 1_290_000.., .. }]));
+}
+
+#[test]
+fn a_new_link_for_a_present_viewer_leaves_the_size_alone() {
+    let (mut room, [large, small]) = Room::with(Hub::new().with_sizing(Sizing::Largest));
+    room.send(large, "␛[48;24;80;0;0t").send(small, "␛[48;2;2;0;0t");
+    room.print("␛[?2048;1049hwhole", &[]).heard();
+    room.hub.resume(large, 0, ms(0)).unwrap();
+    assert_eq!((room.heard(), room.hub.screen().unwrap().text(0)), ("".into(), "whole".into()));
 }
 
 #[test]
