@@ -267,6 +267,9 @@ impl Hub {
                 self.merger.finish_escape(self.now);
             }
             if let Some(index) = keys.last_chord().filter(|_| is_chord) {
+                if core::mem::take(&mut has_typed) {
+                    self.note_typing(id);
+                }
                 self.events.push(Event::Chord { viewer: id, index });
             }
         }

@@ -57,6 +57,16 @@ fn a_run_of_typing_is_one_event_and_replies_are_none() {
 }
 
 #[test]
+fn typing_and_chords_are_told_in_order() {
+    let events = check_splits(b"x\x02y", |chunks| {
+        let (mut room, [a]) = Room::with(Hub::new().with_chord("ctrl-b".parse().unwrap()));
+        chunks.iter().for_each(|chunk| room.hub.input(a, chunk, room.now).unwrap());
+        Vec::from_iter(room.events().iter().map(Event::name))
+    });
+    assert_eq!(events, ["typed", "chord", "typed"]);
+}
+
+#[test]
 fn a_noisy_program_loses_its_own_events_first() {
     let (mut room, [a]) = Room::with(Hub::new().with_chord("f1".parse().unwrap()));
     room.send(a, "␛OP").print(&"␛]133;D\x07".repeat(MAX_EVENTS + 9), &[]);
