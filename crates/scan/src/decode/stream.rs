@@ -176,6 +176,12 @@ impl Decoder {
                         _ => Csi::at_start(rest),
                     };
                     let Some(csi) = csi else { break };
+                    let numbers =
+                        window.first_chunk().and_then(|body| Csi::short_numbers(body, len));
+                    if let Some(numbers) = numbers.filter(|_| csi.final_byte != b'm') {
+                        apply!(Op::of_unmarked(csi, numbers), 3 + len);
+                        continue;
+                    }
                     match Op::of_csi(csi) {
                         Op::Pen(csi) => {
                             handler.pen(&self.known_pens.learn(csi));
