@@ -35,12 +35,12 @@ fn heartbeats_do_not_shorten_the_longest_quiet() {
 
 #[test]
 fn the_json_keys_are_the_documented_ones() {
-    let manual = include_str!("../../docs/run.md");
+    let help = stdout(&ttysieve(&["probe", "--help"], b""));
     let report = probe("true");
     assert_eq!((&report["first_byte_ms"], &report["exit_code"]), (&Value::Null, &0.into()));
     assert_eq!(report.as_object().unwrap().len(), 12);
     for key in report.as_object().unwrap().keys() {
-        assert!(manual.contains(&format!("`{key}`")), "{key}");
+        assert!(help.split([' ', ',', '\n']).any(|word| word == key), "{key}");
     }
 }
 
