@@ -16,9 +16,11 @@ use crate::grid::{Packer, Runs, Slot};
 use crate::state::{CursorModes, SAVING_SCREEN};
 use crate::terminal::{Place, Terminal};
 
-/// Takes a terminal to the main screen, and out of the modes that programs commonly set. Each
-/// screen has its own keyboard stack.
-const START: &str = "\x1b[<99u\x1b[?1049l\x1b[<99u\x1b[>4m\x1b[0m\x1b[4l\x1b[20l\x1b>\x1b(B\x1b)B\x0f\
+/// Takes a terminal to the main screen. Each screen has its own keyboard stack.
+const TO_MAIN: &str = "\x1b[<99u\x1b[?1049l";
+
+/// Takes a terminal out of the modes that programs commonly set.
+const START: &str = "\x1b[<99u\x1b[>4m\x1b[0m\x1b[4l\x1b[20l\x1b>\x1b(B\x1b)B\x0f\
     \x1b[?1;5;6;9;45;69;1000;1002;1003l\x1b[?1004;1005;1006;1015;1016;2004;2026;2031;2048l\
     \x1b[?7;25h\x1b[r\x1b]8;;\x1b\\\x1b[H";
 
@@ -29,13 +31,14 @@ pub struct Viewer {
     /// clipped if need be.
     pub size: Option<Size>,
     /// What [`scrolled`](crate::Emulator::scrolled) was when it got its last byte, if it has had
-    /// any. It is then sent only the rows of history that it missed.
+    /// any. It is then sent only the rows of history that it missed. The picture pushes titles
+    /// again, so first send it what [`leave`](crate::Emulator::leave) gave at that byte.
     pub since: Option<u64>,
 }
 
 pub(crate) fn draw(terminal: &Terminal, viewer: Viewer, history_len: usize, out: &mut Vec<u8>) {
     let state = &terminal.state;
-    put!(out, "{START}");
+    put!(out, "{TO_MAIN}{START}");
     // A screen that is not showing keeps its modes, and only a visit can set them.
     let has_hidden_modes =
         state.screens[1] != Default::default() || terminal.saved[1] != Place::default();
@@ -58,8 +61,7 @@ pub(crate) fn draw(terminal: &Terminal, viewer: Viewer, history_len: usize, out:
             usize::try_from(terminal.scrolled.saturating_sub(since)).unwrap_or(usize::MAX)
         }
     };
-    painter.history(missed.min(history_len));
-    painter.viewport(terminal.main());
+    painter.main(missed.min(history_len));
     draw_tab_stops(terminal, painter.out);
     draw_saved(terminal, 0, painter.out);
     if let Some(number) = state.alternate {
@@ -67,7 +69,31 @@ pub(crate) fn draw(terminal: &Terminal, viewer: Viewer, history_len: usize, out:
         painter.viewport(terminal.shown());
         draw_saved(terminal, 1, painter.out);
     }
-    state.window.draw(viewer.since.is_none(), painter.out);
+    state.window.draw(painter.out);
+    draw_margins(terminal, painter.out);
+    draw_cursor(terminal, &mut painter);
+}
+
+/// Whether a picture of the alternate screen says all.
+pub(crate) fn is_main_unused(terminal: &Terminal) -> bool {
+    let (state, mut packer, mut stored) = (&terminal.state, Packer::default(), Vec::new());
+    // Setting what is put by may change screens.
+    state.enter_stored(&mut stored);
+    let is_blank = |row| terminal.main().runs(row, &mut packer).next().is_none();
+    state.alternate == Some(SAVING_SCREEN)
+        && (terminal.history.len(), terminal.saved[0]) == (0, Place::default())
+        && state.screens[0] == Default::default()
+        && (0..terminal.rows() as i64).all(is_blank)
+        && stored.is_empty()
+}
+
+pub(crate) fn draw_alternate(terminal: &Terminal, size: Option<Size>, out: &mut Vec<u8>) {
+    put!(out, "\x1b[?{SAVING_SCREEN}h{START}\x1b[2J");
+    let mut painter = Painter::new(terminal, size, out);
+    painter.viewport(terminal.shown());
+    draw_tab_stops(terminal, painter.out);
+    draw_saved(terminal, 1, painter.out);
+    terminal.state.window.draw(painter.out);
     draw_margins(terminal, painter.out);
     draw_cursor(terminal, &mut painter);
 }

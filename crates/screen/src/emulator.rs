@@ -249,6 +249,18 @@ impl Emulator {
         draw::draw(&self.terminal, viewer, self.history_len(), out);
     }
 
+    /// Whether the program is on the alternate screen, and has left nothing on the main one.
+    pub fn is_main_unused(&self) -> bool {
+        draw::is_main_unused(&self.terminal)
+    }
+
+    /// As [`draw_for`](Self::draw_for), for a new viewer while the [main screen is
+    /// unused](Self::is_main_unused). The viewer keeps its own, as it would if it had seen the
+    /// program start.
+    pub fn draw_alternate(&self, size: Option<Size>, out: &mut Vec<u8>) {
+        draw::draw_alternate(&self.terminal, size, out);
+    }
+
     /// Appends the start of the sequence that the output has left unfinished. For an image, a
     /// notification or the clipboard, that is a string which swallows the rest.
     pub fn draw_unfinished(&self, out: &mut Vec<u8>) {

@@ -13,8 +13,9 @@ use crate::support::tmux::Tmux;
 use crate::support::{eventually, installed};
 
 /// Runs `program` until it shows `landmark`, and presses `keys` until it has printed a megabyte.
-/// It must write the id of the process that draws to the file `pid`.
-fn check(program: &str, landmark: &str, keys: &[&str]) {
+/// It must show what is typed after the key `prompt`, and write the id of the process that
+/// draws to the file `pid`.
+fn check(program: &str, landmark: &str, keys: &[&str], prompt: &str) {
     let (server, client) = (example("attach_server"), example("attach_client"));
     let program = format!("read line; seq -f 'line %g of some text' 9000 > text; {program}");
     let launch = [server.to_str().unwrap(), "hub.sock", "sh", "-c", &program];
@@ -60,6 +61,8 @@ fn check(program: &str, landmark: &str, keys: &[&str]) {
         tmux.run(&[&["send-keys", "-t", "early"], keys].concat());
         (printed.load(Relaxed) > 1 << 20).then_some(())
     });
+    tmux.run(&["send-keys", "-t", "early", prompt, "zzz"]);
+    eventually("the last keys", || capture("early", "-p").contains("zzz").then_some(()));
     // A stopped program cannot help the late viewer by drawing again.
     let pid = std::fs::read_to_string(tmux.folder().join("pid")).unwrap();
     let pid = Pid::from_raw(pid.trim().parse().unwrap()).unwrap();
@@ -94,6 +97,7 @@ fn vim() {
             &format!("echo $$ > pid; exec {vim}"),
             "Drawn once",
             &["C-f", "C-f", "C-b"].repeat(10),
+            ":",
         );
     }
 }
@@ -103,8 +107,9 @@ fn htop() {
     if installed("htop") {
         check(
             "echo $$ > pid; HTOPRC=/dev/null exec htop -d 1",
-            "F1Help",
+            "Load average",
             &["C-l", "Down", "Up"].repeat(5),
+            "/",
         );
     }
 }
@@ -113,5 +118,5 @@ fn htop() {
 fn tmux() {
     let inner = "env -u TMUX tmux -S inner -f /dev/null new 'echo Drawn once; cat' \\; \
         split -h 'while read line; do head -300 text; done' \\; run 'echo #{pid} > pid'";
-    check(inner, "Drawn once", &["Enter"; 5]);
+    check(inner, "Drawn once", &["Enter"; 5], "Space");
 }

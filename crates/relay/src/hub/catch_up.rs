@@ -33,6 +33,8 @@ pub(super) struct DrawnFor {
     program: Size,
     /// Both were the viewer's true size, so it is as an early viewer from then on.
     is_exact: bool,
+    /// Where the output had got to, if the picture left the terminal's main screen alone.
+    kept_main_at: Option<u64>,
 }
 
 impl Hub {
@@ -45,10 +47,14 @@ impl Hub {
         if is_in_update {
             self.update.due.get_or_insert(self.pace.last_output.saturating_add(UPDATE_TIMEOUT));
         }
+        let since = skip.filter(|_| viewer.place.sent > 0).map(|skip| skip.scrolled);
+        let kept_main_at = viewer.drawn_for.and_then(|drawn| drawn.kept_main_at);
+        let has_own_main = since.is_none() || kept_main_at == Some(viewer.place.offset);
         let order = Order {
             end: self.shared.end(),
             size: if self.sizes.are_fitted { Some(program) } else { viewer.size },
-            since: skip.filter(|_| viewer.place.sent > 0).map(|skip| skip.scrolled),
+            since: since.filter(|_| !has_own_main),
+            keeps_main: has_own_main && self.past.is_main_unused(),
             ends_update: self.update.due.is_some_and(|due| due <= self.now),
             // A viewer gets a withheld sequence later, whole or not at all.
             with_unfinished: self.shared.withheld.is_none(),
@@ -59,8 +65,10 @@ impl Hub {
         let picture = self.picture(order);
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
         let (size, is_exact) = (order.size.unwrap_or(program), order.size == Some(program));
-        viewer.drawn_for = (!picture.is_empty()).then_some(DrawnFor { size, program, is_exact });
         let offset = self.shared.withheld.map_or(order.end, |(offset, _)| offset);
+        let kept_main_at = order.keeps_main.then_some(offset);
+        viewer.drawn_for =
+            (!picture.is_empty()).then_some(DrawnFor { size, program, is_exact, kept_main_at });
         viewer.place.start(picture, offset, self.past.scrolled(), program);
         self.shared.add_exit(offset, &self.past, self.now);
         self.queries.skip(&mut viewer.debts);

@@ -48,6 +48,10 @@ impl Past {
         }
     }
 
+    pub(super) fn is_main_unused(&self) -> bool {
+        self.screen().is_some_and(Emulator::is_main_unused)
+    }
+
     pub(super) fn scrolled(&self) -> u64 {
         self.screen().map_or(0, Emulator::scrolled)
     }
@@ -60,7 +64,11 @@ impl Past {
                 screen.modes().leave(out);
                 // With its cursor at the top, a terminal that is resized before the picture
                 // moves no row into its scrollback, or out of it.
-                out.extend_from_slice(b"\x1b[m\x1b[H");
+                out.extend_from_slice(if self.is_main_unused() {
+                    b"\x1b[m"
+                } else {
+                    b"\x1b[m\x1b[H"
+                });
             }
             Self::Replay(history) => history.modes().start_over(out),
         }
@@ -70,7 +78,11 @@ impl Past {
         match self {
             Self::Screen(screen) => {
                 let size = order.size.map(Size::on_screen);
-                screen.draw_for(Viewer { size, since: order.since }, out);
+                if order.keeps_main {
+                    screen.draw_alternate(size, out);
+                } else {
+                    screen.draw_for(Viewer { size, since: order.since }, out);
+                }
                 out.extend_from_slice(if order.ends_update { b"\x1b[?2026l" } else { b"" });
                 if order.with_unfinished {
                     screen.draw_unfinished(out);
@@ -90,6 +102,8 @@ pub(super) struct Order {
     pub(super) size: Option<Size>,
     /// How many rows had scrolled off when it got its last byte, if it has had any.
     pub(super) since: Option<u64>,
+    /// Whether the terminal's main screen holds only the person's own text, and may keep it.
+    pub(super) keeps_main: bool,
     /// Whether to end a synchronized update that the program has left open.
     pub(super) ends_update: bool,
     pub(super) with_unfinished: bool,

@@ -159,6 +159,34 @@ fn viewers_that_are_larger_than_the_program_share_a_picture() {
 }
 
 #[test]
+fn a_terminal_gets_its_own_text_back_from_a_program_that_never_used_the_main_screen() {
+    for is_size_late in [false, true] {
+        let (mut room, []) = Room::new();
+        let (late, mut terminal) = (room.print("␛[?1049h␛[2;2Hfile", &[]).join(), terminal(40, 9));
+        terminal.feed(b"own text\r\n");
+        if is_size_late {
+            show(&mut room, late, &mut terminal);
+        }
+        room.print("s", &[]).hub.resize(late, Size::new(40, 9), ms(0)).unwrap();
+        show(&mut room, late, &mut terminal);
+        assert_eq!(terminal.rows()[..2], ["", " files"]);
+        terminal.feed(&room.hub.leave(late, ms(0)).unwrap());
+        terminal.feed(b"$");
+        assert_eq!(terminal.rows()[..2], ["own text", "$"]);
+    }
+}
+
+#[test]
+fn a_viewer_that_is_drawn_again_has_each_title_pushed_once() {
+    let (mut room, []) = Room::new();
+    let late = room.print("␛]2;shell\x07␛[22;2t␛]2;editor\x07", &[]).join();
+    let mut seen = room.read(late);
+    room.hub.resize(late, Size::new(40, 9), ms(0)).unwrap();
+    seen += &room.read(late);
+    assert_eq!(seen.matches("␛[22;2t").count(), seen.matches("␛[23;2t").count() + 1, "{seen}");
+}
+
+#[test]
 fn a_viewer_that_fell_behind_gets_only_the_rows_that_it_missed() {
     let (mut room, [a]) = Room::with(Hub::new().with_backlog_len(20_000));
     let mut terminal = terminal(80, 24);

@@ -14,8 +14,32 @@ use crate::terminal::Page;
 const WIDE_SPACE: &str = "\u{3000}";
 
 impl Painter<'_> {
-    /// Paints the last `count` rows of history on a blank screen, and scrolls them all off.
-    pub(super) fn history(&mut self, count: usize) {
+    /// Paints the main screen on a blank one, below the last `count` rows of history.
+    pub(super) fn main(&mut self, count: usize) {
+        if count > 0 && self.must_flow() {
+            return self.flow(count, self.terminal.size.rows(), true);
+        }
+        self.history(count);
+        self.viewport(self.terminal.main());
+    }
+
+    /// Whether the viewport is the end of a log in which emoji wrap. Terminals give those
+    /// different widths, so only the viewer can tell where its rows end.
+    fn must_flow(&self) -> bool {
+        let (terminal, mut packer) = (self.terminal, Packer::default());
+        let (page, rows) = (terminal.main(), terminal.rows() as i64);
+        // A joiner, the selector of an emoji's form, and the skin tones.
+        let is_disputed = |c| matches!(c, '\u{200d}' | '\u{fe0f}' | '\u{1f3fb}'..='\u{1f3ff}');
+        self.size.is_none_or(|size| size == terminal.size)
+            && terminal.state.alternate.is_none()
+            && terminal.cursor.row + 1 == terminal.rows()
+            && (-1..rows)
+                .filter(|&row| page.joins(row) || page.joins(row - 1))
+                .any(|row| page.runs(row, &mut packer).any(|run| run.text.contains(is_disputed)))
+    }
+
+    /// Paints the last `count` rows of history, and scrolls them all off.
+    fn history(&mut self, count: usize) {
         if count == 0 {
             return;
         }
@@ -26,17 +50,26 @@ impl Painter<'_> {
             None if self.terminal.rows() == 1 => 1,
             _ => 2,
         };
+        self.flow(count, height, false);
+    }
+
+    /// Prints `count` rows of history as a program would, in a region of `height` rows. Then
+    /// comes the viewport, or else as many blank rows.
+    fn flow(&mut self, count: usize, height: u16, with_viewport: bool) {
         put!(self.out, "\x1b[1;{height}r");
+        let end = if with_viewport { height.into() } else { 0 };
         let (page, first, mut packer) = (self.terminal.main(), -(count as i64), Packer::default());
         let scroll_off = |number: i64| match page.label(number) {
             Some(label) if number >= first && label.was_pushed => "\x1b[S",
             _ => "\n",
         };
-        for number in first..0 {
+        for number in first..end {
             let start = self.start_below(page, number);
             let backs = self.row(page, number, number > first, usize::MAX, &mut packer);
-            let is_plain = start == Start::Wrapped && page.joins(number) && number < -1;
-            if start == Start::Fresh {
+            let is_plain = start == Start::Wrapped && page.joins(number) && number + 1 < end;
+            if with_viewport && number + 1 == end {
+                break;
+            } else if start == Start::Fresh {
                 self.set_fill(Slot::BLANK);
                 put!(self.out, "\r{}", scroll_off(number + 1 - i64::from(height)));
             } else if backs > 1 || !is_plain {
@@ -46,8 +79,11 @@ impl Painter<'_> {
             }
         }
         self.set_fill(Slot::BLANK);
-        put!(self.out, "\x1b[{height}H");
-        (first.max(1 - i64::from(height))..0).for_each(|row| put!(self.out, "{}", scroll_off(row)));
+        if !with_viewport {
+            put!(self.out, "\x1b[{height}H");
+            (first.max(1 - i64::from(height))..0)
+                .for_each(|row| put!(self.out, "{}", scroll_off(row)));
+        }
         put!(self.out, "\x1b[r");
     }
 

@@ -306,10 +306,9 @@ impl Window {
         had_status.then_some(Notice::Status).or(had_progress.then_some(Notice::Progress))
     }
 
-    /// Sets it all, whatever the terminal had. One that has been drawn on before has the titles
-    /// pushed already.
-    pub(crate) fn draw(&self, is_first: bool, out: &mut Vec<u8>) {
-        for title in self.pushed_titles.iter().filter(|_| is_first) {
+    /// Sets it all, whatever the terminal had.
+    pub(crate) fn draw(&self, out: &mut Vec<u8>) {
+        for title in &self.pushed_titles {
             title.iter().for_each(|title| Key::Title.write(title, out));
             put!(out, "\x1b[22;2t");
         }

@@ -92,3 +92,13 @@ fn a_later_picture_adds_only_the_rows_that_were_missed() {
     assert_eq!(viewer.modes().private_mode(1000), Some(false));
     assert!(!viewer.cells(0)[0].style.is_bold);
 }
+
+#[test]
+fn a_log_with_emoji_wraps_where_the_viewer_would_have_wrapped_it() {
+    let log = "abcdef👨\u{200d}👩\u{200d}👧\r\n".repeat(9);
+    let [mut early, mut late] =
+        [(); 2].map(|()| fed(10, 4, "").with_width_rule(ttysieve_screen::WidthRule::Tmux));
+    early.feed(log.as_bytes());
+    draw_on(&mut late, &fed(10, 4, &log), None);
+    assert_eq!(rows(&late), rows(&early));
+}
