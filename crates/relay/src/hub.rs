@@ -34,7 +34,7 @@ use self::merger::Merger;
 use self::output::Pace;
 use self::past::{Order, Past};
 use self::place::Place;
-use self::queries::{Debts, Queries, Turn};
+use self::queries::{Pending, Queries, Turn};
 use self::reports::AnyOf;
 pub use self::settings::*;
 use self::sizes::Sizes;
@@ -161,9 +161,9 @@ struct Viewer {
     ticket: u64,
     /// A read-only viewer has none until it sends something.
     typist: Option<Box<Typist>>,
-    debts: Debts,
+    pending: Pending,
     /// How many clipboard commands it has not answered, in xterm's and in kitty's protocol.
-    clipboard_debts: [u32; 2],
+    clipboard_queries: [u32; 2],
     /// The modes that its terminal said it has, and that may make it send reports.
     reporting_modes: Vec<u16>,
 }
@@ -198,8 +198,8 @@ impl Hub {
         self.last_id += 1;
         let (id, may_type) = (self.last_id, access == Access::ReadWrite);
         let typist = may_type.then(|| Typist::new(&self.keys));
-        let debts = self.queries.no_debts();
-        self.viewers.insert(id, Viewer { may_type, typist, debts, ..Viewer::default() });
+        let pending = self.queries.none_pending();
+        self.viewers.insert(id, Viewer { may_type, typist, pending, ..Viewer::default() });
         self.draw(id);
         self.arrive(id);
         id
@@ -214,7 +214,7 @@ impl Hub {
         self.viewer(id)?;
         self.advance(now);
         let (mut last, mut begun_len) = (Vec::new(), None);
-        // The way to an exit comes before the picture.
+        // The way to a checkpoint comes before the picture.
         while let Some(Viewer { place, .. }) = self.viewers.get(&id) {
             let until = if place.skip.is_some() { place.offset } else { self.shared.end() };
             let (bytes, len) = place.rest(until, id, &self.shared);
@@ -258,9 +258,9 @@ impl Hub {
         viewer.is_away = true;
         self.pace.rank(id, viewer);
         // If it falls too far behind, its picture lacks just the rows from here on.
-        self.shared.add_exit(self.shared.end(), &self.past, self.now);
+        self.shared.add_checkpoint(self.shared.end(), &self.past, self.now);
         if had_say {
-            viewer.clipboard_debts = [0; 2];
+            viewer.clipboard_queries = [0; 2];
             self.writers -= 1;
             self.dragger.take_if(|dragger| *dragger == id);
             self.stop_waiting_for(id);
@@ -288,7 +288,7 @@ impl Hub {
             self.viewers.get_mut(&id).into_iter().for_each(|it| it.place.cut_short(received));
         }
         if let Some(viewer) = self.viewers.get_mut(&id) {
-            self.queries.rewind(&mut viewer.debts, viewer.place.offset);
+            self.queries.rewind(&mut viewer.pending, viewer.place.offset);
         }
         self.arrive(id);
         Ok(())
@@ -312,7 +312,7 @@ impl Hub {
     /// When [`expire`](Self::expire) next has work, or `None` while nothing waits
     /// on time.
     pub fn deadline(&self) -> Option<Duration> {
-        let queries = self.queries.deadline(self.lead, |id| self.debts_of(id));
+        let queries = self.queries.deadline(self.lead, |id| self.pending_of(id));
         let holder = self.holder().map(|(_, until)| until);
         let update = self.update.due.filter(|_| !self.update.viewers.is_empty());
         let input = [self.key_deadline(), queries, self.merger.deadline()];
@@ -359,8 +359,8 @@ impl Hub {
         self.viewers.get(&id).ok_or(Error::UnknownViewer(id))
     }
 
-    fn debts_of(&self, id: ViewerId) -> Option<&Debts> {
-        self.viewers.get(&id).filter(|viewer| viewer.is_heard()).map(|viewer| &viewer.debts)
+    fn pending_of(&self, id: ViewerId) -> Option<&Pending> {
+        self.viewers.get(&id).filter(|viewer| viewer.is_heard()).map(|viewer| &viewer.pending)
     }
 
     fn is_on(&self, mode: u16) -> bool {
@@ -398,7 +398,7 @@ impl Hub {
     fn settle(&mut self) {
         loop {
             let heard = |id| self.viewers.get(&id).filter(|viewer| viewer.is_heard());
-            let turn = self.queries.next_turn(self.lead, |id| Some(&heard(id)?.debts), self.now);
+            let turn = self.queries.next_turn(self.lead, |id| Some(&heard(id)?.pending), self.now);
             match turn {
                 None => return,
                 Some(Turn::Reply(reply)) => {

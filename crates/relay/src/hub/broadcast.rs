@@ -12,7 +12,7 @@ use super::past::Past;
 use super::{RESUME_WINDOW, ViewerId};
 use crate::Size;
 
-/// About this much output lies between two exits.
+/// About this much output lies between two checkpoints.
 pub(super) const STRIDE: usize = 16 * 1024;
 
 /// However old it is, this much of what was sent is kept for a viewer that resumes.
@@ -27,8 +27,8 @@ pub(super) struct Broadcast {
     bytes: VecDeque<u8>,
     /// The offset of the first of those.
     pub(super) start: u64,
-    exits: VecDeque<Exit>,
-    /// A forgotten exit's memory, for the next one.
+    checkpoints: VecDeque<Checkpoint>,
+    /// A forgotten checkpoint's memory, for the next one.
     spare: Vec<u8>,
     pub(super) secrets: VecDeque<Secret>,
     /// From here on, the output may yet turn out to be a secret.
@@ -42,7 +42,7 @@ pub(super) struct Broadcast {
 
 /// A place where a viewer can stop, to be drawn afresh.
 #[derive(Clone)]
-pub(super) struct Exit {
+pub(super) struct Checkpoint {
     pub(super) offset: u64,
     /// The screen's count of rows that had scrolled off.
     pub(super) scrolled: u64,
@@ -151,33 +151,43 @@ impl Broadcast {
         }
     }
 
-    /// Makes an exit if one is due, before a sequence that is unfinished.
+    /// Makes a checkpoint if one is due, before a sequence that is unfinished.
     #[inline]
-    pub(super) fn add_exit_if_due(&mut self, past: &Past, now: Duration) {
-        let last = self.exits.back().map_or(self.start, |exit| exit.offset);
+    pub(super) fn add_checkpoint_if_due(&mut self, past: &Past, now: Duration) {
+        let last = self.checkpoints.back().map_or(self.start, |checkpoint| checkpoint.offset);
         if self.end() - last >= STRIDE as u64 {
             let unfinished = Some(past.unfinished().1).filter(|&len| len < STRIDE as u64 / 2);
-            self.add_exit(self.end() - unfinished.unwrap_or(0), past, now);
+            self.add_checkpoint(self.end() - unfinished.unwrap_or(0), past, now);
         }
     }
 
-    /// Makes an exit at `offset`, after which no sequence has ended.
-    pub(super) fn add_exit(&mut self, offset: u64, past: &Past, now: Duration) {
-        if self.exits.back().is_none_or(|last| last.offset < offset) {
+    /// Makes a checkpoint at `offset`, after which no sequence has ended.
+    pub(super) fn add_checkpoint(&mut self, offset: u64, past: &Past, now: Duration) {
+        if self.checkpoints.back().is_none_or(|last| last.offset < offset) {
             let mut way_out = core::mem::take(&mut self.spare);
             way_out.clear();
             past.way_out(&mut way_out);
-            self.exits.push_back(Exit { offset, scrolled: past.scrolled(), way_out, made: now });
+            self.checkpoints.push_back(Checkpoint {
+                offset,
+                scrolled: past.scrolled(),
+                way_out,
+                made: now,
+            });
         }
     }
 
-    /// The first exit at or after `offset`.
-    pub(super) fn next_exit(&mut self, offset: u64, past: &Past, now: Duration) -> Exit {
-        let index = self.exits.partition_point(|exit| exit.offset < offset);
-        if index == self.exits.len() {
-            self.add_exit(self.end(), past, now);
+    /// The first checkpoint at or after `offset`.
+    pub(super) fn next_checkpoint(
+        &mut self,
+        offset: u64,
+        past: &Past,
+        now: Duration,
+    ) -> Checkpoint {
+        let index = self.checkpoints.partition_point(|checkpoint| checkpoint.offset < offset);
+        if index == self.checkpoints.len() {
+            self.add_checkpoint(self.end(), past, now);
         }
-        self.exits[index].clone()
+        self.checkpoints[index].clone()
     }
 
     pub(super) fn keep_picture(&mut self, picture: &Arc<Vec<u8>>) {
@@ -201,9 +211,11 @@ impl Broadcast {
     /// of the backlog if one `is_away`, and otherwise what is recent.
     pub(super) fn trim(&mut self, needed: u64, is_away: bool, now: Duration) {
         self.last_trim = self.end();
-        let is_old = |exit: &Exit| !is_away && exit.made.saturating_add(RESUME_WINDOW) <= now;
-        let old = self.exits.partition_point(is_old).checked_sub(1);
-        let recent = old.map_or(0, |last| self.exits[last].offset);
+        let is_old = |checkpoint: &Checkpoint| {
+            !is_away && checkpoint.made.saturating_add(RESUME_WINDOW) <= now
+        };
+        let old = self.checkpoints.partition_point(is_old).checked_sub(1);
+        let recent = old.map_or(0, |last| self.checkpoints[last].offset);
         let wanted = recent.min(needed.saturating_sub(KEPT_LEN as u64));
         let allowed = wanted.max(self.end().saturating_sub(self.limit as u64));
         // The start of the sequence that a viewer is inside is needed too.
@@ -214,9 +226,9 @@ impl Broadcast {
         let Some(len) = offset.checked_sub(self.start) else { return };
         self.bytes.drain(..len as usize);
         self.start = offset;
-        let passed = self.exits.partition_point(|exit| exit.offset < offset);
-        if let Some(exit) = self.exits.drain(..passed).next_back() {
-            self.spare = exit.way_out;
+        let passed = self.checkpoints.partition_point(|checkpoint| checkpoint.offset < offset);
+        if let Some(checkpoint) = self.checkpoints.drain(..passed).next_back() {
+            self.spare = checkpoint.way_out;
         }
         self.secrets.drain(..self.secrets.partition_point(|secret| secret.range.end < offset));
         self.resizes.drain(..self.resizes.partition_point(|resize| resize.offset < offset));
@@ -232,7 +244,7 @@ impl Broadcast {
         self.forget_pictures(KEPT_LEN);
         if self.bytes.len() < self.bytes.capacity() / 2 {
             self.bytes.shrink_to(self.bytes.len() + STRIDE);
-            self.exits.shrink_to_fit();
+            self.checkpoints.shrink_to_fit();
             self.secrets.shrink_to_fit();
             self.resizes.shrink_to_fit();
         }

@@ -70,8 +70,8 @@ impl Hub {
         viewer.drawn_for =
             (!picture.is_empty()).then_some(DrawnFor { size, program, is_exact, kept_main_at });
         viewer.place.start(picture, offset, self.past.scrolled(), program);
-        self.shared.add_exit(offset, &self.past, self.now);
-        self.queries.skip(&mut viewer.debts);
+        self.shared.add_checkpoint(offset, &self.past, self.now);
+        self.queries.skip(&mut viewer.pending);
         self.pace.rank(id, viewer);
         if let Some(skip) = skip.filter(|skip| skip.from < offset) {
             self.events.push(Event::Skipped { viewer: id, len: offset - skip.from });
@@ -131,13 +131,13 @@ impl Hub {
         }
     }
 
-    /// Sends a viewer to its next exit, after which it is drawn afresh.
+    /// Sends a viewer to its next checkpoint, after which it is drawn afresh.
     pub(super) fn skip(&mut self, id: ViewerId) {
         let Some(viewer) = self.viewers.get_mut(&id).filter(|it| it.place.skip.is_none()) else {
             return;
         };
-        let exit = self.shared.next_exit(viewer.place.offset, &self.past, self.now);
-        viewer.place.take_exit(&exit, id, &self.shared, self.sizes.applied);
+        let checkpoint = self.shared.next_checkpoint(viewer.place.offset, &self.past, self.now);
+        viewer.place.stop_at(&checkpoint, id, &self.shared, self.sizes.applied);
         self.pace.rank(id, viewer);
     }
 

@@ -118,8 +118,8 @@ impl Hub {
         };
         self.clipboard.writing = is_writing.then(|| (owner, self.now.saturating_add(AFTERMATH)));
         if let Some(viewer) = owner.and_then(|id| self.viewers.get_mut(&id)) {
-            let debt = &mut viewer.clipboard_debts[usize::from(is_kitty)];
-            *debt = debt.saturating_add(is_answered.into());
+            let count = &mut viewer.clipboard_queries[usize::from(is_kitty)];
+            *count = count.saturating_add(is_answered.into());
         }
         Some(owner)
     }

@@ -4,6 +4,9 @@ use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
 use ttysieve_reply_filter::Parameters;
 use ttysieve_screen::{Notice, State};
 
@@ -171,7 +174,14 @@ impl Events {
                 };
                 if let Some(part) = part {
                     match field(sequence, "e") {
-                        Some(b"1") => decode_base64(payload, part),
+                        Some(b"1") => {
+                            let digits = payload.split(|&byte| byte == b'=').next();
+                            part.extend(
+                                STANDARD_NO_PAD
+                                    .decode(digits.unwrap_or_default())
+                                    .unwrap_or_default(),
+                            );
+                        }
                         _ => part.extend_from_slice(payload),
                     }
                     part.truncate(MAX_EVENT_TEXT_LEN);
@@ -208,22 +218,6 @@ fn inert(bytes: &[u8]) -> String {
 /// The path in a URL. Only a `file` URL is percent-encoded, and kitty's own scheme is not.
 fn path(url: &str) -> Vec<u8> {
     let Some((scheme, rest)) = url.split_once("://") else { return url.into() };
-    let (mut rest, mut path) = (&rest.as_bytes()[rest.find('/').unwrap_or(0)..], Vec::new());
-    while let [first, after @ ..] = rest {
-        let digit = |at: usize| char::from(*after.get(at)?).to_digit(16);
-        let escape = digit(0).zip(digit(1)).filter(|_| *first == b'%' && scheme == "file");
-        path.push(escape.map_or(*first, |(high, low)| (16 * high + low) as u8));
-        rest = &after[if escape.is_some() { 2 } else { 0 }..];
-    }
-    path
-}
-
-fn decode_base64(text: &[u8], out: &mut Vec<u8>) {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for group in text.chunks(4) {
-        let digits = group.iter().filter_map(|&byte| memchr::memchr(byte, DIGITS));
-        let (bits, count) = digits.fold((0, 0), |(bits, count), it| (bits << 6 | it, count + 1));
-        let bytes = ((bits as u32) << (6 * (4 - count))).to_be_bytes();
-        out.extend_from_slice(&bytes[1..count.max(1)]);
-    }
+    let path = &rest[rest.find('/').unwrap_or(0)..];
+    if scheme == "file" { percent_decode_str(path).collect() } else { path.into() }
 }

@@ -186,8 +186,8 @@ impl Hub {
         typist.held += chunk.len();
         self.read(id, typist, Feed::Chunk(chunk));
 
-        let debts = self.viewers.get(&id).map(|viewer| &viewer.debts);
-        let owes = debts.is_some_and(|debts| self.queries.is_awaited(debts, self.now));
+        let pending = self.viewers.get(&id).map(|viewer| &viewer.pending);
+        let owes = pending.is_some_and(|pending| self.queries.is_awaited(pending, self.now));
         if chunk == [ESC] && typist.holds_escape() && !owes {
             self.send_escape(id, typist, false);
         }

@@ -56,7 +56,7 @@ impl Hub {
             if self.viewers.is_empty() {
                 self.forget_output();
             } else {
-                self.shared.add_exit_if_due(&self.past, self.now);
+                self.shared.add_checkpoint_if_due(&self.past, self.now);
             }
         }
         if self.shared.secrets.back().is_some_and(|secret| secret.range.end > start) {
@@ -108,10 +108,10 @@ impl Hub {
                 self.answerers.insert(id);
                 self.lead.get_or_insert(id);
             }
-            if self.queries.is_news(&viewer.debts) && viewer.place.own_unsent().is_empty() {
+            if self.queries.is_news(&viewer.pending) && viewer.place.own_unsent().is_empty() {
                 let (who, offset) = ((id, self.lead == Some(id)), viewer.place.offset);
                 let filter = viewer.typist.as_mut().map(|typist| typist.keys.reply_filter_mut());
-                self.queries.deliver(who, &mut viewer.debts, offset, filter, self.now);
+                self.queries.deliver(who, &mut viewer.pending, offset, filter, self.now);
             }
         }
         if has_skipped {
@@ -192,7 +192,7 @@ impl Hub {
         self.settle();
     }
 
-    /// Sends the viewers that are too far behind to an exit, and frees what the rest
+    /// Sends the viewers that are too far behind to a checkpoint, and frees what the rest
     /// do not need.
     pub(super) fn trim(&mut self) {
         let too_far = self.viewers.iter().filter(|(_, viewer)| self.is_too_far(viewer));

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use ttysieve_scan::ESC;
 
 use super::ViewerId;
-use super::broadcast::{Broadcast, Exit, STRIDE};
+use super::broadcast::{Broadcast, Checkpoint, STRIDE};
 use super::farewell::{self, ABANDON_STRING};
 use crate::Size;
 
@@ -22,7 +22,7 @@ pub(super) struct Place {
     /// Where it goes on in the shared output.
     pub(super) offset: u64,
     leg: Leg,
-    /// It has taken an exit, and is drawn afresh once its own bytes are sent.
+    /// It stops at a checkpoint, and is drawn afresh once its own bytes are sent.
     pub(super) skip: Option<Skip>,
 }
 
@@ -152,22 +152,29 @@ impl Place {
         }
     }
 
-    /// Makes the way to `exit`, and out of its modes, the viewer's own bytes.
-    pub(super) fn take_exit(&mut self, exit: &Exit, id: ViewerId, shared: &Broadcast, size: Size) {
-        let (mut bytes, begun_len) = self.rest(exit.offset, id, shared);
+    /// Makes the way to `checkpoint`, and out of its modes, the viewer's own bytes.
+    pub(super) fn stop_at(
+        &mut self,
+        checkpoint: &Checkpoint,
+        id: ViewerId,
+        shared: &Broadcast,
+        size: Size,
+    ) {
+        let (mut bytes, begun_len) = self.rest(checkpoint.offset, id, shared);
         bytes.extend_from_slice(farewell::abandon(farewell::unfinished(&bytes)));
-        bytes.extend_from_slice(&exit.way_out);
-        // The screen may have been wrapped anew since an exit was made at the same offset.
-        let is_there = self.own.is_none() && self.offset == exit.offset;
-        let scrolled = match shared.next_resize(exit.offset) {
-            Some(resize) if is_there && resize.offset == exit.offset => resize.scrolled_after,
-            _ if exit.offset == self.leg.offset => self.leg.scrolled,
-            _ => exit.scrolled,
+        bytes.extend_from_slice(&checkpoint.way_out);
+        // The screen may have been wrapped anew since a checkpoint was made at the same offset.
+        let is_there = self.own.is_none() && self.offset == checkpoint.offset;
+        let scrolled = match shared.next_resize(checkpoint.offset) {
+            Some(resize) if is_there && resize.offset == checkpoint.offset => resize.scrolled_after,
+            _ if checkpoint.offset == self.leg.offset => self.leg.scrolled,
+            _ => checkpoint.scrolled,
         };
         let size = self.earlier_size(id, shared).unwrap_or(size);
-        self.start(Arc::new(bytes), exit.offset, scrolled, size);
+        self.start(Arc::new(bytes), checkpoint.offset, scrolled, size);
         self.own.iter_mut().for_each(|(_, sent)| *sent = begun_len);
-        self.skip = Some(Skip { scrolled, from: exit.offset, way_out_len: exit.way_out.len() });
+        self.skip =
+            Some(Skip { scrolled, from: checkpoint.offset, way_out_len: checkpoint.way_out.len() });
     }
 
     /// Goes back to where it had been sent `count` bytes, if all since is kept.
@@ -199,7 +206,7 @@ impl Place {
         true
     }
 
-    /// Goes straight out of the exit that it has taken, for a terminal that got only
+    /// Goes straight to its way out, for a terminal that got only
     /// `count` bytes, and so may be inside any sequence.
     pub(super) fn cut_short(&mut self, count: u64) {
         let (Some(skip), Some((own, _))) = (self.skip, &self.own) else { return };

@@ -46,7 +46,7 @@ enum Source {
 
 /// Which queries a viewer may yet answer, by their numbers.
 #[derive(Clone, Default)]
-pub(super) struct Debts {
+pub(super) struct Pending {
     /// It is not waited for on any before this.
     first: u64,
     /// From the one after its last answer to the last that it was sent.
@@ -130,34 +130,35 @@ impl Queries {
     }
 
     /// How long a viewer has to answer. One that is known to be far away gets longer.
-    fn patience(&self, debts: &Debts) -> Duration {
-        let usual = (debts.round_trip * 2).clamp(DEFAULT_ANSWER_TIMEOUT, MAX_ANSWER_DELAY);
+    fn patience(&self, pending: &Pending) -> Duration {
+        let usual = (pending.round_trip * 2).clamp(DEFAULT_ANSWER_TIMEOUT, MAX_ANSWER_DELAY);
         self.timeout.unwrap_or(usual)
     }
 
-    /// The debts of a viewer that starts to read the output here.
-    pub(super) fn no_debts(&self) -> Debts {
-        Debts { first: self.end(), owed: self.end()..self.end(), ..Debts::default() }
+    /// For a viewer that starts to read the output here.
+    pub(super) fn none_pending(&self) -> Pending {
+        Pending { first: self.end(), owed: self.end()..self.end(), ..Pending::default() }
     }
 
     /// Notes that a viewer has skipped to here. It may yet answer what it saw before.
-    pub(super) fn skip(&self, debts: &mut Debts) {
-        if debts.owed.is_empty() {
-            debts.owed.start = self.end();
+    pub(super) fn skip(&self, pending: &mut Pending) {
+        if pending.owed.is_empty() {
+            pending.owed.start = self.end();
         }
-        debts.missed.push(debts.owed.end..self.end());
-        let oldest = debts.owed.start.max(self.oldest);
-        debts.missed.retain(|missed| missed.end > missed.start.max(oldest));
-        (debts.first, debts.owed.end) = (self.end(), self.end());
+        pending.missed.push(pending.owed.end..self.end());
+        let oldest = pending.owed.start.max(self.oldest);
+        pending.missed.retain(|missed| missed.end > missed.start.max(oldest));
+        (pending.first, pending.owed.end) = (self.end(), self.end());
     }
 
     /// Notes that a viewer goes on from `offset`. Its earlier replies went with its link.
-    pub(super) fn rewind(&self, debts: &mut Debts, offset: u64) {
+    pub(super) fn rewind(&self, pending: &mut Pending, offset: u64) {
         let next = match self.log.partition_point(|query| query.end <= offset) {
-            0 => debts.owed.end.min(self.oldest),
+            0 => pending.owed.end.min(self.oldest),
             count => self.oldest + count as u64,
         };
-        *debts = Debts { first: next, owed: next..next, missed: Vec::new(), strays: 0, ..*debts };
+        *pending =
+            Pending { first: next, owed: next..next, missed: Vec::new(), strays: 0, ..*pending };
     }
 
     /// Opens a query for one of the replies that `sequence` asks for.
@@ -190,46 +191,46 @@ impl Queries {
 
     /// Whether there is a query that this viewer has not been sent.
     #[inline]
-    pub(super) fn is_news(&self, debts: &Debts) -> bool {
-        debts.owed.end < self.end()
+    pub(super) fn is_news(&self, pending: &Pending) -> bool {
+        pending.owed.end < self.end()
     }
 
     /// Notes that a viewer has been sent the output up to `offset`.
     pub(super) fn deliver(
         &mut self,
         (id, is_lead): (ViewerId, bool),
-        debts: &mut Debts,
+        pending: &mut Pending,
         offset: u64,
         mut filter: Option<&mut ReplyFilter>,
         now: Duration,
     ) {
-        let patience = self.patience(debts);
-        if debts.owed.end < self.oldest {
-            debts.strays += self.oldest - debts.owed.end;
-            (debts.owed.end, debts.last_sent) = (self.oldest, now);
+        let patience = self.patience(pending);
+        if pending.owed.end < self.oldest {
+            pending.strays += self.oldest - pending.owed.end;
+            (pending.owed.end, pending.last_sent) = (self.oldest, now);
         }
-        for number in debts.owed.end..self.end() {
+        for number in pending.owed.end..self.end() {
             let query = self.get_mut(number);
             if query.end > offset {
                 break;
             }
             let is_for_it = query.owner.is_none_or(|owner| owner == Some(id));
-            debts.owed.start += u64::from(!is_for_it && debts.owed.is_empty());
-            debts.owed.end = number + 1;
+            pending.owed.start += u64::from(!is_for_it && pending.owed.is_empty());
+            pending.owed.end = number + 1;
             if is_for_it {
                 if is_lead || query.taken.is_none() {
                     let start = now.min(query.asked.saturating_add(MAX_ANSWER_DELAY));
                     (query.taken, query.due) = (Some(now), start.saturating_add(patience));
                 }
-                debts.last_sent = now;
+                pending.last_sent = now;
                 filter.iter_mut().for_each(|filter| filter.expect(query.kind, now));
             }
         }
     }
 
     /// Whether a reply from this viewer is likely to come soon.
-    pub(super) fn is_awaited(&self, debts: &Debts, now: Duration) -> bool {
-        !debts.owed.is_empty() && now < debts.last_sent.saturating_add(self.patience(debts))
+    pub(super) fn is_awaited(&self, pending: &Pending, now: Duration) -> bool {
+        !pending.owed.is_empty() && now < pending.last_sent.saturating_add(self.patience(pending))
     }
 
     /// Takes a viewer's whole reply. Returns false if it answers no query. A person
@@ -237,16 +238,16 @@ impl Queries {
     pub(super) fn accept(
         &mut self,
         (id, is_lead): (ViewerId, bool),
-        debts: &mut Debts,
+        pending: &mut Pending,
         (kind, reply): (Kind, &[u8]),
         now: Duration,
     ) -> bool {
-        if debts.strays > 0 && kind != Kind::Clipboard {
-            if now < debts.last_sent.saturating_add(DEFAULT_QUERY_TIMEOUT) {
-                debts.strays -= 1;
+        if pending.strays > 0 && kind != Kind::Clipboard {
+            if now < pending.last_sent.saturating_add(DEFAULT_QUERY_TIMEOUT) {
+                pending.strays -= 1;
                 return true;
             }
-            debts.strays = 0;
+            pending.strays = 0;
         }
         let subject = subject(kind, reply, 0);
         let find = |numbers: Range<u64>, is_free: &dyn Fn(&Query) -> bool| {
@@ -259,25 +260,26 @@ impl Queries {
                     && query.subject.zip(subject).is_none_or(|(asked, told)| asked == told)
                     && query.owner.is_none_or(|owner| owner == Some(id))
                     && is_free(query)
-                    && !debts.missed.iter().any(|missed| missed.contains(&number))
+                    && !pending.missed.iter().any(|missed| missed.contains(&number))
             })
         };
-        let passed_over = debts.first.max(self.open)..if is_lead { debts.owed.start } else { 0 };
-        let Some(mut number) = find(debts.owed.clone(), &|_| true)
+        let passed_over =
+            pending.first.max(self.open)..if is_lead { pending.owed.start } else { 0 };
+        let Some(mut number) = find(pending.owed.clone(), &|_| true)
             .or_else(|| find(passed_over, &|query| query.source != Source::Chosen))
         else {
             return false;
         };
         // If a reply was lost on its way, the screen's own cursor shows whose this one is.
         if number < self.open && kind == Kind::CursorPosition && self.get(number).reply != reply {
-            number = find(number..debts.owed.end, &|it| it.reply == reply).unwrap_or(number);
+            number = find(number..pending.owed.end, &|it| it.reply == reply).unwrap_or(number);
         }
-        debts.owed.start = debts.owed.start.max(number + 1);
+        pending.owed.start = pending.owed.start.max(number + 1);
         let is_open = number >= self.open;
         let query = self.get_mut(number);
         let round_trip = now.saturating_sub(query.taken.unwrap_or(now));
         if is_lead && round_trip < MAX_ANSWER_DELAY {
-            debts.round_trip = round_trip;
+            pending.round_trip = round_trip;
         }
         if is_open && (matches!(query.source, Source::Hearsay | Source::Answers) || is_lead) {
             if query.source != Source::Chosen {
@@ -312,16 +314,16 @@ impl Queries {
     }
 
     /// Until when an open query waits for this viewer, or `None` if not at all.
-    fn due(&self, number: u64, debts: Option<&Debts>) -> Option<Duration> {
-        let (query, debts) = (self.get(number), debts?);
+    fn due(&self, number: u64, pending: Option<&Pending>) -> Option<Duration> {
+        let (query, pending) = (self.get(number), pending?);
         if query.source == Source::Chosen
-            || number < debts.first.max(debts.owed.start).max(self.given_up)
+            || number < pending.first.max(pending.owed.start).max(self.given_up)
         {
             return None;
         }
         Some(match query.source {
-            _ if number < debts.owed.end => query.due,
-            Source::Reserve(_) => query.asked.saturating_add(self.patience(debts)),
+            _ if number < pending.owed.end => query.due,
+            Source::Reserve(_) => query.asked.saturating_add(self.patience(pending)),
             _ => query.asked.saturating_add(MAX_ANSWER_DELAY),
         })
     }
@@ -330,35 +332,39 @@ impl Queries {
     pub(super) fn deadline<'a>(
         &self,
         lead: Option<ViewerId>,
-        debts_of: impl Fn(ViewerId) -> Option<&'a Debts>,
+        pending_of: impl Fn(ViewerId) -> Option<&'a Pending>,
     ) -> Option<Duration> {
         let last = (self.open..self.end()).find(|&number| self.get(number).has_reply())?;
-        let debts = |number| debts_of(self.get(number).owner.unwrap_or(lead)?);
-        Some((self.open..=last).filter_map(|it| self.due(it, debts(it))).max().unwrap_or_default())
+        let pending = |number| pending_of(self.get(number).owner.unwrap_or(lead)?);
+        Some(
+            (self.open..=last).filter_map(|it| self.due(it, pending(it))).max().unwrap_or_default(),
+        )
     }
 
     /// Settles queries up to the next one that needs something done.
     pub(super) fn next_turn<'a>(
         &mut self,
         lead: Option<ViewerId>,
-        debts_of: impl Fn(ViewerId) -> Option<&'a Debts>,
+        pending_of: impl Fn(ViewerId) -> Option<&'a Pending>,
         now: Duration,
     ) -> Option<Turn> {
         for number in self.open..self.end() {
             let (query, is_given_up) = (self.get(number), number < self.given_up);
             let viewer = query.owner.unwrap_or(lead);
-            let debts = viewer.and_then(&debts_of);
-            if let Some((due, (viewer, debts))) = self.due(number, debts).zip(viewer.zip(debts)) {
+            let pending = viewer.and_then(&pending_of);
+            if let Some((due, (viewer, pending))) =
+                self.due(number, pending).zip(viewer.zip(pending))
+            {
                 match query.source {
                     _ if now < due => return None,
                     Source::Reserve(quicker) => return Some(Turn::Quicker(quicker)),
                     _ if !query.has_reply() => continue,
-                    _ if number < debts.owed.end => {}
+                    _ if number < pending.owed.end => {}
                     _ => return Some(Turn::Untaken { viewer, asked: query.asked }),
                 }
             }
-            let asked = debts.filter(|debts| number >= debts.first);
-            let is_ignored = asked.is_some_and(|debts| number < debts.owed.start);
+            let asked = pending.filter(|pending| number >= pending.first);
+            let is_ignored = asked.is_some_and(|pending| number < pending.owed.start);
             // The lead has shown that it lacks the feature, and any reply would claim it.
             let is_probe =
                 matches!(query.kind, Kind::KittyKeyboard | Kind::KeyOptions | Kind::KittyGraphics);

@@ -145,10 +145,10 @@ impl Hub {
     /// paste events on, any viewer's offer of its own is a person's paste.
     fn take_clipboard(&mut self, id: ViewerId, is_kitty: bool, reply: &[u8]) {
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
-        let debt = &mut viewer.clipboard_debts[usize::from(is_kitty)];
-        if *debt > 0 {
+        let count = &mut viewer.clipboard_queries[usize::from(is_kitty)];
+        if *count > 0 {
             let goes_on = is_kitty && matches!(field(reply, "status"), Some(b"OK" | b"DATA"));
-            *debt -= u32::from(!goes_on);
+            *count -= u32::from(!goes_on);
             self.pass_on(Unit::Keys(id), id, Kind::Clipboard, reply);
         } else if is_kitty && self.is_on(PASTE_EVENTS_MODE) {
             self.merger.push(Unit::Keys(id), reply, self.now);
@@ -173,7 +173,7 @@ impl Hub {
 
     fn accept(&mut self, id: ViewerId, is_lead: bool, kind: Kind, reply: &[u8]) -> bool {
         let Some(viewer) = self.viewers.get_mut(&id) else { return false };
-        self.queries.accept((id, is_lead), &mut viewer.debts, (kind, reply), self.now)
+        self.queries.accept((id, is_lead), &mut viewer.pending, (kind, reply), self.now)
     }
 
     /// Gives the program a reply in its turn, or at once if it answers no query.

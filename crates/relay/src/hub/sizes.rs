@@ -154,7 +154,7 @@ impl Hub {
         if before != size {
             let is_followed = self.sizes.are_fitted && !self.viewers.is_empty();
             if is_followed {
-                self.shared.add_exit(self.shared.end(), &self.past, self.now);
+                self.shared.add_checkpoint(self.shared.end(), &self.past, self.now);
             }
             if let Past::Screen(screen) = &mut self.past {
                 screen.resize(size.on_screen());
