@@ -42,7 +42,7 @@ static void leave(size_t at) {
 }
 
 static void hang_up(size_t at) {
-    if (at >= FIRST_VIEWER) {
+    if (at != PTY) {
         leave(at);
         free(ends[at].last);
         ends[at].last = NULL;
