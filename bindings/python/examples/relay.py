@@ -2,6 +2,7 @@
 
 Runs a command on a PTY, and shares it with all who connect to a Unix socket, as with
 `socat -,rawer UNIX:SOCKET`. A late viewer sees what an early one sees. Ctrl-B d detaches.
+The PTY is 80 by 24 until a viewer reports its size, as the example `attach_client` does.
 """
 
 import contextlib
