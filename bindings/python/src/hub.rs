@@ -28,6 +28,11 @@ fn hub_at<'a>(
     Ok((this.as_super().sieve()?.hub_at(now).map_err(refusal)?, now))
 }
 
+fn extent(number: i64) -> PyResult<u16> {
+    let refuse = |_| PyValueError::new_err(format!("{number} is no size: give 0 to 65535"));
+    number.try_into().map_err(refuse)
+}
+
 #[pymethods]
 impl Hub {
     /// Stands for the program, where a viewer's id could go.
@@ -112,17 +117,15 @@ impl Hub {
     fn resize(
         mut this: This<'_>,
         viewer: u64,
-        cols: u16,
-        rows: u16,
+        cols: i64,
+        rows: i64,
         now: Option<f64>,
-        pixels: Option<[u16; 2]>,
+        pixels: Option<[i64; 2]>,
     ) -> PyResult<()> {
-        let ((hub, now), size) = (hub_at(&mut this, now)?, Size::new(cols, rows));
-        match pixels {
-            Some(pixels) => hub.resize_with_pixels(viewer, size, pixels.into(), now),
-            None => hub.resize(viewer, size, now),
-        }
-        .map_err(refusal)
+        let size = Size::new(extent(cols)?, extent(rows)?);
+        let [width, height] = pixels.unwrap_or_default().map(extent);
+        let (pixels, (hub, now)) = ((width?, height?), hub_at(&mut this, now)?);
+        hub.resize_with_pixels(viewer, size, pixels, now).map_err(refusal)
     }
 
     /// The columns and rows that the program's terminal should have.

@@ -33,8 +33,8 @@ def test_a_chunk_that_passes_is_not_copied():
 @pytest.mark.parametrize("odd", ["9" * 5000, '"\\ud800"'])
 def test_an_event_that_python_refuses_does_not_lose_its_batch(odd):
     call = '{"type":"tool_use","id":"1","name":"Bash","input":{"n":ODD}}'
-    line = '{"type":"assistant","message":{"content":[CALL]}}\n'.replace("CALL", call)
-    lines = "".join(line.replace("ODD", value) for value in ["1", odd, "2"])
+    line = '{"type":"assistant","message":{"content":[CALL]},"session_id":"s"}\n'
+    lines = "".join(line.replace("CALL", call.replace("ODD", value)) for value in ["1", odd, "2"])
     calls = [it for it in Events().feed(lines.encode()) if it["event"] == "tool_call"]
     assert [it["name"] for it in calls] == ["Bash"] * 3
     assert [calls[0]["input"], calls[2]["input"]] == [{"n": 1}, {"n": 2}]
@@ -43,6 +43,7 @@ def test_an_event_that_python_refuses_does_not_lose_its_batch(odd):
 
 def test_settings_take_lists_and_tuples():
     assert ReplyFilter(ignore=["focus_in", "focus_out"]).feed(b"\x1b[I\x1b[O") == b"\x1b[I\x1b[O"
+    assert ReplyFilter(ignore=frozenset(["focus_in"])).feed(b"\x1b[I\x1b[O") == b"\x1b[I"
     hub = Hub(sizing=(120, 40), cursor=[3, 4], palette={1: (1, 2, 3)}, answers={"status": b"ok"})
     hub.feed(Hub.PROGRAM, b"\x1b[6n\x1b[5n\x1b]4;1;?\x07")
     assert hub.size == (120, 40)
@@ -108,6 +109,8 @@ def test_misuse_raises():
         (ValueError, "columns", lambda: Screen(0x8000, 24)),
         (ValueError, "unclosed", lambda: Screen().find("(", regex=True)),
         (ValueError, "no screen", lambda: Hub(history_len=9).screen.rows()),
+        (IndexError, "0 to 23", lambda: Screen().cells(24)),
+        (ValueError, "65535", lambda: hub.resize(viewer, 70_000, 24)),
         (ValueError, "cols=0", lambda: Unwrapper(0)),
         (ValueError, "started", lambda: started.set(slow_link=True)),
         (ValueError, "earlier", lambda: started.feed(b"b", 4)),

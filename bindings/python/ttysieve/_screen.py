@@ -102,6 +102,9 @@ class ScreenView:
 
     def cells(self, row: int) -> list[Cell]:
         """The cells of a row. Row 0 is the viewport's top, and rows of scrollback are negative."""
+        top, bottom = -self._handle._number("scrollback"), self.size[1] - 1
+        if not top <= row <= bottom:
+            raise IndexError(f"there is no row {row}: give {top} to {bottom}")
         return [Cell(**cell) for cell in json.loads(self._handle._get(f"cells_{row}"))]
 
     def find(self, pattern: str, *, regex: bool = False, loose: bool = False) -> Found | None:
