@@ -64,7 +64,7 @@ impl<'a> Raw<'a> {
         let len = self.reader.read(&mut self.buffer)?;
         self.script.push(&self.buffer[..len], &mut self.output);
         if len == 0 {
-            self.script.flush(&mut self.output);
+            self.script.finish(&mut self.output);
         }
         Ok(len > 0)
     }

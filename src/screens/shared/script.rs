@@ -95,6 +95,14 @@ impl Script {
         out.append(&mut self.held);
     }
 
+    /// As [`flush`](Self::flush), at the end. The last line may have lost its LF.
+    pub(super) fn finish(&mut self, out: &mut Vec<u8>) {
+        if self.has_header && self.held.contains_str(EXIT_FIELD) {
+            self.push(b"\n", out);
+        }
+        self.flush(out);
+    }
+
     fn judge(&mut self, ends_bare: bool, out: &mut Vec<u8>) {
         let line = &self.held[..];
         let agrees = |start: &&[u8]| line.starts_with(start) || start.starts_with(line);
@@ -124,7 +132,7 @@ impl Script {
             return self.held.clear();
         }
         self.flush(out);
-        if self.place == Place::LineStart && ends_bare {
+        if self.place == Place::LineStart && (ends_bare || self.is_converted) {
             self.holds_line_feed = out.pop().is_some();
         }
     }
@@ -167,10 +175,12 @@ mod tests {
         let german = "Skript gestartet auf 1 [TERM=\"xterm\" COLUMNS=\"9\" LINES=\"3\"]\n\
             a\nb\r\n\nSkript beendet auf 2 [COMMAND_EXIT_CODE=\"0\"]\n";
         let converted = "Script started on 1\r\na\r\nScript done on 2\r\n";
-        for (file, wanted) in [(german, "a\nb\r\n"), (converted, "a\r\n")] {
+        for (file, wanted) in
+            [(german, "a\nb\r\n"), (german.trim_end(), "a\nb\r\n"), (converted, "a\r")]
+        {
             let (mut script, mut out) = (Script::default(), Vec::new());
             script.push(file.as_bytes(), &mut out);
-            script.flush(&mut out);
+            script.finish(&mut out);
             assert_eq!(out.as_bstr(), wanted);
         }
     }
