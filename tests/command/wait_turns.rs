@@ -55,6 +55,17 @@ fn bash_answers_each_turn_anew() {
 }
 
 #[test]
+fn like_turns_are_told_apart_in_a_full_history() {
+    let Some(tmux) = start("bash", &BASH, "$") else { return };
+    tmux.run(&["set", "-g", "history-limit", "50"]);
+    tmux.run(&[&["new-window", "-k", "-t", "main:0"][..], &BASH].concat());
+    turn(&tmux, "yes $ | head -99\n", &["--until=$ ", "--stable=200ms"]);
+    // tmux drops five rows at once, so one of these makes the history shorter.
+    (0..6).for_each(|_| _ = turn(&tmux, "\n", &["--until=$ "]));
+    assert_eq!(tmux.run(&["display", "-p", "-t", "main", "#{history_limit}"]).trim(), "50");
+}
+
+#[test]
 fn a_busy_bash_is_typed_at_and_interrupted() {
     let Some(tmux) = start("bash", &BASH, "$") else { return };
     turn(&tmux, "echo busy; sleep 1.5\n", &["--until=busy"]);

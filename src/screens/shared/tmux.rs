@@ -79,6 +79,16 @@ impl Capture {
         self.history.len() == self.history_size
     }
 
+    /// How many of its oldest rows a history loses when it reaches its limit.
+    pub(crate) fn dropped_at_once(&self) -> usize {
+        self.history_limit / 10
+    }
+
+    /// Whether the history may have lost rows in that way.
+    pub(crate) fn is_full(&self) -> bool {
+        self.history_size >= self.history_limit - self.dropped_at_once()
+    }
+
     /// The screen, without the `skipped` oldest rows of its history.
     pub(crate) fn snapshot(&self, skipped: usize) -> Snapshot {
         let mut snapshot = self.frame.clone();

@@ -174,9 +174,8 @@ impl Poller {
             let scrolled = rows_since(last, &capture);
             if scrolled.is_some() || capture.is_whole() {
                 // Unless they were cleared or wrapped anew, they were pushed out.
-                let is_full =
-                    capture.history_size >= capture.history_limit - capture.history_limit / 10;
-                self.lost_rows |= scrolled.is_none() && is_full && capture.cols() == last.cols();
+                self.lost_rows |=
+                    scrolled.is_none() && capture.is_full() && capture.cols() == last.cols();
                 return Ok((capture, scrolled));
             }
             depth =
@@ -196,13 +195,18 @@ struct Facts {
 /// How many rows of history in `now` follow those that `last` ended on, if it holds them and the
 /// start of the line that they end in.
 fn rows_since(last: &Capture, now: &Capture) -> Option<usize> {
+    // Of a short history, the older half may have been dropped since.
+    let mark_len = MARK_LEN.min(now.history_limit.div_ceil(2));
     let (mark, history) =
-        (&last.history[last.history.len().saturating_sub(MARK_LEN)..], &now.history);
+        (&last.history[last.history.len().saturating_sub(mark_len)..], &now.history);
     if mark.is_empty() || history.is_empty() {
         return now.is_whole().then_some(history.len());
     }
     let is_mark = |rows: &[CapturedRow]| rows.iter().zip(mark).all(|(a, b)| a.text == b.text);
-    let grown = now.history_size.saturating_sub(last.history_size);
+    // This is the fewest that can have scrolled, and the only sign of it if all rows are alike.
+    let dropped = if now.is_full() { now.dropped_at_once() } else { 0 };
+    let grown = (now.history_size.checked_sub(last.history_size))
+        .unwrap_or_else(|| (now.history_size + dropped).saturating_sub(last.history_size));
     let before = &history[..history.len().checked_sub(grown)?];
     let end = before.windows(mark.len()).rposition(is_mark)? + mark.len();
     let has_start = now.is_whole() || history[..end].iter().any(|row| !row.wraps);
