@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use anyhow::{Context, Result};
 use pty_process::blocking::{Command, Pty};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use ttysieve_relay::{Hub, Size};
 
 /// A socket makes room a whole write at a time, so small writes show that a slow
@@ -31,14 +31,18 @@ impl Session {
     pub(crate) fn start() -> Result<Self> {
         let mut args = std::env::args_os().skip(1);
         let (path, program) = args.next().zip(args.next()).context("usage: SOCKET CMD [ARG...]")?;
+        let (signals, raised) = UnixStream::pair()?;
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            match is_ignored(signal) {
+                // With no handler the program would ignore it too, and so be deaf to Ctrl-C.
+                true => signal_hook::flag::register(signal, Arc::default())?,
+                false => signal_hook::low_level::pipe::register(signal, raised.try_clone()?)?,
+            };
+        }
         let (pty, pts) = pty_process::blocking::open()?;
         resize(&pty, Window::default())?;
         let _child = Command::new(program).args(args).spawn(pts)?;
 
-        let (signals, raised) = UnixStream::pair()?;
-        for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&it| !is_ignored(it)) {
-            signal_hook::low_level::pipe::register(signal, raised.try_clone()?)?;
-        }
         let listener = UnixListener::bind(&path).context("cannot listen")?;
         let session = Self { pty, listener, signals, path, removal: Once::new() };
         std::fs::set_permissions(&session.path, PermissionsExt::from_mode(0o600))?;

@@ -9,6 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 
+use alacritty_terminal::Term;
+use alacritty_terminal::event::VoidListener;
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::vte::ansi::Processor;
+
 use crate::support::tmux::Tmux;
 use crate::support::{BIN, eventually, fixture, installed, stdout};
 
@@ -58,6 +63,18 @@ const MODES: &str = "#{alternate_on} #{mouse_any_flag} #{mouse_sgr_flag} #{keypa
     #{keypad_cursor_flag} #{cursor_flag} #{wrap_flag} #{insert_flag} #{origin_flag} \
     #{scroll_region_upper} #{scroll_region_lower}";
 
+/// A pane's text, modes, cursor and styles. tmux spells the styles of a row that has been
+/// longer in another way, so they are drawn again and read from the cells.
+fn look(tmux: &Tmux, pane: &str) -> impl PartialEq {
+    let capture = |flags| tmux.run(&["capture-pane", flags, "-t", pane]);
+    let mut term = Term::new(Default::default(), &TermSize::new(200, 61), VoidListener);
+    <Processor>::new().advance(&mut term, capture("-pe").replace('\n', "\r\n").as_bytes());
+    let cells = term.grid().display_iter().filter(|cell| cell.c != ' ');
+    let styles = Vec::from_iter(cells.map(|cell| (cell.point, cell.fg, cell.bg, cell.flags)));
+    let format = format!("{MODES} #{{cursor_x}} #{{cursor_y}}");
+    (capture("-p"), tmux.run(&["display", "-p", "-t", pane, &format]), styles)
+}
+
 #[test]
 fn two_panes_share_vim_and_are_left_as_they_were() {
     if !installed("vim") {
@@ -78,7 +95,7 @@ fn two_panes_share_vim_and_are_left_as_they_were() {
     };
     let agree = |text: &str| {
         shows("first", text);
-        let look = |pane| (screen(pane), modes(pane));
+        let look = |pane| look(&tmux, pane);
         eventually("the same screens", || (look("first") == look("second")).then_some(()));
     };
     // Each attaches when it is sent a line.

@@ -273,6 +273,33 @@ fn a_slow_viewer_gets_every_line_and_the_last_output() {
 }
 
 #[test]
+fn ctrl_c_in_a_flood_shows_within_two_seconds_worth_of_a_slow_link() {
+    const BYTES_PER_SECOND: usize = 200_000;
+    for server in ["attach_server", "attach_threads"] {
+        let folder = tempfile::tempdir().unwrap();
+        let program = "trap 'echo STOPPED; exit' INT; read line; yes a flood of output";
+        // A script starts a server in the background with SIGINT ignored.
+        let mut shell = Command::new("sh");
+        shell.args(["-c", r#"trap '' INT; exec "$0" socket sh -c "$1""#]);
+        let server = shell.arg(example(server)).arg(program).current_dir(&folder);
+        let session = Session { server: server.spawn().unwrap(), folder, output: None.into() };
+        let (viewer, mut seen) = (session.connect(), Vec::new());
+        let read_slowly = |seen: &mut Vec<u8>| {
+            std::thread::sleep(Duration::from_millis(20));
+            (&viewer.0).take(BYTES_PER_SECOND as u64 / 50).read_to_end(seen).unwrap()
+        };
+        viewer.send("\n");
+        (0..25).for_each(|_| assert!(read_slowly(&mut seen) > 0));
+        viewer.send("\x03");
+        seen.clear();
+        while read_slowly(&mut seen) > 0 {
+            assert!(seen.len() < 2 * BYTES_PER_SECOND);
+        }
+        assert!(seen.contains_str("STOPPED"));
+    }
+}
+
+#[test]
 fn a_server_that_is_ended_restores_its_viewers_and_removes_its_socket() {
     for server in ["attach_server", "attach_threads"] {
         let mut session = Session::start_with(server, ":");
