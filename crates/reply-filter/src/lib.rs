@@ -134,4 +134,5 @@ fn before_escape(bytes: &[u8]) -> usize {
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../../../docs/reply-filter.md")]
+struct Manual;

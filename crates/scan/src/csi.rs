@@ -32,8 +32,8 @@ impl<'a> Csi<'a> {
     pub fn short_numbers(bytes: &[u8; 8], len: usize) -> Option<[u16; 2]> {
         let number = |start: usize| {
             let mut value = 0;
-            for at in start..start + 3 {
-                let digit @ ..10 = u32::from(bytes[at]).wrapping_sub(b'0'.into()) else {
+            for (at, &byte) in (start..).zip(&bytes[start..start + 3]) {
+                let digit @ ..10 = u32::from(byte).wrapping_sub(b'0'.into()) else {
                     return (value as u16, at);
                 };
                 value = value * 10 + digit;

@@ -103,3 +103,8 @@ pub const MAX_LINE_CAP: usize = 1 << 30;
 
 /// The lowest, which has room for any one character.
 const MIN_LINE_CAP: usize = 4;
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../../../docs/softwrap.md")]
+struct Manual;

@@ -35,14 +35,7 @@ impl ReplyFilter {
         match shape::judge(body) {
             Some(Shape { kind: Some(Kind::Typed), .. }) => self.cut_keys(bytes),
             Some(Shape { kind: Some(kind), len, is_list: true }) if !self.may_be_f3(body) => {
-                let cut = self.cut_whole(kind, len)?;
-                // Both ways give the same cut. The hint makes the compiler keep them as a branch,
-                // which the processor predicts, so it starts on the next piece before the kind
-                // has been loaded.
-                if cut.output {
-                    return core::hint::black_box(true).then_some(cut);
-                }
-                Some(Cut { output: false, ..cut })
+                self.cut_whole(kind, len)
             }
             _ => self.cut_by_row(bytes),
         }

@@ -116,23 +116,6 @@ impl Block {
         self.unknown &= !((narrow | wide) * 0b111);
     }
 
-    /// The same block if it has only ASCII text and controls, with constants for what it lacks.
-    #[inline(always)]
-    pub(super) fn without_sequences(&self) -> Option<Self> {
-        let Self { text, stops, .. } = *self;
-        let (openers, finals, erases, tails, unknown) = (0, 0, 0, 0, 0);
-        (self.openers == 0 && self.cells == text && self.tails == 0).then_some(Self {
-            openers,
-            finals,
-            text,
-            cells: text,
-            tails,
-            unknown,
-            stops,
-            erases,
-        })
-    }
-
     /// Its length, less a sequence that its end cuts.
     #[inline(always)]
     pub(super) fn whole_len(&self) -> usize {

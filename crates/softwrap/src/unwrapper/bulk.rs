@@ -35,11 +35,7 @@ pub(super) fn follow<'i>(
             loop {
                 let window = window(kernel, input, &mut tail);
                 let block = Block::classify(kernel, window);
-                // The second call is compiled for what such a block lacks, and is quicker for it.
-                let step = match block.without_sequences() {
-                    None => follow_block(kernel, terminal, window, &block),
-                    Some(block) => follow_block(kernel, terminal, window, &block),
-                };
+                let step = follow_block(kernel, terminal, window, &block);
                 let (Continue(len) | Break(len)) = step;
                 input = &input[len..];
                 if input.is_empty() || terminal.is_full() {
@@ -127,6 +123,8 @@ fn follow_block(
             let body = window[start + 2..].first_chunk().expect("a window has two blocks");
             match Csi::short_numbers(body, at - (start + 2)) {
                 Some(numbers) => terminal.apply(Op::of_unmarked(csi(), numbers)),
+                // Hiding the cursor and holding the display back bracket nearly every frame.
+                None if matches!(csi().body, b"?25" | b"?2026") => {}
                 None => terminal.csi(csi()),
             }
             if !terminal.stays_plain() {

@@ -82,10 +82,8 @@ impl Terminal {
             }
             Op::Shift(set) => self.change_charsets(|sets| sets.shift = set),
             Op::Margins(first, last) => self.set_scroll_region(first > 1 || last > 0),
-            Op::AnsiModes(on, mut modes) => {
-                if modes.any(|mode| mode == INSERT_MODE) {
-                    self.modes.inserts = on;
-                }
+            Op::AnsiModes(on, modes) if { modes }.any(|mode| mode == INSERT_MODE) => {
+                self.modes.inserts = on;
             }
             Op::PrivateModes(ModeAction::Set(on), modes) => {
                 modes.for_each(|mode| self.set_private_mode(mode, on));

@@ -97,18 +97,14 @@ impl TextRun {
             let written = (self.text ^ rest).count_ones() as usize;
             out[written..][..BLOCK].copy_from_slice(block(rest.trailing_zeros()));
         };
-        // Copying a few stretches whole is cheaper than picking out bytes.
+        // Copying a stretch or two whole is cheaper than picking out bytes.
         copy_first(self.text);
         let second = without_first(self.text);
         if second == 0 {
             return;
         }
-        let third = without_first(second);
-        let fourth = without_first(third);
-        if third == 0 {
+        if without_first(second) == 0 {
             copy_first(second);
-        } else if without_first(fourth) == 0 {
-            [second, third, fourth].into_iter().for_each(copy_first);
         } else {
             kernel.pack(block(0), self.text, out.first_chunk_mut().expect("two blocks"));
         }
