@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use ttysieve_recordings::Recording;
+use ttysieve_screen::{Emulator, Size};
 
 /// The least size of an input that is dealt from parts.
 pub const INPUT_LEN: usize = 1 << 20;
@@ -47,7 +48,7 @@ impl Input {
 
 /// Each program in `fixtures/recordings`, in its recorded reads.
 pub fn recorded() -> Vec<Input> {
-    let input = |Recording { name, cols, rows, bytes, read_lens }| Input {
+    let input = |Recording { name, cols, rows, bytes, read_lens, .. }| Input {
         kind: name,
         bytes,
         cols,
@@ -55,6 +56,19 @@ pub fn recorded() -> Vec<Input> {
         read_lens,
     };
     Recording::all().into_iter().map(input).collect()
+}
+
+/// A blank screen that keeps `history` rows.
+pub fn emulator(cols: u16, rows: u16, history: usize) -> Emulator {
+    Emulator::new(Size::new(cols, rows).expect("a size within the limits")).with_history(history)
+}
+
+/// A screen that has been sent a coloured log, often enough to fill its history.
+pub fn full_screen(cols: u16, rows: u16, history: usize) -> Emulator {
+    let (log, mut screen) = (Recording::named("shell-log"), emulator(cols, rows, history));
+    (0..4).flat_map(|_| log.reads()).for_each(|read| screen.feed(read));
+    assert_eq!(screen.history_len(), history, "the log is too short");
+    screen
 }
 
 /// Each kind of output in `fixtures/output`. A recording is repeated whole, since a

@@ -1,8 +1,8 @@
 //! Prints the speed table.
 
 mod table {
+    pub(crate) mod calls;
     pub(crate) mod chart;
-    pub(crate) mod keystroke;
     pub(crate) mod score;
 }
 
@@ -14,11 +14,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use ttysieve_benches::inputs::{CHUNK, Input};
-use ttysieve_benches::rows::{self, HEADLINE, Row};
+use ttysieve_benches::rows::{self, Benchmark, HEADLINE};
 use ttysieve_benches::stream::Stream;
 
 use table::score::{Score, Scores};
-use table::{chart, keystroke};
+use table::{calls, chart};
 
 const COLUMNS: &str = "| Peer | MB/s | Mean | Worst | Target |";
 const RULE: &str = "|---|---|--:|--:|---|---|";
@@ -30,7 +30,7 @@ struct Args {
     /// Run the job of this name, or else all whose name contains it [default: the headline jobs]
     job: Option<String>,
 
-    /// Run every job, and measure keystrokes and memory too
+    /// Run every job, and measure single calls and memory too
     #[arg(long, conflicts_with_all = ["job", "input"])]
     all: bool,
 
@@ -119,7 +119,7 @@ fn main() -> Result<()> {
     }
 
     if args.all {
-        keystroke::print(budget);
+        calls::print(budget);
         println!();
         let mut sizes = Command::new(env!("CARGO"));
         sizes.args(["speed-of", "sizes"]).current_dir(env!("CARGO_MANIFEST_DIR"));
@@ -138,8 +138,8 @@ fn cells_of_one(Score { input, peer, ours, ratio }: &Score) -> String {
 }
 
 /// The rows to run, each with its inputs.
-fn choose(args: &Args) -> Result<Vec<(&'static Row, Vec<Input>)>> {
-    let named: Vec<&Row> = match args.job.as_deref() {
+fn choose(args: &Args) -> Result<Vec<(&'static Benchmark, Vec<Input>)>> {
+    let named: Vec<&Benchmark> = match args.job.as_deref() {
         None if args.all || args.input.is_some() => rows::all().collect(),
         None => HEADLINE.iter().collect(),
         Some(job) => match rows::all().find(|row| row.name == job) {
@@ -151,7 +151,7 @@ fn choose(args: &Args) -> Result<Vec<(&'static Row, Vec<Input>)>> {
     if let Some(path) = &args.input {
         return fitting(named, path);
     }
-    let with_inputs = |row: &'static Row| {
+    let with_inputs = |row: &'static Benchmark| {
         let mut inputs = (row.inputs)();
         inputs.retain(|input| input.kind.contains(&args.on));
         (!inputs.is_empty()).then_some((row, inputs))
@@ -162,7 +162,10 @@ fn choose(args: &Args) -> Result<Vec<(&'static Row, Vec<Input>)>> {
 }
 
 /// Those of `rows` that fit the recording at `path`.
-fn fitting(mut rows: Vec<&'static Row>, path: &Path) -> Result<Vec<(&'static Row, Vec<Input>)>> {
+fn fitting(
+    mut rows: Vec<&'static Benchmark>,
+    path: &Path,
+) -> Result<Vec<(&'static Benchmark, Vec<Input>)>> {
     let name = path.display().to_string();
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
     ensure!(!bytes.is_empty(), "{name} is empty");
@@ -176,6 +179,6 @@ fn fitting(mut rows: Vec<&'static Row>, path: &Path) -> Result<Vec<(&'static Row
     Ok(rows.into_iter().map(|row| (row, vec![Input::new(&name, bytes.clone())])).collect())
 }
 
-fn names(wanted: impl Fn(&Row) -> bool) -> String {
+fn names(wanted: impl Fn(&Benchmark) -> bool) -> String {
     rows::all().filter(|row| wanted(row)).map(|row| row.name).collect::<Vec<_>>().join("; ")
 }

@@ -24,7 +24,7 @@ pub type Setup = for<'a> fn(&'a Input) -> Job<'a>;
 
 /// One path through a filter.
 #[derive(Debug)]
-pub struct Row {
+pub struct Benchmark {
     /// Names the row on the command line and in the table.
     pub name: &'static str,
     /// Makes each kind of input.
@@ -50,7 +50,7 @@ pub struct Target {
 
 /// The heap that each one of many things takes.
 #[derive(Debug)]
-pub struct Size {
+pub struct HeapSize {
     /// Names one of the things.
     pub name: &'static str,
     /// How many to make.
@@ -58,17 +58,17 @@ pub struct Size {
     /// Makes what holds that many. What it takes with none is subtracted.
     pub make: fn(usize) -> Box<dyn Any>,
     /// The bytes that each must stay under.
-    pub target: usize,
+    pub target: Option<usize>,
 }
 
-/// Every size that has a target.
-pub fn sizes() -> impl Iterator<Item = &'static Size> {
+/// Every size that is measured.
+pub fn sizes() -> impl Iterator<Item = &'static HeapSize> {
     screen::SIZES.iter().chain(relay::SIZES)
 }
 
 /// The jobs that a relay pays for on every byte of output. They run on real programs, in
 /// the reads in which those were recorded.
-pub const HEADLINE: &[Row] = &[
+pub const HEADLINE: &[Benchmark] = &[
     reply_filter::HEADLINE,
     softwrap::HEADLINE,
     screen::HEADLINE,
@@ -77,14 +77,14 @@ pub const HEADLINE: &[Row] = &[
 ];
 
 /// The other jobs, each on its own kind of input.
-pub fn others() -> impl Iterator<Item = &'static Row> {
+pub fn others() -> impl Iterator<Item = &'static Benchmark> {
     [reply_filter::ROWS, softwrap::ROWS, relay::ROWS, peek::ROWS, c_interface::ROWS]
         .into_iter()
         .flatten()
 }
 
 /// Every row.
-pub fn all() -> impl Iterator<Item = &'static Row> {
+pub fn all() -> impl Iterator<Item = &'static Benchmark> {
     HEADLINE.iter().chain(others())
 }
 

@@ -47,6 +47,7 @@ fn main() -> Result<()> {
         ("peek", "events", jq, 20.0),
         ("peek", "with large events", jq, 20.0),
         ("peek", "agents and shells", cat, 0.5),
+        ("peek", "ink-agent", cat, 0.5),
         ("replies", "pasted text", cat, 0.5),
     ] {
         // jq 1.6 stops at half a surrogate pair.

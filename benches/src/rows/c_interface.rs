@@ -13,14 +13,14 @@ use ttysieve_peek::Peek;
 use ttysieve_reply_filter::{QueryScanner, ReplyFilter};
 use ttysieve_softwrap::Unwrapper;
 
-use super::{Job, Row, Target, filter_job};
+use super::{Benchmark, Job, Target, filter_job};
 use crate::inputs::{Input, output};
 use crate::stream::Stream;
 
 const RATIO: f64 = 0.9;
 
-pub(super) const ROWS: &[Row] = &[
-    Row {
+pub(super) const ROWS: &[Benchmark] = &[
+    Benchmark {
         name: "from C, queries",
         inputs: output,
         fits: Stream::PRINTED,
@@ -32,7 +32,7 @@ pub(super) const ROWS: &[Row] = &[
             peers: &[("Rust", |input| filter_job(QueryScanner::new(), input))],
         }],
     },
-    Row {
+    Benchmark {
         name: "from C, replies",
         inputs: || inputs_of("reply-filter, mixed"),
         fits: &[Stream::Keyboard],
@@ -43,7 +43,7 @@ pub(super) const ROWS: &[Row] = &[
             peers: &[("Rust", |input| joined_job(ReplyFilter::new(), input))],
         }],
     },
-    Row {
+    Benchmark {
         name: "from C, unwrap",
         inputs: output,
         fits: Stream::PRINTED,
@@ -54,7 +54,7 @@ pub(super) const ROWS: &[Row] = &[
             peers: &[("Rust", |input| joined_job(Unwrapper::new(80), input))],
         }],
     },
-    Row {
+    Benchmark {
         name: "from C, events",
         inputs: || inputs_of("peek, decode and render"),
         fits: &[Stream::Events],

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use serde::de::IgnoredAny;
 use ttysieve_peek::{Dialect, Peek};
 
-use super::{Job, Row, Target, filter_job};
+use super::{Benchmark, Job, Target, filter_job};
 use crate::inputs::{Input, json_lines, output, read, recorded, shuffled, unhex};
 use crate::peers::memchr_pass;
 use crate::stream::Stream;
@@ -28,7 +28,7 @@ const PARSERS: &[Target] = &[
     Target { mean: None, worst: 6.0, peers: &[("serde_json::Value", serde_json_value)] },
 ];
 
-pub(super) const HEADLINE: Row = Row {
+pub(super) const HEADLINE: Benchmark = Benchmark {
     name: "peek, passing",
     inputs: recorded,
     fits: Stream::PRINTED,
@@ -36,29 +36,29 @@ pub(super) const HEADLINE: Row = Row {
     targets: &[Target { mean: Some(0.7), worst: 0.6, peers: &[("memchr", memchr_pass)] }],
 };
 
-pub(super) const ROWS: &[Row] = &[
-    Row {
+pub(super) const ROWS: &[Benchmark] = &[
+    Benchmark {
         name: "peek, passing other output",
         inputs: passing,
         fits: Stream::PRINTED,
         ours: render,
         targets: &[Target { mean: None, worst: 0.4, peers: &[("memchr", memchr_pass)] }],
     },
-    Row {
+    Benchmark {
         name: "peek, passing JSON",
         inputs: || vec![Input::new("made-up log", json_log())],
         fits: &[Stream::Json],
         ours: render,
         targets: CHECKERS,
     },
-    Row {
+    Benchmark {
         name: "peek, frame and check",
         inputs: events,
         fits: &[Stream::Events, Stream::Json],
         ours: check,
         targets: CHECKERS,
     },
-    Row {
+    Benchmark {
         name: "peek, decode and render",
         inputs: events,
         fits: &[Stream::Events],

@@ -4,16 +4,17 @@ use std::any::Any;
 use std::hint::black_box;
 use std::time::Duration;
 
+use ttysieve_recordings::Recording;
 use ttysieve_relay::{Access, Hub, ViewerId};
 
-use super::{Job, Row, Size, Target};
+use super::{Benchmark, HeapSize, Job, Target};
 use crate::inputs::{Input, output, recorded};
 use crate::peers::EMULATORS;
 use crate::stream::Stream;
 
 const NOW: Duration = Duration::ZERO;
 
-pub(super) const HEADLINE: Row = Row {
+pub(super) const HEADLINE: Benchmark = Benchmark {
     name: "hub",
     inputs: recorded,
     fits: Stream::PRINTED,
@@ -22,7 +23,7 @@ pub(super) const HEADLINE: Row = Row {
 };
 
 /// A viewer adds a few calls for each chunk, and no work for each byte.
-pub(super) const ROWS: &[Row] = &[Row {
+pub(super) const ROWS: &[Benchmark] = &[Benchmark {
     name: "hub, 10 viewers",
     inputs: output,
     fits: Stream::PRINTED,
@@ -30,8 +31,20 @@ pub(super) const ROWS: &[Row] = &[Row {
     targets: &[Target { mean: None, worst: 1.2, peers: EMULATORS }],
 }];
 
-pub(super) const SIZES: &[Size] =
-    &[Size { name: "an idle viewer", count: 1000, make: hub_with_idle_viewers, target: 4096 }];
+pub(super) const SIZES: &[HeapSize] = &[
+    HeapSize {
+        name: "an idle hub of 80×24 with 1,000 rows of a log",
+        count: 1,
+        make: idle_hubs,
+        target: None,
+    },
+    HeapSize {
+        name: "an idle viewer",
+        count: 1000,
+        make: hub_with_idle_viewers,
+        target: Some(4096),
+    },
+];
 
 /// A default hub, with each viewer taking all that it is given.
 fn hub_job(viewers: usize, input: &Input) -> Job<'_> {
@@ -59,6 +72,24 @@ fn send_all(hub: &mut Hub, id: ViewerId) -> usize {
         sent += len;
     }
     sent
+}
+
+/// Each has sent a coloured log to one viewer, and has then met all its deadlines.
+fn idle_hubs(count: usize) -> Box<dyn Any> {
+    let idle = |_| {
+        let (log, mut hub) = (Recording::named("shell-log"), Hub::new());
+        let id = hub.join(Access::ReadWrite, NOW);
+        hub.resize(id, ttysieve_relay::Size::new(80, 24), NOW).expect("the viewer has not left");
+        for read in log.reads() {
+            hub.output(read, NOW);
+            send_all(&mut hub, id);
+        }
+        while let Some(deadline) = hub.deadline() {
+            hub.expire(deadline);
+        }
+        hub
+    };
+    Box::new((0..count).map(idle).collect::<Vec<_>>())
 }
 
 /// Each has been sent a full history, and has typed, pasted and answered.

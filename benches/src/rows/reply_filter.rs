@@ -5,12 +5,12 @@ use std::hint::black_box;
 use regex::bytes::Regex;
 use ttysieve_reply_filter::{CursorReport, QueryScanner, ReplyFilter};
 
-use super::{Job, Row, Target, filter_job};
+use super::{Benchmark, Job, Target, filter_job};
 use crate::inputs::{Input, json_lines, read, shuffled, unhex};
 use crate::peers::{memchr_pass, strip_ansi, vte_parse};
 use crate::stream::Stream;
 
-pub(super) const HEADLINE: Row = Row {
+pub(super) const HEADLINE: Benchmark = Benchmark {
     name: "query scanner",
     inputs: crate::inputs::recorded,
     fits: Stream::PRINTED,
@@ -18,21 +18,21 @@ pub(super) const HEADLINE: Row = Row {
     targets: &[Target { mean: Some(7.0), worst: 2.5, peers: &[("fast-strip-ansi", strip_ansi)] }],
 };
 
-pub(super) const ROWS: &[Row] = &[
-    Row {
+pub(super) const ROWS: &[Benchmark] = &[
+    Benchmark {
         name: "query scanner, other output",
         inputs: crate::inputs::output,
         targets: &[Target { mean: None, worst: 5.0, peers: &[("fast-strip-ansi", strip_ansi)] }],
         ..HEADLINE
     },
-    Row {
+    Benchmark {
         name: "reply-filter, no ESC",
         inputs: || vec![Input::new("pasted text", text())],
         fits: &[Stream::Text, Stream::Json],
         ours: |input| filter_job(ReplyFilter::new(), input),
         targets: &[Target { mean: None, worst: 0.8, peers: &[("memchr", memchr_pass)] }],
     },
-    Row {
+    Benchmark {
         name: "reply-filter, storm",
         inputs: || vec![Input::new("cursor and DA1 replies", storm())],
         fits: &[Stream::Storm],
@@ -43,7 +43,7 @@ pub(super) const ROWS: &[Row] = &[
             Target { mean: None, worst: 5.0, peers: &[("vte", vte_parse)] },
         ],
     },
-    Row {
+    Benchmark {
         name: "reply-filter, mixed",
         inputs: || vec![Input::new("keys and replies", keys_and_replies())],
         fits: &[Stream::Keyboard],

@@ -10,12 +10,12 @@ use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::Processor;
 use ttysieve_softwrap::{Joiner, Unwrapper};
 
-use super::{Job, Row, Target, filter_job};
+use super::{Benchmark, Job, Target, filter_job};
 use crate::inputs::{Input, json_lines, output, read, recorded, shuffled};
 use crate::peers::{alacritty_of, vte_parse};
 use crate::stream::Stream;
 
-pub(super) const HEADLINE: Row = Row {
+pub(super) const HEADLINE: Benchmark = Benchmark {
     name: "softwrap",
     inputs: recorded,
     fits: Stream::PRINTED,
@@ -23,20 +23,20 @@ pub(super) const HEADLINE: Row = Row {
     targets: &[Target { mean: Some(3.0), worst: 1.5, peers: &[("vte", vte_parse)] }],
 };
 
-pub(super) const ROWS: &[Row] = &[
-    Row {
+pub(super) const ROWS: &[Benchmark] = &[
+    Benchmark {
         name: "softwrap, other output",
         inputs: output,
         targets: &[Target { mean: None, worst: 2.0, peers: &[("vte", vte_parse)] }],
         ..HEADLINE
     },
-    Row {
+    Benchmark {
         name: "softwrap, bytes",
         inputs: line_output,
         targets: &[Target { mean: None, worst: 12.0, peers: &[("alacritty_terminal", emulate)] }],
         ..HEADLINE
     },
-    Row {
+    Benchmark {
         name: "softwrap, rows",
         inputs: line_output,
         fits: Stream::PRINTED,

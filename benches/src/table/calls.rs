@@ -1,8 +1,8 @@
-//! The time that one keystroke spends in each filter.
+//! The time of single calls: a keystroke in each filter, and a picture of a screen.
 
 use std::time::Duration;
 
-use ttysieve_benches::inputs::Input;
+use ttysieve_benches::inputs::{Input, full_screen};
 use ttysieve_benches::measure::race;
 use ttysieve_benches::rows::{Job, filter_job};
 use ttysieve_peek::Peek;
@@ -23,9 +23,18 @@ pub(crate) fn print(budget: Duration) {
         ("its echo, peek", letters, filter_job(Peek::new(), letters)),
         ("its echo, softwrap", letters, filter_job(Unwrapper::new(80), letters)),
     ];
-    println!("\n| One keystroke in one read | ns |\n|---|--:|");
+    println!("\n| One call | Time |\n|---|--:|");
     for (name, keys, job) in cases {
         let time = race(&mut [job], budget / 5)[0];
-        println!("| {name} | {:.1} |", time.as_secs_f64() * 1e9 / keys.reads().count() as f64);
+        println!("| {name} | {:.0} ns |", time.as_secs_f64() * 1e9 / keys.reads().count() as f64);
     }
+
+    let (screen, mut picture) = (full_screen(80, 24, 1000), Vec::new());
+    let draw = Box::new(|| {
+        picture.clear();
+        screen.draw(&mut picture);
+        picture.len()
+    });
+    let millis = race(&mut [draw], budget)[0].as_secs_f64() * 1e3;
+    println!("| a picture of 80×24 with 1,000 rows of a log | {millis:.2} ms |");
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ttysieve_benches::inputs::Input;
 use ttysieve_benches::measure::race;
-use ttysieve_benches::rows::{Row, Target};
+use ttysieve_benches::rows::{Benchmark, Target};
 
 /// Our speed on one input, beside that of the fastest peer of one target.
 pub(crate) struct Score {
@@ -25,7 +25,7 @@ pub(crate) struct Scores {
 
 impl Scores {
     /// Races our job against all of the row's peers, and scores each target.
-    pub(crate) fn of(row: &'static Row, inputs: &[Input], budget: Duration) -> Vec<Self> {
+    pub(crate) fn of(row: &'static Benchmark, inputs: &[Input], budget: Duration) -> Vec<Self> {
         let empty = |target| Self { job: row.name, target, each: Vec::new() };
         let mut all: Vec<Self> = row.targets.iter().map(empty).collect();
         for input in inputs {
