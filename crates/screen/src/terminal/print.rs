@@ -211,7 +211,7 @@ impl Terminal {
     /// endless work.
     pub(crate) fn repeats(&self, count: u16) -> Option<(usize, usize)> {
         let width = self.span_before(self.cursor).filter(|_| self.has_just_printed)?.len();
-        let (per_row, screenful) = (self.sides.len() / width, self.size.cells() + self.cols());
+        let (per_row, screenful) = (self.sides.len() / width, self.size.cells());
         let over = usize::from(count).checked_sub(screenful).filter(|_| count > MAX_EXACT_REPEAT);
         Some((width, over.map_or(count.into(), |over| screenful + over % per_row)))
     }
