@@ -10,7 +10,7 @@ use crate::support::{command, installed, on_file, recorded, stdout, ttysieve};
 const WAIT: [&str; 3] = ["wait", "--cols=30", "--rows=4"];
 
 fn report(output: &Output) -> Value {
-    serde_json::from_slice(&output.stdout).expect(&String::from_utf8_lossy(&output.stderr))
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
 }
 
 fn on_raw(flags: &[&str], raw: &str) -> Output {

@@ -63,6 +63,9 @@ pub(super) fn sightings(search: &Search, snapshot: &Snapshot, lines: &[LineBuf])
 /// What two sightings must share to be paired, besides their text.
 type Likeness<'a> = (Option<(i64, usize)>, &'a str);
 
+/// One way to pair a sighting, given its row and column.
+type LikenessOf = fn(&Sighting, (i64, usize)) -> Option<Likeness<'_>>;
+
 /// The indices of those in `now` that `earlier` does not account for. Between the two, `scrolled`
 /// rows went into history, if that is known.
 pub(super) fn new_ones(
@@ -76,7 +79,7 @@ pub(super) fn new_ones(
         (0..all.len()).filter(|&at| scrolled.is_none() || *all[at].rows.end() >= top).collect()
     };
     let (mut old, mut new) = (open(earlier, 0), open(now, -shift));
-    let surest_first: [fn(&Sighting, (i64, usize)) -> Option<Likeness<'_>>; 4] = [
+    let surest_first: [LikenessOf; 4] = [
         |it, place| Some((Some(place), &it.before)),
         |it, _| (!it.before.is_empty()).then_some((None, &it.before)),
         |it, _| (!it.after.is_empty()).then_some((None, &it.after)),
