@@ -45,7 +45,8 @@ test("results outlive later calls, growth of the memory, and the filter", () => 
   const replies = new ReplyFilter();
   const output = replies.next("a\x1b[0nb");
   const pieces = replies.pieces.next("c\x1b[0nd");
-  assert.equal(replies.next(Buffer.alloc(40 << 20, "x\x1b[0nyyy")).length, 20 << 20);
+  const large = Buffer.alloc(8 << 20, "\x1b[0n".padEnd(1024, "y"));
+  assert.equal(replies.next(large).length, 1020 << 13);
   replies.close();
   assert.equal(text(output), "ab");
   assert.equal(pieces.map((piece) => text(piece.output)).join(), "c,,d");

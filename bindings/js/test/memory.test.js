@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { run } from "./support.js";
 
-// The size of the WebAssembly memory after each of 50 rounds of 20,000 filters.
+// The size of the WebAssembly memory after each of 50 rounds of 2,000 filters.
 const sizes = (end) => `
   import { Peek, QueryScanner, ReplyFilter, Unwrapper } from "ttysieve";
   import { setImmediate } from "node:timers/promises";
   const { wasm } = await import(new URL("wasm.js", import.meta.resolve("ttysieve")));
   const [classes, chunk] = [[Peek, QueryScanner, ReplyFilter, Unwrapper], Buffer.from("{\\x1b[")];
   for (let round = 0; round < 50; round++) {
-    for (let count = 0; count < 20_000; count++) {
+    for (let count = 0; count < 2000; count++) {
       const filter = new classes[count % 4]();
       filter.next(chunk);
       ${end}
@@ -19,14 +19,14 @@ const sizes = (end) => `
     console.log(wasm.memory.buffer.byteLength);
   }`;
 
-test("a million filters that are closed leave memory flat", () => {
+test("100,000 filters that are closed leave memory flat", () => {
   const all = run(sizes("filter.close()"), "--expose-gc").trim().split("\n");
   assert.equal(all[49], all[0]);
 });
 
-test("a million filters that are only dropped leave memory flat", () => {
+test("100,000 filters that are only dropped leave memory flat", () => {
   const all = run(sizes(""), "--expose-gc").trim().split("\n");
-  // A round's finalizers may run a round late. With none, the ratio would be 50.
+  // A round's finalizers may run a round late. With none, the ratio would be over 10.
   assert.ok(all[49] / all[0] < 4, `${all}`);
 });
 

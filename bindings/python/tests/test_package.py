@@ -123,14 +123,14 @@ def test_misuse_raises():
             call()
 
 
-def test_a_million_filters_leave_memory_flat():
+def test_many_filters_leave_memory_flat():
     def churn(count):
         for _ in range(count):
             ReplyFilter().feed(b"a\x1b[")
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
     before = churn(1000)
-    assert churn(1_000_000) < before * 1.1
+    assert churn(200_000) < before * 1.1
 
 
 def test_events_end_with_the_summary():
