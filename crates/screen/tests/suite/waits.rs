@@ -19,6 +19,7 @@ fn regex(pattern: &str) -> Wait {
     Wait::new().until(Search::regex(pattern).unwrap())
 }
 
+#[expect(clippy::large_enum_variant, reason = "a test has only a few")]
 enum Source {
     Output(OutputWait),
     Looks(SnapshotWait, u64),
@@ -66,7 +67,7 @@ impl Session {
                 }
                 Source::Looks(wait, scrolled) => {
                     let is_due = wait.deadline().is_some_and(|deadline| deadline <= self.now);
-                    if is_due || self.now.as_millis().is_multiple_of(50) {
+                    if is_due || self.now.as_millis() % 50 == 0 {
                         let snapshot = self.screen.snapshot();
                         let mut look = Look::from(&snapshot);
                         let before = std::mem::replace(scrolled, self.screen.scrolled());
