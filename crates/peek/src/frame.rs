@@ -35,7 +35,7 @@ pub(crate) enum Frame {
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 enum State {
-    Passing(Lead),
+    Passing,
     Holding,
     /// The held bytes are judged, and wait to be taken.
     Judged(Frame),
@@ -49,6 +49,9 @@ pub(crate) struct Framer {
     pub(crate) scanner: Scanner,
     pub(crate) held: Vec<u8>,
     state: State,
+    /// It counts only while passing. As part of `state`, it would be written in parts and read
+    /// whole, which stalls the processor at every read.
+    lead: Lead,
     last_byte_at: Duration,
     vectors: Vectors,
 }
@@ -61,7 +64,8 @@ impl Framer {
             line_timeout: crate::DEFAULT_LINE_TIMEOUT,
             scanner: Scanner::new(),
             held: Vec::new(),
-            state: State::Passing(Lead::START),
+            state: State::Passing,
+            lead: Lead::START,
             last_byte_at: Duration::ZERO,
             vectors: Vectors::detect(),
         }
@@ -83,7 +87,7 @@ impl Framer {
             (State::Judged(frame), _) => Some(frame),
             (_, None) => self.rest(),
             (State::Holding, _) => self.hold_more(input, now),
-            (State::Passing(lead), Some(b'{')) if lead.is_start() && opening::could_open(input) => {
+            (State::Passing, Some(b'{')) if self.lead.is_start() && opening::could_open(input) => {
                 self.start_line(input, now)
             }
             _ => Some(Frame::Plain(self.plain_len(input))),
@@ -185,13 +189,12 @@ impl Framer {
     /// Moves past a frame.
     #[inline]
     pub(crate) fn take(&mut self, frame: Frame, input: &mut &[u8]) {
-        let lead =
+        self.lead =
             match frame {
                 Frame::Plain(len) | Frame::Lost(len) => {
                     let (taken, rest) = input.split_at(len);
                     *input = rest;
-                    let State::Passing(lead) = self.state else { return };
-                    lead.after(taken)
+                    self.lead.after(taken)
                 }
                 Frame::Line(len) => {
                     *input = &input[len..];
@@ -201,7 +204,7 @@ impl Framer {
                     if self.held.ends_with(b"\n") { Lead::START } else { Lead::OTHER }
                 }
             };
-        self.state = State::Passing(lead);
+        self.state = State::Passing;
     }
 
     pub(crate) fn deadline(&self) -> Option<Duration> {
@@ -209,7 +212,7 @@ impl Framer {
             State::Holding if self.scanner.has_key() => self.line_timeout,
             State::Holding => self.key_timeout,
             State::Judged(_) => Duration::ZERO,
-            State::Passing(_) => return None,
+            State::Passing => return None,
         };
         Some(self.last_byte_at.saturating_add(patience))
     }
@@ -229,13 +232,14 @@ impl Framer {
             State::Judged(frame) => Some(frame),
             State::Holding if self.scanner.is_closed() => self.judge(Frame::HeldLine),
             State::Holding => self.judge(Frame::HeldLost),
-            State::Passing(_) => None,
+            State::Passing => None,
         }
     }
 
     /// Drops what is held. After a gap, a line starts only at the next LF.
     pub(crate) fn restart(&mut self, after_gap: bool) {
-        self.state = State::Passing(if after_gap { Lead::OTHER } else { Lead::START });
+        self.state = State::Passing;
+        self.lead = if after_gap { Lead::OTHER } else { Lead::START };
         self.trim();
     }
 }

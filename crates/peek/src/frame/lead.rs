@@ -2,8 +2,8 @@
 //!
 //! A title is `ESC ] 0 ;`, or the same with 1 or 2, then text, and then BEL or `ESC \`.
 
-const BEL: u8 = 0x07;
-const ESC: u8 = 0x1b;
+use ttysieve_scan::{BEL, ESC, Lanes, SHORT, short};
+
 /// After more bytes of titles than this, the rest of their line passes.
 const TITLES_LEN: usize = 1024;
 
@@ -40,11 +40,22 @@ impl Lead {
     /// ESC nearly always settles it, so that the rest of a read is never looked at.
     #[inline]
     pub(super) fn after(self, bytes: &[u8]) -> Self {
-        let tail = &bytes[bytes.len().saturating_sub(TITLES_LEN + 1)..];
-        match memchr::memrchr2(b'\n', ESC, tail).map(|at| &tail[at..]) {
+        let tail = || &bytes[bytes.len().saturating_sub(TITLES_LEN + 1)..];
+        let far = || memchr::memrchr2(b'\n', ESC, tail()).map(|at| &tail()[at..]);
+        // A call to search costs as much as all else that a short read needs.
+        let last = match bytes.last_chunk::<SHORT>() {
+            Some(end) => {
+                let found = short(end).equal(b'\n').or(short(end).equal(ESC)).mask();
+                found.checked_ilog2().map(|at| &end[at as usize..]).or_else(far)
+            }
+            None => {
+                bytes.iter().rposition(|&byte| matches!(byte, b'\n' | ESC)).map(|at| &bytes[at..])
+            }
+        };
+        match last {
             Some([b'\n']) => Self::START,
-            Some([ESC] | [ESC, b']' | b'\\', ..]) => self.read(tail),
-            None if self.step != Step::Other && self.step != Step::Between => self.read(tail),
+            Some([ESC] | [ESC, b']' | b'\\', ..]) => self.read(tail()),
+            None if self.step != Step::Other && self.step != Step::Between => self.read(tail()),
             _ => Self::OTHER,
         }
     }
