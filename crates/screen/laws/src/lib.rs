@@ -133,6 +133,8 @@ pub fn check_with_judge(session: &Session) {
 
 /// Checks the law on sessions that are made up from `data`, and on `data` as output.
 pub fn fuzz_screen(data: &[u8]) {
+    // The screens are tiny, so a longer session reaches nothing new, and is much slower to check.
+    let data = &data[..data.len().min(160)];
     let made_up = Session::make_up(data, Range::Anything);
     check_restoring(&made_up);
     let (before, after) =
