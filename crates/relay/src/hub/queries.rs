@@ -281,11 +281,14 @@ impl Queries {
         if is_lead && round_trip < MAX_ANSWER_DELAY {
             pending.round_trip = round_trip;
         }
-        if is_open && (matches!(query.source, Source::Hearsay | Source::Answers) || is_lead) {
-            if query.source != Source::Chosen {
-                query.source = if is_lead { Source::Chosen } else { Source::Reserve(id) };
-                query.reply = reply.to_vec();
-            }
+        let is_better = match query.source {
+            Source::Hearsay | Source::Answers => true,
+            Source::Reserve(_) => is_lead,
+            Source::Chosen => false,
+        };
+        if is_open && is_better {
+            query.source = if is_lead { Source::Chosen } else { Source::Reserve(id) };
+            query.reply = reply.to_vec();
         }
         is_open || kind != Kind::Clipboard
     }
