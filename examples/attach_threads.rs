@@ -41,7 +41,10 @@ fn when<T>(mut step: impl FnMut(&mut Hub, &mut bool, Duration) -> Option<T>) -> 
 }
 
 fn end() {
-    when(|_, has_ended, _| Some(*has_ended = true));
+    when(|_, has_ended, _| {
+        *has_ended = true;
+        Some(())
+    });
 }
 
 fn main() -> anyhow::Result<()> {
