@@ -26,7 +26,7 @@ test("100,000 filters that are closed leave memory flat", () => {
 
 test("100,000 filters that are only dropped leave memory flat", () => {
   const all = run(sizes(""), "--expose-gc").trim().split("\n");
-  // A round's finalizers may run a round late. With none, the ratio would be over 10.
+  // A round's finalizers may run a round late. With none, the ratio would be near 50.
   assert.ok(all[49] / all[0] < 4, `${all}`);
 });
 

@@ -116,6 +116,23 @@ test("the web terminal refuses another origin, and a link without its token", as
   await opens(type, origin);
 });
 
+test("a program that ends while it is held to a slow page loses none of its output", async (t) => {
+  const { type } = await serve(t, "sh", "-c", "read _; seq 18000");
+  const socket = new WebSocket(`${type}&cols=80&rows=24`, { origin: new URL(type).origin });
+  let got = "";
+  socket.on("message", (data, isOutput) => {
+    if (!isOutput) return;
+    got += data.toString("latin1");
+    const message = JSON.stringify({ shown: got.length });
+    setTimeout(() => socket.send(message, () => {}), 300);
+  });
+  await once(socket, "open");
+  socket.send(Buffer.from("\r"));
+  await once(socket, "close");
+  const lines = Array.from({ length: 18000 }, (_, at) => `${at + 1}\r\n`).join("");
+  assert.ok(got.endsWith(lines), `it ended with ${JSON.stringify(got.slice(-20))}`);
+});
+
 test("the web terminal in Chromium", { skip }, async (t) => {
   const browser = await launch(t);
   const open = async (t, url, viewport = DESKTOP) => {

@@ -4,7 +4,7 @@
 
 import { randomUUID, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, readSync } from "node:fs";
 import { createServer } from "node:http";
 import { spawn } from "node-pty";
 import { Hub } from "ttysieve";
@@ -39,16 +39,16 @@ const pty = spawn(command, args, { ...hub.size, name: "xterm-256color", encoding
 let timer;
 /** @type {number | undefined} */
 let status;
-let isEnding = false;
+let isClosed = false;
 
 /** Acts on an event, and then moves all that can move. @type {(act: () => void) => void} */
 function step(act) {
   act();
   const [input, { cols, rows }] = [hub.takeForProgram(), hub.size];
-  if (!isEnding && (cols !== pty.cols || rows !== pty.rows)) pty.resize(cols, rows);
-  if (!isEnding && input.length > 0) pty.write(Buffer.from(input));
+  if (!isClosed && (cols !== pty.cols || rows !== pty.rows)) pty.resize(cols, rows);
+  if (!isClosed && input.length > 0) pty.write(Buffer.from(input));
   for (const viewer of viewers.values()) send(viewer);
-  if (hub.wantsOutput || isEnding) pty.resume();
+  if (hub.wantsOutput) pty.resume();
   else pty.pause();
 
   clearTimeout(timer);
@@ -150,9 +150,21 @@ new WebSocketServer({ server, verifyClient }).on("connection", (socket, request)
 });
 
 pty.onData((chunk) => step(() => hub.output(chunk)));
-// node-pty drops what is unread soon after the program ends, so it must not stay paused.
-process.on("SIGCHLD", () => step(() => (isEnding = true)));
-pty.onExit((end) =>
-  step(() => ([isEnding, status] = [true, end.signal ? 128 + end.signal : end.exitCode])),
-);
+// node-pty closes the PTY with the program's last output unread, so that is read here first.
+const { _socket: stream, fd } =
+  /** @type {typeof pty & { _socket: import("node:net").Socket, fd: number }} */ (pty);
+const destroy = stream.destroy.bind(stream);
+stream.destroy = (/** @type {Error | undefined} */ error) => {
+  if (isClosed) return destroy(error);
+  isClosed = true;
+  while (stream.read() !== null);
+  const chunk = Buffer.alloc(4096);
+  try {
+    for (let len = 1; len > 0; hub.output(chunk.subarray(0, len))) len = readSync(fd, chunk);
+  } catch {
+    // An empty PTY reads as an error.
+  }
+  return destroy(error);
+};
+pty.onExit((end) => step(() => (status = end.signal ? 128 + end.signal : end.exitCode)));
 console.log(`Type:  ${origin}/?token=${tokens.type}\nWatch: ${origin}/?token=${tokens.watch}`);
