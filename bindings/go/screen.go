@@ -27,10 +27,13 @@ func NewScreen(cols, rows int, options ...Option) (*Screen, error) {
 
 // Write paints a chunk of the output.
 func (s *Screen) Write(chunk []byte) (int, error) {
-	err := s.handle.call(func(id C.ttysieve_handle, _ C.uint64_t) C.ttysieve_status {
-		return C.ttysieve_screen_feed(id, first(chunk), C.size_t(len(chunk)))
-	})
-	if err != nil {
+	if s.handle == nil {
+		return 0, ErrClosed
+	}
+	// This does without handle.call, which reads the clock: most chunks are small.
+	s.handle.mutex.Lock()
+	defer s.handle.mutex.Unlock()
+	if err := check(C.ttysieve_screen_feed(s.handle.id, first(chunk), C.size_t(len(chunk)))); err != nil {
 		return 0, err
 	}
 	return len(chunk), nil

@@ -64,7 +64,9 @@ func seconds(player func(recording) io.Writer, r recording) float64 {
 	best := time.Hour
 	for range 15 {
 		start := time.Now()
-		player(r)
+		if screen, ok := player(r).(*ttysieve.Screen); ok {
+			must(0, screen.Close())
+		}
 		best = min(best, time.Since(start))
 	}
 	return best.Seconds()
