@@ -32,12 +32,21 @@ pub(crate) struct Table {
     renumber: fn(Slot, u32) -> Slot,
     /// How many texts, and how many bytes, were offered since the last sweep.
     offered: (usize, usize),
+    /// Recent joins: a cell's code, the character that joined it, and the number of the result.
+    /// Scripts with many marks repeat a few hundred of them.
+    joins: Vec<(u32, char, u32)>,
+}
+
+const JOINS: usize = 256;
+
+fn place_of_join(code: u32, c: char) -> usize {
+    (code * 37 + u32::from(c)) as usize % JOINS
 }
 
 impl Table {
     fn new(max_count: u32, number_in: fn(Slot) -> u32, renumber: fn(Slot, u32) -> Slot) -> Self {
-        let (text, ends, offered) = Default::default();
-        Self { text, ends, max_count: max_count as usize, number_in, renumber, offered }
+        let (text, ends, offered, joins) = Default::default();
+        Self { text, ends, max_count: max_count as usize, number_in, renumber, offered, joins }
     }
 
     /// Number 0 is the empty text.
@@ -63,6 +72,17 @@ impl Table {
         })
     }
 
+    #[inline]
+    pub(crate) fn recall(&self, code: u32, c: char) -> Option<u32> {
+        let &(base, mark, number) = self.joins.get(place_of_join(code, c))?;
+        ((base, mark) == (code, c)).then_some(number)
+    }
+
+    pub(crate) fn remember(&mut self, code: u32, c: char, number: u32) {
+        self.joins.resize(JOINS, Default::default());
+        self.joins[place_of_join(code, c)] = (code, c, number);
+    }
+
     /// A sweep visits every cell, so it waits until it is paid for. It still comes before a
     /// quarter of the table is waste.
     pub(crate) fn needs_sweep(&self, cells: usize) -> bool {
@@ -73,7 +93,7 @@ impl Table {
 
     /// Keeps only what `slots` use, and gives them the new numbers.
     pub(crate) fn sweep<'a>(&mut self, slots: impl Iterator<Item = &'a mut Slot>) {
-        let mut kept = Self { text: String::new(), ends: Vec::new(), ..*self };
+        let mut kept = Self::new(self.max_count as u32, self.number_in, self.renumber);
         let mut numbers = vec![0; self.ends.len() + 1];
         for slot in slots {
             let old = (self.number_in)(*slot);
@@ -87,6 +107,6 @@ impl Table {
                 *slot = (self.renumber)(*slot, *new);
             }
         }
-        *self = Self { offered: (0, 0), ..kept };
+        *self = kept;
     }
 }

@@ -156,13 +156,25 @@ impl Terminal {
     }
 
     /// Adds `c` to the character before the cursor, if that is where it belongs.
-    #[inline(never)]
+    #[inline]
     fn join(&mut self, c: char, own_width: usize) -> bool {
         // ASCII that is printed in bulk joins nothing, and the way it comes must not matter.
         if own_width > 0 && (self.rule == WidthRule::CodePoint || c.is_ascii()) {
             return false;
         }
         let Some(span) = self.span_before(self.cursor) else { return false };
+        let row = self.grid.row_mut(self.cursor.row);
+        if let Some(base) = row.written_mut().get_mut(span.start).filter(|it| !it.has(OLD)) {
+            if let Some(number) = self.tables.clusters.recall(base.code(), c) {
+                *base = base.with_cluster(number);
+                return true;
+            }
+        }
+        self.join_anew(span, c, own_width)
+    }
+
+    #[inline(never)]
+    fn join_anew(&mut self, span: Range<usize>, c: char, own_width: usize) -> bool {
         let base = self.grid.row(self.cursor.row).get(span.start).with(OLD, false);
         let mut text = Cluster::new();
         match char::from_u32(base.code()) {
@@ -184,7 +196,10 @@ impl Terminal {
         }
         text.push(c);
         let Some(number) = self.keep(&text, |tables| &mut tables.clusters) else { return false };
+        // Making room may have given the base another number.
+        let base = self.grid.row(self.cursor.row).get(span.start).with(OLD, false);
         if width == span.len() {
+            self.tables.clusters.remember(base.code(), c, number);
             self.cursor_row().put(span.start, base.with_cluster(number), width);
         } else {
             let (fill, had_just_printed) = (self.fill(), self.has_just_printed);

@@ -45,6 +45,16 @@ fn a_screen_full_of_long_links_keeps_its_text() {
 }
 
 #[test]
+fn marks_stay_on_their_letters_while_the_table_is_swept() {
+    let mut emulator = Emulator::new(Size::new(10, 2).unwrap());
+    for letter in ('\u{4e00}'..).take(3000) {
+        let row = format!("e\u{301}\u{302}{letter}\u{301}\u{302}a\u{301}\u{303}");
+        emulator.feed(format!("\r\n{row}").as_bytes());
+        assert_eq!(emulator.text(1), row);
+    }
+}
+
+#[test]
 fn a_log_that_has_filled_the_history_allocates_no_more() {
     let mut emulator = Emulator::new(Size::new(80, 24).unwrap()).with_history(100);
     let log = "\x1b[32mok\x1b[m a line of 港 text\r\n".repeat(2000);
