@@ -105,6 +105,12 @@ impl Merger {
     }
 
     pub(super) fn push(&mut self, unit: Unit, bytes: &[u8], now: Duration) {
+        if self.continued > 0 && unit == Unit::Report && !bytes.is_empty() {
+            // A reply may go on from the ESC only if it starts with one, and passes no other.
+            if bytes[0] != ESC || self.waiting.iter().any(|waiting| waiting.unit == unit) {
+                self.finish_escape(now);
+            }
+        }
         if self.continued > 0 {
             if bytes.first() == Some(&ESC) || matches!(unit, Unit::Pasted(_)) {
                 self.write(unit, bytes, now);
@@ -179,7 +185,8 @@ impl Merger {
     /// Makes sure that a continued ESC does not read as the Esc key.
     pub(super) fn finish_escape(&mut self, now: Duration) {
         if self.continued > 0 {
-            self.push(Unit::Report, STAND_IN, now);
+            self.write(Unit::Report, STAND_IN, now);
+            self.release(now);
         }
     }
 
