@@ -85,7 +85,8 @@ pub fn check(stream: &[u8], cols: u16) -> bool {
     finish(&mut filter, &mut seen);
     let last_line = seen.last().and_then(|(_, line)| line.as_ref());
     let height = last_line.map_or(0, |line| line.as_line().rows().end) + 16;
-    if !is_claimed(&seen) || differs_from_vte(&stream) || height > 300 {
+    if !is_claimed(&seen) || differs_from_vte(&stream) || has_rare_charset(&stream) || height > 300
+    {
         return false;
     }
     let mut oracle = Oracle { screen: screen(cols, height), ..Oracle::new(cols) };
@@ -95,6 +96,16 @@ pub fn check(stream: &[u8], cols: u16) -> bool {
     }
     assert_eq!(shown(texts(&seen)), lines(&oracle.screen), "the emulator disagrees");
     true
+}
+
+/// The emulator ignores a national character set, and a shift to the third or fourth set. In xterm
+/// either can end line drawing.
+fn has_rare_charset(stream: &[u8]) -> bool {
+    let shown = stream.iter().copied().filter(|byte| matches!(byte, 0x1b | b' '..=b'~'));
+    Vec::from_iter(shown).windows(3).any(|next| match next {
+        [0x1b, b'('..=b'+', name] => !matches!(name, b'B' | b'0'),
+        _ => matches!(next, [0x1b, b'n' | b'o', _]),
+    })
 }
 
 /// The emulator, corrected where the filter means to differ from it. Each such
