@@ -108,7 +108,9 @@ impl Hub {
                 self.answerers.insert(id);
                 self.lead.get_or_insert(id);
             }
-            if self.queries.is_news(&viewer.pending) && viewer.place.own_unsent().is_empty() {
+            // Before a skip its own bytes hold output, whose queries it may answer at any point.
+            let has_output = viewer.place.skip.is_some() || viewer.place.own_unsent().is_empty();
+            if has_output && self.queries.is_news(&viewer.pending) {
                 let (who, offset) = ((id, self.lead == Some(id)), viewer.place.offset);
                 let filter = viewer.typist.as_mut().map(|typist| typist.keys.reply_filter_mut());
                 self.queries.deliver(who, &mut viewer.pending, offset, filter, self.now);
