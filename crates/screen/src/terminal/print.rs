@@ -181,17 +181,13 @@ impl Terminal {
             Some(alone) => text.push(alone),
             None => text.push_str(self.tables.clusters.get(base.cluster())),
         }
-        if text.is_empty() {
-            return false;
-        }
-        let may_join = self.rule != WidthRule::CodePoint
-            && text.chars().next_back().is_some_and(|last| self.rule.may_join(last, c));
-        let joined = may_join.then(|| self.rule.joined_width(&text, span.len(), c));
+        let Some(last) = text.chars().next_back() else { return false };
+        let joined =
+            self.rule.may_join(last, c).then(|| self.rule.joined_width(&text, span.len(), c));
         let Some(width) = joined.flatten().or((own_width == 0).then_some(span.len())) else {
             return false;
         };
-        let most = Emulator::MAX_MARKS_PER_CELL;
-        if text.len() > most && text.chars().count() > most {
+        if text.chars().count() > Emulator::MAX_MARKS_PER_CELL {
             return false;
         }
         text.push(c);
