@@ -207,12 +207,30 @@ impl Peek {
 
     #[cold]
     fn clean_up(&mut self) {
+        self.framer.give_back();
         self.renderer.give_back();
         self.decoded.give_back();
         if core::mem::replace(&mut self.cleanup, Cleanup::None) == Cleanup::ForgetResult {
             self.tracker.restart();
             self.summary.iter_mut().for_each(|summary| **summary = Summary::default());
         }
+    }
+
+    /// All of [`next`](Filter::next) but its commonest case.
+    #[inline(never)]
+    fn next_frame<'a, 'i: 'a>(
+        &'a mut self,
+        input: &mut &'i [u8],
+        now: Duration,
+    ) -> Option<PieceOf<'a, Self>> {
+        if self.cleanup != Cleanup::None {
+            self.clean_up();
+        }
+        let frame = self.framer.look(input, now);
+        if self.framer.is_large() {
+            self.cleanup = Cleanup::GiveMemoryBack;
+        }
+        Some(self.piece(frame?, input))
     }
 
     /// The piece for `frame`; or, if our own line must be ended first, that, and
@@ -222,28 +240,19 @@ impl Peek {
         match frame {
             Frame::Line(_) | Frame::HeldLine => self.line(frame, input),
             _ if self.renderer.is_open() => self.line_end(),
-            Frame::Plain(len) => {
-                let bytes = &input[..len];
-                self.framer.take(frame, input);
-                let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, Origin::Input);
-                pass(piece, &mut self.renderer, &mut self.cleanup).with_detail(Detail::default())
-            }
             _ => self.unread(frame, input),
         }
     }
 
-    /// The piece for bytes that pass although they began as a JSON line does.
-    #[cold]
+    /// The piece for bytes that pass and are no JSON line.
     fn unread<'a, 'i: 'a>(&'a mut self, frame: Frame, input: &mut &'i [u8]) -> PieceOf<'a, Self> {
-        let is_lost_line = frame != Frame::HeldPlain;
+        let is_lost_line = matches!(frame, Frame::Lost | Frame::HeldLost);
         if is_lost_line {
             self.set_turn(self.tracker.turn.after_lost_line());
         }
-        let whole = *input;
-        self.framer.take(frame, input);
-        let (bytes, origin) = match frame {
-            Frame::Lost(len) => (&whole[..len], Origin::Input),
-            _ => (&self.framer.held[..], Origin::Filter),
+        let (bytes, origin) = match self.framer.take(frame, input) {
+            Some(bytes) => (bytes, Origin::Input),
+            None => (&self.framer.held[..], Origin::Filter),
         };
         let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, origin);
         let detail = Detail { view: None, is_lost_line };
@@ -352,11 +361,14 @@ impl Filter for Peek {
         input: &mut &'i [u8],
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
-        if self.cleanup != Cleanup::None {
-            self.clean_up();
+        // Most reads only pass, and are short, so this much is done in the caller's own loop.
+        let is_idle = self.cleanup == Cleanup::None && self.framer.is_passing();
+        if is_idle && *input.first()? != b'{' && !self.renderer.is_open() && !self.renderer.json {
+            let bytes = self.framer.pass(input);
+            let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, Origin::Input);
+            return Some(piece.with_detail(Detail::default()));
         }
-        let frame = self.framer.look(input, now)?;
-        Some(self.piece(frame, input))
+        self.next_frame(input, now)
     }
 
     fn deadline(&self) -> Option<Duration> {

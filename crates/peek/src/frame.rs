@@ -10,6 +10,7 @@ use ttysieve_scan::Vectors;
 
 use crate::json::{Scan, Scanner};
 use lead::Lead;
+use opening::Survey;
 
 /// Buffers that grew for a line of more than about half this are freed after it.
 const KEPT_LEN: usize = 2 << 20;
@@ -19,10 +20,10 @@ const JOINED_LEN: usize = 2048;
 /// What the stream has next. It stays there until [`Framer::take`] takes it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Frame {
-    /// This many bytes of the input pass.
-    Plain(usize),
-    /// So do these, which start with an object that is cut off, broken or too long.
-    Lost(usize),
+    /// The input passes, up to where a JSON line may start.
+    Plain,
+    /// So it does, and it starts with an object that is cut off, broken or too long.
+    Lost,
     /// This many bytes of the input are a JSON line.
     Line(usize),
     /// The held bytes pass.
@@ -85,40 +86,46 @@ impl Framer {
     pub(crate) fn look(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
         match (self.state, input.first()) {
             (State::Judged(frame), _) => Some(frame),
-            (_, None) => self.rest(),
+            (_, None) => None,
             (State::Holding, _) => self.hold_more(input, now),
             (State::Passing, Some(b'{')) if self.lead.is_start() && opening::could_open(input) => {
                 self.start_line(input, now)
             }
-            _ => Some(Frame::Plain(self.plain_len(input))),
+            _ => Some(Frame::Plain),
         }
     }
 
-    /// There is no frame, so nobody reads the last line any more.
+    /// Whether nothing is held.
     #[inline]
-    fn rest(&mut self) -> Option<Frame> {
-        if self.state != State::Holding {
-            self.trim();
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self.state, State::Passing)
+    }
+
+    /// Whether a long line has left the buffers large.
+    #[inline]
+    pub(crate) fn is_large(&self) -> bool {
+        self.held.capacity().max(self.scanner.capacity()) > KEPT_LEN
+    }
+
+    /// Frees large buffers, unless they hold a line.
+    pub(crate) fn give_back(&mut self) {
+        if self.is_passing() && self.is_large() {
+            self.held = Vec::new();
+            self.scanner.free();
         }
-        None
     }
 
+    /// Takes what passes from `input`, which is not empty.
     #[inline]
-    fn trim(&mut self) {
-        if self.held.capacity().max(self.scanner.capacity()) > KEPT_LEN {
-            self.free();
-        }
-    }
-
-    #[cold]
-    fn free(&mut self) {
-        self.held = Vec::new();
-        self.scanner.free();
-    }
-
-    #[inline]
-    fn plain_len(&self, input: &[u8]) -> usize {
-        opening::find(self.vectors, input).unwrap_or(input.len())
+    pub(crate) fn pass<'i>(&mut self, input: &mut &'i [u8]) -> &'i [u8] {
+        let (bytes, (from, ending)) = (*input, self.vectors.run(Survey(input)));
+        let opening = (from < bytes.len()).then(|| opening::find(self.vectors, bytes, from));
+        let passed;
+        (passed, *input, self.lead) = match opening.flatten() {
+            Some(at) => (&bytes[..at], &bytes[at..], self.lead.read(&bytes[..at])),
+            None => (bytes, &bytes[bytes.len()..], self.lead.after(bytes, ending)),
+        };
+        passed
     }
 
     /// Whether `line`, which the scanner has given up on, may have been an event.
@@ -129,7 +136,6 @@ impl Framer {
     #[inline]
     fn start_line(&mut self, input: &mut &[u8], now: Duration) -> Option<Frame> {
         let window = &input[..input.len().min(self.line_cap)];
-        self.trim();
         self.scanner.restart();
         match self.scanner.scan(self.vectors, window) {
             Scan::Line(len) => Some(Frame::Line(len)),
@@ -139,8 +145,8 @@ impl Framer {
                 (*input, self.state, self.last_byte_at) = (&[], State::Holding, now);
                 None
             }
-            _ if self.is_lost(window) => Some(Frame::Lost(self.plain_len(input))),
-            _ => Some(Frame::Plain(self.plain_len(input))),
+            _ if self.is_lost(window) => Some(Frame::Lost),
+            _ => Some(Frame::Plain),
         }
     }
 
@@ -186,25 +192,21 @@ impl Framer {
         Some(frame)
     }
 
-    /// Moves past a frame.
+    /// Moves past a frame, and gives its bytes unless they are the held ones.
     #[inline]
-    pub(crate) fn take(&mut self, frame: Frame, input: &mut &[u8]) {
-        self.lead =
-            match frame {
-                Frame::Plain(len) | Frame::Lost(len) => {
-                    let (taken, rest) = input.split_at(len);
-                    *input = rest;
-                    self.lead.after(taken)
-                }
-                Frame::Line(len) => {
-                    *input = &input[len..];
-                    Lead::START
-                }
-                Frame::HeldPlain | Frame::HeldLost | Frame::HeldLine => {
-                    if self.held.ends_with(b"\n") { Lead::START } else { Lead::OTHER }
-                }
-            };
+    pub(crate) fn take<'i>(&mut self, frame: Frame, input: &mut &'i [u8]) -> Option<&'i [u8]> {
         self.state = State::Passing;
+        match frame {
+            Frame::Plain | Frame::Lost => Some(self.pass(input)),
+            Frame::Line(len) => {
+                self.lead = Lead::START;
+                input.split_off(..len)
+            }
+            Frame::HeldPlain | Frame::HeldLost | Frame::HeldLine => {
+                self.lead = if self.held.ends_with(b"\n") { Lead::START } else { Lead::OTHER };
+                None
+            }
+        }
     }
 
     pub(crate) fn deadline(&self) -> Option<Duration> {
@@ -222,7 +224,10 @@ impl Framer {
         match self.state {
             State::Judged(frame) => Some(frame),
             _ if self.deadline().is_some_and(|due| due <= now) => self.judge(Frame::HeldLost),
-            _ => self.rest(),
+            _ => {
+                self.give_back();
+                None
+            }
         }
     }
 
@@ -240,6 +245,6 @@ impl Framer {
     pub(crate) fn restart(&mut self, after_gap: bool) {
         self.state = State::Passing;
         self.lead = if after_gap { Lead::OTHER } else { Lead::START };
-        self.trim();
+        self.give_back();
     }
 }

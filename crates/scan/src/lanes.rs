@@ -18,13 +18,20 @@ pub trait Lanes: Copy {
     /// Sets `bits` in every lane.
     fn with_bits(self, bits: u8) -> Self;
 
+    /// Clears all but `bits` in every lane.
+    #[inline(always)]
+    fn only_bits(self, bits: u8) -> Self {
+        let zero = self.and_not(self);
+        self.and(zero.with_bits(bits))
+    }
+
     /// The flags of either.
     fn or(self, other: Self) -> Self;
 
     /// The flags of both.
     fn and(self, other: Self) -> Self;
 
-    /// These flags, less those of `other`.
+    /// These flags, less those of `other`. Like `or` and `and`, it acts on every bit of a lane.
     fn and_not(self, other: Self) -> Self;
 
     /// Bit `n` is the top bit of lane `n`. On plain bytes, that marks what is not ASCII.

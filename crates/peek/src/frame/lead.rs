@@ -2,7 +2,7 @@
 //!
 //! A title is `ESC ] 0 ;`, or the same with 1 or 2, then text, and then BEL or `ESC \`.
 
-use ttysieve_scan::{BEL, ESC, Lanes, SHORT, short};
+use ttysieve_scan::{BEL, BLOCK, ESC, Kernel, Lanes};
 
 /// After more bytes of titles than this, the rest of their line passes.
 const TITLES_LEN: usize = 1024;
@@ -18,6 +18,31 @@ enum Step {
     EscapeInText,
     /// The line holds something else.
     Other,
+}
+
+/// What the last control in a read says of its last line.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Ending {
+    /// The read ends in LF.
+    Newline,
+    /// The line may hold only window titles.
+    MaybeTitles,
+    /// It holds something else, unless the read goes on with a title.
+    Other,
+}
+
+impl Ending {
+    /// The ending of `bytes`, which `block` starts with, if they have a control. A title has none
+    /// but those that open and end it.
+    #[inline(always)]
+    pub(super) fn of(kernel: impl Kernel, block: &[u8; BLOCK], bytes: &[u8]) -> Option<Self> {
+        let last = kernel.load(block).within(0, 0x1f).mask().checked_ilog2()?;
+        Some(match bytes.get(last as usize..)? {
+            [b'\n'] => Self::Newline,
+            [BEL | ESC] | [ESC, b'\\'] | [ESC, b']', ..] => Self::MaybeTitles,
+            _ => Self::Other,
+        })
+    }
 }
 
 /// What a line holds so far.
@@ -36,32 +61,20 @@ impl Lead {
         self.step == Step::Between
     }
 
-    /// Where `bytes` leave their last line. They are read from the end, where the last LF or
-    /// ESC nearly always settles it, so that the rest of a read is never looked at.
+    /// Where `bytes` leave their last line. Their ending nearly always settles it.
     #[inline]
-    pub(super) fn after(self, bytes: &[u8]) -> Self {
-        let tail = || &bytes[bytes.len().saturating_sub(TITLES_LEN + 1)..];
-        let far = || memchr::memrchr2(b'\n', ESC, tail()).map(|at| &tail()[at..]);
-        // A call to search costs as much as all else that a short read needs.
-        let last = match bytes.last_chunk::<SHORT>() {
-            Some(end) => {
-                let found = short(end).equal(b'\n').or(short(end).equal(ESC)).mask();
-                found.checked_ilog2().map(|at| &end[at as usize..]).or_else(far)
-            }
-            None => {
-                bytes.iter().rposition(|&byte| matches!(byte, b'\n' | ESC)).map(|at| &bytes[at..])
-            }
-        };
-        match last {
-            Some([b'\n']) => Self::START,
-            Some([ESC] | [ESC, b']' | b'\\', ..]) => self.read(tail()),
-            None if self.step != Step::Other && self.step != Step::Between => self.read(tail()),
-            _ => Self::OTHER,
+    pub(super) fn after(self, bytes: &[u8], ending: Ending) -> Self {
+        let is_in_title = !matches!(self.step, Step::Between | Step::Other);
+        if ending == Ending::MaybeTitles || is_in_title {
+            return self.read(bytes);
         }
+        if ending == Ending::Newline { Self::START } else { Self::OTHER }
     }
 
-    #[cold]
-    fn read(self, tail: &[u8]) -> Self {
+    /// The same, found by reading that line.
+    #[inline(never)]
+    pub(super) fn read(self, bytes: &[u8]) -> Self {
+        let tail = &bytes[bytes.len().saturating_sub(TITLES_LEN + 1)..];
         let (Self { mut step, len }, line) = match memchr::memrchr(b'\n', tail) {
             Some(at) => (Self::START, &tail[at + 1..]),
             None => (self, tail),

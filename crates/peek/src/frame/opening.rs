@@ -13,19 +13,18 @@
 //! ```
 //!
 //! lines like the first add the second clue, the third line adds the last, and the
-//! fourth is found. Testing all three from the start takes a third more instructions on
-//! recorded programs in their own reads, and twice as many in reads of 4 KiB.
+//! fourth is found. A [`Survey`] tests the first two, and [`find`] all three.
 //!
 //! The end of a window title counts as an LF here. The caller checks that it is one.
 
-use ttysieve_scan::{BLOCK, Kernel, Lanes, SHORT, Task, Vectors, bits, short};
+use ttysieve_scan::{BLOCK, Kernel, Lanes, Task, Vectors, bits};
 
-/// A block, with the byte before it and the two after it.
-const WINDOW: usize = 1 + BLOCK + 2;
-/// The bytes that one branch rules out.
-const STRIDE: usize = 2 * BLOCK;
-/// This many strides with a brace show that the first clue is not enough.
-const STRAYS: usize = 3;
+use super::lead::Ending;
+
+/// A block, with the byte before it.
+const NARROW: usize = 1 + BLOCK;
+/// The same, with the two bytes after it.
+const WIDE: usize = NARROW + 2;
 
 /// Whether `line`, which starts with `{`, could go on as an object.
 #[inline(always)]
@@ -34,14 +33,36 @@ pub(super) fn could_open(line: &[u8]) -> bool {
     line.starts_with(b"{\"") || matches!(first(), None | Some(b'"' | b'}'))
 }
 
+/// The first look at a read, which is all that most reads need. It calls nothing and keeps
+/// little, so a short read costs little.
+pub(super) struct Survey<'a>(pub(super) &'a [u8]);
+
+impl Task for Survey<'_> {
+    /// Where to [`find`] from, which is the end if there is no need, and how the read ends.
+    type Output = (usize, Ending);
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) -> (usize, Ending) {
+        let Self(bytes) = self;
+        let Some([_, last @ ..]) = bytes.last_chunk::<NARROW>() else {
+            let block = kernel.padded(bytes, b' ');
+            let from = if kernel.load(&block).equal(b'{').any() { 1 } else { bytes.len() };
+            return (from, Ending::of(kernel, &block, bytes).unwrap_or(Ending::Other));
+        };
+        let ending = Ending::of(kernel, last, last).unwrap_or(Ending::MaybeTitles);
+        let from = skip::<1, NARROW>(kernel, bytes, 1);
+        let from = from.and_then(|from| skip::<2, NARROW>(kernel, bytes, from));
+        (from.unwrap_or(bytes.len()), ending)
+    }
+}
+
 /// The offset of the first `{` that follows an LF, BEL or backslash, and
-/// [could open](could_open) an object.
-#[inline]
-pub(super) fn find(vectors: Vectors, bytes: &[u8]) -> Option<usize> {
+/// [could open](could_open) an object. There is none before `from`, which is not 0.
+#[inline(never)]
+pub(super) fn find(vectors: Vectors, bytes: &[u8], from: usize) -> Option<usize> {
     match bytes.len() {
-        ..SHORT => (1..bytes.len()).find(|&at| opens_at(bytes, at)),
-        SHORT..STRIDE => find_in_short(bytes),
-        _ => vectors.run(FindOpening(bytes)),
+        ..WIDE => memchr::memchr_iter(b'{', bytes).find(|&at| opens_at(bytes, at)),
+        _ => vectors.run(FindOpening(bytes, from)),
     }
 }
 
@@ -52,97 +73,73 @@ fn opens_at(bytes: &[u8], at: usize) -> bool {
         && could_open(&bytes[at..])
 }
 
-#[inline]
-fn find_in_short(bytes: &[u8]) -> Option<usize> {
-    (0..bytes.len()).step_by(SHORT).find_map(|at| {
-        let from = at.min(bytes.len() - SHORT);
-        let braces = short(bytes[from..].first_chunk()?).equal(b'{').mask();
-        bits(braces).map(|bit| from + bit).find(|&at| opens_at(bytes, at))
-    })
-}
-
-struct FindOpening<'a>(&'a [u8]);
+struct FindOpening<'a>(&'a [u8], usize);
 
 impl Task for FindOpening<'_> {
     type Output = Option<usize>;
 
     #[inline(always)]
     fn run(self, kernel: impl Kernel) -> Option<usize> {
-        let bytes = self.0;
-        if let found @ Some(_) = find_in_block(kernel, bytes, 1) {
-            return found;
-        }
-        // From here on, no load of braces crosses a cache line.
-        let mut at = BLOCK - bytes.as_ptr().addr() % BLOCK;
-        for _ in 0..STRAYS {
-            at = skip::<1>(kernel, bytes, at);
-            match bytes[at - 1..].first_chunk() {
-                Some(stride) if !shows(kernel, 2, stride) => at += STRIDE,
-                _ => break,
-            }
-        }
-        at = skip::<2>(kernel, bytes, at);
-        let last = bytes.len() - (WINDOW - 1);
-        while at < bytes.len() - 2 {
-            at = skip::<3>(kernel, bytes, at);
-            if let found @ Some(_) = find_in_block(kernel, bytes, at.min(last)) {
+        let Self(bytes, mut from) = self;
+        let last = bytes.len() - (WIDE - 1);
+        while let Some(at) = skip::<3, WIDE>(kernel, bytes, from) {
+            let at = at.min(last);
+            let candidates = bits(clues::<3, _>(kernel, &bytes[at - 1..]).mask());
+            let found = candidates.map(|bit| at + bit).find(|&at| opens_at(bytes, at));
+            if found.is_some() {
                 return found;
+            } else if at == last {
+                break;
             }
-            at += BLOCK;
+            from = at + BLOCK;
         }
         (bytes.len() - 2..bytes.len()).find(|&at| opens_at(bytes, at))
     }
 }
 
-/// Moves `at` past the strides in which no byte shows that many clues.
+/// Skips from `from` to within two blocks of a byte that shows that many clues, if there is one.
+/// The clues of a block lie in a `WINDOW` of bytes, and `bytes` are at least one.
 #[inline(always)]
-fn skip<const CLUES: u8>(kernel: impl Kernel, bytes: &[u8], at: usize) -> usize {
-    let mut rest = &bytes[at - 1..];
-    while let Some(stride) = rest.first_chunk() {
-        if shows(kernel, CLUES, stride) {
-            break;
+fn skip<const CLUES: u8, const WINDOW: usize>(
+    kernel: impl Kernel,
+    bytes: &[u8],
+    from: usize,
+) -> Option<usize> {
+    let last = bytes.last_chunk::<WINDOW>()?;
+    let block = |rest: &[u8]| clues::<CLUES, _>(kernel, rest.first_chunk().unwrap_or(last));
+    let mut rest = bytes.get(from - 1..)?;
+    if block(rest).any() {
+        return Some(from);
+    }
+    // From here on, no load of braces but the last two crosses a cache line.
+    rest = rest.get(BLOCK - (rest.as_ptr().addr() + 1) % BLOCK..)?;
+    while rest.len() >= BLOCK + WINDOW {
+        if block(rest).or(block(&rest[BLOCK..])).any() {
+            return Some(bytes.len() - rest.len() + 1);
         }
-        rest = &rest[STRIDE..];
+        rest = &rest[2 * BLOCK..];
     }
-    bytes.len() - rest.len() + 1
+    block(rest).or(block(last)).any().then_some(bytes.len() - rest.len() + 1)
 }
 
+/// Flags the bytes of the block in `window` that show that many clues.
 #[inline(always)]
-fn shows(kernel: impl Kernel, count: u8, stride: &[u8; BLOCK + WINDOW]) -> bool {
-    clues(kernel, count, stride).or(clues(kernel, count, &stride[BLOCK..])).any()
-}
-
-#[inline(always)]
-fn find_in_block(kernel: impl Kernel, bytes: &[u8], at: usize) -> Option<usize> {
-    let window = &bytes[at - 1..][..WINDOW];
-    if !clues(kernel, 2, window).any() {
-        return None;
+fn clues<const CLUES: u8, K: Kernel>(kernel: K, window: &[u8]) -> K::Block {
+    let load = |at: usize| kernel.load(window[at..].first_chunk().expect("a whole window"));
+    let mut here = load(1);
+    if CLUES >= 2 {
+        // A brace has bit 5, which LF, BEL and backslash lack. So taking that bit of the byte
+        // before spoils any brace but one after those, a capital or a few more.
+        here = here.and_not(load(0).only_bits(0x20));
     }
-    bits(clues(kernel, 3, window).mask()).map(|bit| at + bit).find(|&at| opens_at(bytes, at))
-}
-
-/// Flags the bytes of the block in `window` that show the first `count` clues.
-#[inline(always)]
-fn clues<K: Kernel>(kernel: K, count: u8, window: &[u8]) -> K::Block {
-    let [before, here, next, later] = [window, &window[1..], &window[2..], &window[3..]];
-    let mut flags = load(kernel, here).equal(b'{');
-    if count >= 2 {
-        // One comparison finds LF, BEL and backslash, by the bits that all three lack. It also
-        // lets capitals and a few more through, which seldom stand before a brace.
-        flags = flags.and(load(kernel, before).with_bits(0x5f).equal(0x5f));
-    }
-    if count >= 3 {
-        let next = load(kernel, next);
+    let mut flags = here.equal(b'{');
+    if CLUES >= 3 {
+        let next = load(2);
         // The bits of CR and LF make 0x0f, which no two blanks do.
-        let ends = next.equal(b'\n').or(next.or(load(kernel, later)).equal(0x0f));
+        let ends = next.equal(b'\n').or(next.or(load(3)).equal(0x0f));
         flags = flags.and_not(ends.or(next.within(b'"' + 1, b'}' - 1)));
     }
     flags
-}
-
-#[inline(always)]
-fn load<K: Kernel>(kernel: K, bytes: &[u8]) -> K::Block {
-    kernel.load(bytes.first_chunk().expect("a window holds four blocks"))
 }
 
 #[cfg(test)]
@@ -169,14 +166,16 @@ mod tests {
         ];
         let fillers: [&[u8]; 4] = [b"x", b"{x", b"\n{x", b"\n{ x"];
         for (vectors, filler) in Vectors::all().flat_map(|v| fillers.map(|filler| (v, filler))) {
-            for len in [2, 15, 16, 17, 127, 128, 129, 131, 195, 650] {
+            for len in [2, 5, 64, 65, 66, 67, 128, 129, 131, 195, 400] {
                 for (at, (line, opens)) in (0..len - 1).flat_map(|at| lines.map(|line| (at, line)))
                 {
                     let mut bytes: Vec<u8> = filler.iter().copied().cycle().take(at).collect();
                     bytes.extend(line.iter().chain(filler.iter().cycle()).take(len - at));
                     let expected = (1..len).find(|&at| opens_at(&bytes, at));
                     assert!(!opens || expected == Some(at + 1));
-                    assert_eq!(find(vectors, &bytes), expected, "{}", bytes.escape_ascii());
+                    let (from, _) = vectors.run(Survey(&bytes));
+                    let found = (from < len).then(|| find(vectors, &bytes, from)).flatten();
+                    assert_eq!(found, expected, "{}", bytes.escape_ascii());
                 }
             }
         }

@@ -61,8 +61,10 @@ impl Default for Sessions {
 
 impl Sessions {
     pub(super) fn clear(&mut self) {
-        self.all.clear();
-        *self = Self { all: core::mem::take(&mut self.all), ..Self::default() };
+        if self.events > 0 {
+            self.all.clear();
+            *self = Self { all: core::mem::take(&mut self.all), ..Self::default() };
+        }
     }
 
     pub(crate) fn get(&self, key: u64) -> Option<&Session> {

@@ -16,6 +16,7 @@ fn check_lanes(lanes: impl Lanes, bytes: &[u8]) {
     for (low, high) in RANGES {
         assert_eq!(lanes.within(low, high).mask(), mask(bytes, |b| (low..=high).contains(&b)));
     }
+    assert_eq!(lanes.only_bits(0x5f).equal(b'[').mask(), mask(bytes, |b| b & 0x5f == b'['));
     assert_eq!(lanes.with_bits(0x20).equal(b'{').mask(), mask(bytes, |b| b"[{".contains(&b)));
     let (one, other) = (lanes.within(10, 150), lanes.within(100, 200));
     assert_eq!(one.or(other).mask(), one.mask() | other.mask());
