@@ -21,7 +21,7 @@ pub(super) type Window = [u8; 2 * BLOCK];
 /// The bytes at which a character may start and not end in the block.
 pub(super) const MAY_PASS_THE_END: u64 = 0b111 << (BLOCK - 3);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Block {
     /// The ESC of each `ESC [`.
     pub(super) openers: u64,
@@ -39,6 +39,19 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// The block, if it is ASCII and has no sequence.
+    #[inline(always)]
+    pub(super) fn if_plain(kernel: impl Kernel, window: &Window) -> Option<Self> {
+        let first = load(kernel, window, 0);
+        (first.mask() | first.equal(ESC).mask() == 0).then(
+            #[inline(always)]
+            || {
+                let text = first.within(b' ', b'~').mask();
+                Self { text, cells: text, stops: !text, ..Self::default() }
+            },
+        )
+    }
+
     #[inline(always)]
     pub(super) fn classify(kernel: impl Kernel, window: &Window) -> Self {
         let first = load(kernel, window, 0);

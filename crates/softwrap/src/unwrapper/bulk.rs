@@ -34,8 +34,11 @@ pub(super) fn follow<'i>(
         if terminal.is_plain() && terminal.adds_widths() {
             loop {
                 let window = window(kernel, input, &mut tail);
-                let block = Block::classify(kernel, window);
-                let step = follow_block(kernel, terminal, window, &block);
+                // The same code, compiled twice: most of it falls away where the masks are 0.
+                let step = match Block::if_plain(kernel, window) {
+                    Some(block) => follow_block(kernel, terminal, window, &block),
+                    None => follow_block(kernel, terminal, window, &Block::classify(kernel, window)),
+                };
                 let (Continue(len) | Break(len)) = step;
                 input = &input[len..];
                 if input.is_empty() || terminal.is_full() {
@@ -130,15 +133,15 @@ fn follow_block(
             if !terminal.stays_plain() {
                 return Break(at + 1);
             }
-        } else if window[at] == b'\r' && window[at + 1] != b'\n' && terminal.held.row == 0 {
-            terminal.held.col = 0;
-        } else if terminal.is_new_line(window[at], window[at + 1]) {
+        } else if window[at] == b'\r' && window[at + 1] == b'\n' || window[at] == b'\n' && !terminal.strict_line_feed {
             if window[at] == b'\r' {
                 (at, stops) = (at + 1, stops & stops.wrapping_sub(1));
             }
             if !terminal.new_line_in_text() {
                 return Break(at + 1);
             }
+        } else if window[at] == b'\r' && terminal.held.row == 0 {
+            terminal.held.col = 0;
         } else if window[at] < ESC {
             terminal.apply(Op::of_control(window[at]));
             if !terminal.stays_plain() {

@@ -11,12 +11,6 @@ use crate::width::{TAB, next_tab_stop};
 const INSERT_MODE: u16 = 4;
 
 impl Terminal {
-    /// Whether `byte` starts a new line, alone or with the LF that is `next`.
-    #[inline(always)]
-    pub(super) fn is_new_line(&self, byte: u8, next: u8) -> bool {
-        [byte, next] == *b"\r\n" || byte == b'\n' && !self.strict_line_feed
-    }
-
     pub(super) fn control(&mut self, byte: u8) {
         match byte {
             b'\n' if !self.strict_line_feed => self.new_line(),
