@@ -162,12 +162,21 @@ impl Unwrapper {
     }
 
     /// Takes a byte of `input`, or one token of an unfinished sequence or string, and counts what it took.
-    #[inline(always)]
+    #[inline(never)]
     fn step(&mut self, input: &[u8]) -> usize {
-        if !self.tokenizer.is_idle() {
-            return self.step_in_sequence(input);
-        }
         let terminal = &mut self.terminal;
+        if !self.tokenizer.is_idle() {
+            let mut rest = input;
+            match self.tokenizer.next(&mut rest) {
+                Some(Token::Control(byte)) => terminal.control(byte),
+                Some(Token::Escape { intermediate, final_byte }) => {
+                    terminal.escape(intermediate, final_byte);
+                }
+                Some(Token::Csi(csi)) => terminal.csi(csi),
+                _ => {}
+            }
+            return input.len() - rest.len();
+        }
         match self.decoder.push(input[0]) {
             Step::Char(c) if c == ESC.into() => self.tokenizer.pass(&[ESC]),
             Step::Char(c @ ..' ') => terminal.control(c as u8),
@@ -182,19 +191,6 @@ impl Unwrapper {
             }
         }
         1
-    }
-
-    fn step_in_sequence(&mut self, input: &[u8]) -> usize {
-        let mut rest = input;
-        match self.tokenizer.next(&mut rest) {
-            Some(Token::Control(byte)) => self.terminal.control(byte),
-            Some(Token::Escape { intermediate, final_byte }) => {
-                self.terminal.escape(intermediate, final_byte);
-            }
-            Some(Token::Csi(csi)) => self.terminal.csi(csi),
-            _ => {}
-        }
-        input.len() - rest.len()
     }
 
     #[inline(always)]

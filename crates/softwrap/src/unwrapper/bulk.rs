@@ -37,7 +37,9 @@ pub(super) fn follow<'i>(
                 // The same code, compiled twice: most of it falls away where the masks are 0.
                 let step = match Block::if_plain(kernel, window) {
                     Some(block) => follow_block(kernel, terminal, window, &block),
-                    None => follow_block(kernel, terminal, window, &Block::classify(kernel, window)),
+                    None => {
+                        follow_block(kernel, terminal, window, &Block::classify(kernel, window))
+                    }
                 };
                 let (Continue(len) | Break(len)) = step;
                 input = &input[len..];
@@ -133,7 +135,9 @@ fn follow_block(
             if !terminal.stays_plain() {
                 return Break(at + 1);
             }
-        } else if window[at] == b'\r' && window[at + 1] == b'\n' || window[at] == b'\n' && !terminal.strict_line_feed {
+        } else if window[at] == b'\r' && window[at + 1] == b'\n'
+            || window[at] == b'\n' && !terminal.strict_line_feed
+        {
             if window[at] == b'\r' {
                 (at, stops) = (at + 1, stops & stops.wrapping_sub(1));
             }

@@ -74,10 +74,10 @@ impl HeldText {
     #[inline(always)]
     pub(super) fn pad(&mut self, col: usize) {
         if self.end_col < col {
-            let (end, spaces) = (self.start + self.len, col - self.end_col);
-            match self.bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut::<{ 2 * BLOCK }>) {
-                Some(room) if spaces <= room.len() => *room = [b' '; 2 * BLOCK],
-                _ => self.write_spaces(spaces),
+            let spaces = col - self.end_col;
+            match spaces <= size_of::<Window>() {
+                true => self.room().fill(b' '),
+                false => self.write_spaces(spaces),
             }
             (self.len, self.end_col) = (self.len + spaces, col);
         }
