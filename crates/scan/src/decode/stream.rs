@@ -67,8 +67,13 @@ impl Characters<'_> {
             // Three bytes, as most have: 1110xxxx 10xxxxxx 10xxxxxx.
             if word & 0xc0_c0_f0 == 0x80_80_e0 {
                 let code = (word & 0xf) << 12 | (word & 0x3f00) >> 2 | (word >> 16) & 0x3f;
-                offer!(char::from_u32(code as u32).filter(|&c| c >= '\u{800}')?, 3);
-            } else if self.0.first()?.is_ascii() {
+                // One range is quicker to test, so the rarer ones past the surrogates go below.
+                if let 0x800..0xd800 = code {
+                    offer!(char::from_u32(code as u32)?, 3);
+                    continue;
+                }
+            }
+            if self.0.first()?.is_ascii() {
                 let is_brief = word & 0x8080_8080_8080_8080 != 0;
                 let c = char::from(word as u8);
                 offer!(Some(c).filter(|c| is_brief && matches!(c, ' '..='~'))?, 1);

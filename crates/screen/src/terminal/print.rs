@@ -1,6 +1,5 @@
 //! Prints characters.
 
-use core::mem;
 use core::ops::Range;
 
 use arrayvec::ArrayString;
@@ -68,24 +67,26 @@ impl Terminal {
             let end = if self.rule == WidthRule::CodePoint { self.simple_end } else { 0 };
             let (col, brush, widths) = (self.cursor.col, self.brush(), &mut self.known_widths);
             let (cols, mut refused) = (col..end.saturating_sub(1).max(col), None);
-            let count = self.grid.row_mut(self.cursor.row).write_some(cols, brush, |mut slots| {
-                let room = slots.len();
+            let (row, clusters) = (self.grid.row_mut(self.cursor.row), &self.tables.clusters);
+            let count = row.write_some(cols, brush, |slots| {
+                let mut at = 0;
                 refused = characters.offer(
                     #[inline(always)]
                     |c| {
-                        let (head, width) = (Slot(brush.0 | u128::from(c)), widths.of(c));
-                        match (width, &mut *slots) {
-                            (2, [first, second, ..]) => {
-                                (*first, *second) = (head, brush.with_code(TAIL));
+                        let head = Slot(brush.0 | u128::from(c));
+                        match widths.of(c) {
+                            2 if at + 1 < slots.len() => {
+                                (slots[at], slots[at + 1]) = (head, brush.with_code(TAIL));
+                                at += 2;
                             }
-                            (1, [only, ..]) => *only = head,
+                            1 if at < slots.len() => (slots[at], at) = (head, at + 1),
+                            0 => return join_as_before(&mut slots[..at], c, clusters),
                             _ => return false,
                         }
-                        slots = &mut mem::take(&mut slots)[width..];
                         true
                     },
                 );
-                room - slots.len()
+                at
             });
             self.cursor.col += count;
             self.has_just_printed |= count > 0;
@@ -163,14 +164,9 @@ impl Terminal {
             return false;
         }
         let Some(span) = self.span_before(self.cursor) else { return false };
-        let row = self.grid.row_mut(self.cursor.row);
-        if let Some(base) = row.written_mut().get_mut(span.start).filter(|it| !it.has(OLD)) {
-            if let Some(number) = self.tables.clusters.recall(base.code(), c) {
-                *base = base.with_cluster(number);
-                return true;
-            }
-        }
-        self.join_anew(span, c, own_width)
+        let before = self.grid.row_mut(self.cursor.row).written_mut().get_mut(..span.end);
+        before.is_some_and(|before| join_as_before(before, c, &self.tables.clusters))
+            || self.join_anew(span, c, own_width)
     }
 
     #[inline(never)]
@@ -244,12 +240,20 @@ impl Terminal {
     }
 }
 
+/// Adds `c` to the last character of `slots`, if the same two were joined lately.
+#[inline(always)]
+fn join_as_before(slots: &mut [Slot], c: char, clusters: &Table) -> bool {
+    let base = slots.iter_mut().rfind(|slot| slot.code() != TAIL).filter(|base| !base.has(OLD));
+    let Some(base) = base else { return false };
+    clusters.recall(base.code(), c).map(|number| *base = base.with_cluster(number)).is_some()
+}
+
 /// The widths of recent code points, which saves a search of Unicode's tables. Each entry is a code
 /// point and, in its two lowest bits, its width.
 #[derive(Clone)]
 pub(super) struct KnownWidths([u32; KNOWN_WIDTHS]);
 
-const KNOWN_WIDTHS: usize = 512;
+const KNOWN_WIDTHS: usize = 1024;
 
 impl Default for KnownWidths {
     fn default() -> Self {
