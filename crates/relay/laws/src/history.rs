@@ -28,7 +28,11 @@ fn check_harmless(len: usize, output: &[u8]) -> BString {
     }
     assert!(whole.len() <= MODES_LEN + 2 * len + MAX_QUERY_LEN, "{} for {context}", whole.len());
     #[cfg(not(target_family = "wasm"))]
-    assert_eq!(Terminal::after(&[&whole]).effects(), [""; 0], "{whole:?} for {context}");
+    {
+        // A query whose end is still to come is live, and alacritty answers at the ESC of that end.
+        let settled = whole.strip_suffix(b"?\x1b").unwrap_or(&whole);
+        assert_eq!(Terminal::after(&[settled]).effects(), [""; 0], "{whole:?} for {context}");
+    }
     let (mut scanner, mut rest) = (QueryScanner::new(), whole.as_slice());
     while let Some(piece) = scanner.next(&mut rest, Default::default()) {
         assert_eq!(piece.kind(), QueryKind::Passed, "{whole:?} for {context}");

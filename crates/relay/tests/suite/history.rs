@@ -75,6 +75,8 @@ fn what_is_left_does_not_join_into_something_new() {
 fn an_unfinished_end_can_be_continued() {
     check("a␛[?10", "a␛[?10");
     check("a␛]11;?", "a␛]11;?");
+    check("a␛]11;?␛", "a␛]11;?␛");
+    check_history(4096, b"a\x1b]11;?\x1b", b"\\");
     check("a␛]52;c;c2Vj", "a␛]9999;");
 }
 
