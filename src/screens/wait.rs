@@ -57,7 +57,7 @@ pub(crate) struct Args {
     /// Wait until the program reports one of these states with OSC 7501
     #[arg(long, value_name = "STATE", value_delimiter = ',', group = "condition")]
     #[arg(value_parser = PossibleValuesParser::new(Activity::ALL.iter().map(|state| state.name()))
-        .try_map(|name| Activity::from_name(&name).ok_or("unknown state")))]
+        .try_map(|name| name.parse::<Activity>()))]
     status: Vec<Activity>,
 
     /// Count only what is written after the wait began. A look at tmux cannot see text that is

@@ -49,22 +49,14 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
-
-/// Appends formatted text to a `&mut Vec<u8>`.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {
-        $crate::put($out, format_args!($($format)*))
-    };
-}
+#[macro_use(put)]
+extern crate ttysieve_scan;
 
 mod answers;
 mod history;
 mod hub;
 mod keys;
 mod size;
-
-use alloc::vec::Vec;
-use core::fmt;
 
 pub use answers::Answers;
 pub use history::{DEFAULT_HISTORY_LEN, History};
@@ -82,20 +74,6 @@ pub use size::{Size, Sizing};
 pub use ttysieve_core::{Filter, Label, Origin, Part, Piece, PieceOf, adapter};
 pub use ttysieve_reply_filter::Kind;
 pub use ttysieve_screen::{Emulator, Modes, State};
-
-fn put(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
-    struct Appender<'a>(&'a mut Vec<u8>);
-
-    impl fmt::Write for Appender<'_> {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            self.0.extend_from_slice(text.as_bytes());
-            Ok(())
-        }
-    }
-
-    // Appending cannot fail.
-    let _ = fmt::write(&mut Appender(out), text);
-}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

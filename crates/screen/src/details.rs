@@ -1,9 +1,7 @@
 //! The keys of a snapshot beyond its rows: `cells`, `folder`, `progress` and `status`.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 
-use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use ttysieve_softwrap::Snapshot;
 
@@ -117,7 +115,7 @@ struct Progress {
 impl State {
     /// Gives `snapshot` the keys `folder`, `progress` and `status`, each where it is known.
     pub fn describe(&self, mut snapshot: Snapshot) -> Snapshot {
-        if let Some(folder) = self.folder().and_then(path) {
+        if let Some(folder) = self.folder_path() {
             snapshot = snapshot.with_key("folder", &folder);
         }
         if let Some(progress) = self.progress() {
@@ -131,16 +129,4 @@ impl State {
         }
         self.status().iter().fold(snapshot, |snapshot, status| snapshot.with_key("status", status))
     }
-}
-
-/// The path in OSC 7's URL. Only the scheme `file` escapes it, and kitty's shells use another.
-fn path(url: &str) -> Option<String> {
-    let (scheme, rest) =
-        url.split_once("://").filter(|_| !url.starts_with('/')).unwrap_or(("", url));
-    let path = &rest[rest.find('/')?..];
-    Some(if scheme == "file" {
-        percent_decode_str(path).decode_utf8_lossy().into()
-    } else {
-        path.into()
-    })
 }

@@ -69,9 +69,7 @@ pub(crate) fn draw(terminal: &Terminal, viewer: Viewer, history_len: usize, out:
         painter.viewport(terminal.shown());
         draw_saved(terminal, 1, painter.out);
     }
-    state.window.draw(painter.out);
-    draw_margins(terminal, painter.out);
-    draw_cursor(terminal, &mut painter);
+    draw_last(terminal, &mut painter);
 }
 
 /// Whether a picture of the alternate screen says all.
@@ -93,9 +91,14 @@ pub(crate) fn draw_alternate(terminal: &Terminal, size: Option<Size>, out: &mut 
     painter.viewport(terminal.shown());
     draw_tab_stops(terminal, painter.out);
     draw_saved(terminal, 1, painter.out);
+    draw_last(terminal, &mut painter);
+}
+
+/// Draws what is the same for both screens, and would be in the way of their rows.
+fn draw_last(terminal: &Terminal, painter: &mut Painter<'_>) {
     terminal.state.window.draw(painter.out);
     draw_margins(terminal, painter.out);
-    draw_cursor(terminal, &mut painter);
+    draw_cursor(terminal, painter);
 }
 
 fn draw_tab_stops(terminal: &Terminal, out: &mut Vec<u8>) {

@@ -30,11 +30,8 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
-
-/// Appends formatted text to a `Vec<u8>`.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => { crate::put($out, format_args!($($format)*)) };
-}
+#[macro_use(put)]
+extern crate ttysieve_scan;
 
 #[cfg(feature = "serde")]
 mod details;
@@ -76,19 +73,6 @@ pub use wait::{Look, Outcome, OutputWait, SnapshotWait, Unmet, Wait};
 /// The bytes of one sequence or string that are kept: 8 KiB. A longer one does nothing, unless it
 /// sets the title.
 pub const MAX_SEQUENCE_LEN: usize = ttysieve_scan::decode::MAX_SEQUENCE_LEN;
-
-fn put(out: &mut alloc::vec::Vec<u8>, text: core::fmt::Arguments<'_>) {
-    struct Bytes<'a>(&'a mut alloc::vec::Vec<u8>);
-
-    impl core::fmt::Write for Bytes<'_> {
-        fn write_str(&mut self, text: &str) -> core::fmt::Result {
-            self.0.extend_from_slice(text.as_bytes());
-            Ok(())
-        }
-    }
-    // Writing to a vector cannot fail.
-    let _ = core::fmt::write(&mut Bytes(out), text);
-}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

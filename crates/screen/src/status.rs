@@ -1,53 +1,26 @@
 //! What a program says that it is doing, with OSC 7501.
 
 use alloc::string::String;
-use core::fmt;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use ttysieve_core::named;
 
-/// The state in a [`Status`].
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-#[non_exhaustive]
-pub enum Activity {
-    /// It is ready for an instruction.
-    Idle,
-    /// It is busy.
-    Working,
-    /// It cannot go on without a person.
-    Blocked,
-    /// It has finished its task.
-    Done,
-    /// Its task has failed.
-    Error,
-}
-
-impl Activity {
-    /// Every state.
-    pub const ALL: &[Self] = &[Self::Idle, Self::Working, Self::Blocked, Self::Done, Self::Error];
-
-    /// Its name in the protocol and in JSON.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Idle => "idle",
-            Self::Working => "working",
-            Self::Blocked => "blocked",
-            Self::Done => "done",
-            Self::Error => "error",
-        }
-    }
-
-    /// The state that has this [name](Self::name).
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|state| state.name() == name)
-    }
-}
-
-impl fmt::Display for Activity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+named! {
+    /// The state in a [`Status`].
+    #[cfg_attr(feature = "serde", derive(serde::Deserialize, serde::Serialize))]
+    #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+    Activity {
+        /// It is ready for an instruction.
+        Idle = "idle",
+        /// It is busy.
+        Working = "working",
+        /// It cannot go on without a person.
+        Blocked = "blocked",
+        /// It has finished its task.
+        Done = "done",
+        /// Its task has failed.
+        Error = "error",
     }
 }
 
@@ -93,7 +66,7 @@ impl Status {
             let bytes = STANDARD_NO_PAD.decode(field(key)?.trim_end_matches('=')).ok()?;
             String::from_utf8(bytes).ok().filter(is_plain)
         };
-        let state = Activity::from_name(field("state")?)?;
+        let state = field("state")?.parse().ok()?;
         Some(Self {
             state,
             kind: word("kind").filter(|_| state == Activity::Blocked),

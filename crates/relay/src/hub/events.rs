@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
-use percent_encoding::percent_decode_str;
 use ttysieve_reply_filter::Parameters;
 use ttysieve_screen::{Notice, State};
 
@@ -148,7 +147,7 @@ impl Events {
             self.push(Event::Title(inert(self.title.as_bytes())));
         }
         if renew(&mut self.folder, state.folder()) {
-            self.push(Event::Folder(inert(&path(&self.folder))));
+            self.push(Event::Folder(inert(state.folder_path().unwrap_or_default().as_bytes())));
         }
         let progress = state.progress().map_or((0, 0), |it| (it.state, it.percent));
         if core::mem::replace(&mut self.progress, progress) != progress {
@@ -213,11 +212,4 @@ fn inert(bytes: &[u8]) -> String {
     let len = (0..=text.len().min(MAX_EVENT_TEXT_LEN)).rfind(|&len| text.is_char_boundary(len));
     text.truncate(len.unwrap_or(0));
     text
-}
-
-/// The path in a URL. Only a `file` URL is percent-encoded, and kitty's own scheme is not.
-fn path(url: &str) -> Vec<u8> {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.into() };
-    let path = &rest[rest.find('/').unwrap_or(0)..];
-    if scheme == "file" { percent_decode_str(path).collect() } else { path.into() }
 }

@@ -6,6 +6,8 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use percent_encoding::percent_decode_str;
+
 use super::State;
 use super::statuses::Statuses;
 use crate::Notice;
@@ -103,6 +105,19 @@ impl State {
     /// The program's folder, as the URL that it gave in OSC 7.
     pub fn folder(&self) -> Option<&str> {
         self.window.get(Key::Folder).filter(|folder| !folder.is_empty())
+    }
+
+    /// The path in that URL, with a space for each control character.
+    pub fn folder_path(&self) -> Option<String> {
+        let url = self.folder()?;
+        let (scheme, rest) =
+            url.split_once("://").filter(|_| !url.starts_with('/')).unwrap_or(("", url));
+        let path = &rest[rest.find('/')?..];
+        // Only this scheme escapes it, and kitty's shells use another.
+        Some(match scheme {
+            "file" => percent_decode_str(path).decode_utf8_lossy().replace(char::is_control, " "),
+            _ => path.into(),
+        })
     }
 
     /// The program's progress.

@@ -2,9 +2,9 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 use core::time::Duration;
 
+use ttysieve_core::named;
 use ttysieve_softwrap::Snapshot;
 
 use super::Wait;
@@ -21,32 +21,19 @@ pub struct Outcome {
     pub status: Option<Status>,
 }
 
-/// Something that a wait still waits for.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum Unmet {
-    /// Its text has not all been typed.
-    Send,
-    /// Nothing has matched.
-    Until,
-    /// The text has not stayed away.
-    Gone,
-    /// The screen has not rested.
-    Stable,
-    /// The program is in no state that was asked for.
-    Status,
-}
-
-impl fmt::Display for Unmet {
-    /// The name of the method of [`Wait`] that asked for it.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Send => "send",
-            Self::Until => "until",
-            Self::Gone => "gone",
-            Self::Stable => "stable",
-            Self::Status => "status",
-        })
+named! {
+    /// Something that a wait still waits for, named after the method of [`Wait`] that asked for it.
+    Unmet {
+        /// Its text has not all been typed.
+        Send = "send",
+        /// Nothing has matched.
+        Until = "until",
+        /// The text has not stayed away.
+        Gone = "gone",
+        /// The screen has not rested.
+        Stable = "stable",
+        /// The program is in no state that was asked for.
+        Status = "status",
     }
 }
 

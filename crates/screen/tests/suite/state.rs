@@ -19,6 +19,18 @@ fn leaving(modes: &Modes) -> String {
 }
 
 #[test]
+fn a_folders_path_is_decoded_and_inert() {
+    for (url, path) in [
+        ("file://host/a%20b%1b%C2%9B", Some("/a b  ")),
+        ("kitty-shell-cwd://host/100%25", Some("/100%25")),
+        ("/srv/a://b", Some("/srv/a://b")),
+        ("file://host", None),
+    ] {
+        assert_eq!(modes(&format!("\x1b]7;{url}\x07")).folder_path().as_deref(), path);
+    }
+}
+
+#[test]
 fn strings_set_state_and_leave_undoes_it() {
     let mut modes = modes(SETTINGS);
     let colors = |modes: &Modes| {
