@@ -1,5 +1,6 @@
 //! What the subcommands share.
 
+pub(crate) mod blocking;
 pub(crate) mod duration;
 pub(crate) mod exit;
 pub(crate) mod file_id;

@@ -19,8 +19,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The generator panics on a failed write, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "ttysieve", &mut script);
-    let mut out = output::stdout();
-    out.write_all(&script)?;
-    out.flush()?;
+    output::report(|out| out.write_all(&script))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -61,6 +61,7 @@ fn main() -> ExitCode {
     if let Some(code) = process::forward_if_asked() {
         return code;
     }
+    process::keep_exit_statuses();
     let outcome = match Cli::parse().command {
         Command::Peek(args) => peek::run(args),
         Command::Replies(args) => replies::run(args),

@@ -17,10 +17,9 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use self::replay::{Expect, Replay};
-use self::report::{Report, ShapeReport};
+use self::report::ShapeReport;
 use crate::common::input::Input;
-use crate::common::output::{self, Closed};
-use crate::common::{exit, inert};
+use crate::common::{exit, inert, output};
 
 /// Check that every recorded event is understood
 ///
@@ -91,21 +90,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         report.ok &= is_updated || shapes.differences.is_empty();
         report.shapes = Some(shapes);
     }
-    print(&report, args.json)?;
-    Ok(if report.ok { ExitCode::SUCCESS } else { exit::FAILED.into() })
-}
-
-/// A reader who leaves early, as `head` does, does not change the verdict.
-fn print(report: &Report, as_json: bool) -> std::io::Result<()> {
-    let mut out = output::stdout();
-    let written = match as_json {
-        true => inert::json_line(&mut out, report),
+    output::report(|out| match args.json {
+        true => inert::json_line(out, &report),
         false => out.write_all(inert::text(&report.to_string()).as_bytes()),
-    };
-    match written.and_then(|()| out.flush()) {
-        Err(error) if Closed::caused(&error) => Ok(()),
-        outcome => outcome,
-    }
+    })?;
+    Ok(if report.ok { ExitCode::SUCCESS } else { exit::FAILED.into() })
 }
 
 /// Every file to read, once each and in order. Hidden files and folders are left out.

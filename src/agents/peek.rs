@@ -6,6 +6,7 @@ mod loose;
 mod replay;
 
 use std::borrow::Cow;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -16,13 +17,14 @@ use serde_json::{Map, Value};
 use ttysieve_peek::{DEFAULT_LINE_CAP, Dialect, Event, Outcome, Peek, PieceOf, Reason};
 
 use self::hint::Hint;
-use self::lines::Rewritten;
+use self::lines::Lines;
 use self::loose::Loose;
+use self::replay::Printed;
 use super::shared::look::{self, Look};
 use crate::common::exit;
 use crate::common::input::Input;
 use crate::common::output::Closed;
-use crate::common::pump::{PumpOptions, View, pump_input};
+use crate::common::pump::{PumpOptions, View, pump};
 
 /// Render an agent's JSON events, and pass every other byte unchanged
 #[derive(Debug, clap::Args)]
@@ -57,11 +59,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
-    let (hint, mut status) = (Hint::default(), 0);
+    let (mut has_hinted, mut status) = (false, 0);
     let check = |succeeded: bool| if args.check && !succeeded { exit::FAILED } else { 0 };
     let stdin = args.files.is_empty().then_some(None);
     for path in args.files.iter().map(|path| Some(path.as_path())).chain(stdin) {
-        status = status.max(match read(&args, path, &hint) {
+        status = status.max(match read(&args, path, &mut has_hinted) {
             Ok(outcome) => check(outcome == Some(Outcome::Success)),
             // With the reader gone, the outcome stays unknown.
             Err(error) if error.downcast_ref().is_some_and(Closed::caused) => {
@@ -77,19 +79,28 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Shows one stream, and gives its outcome if that was asked for.
-fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>> {
+fn read(args: &Args, path: Option<&Path>, has_hinted: &mut bool) -> Result<Option<Outcome>> {
     let mut input = Input::open(path)?;
     let name = input.name().to_owned();
-    input = replay::printed(input)?;
-    let dialect = args.look.dialect.or_else(|| is_kimis(&mut input).then_some(Dialect::Kimi));
-    if args.loose {
-        input = input.through(|input| Ok(Rewritten::new(input, Loose::new(dialect))))?;
-    } else if !input.is_live() {
-        input = input.through(|input| Ok(hint.watch(input, dialect)))?;
-    }
+    let is_recording = replay::is_recording(&mut input);
+    let is_kimis = args.look.dialect.is_none() && is_kimis(&mut input, is_recording);
+    let dialect = if is_kimis { Some(Dialect::Kimi) } else { args.look.dialect };
+    let mut view = PeekView {
+        printed: is_recording.then(|| Printed::lines(&name)),
+        loose: args.loose.then(|| Lines::new(Loose::new(dialect))),
+        hint: (!args.loose && !input.is_live()).then(|| Hint::new(dialect)),
+    };
     let mut peek = args.look.for_stdout(args.json).with_dialect(dialect).with_summary(args.check);
-    pump_input(&args.pump, input, &mut peek, PeekView)?;
-    hint.give(&name);
+    if is_recording {
+        // A pause in a pipe is no pause in what was recorded.
+        peek = look::without_deadlines(peek);
+    }
+    pump(&args.pump, input, &mut peek, &mut view)?;
+    if view.hint.is_some_and(|hint| hint.is_due()) && !std::mem::replace(has_hinted, true) {
+        exit::say(format_args!(
+            "{name} has events that are indented, in an array or behind a prefix: --loose finds them"
+        ));
+    }
     if peek.is_mid_turn() {
         let place = if args.files.len() > 1 { format!("{name}: ") } else { String::new() };
         exit::say(format_args!("{place}the stream ended without a result"));
@@ -99,17 +110,42 @@ fn read(args: &Args, path: Option<&Path>, hint: &Hint) -> Result<Option<Outcome>
 
 /// Whether a file holds a run of a Kimi Code that marks only its last line as its own. A pipe
 /// cannot be read that far ahead, and needs `--dialect`.
-fn is_kimis(input: &mut Input) -> bool {
+fn is_kimis(input: &mut Input, is_recording: bool) -> bool {
     const FIRST: &[u8] = br#"{"role":"assistant""#;
     const LAST: &[u8] = b"\n{\"role\":\"meta\",\"type\":\"session.resume_hint\"";
-    !input.is_live()
-        && input.look_ahead(FIRST.len(), Duration::ZERO, |_| false).starts_with(FIRST)
-        && input.look_ahead(DEFAULT_LINE_CAP, Duration::ZERO, |_| false).contains_str(LAST)
+    if input.is_live() {
+        return false;
+    }
+    let mut printed = |len| {
+        let mut start = input.look_ahead(len, Duration::ZERO, |_| false).into();
+        if is_recording {
+            // A fault in it is reported when it is read.
+            let _ = Printed::lines("").replace(&mut start, true);
+        }
+        start.into_owned()
+    };
+    printed(replay::START_LEN).starts_with(FIRST) && printed(DEFAULT_LINE_CAP).contains_str(LAST)
 }
 
-struct PeekView;
+/// What the input passes through on its way to peek, in this order.
+struct PeekView {
+    printed: Option<Lines<Printed>>,
+    loose: Option<Lines<Loose>>,
+    hint: Option<Hint>,
+}
 
 impl View<Peek> for PeekView {
+    fn rewrite(&mut self, read: &mut Cow<'_, [u8]>, is_last: bool) -> io::Result<()> {
+        let outcome = self.printed.as_mut().map_or(Ok(()), |lines| lines.replace(read, is_last));
+        if let Some(lines) = &mut self.loose {
+            lines.replace(read, is_last || outcome.is_err())?;
+        }
+        if let Some(hint) = &mut self.hint {
+            hint.search(read, is_last)?;
+        }
+        outcome
+    }
+
     fn output<'a>(&self, piece: &'a PieceOf<'_, Peek>) -> Cow<'a, [u8]> {
         look::shown(piece)
     }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use rustix::process::Signal;
 
+use super::blocking::Blocking;
 use super::inert;
 use super::output::Closed;
 
@@ -20,7 +21,7 @@ pub(crate) const TIME_LIMIT: u8 = 124;
 pub(crate) fn say(message: impl Display) {
     let line = format!("ttysieve: {}\n", inert::text(&message.to_string()));
     // With standard error gone there is nobody left to tell.
-    let _ = io::stderr().write_all(line.as_bytes());
+    let _ = Blocking::new(io::stderr()).write_all(line.as_bytes());
 }
 
 /// Says why a subcommand gave up, unless its reader merely went away.

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 
 use bstr::ByteSlice;
 use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
 use ttysieve_peek::is_live;
 
 /// `text` with each live character spelled out, as in `\u{1b}`.
@@ -26,12 +25,15 @@ pub(crate) fn text(text: &str) -> Cow<'_, str> {
 
 /// Writes `value` as one line of JSON, with every live character escaped.
 pub(crate) fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut Serializer::with_formatter(&mut *out, InertJson))?;
+    out.write_all(&json_text(&serde_json::to_vec(value)?))?;
     out.write_all(b"\n")
 }
 
-/// `json` with escapes for the live characters that a string may hold raw.
-pub(crate) fn json_text(json: &[u8]) -> Vec<u8> {
+/// `json` with escapes for the live characters that a string may hold raw: DEL, C1 and the like.
+pub(crate) fn json_text(json: &[u8]) -> Cow<'_, [u8]> {
+    if json.is_ascii() && !json.contains(&0x7f) {
+        return Cow::Borrowed(json);
+    }
     let mut inert = Vec::with_capacity(json.len());
     for (start, end, c) in json.char_indices() {
         match c >= '\x7f' && is_live(c) {
@@ -39,32 +41,7 @@ pub(crate) fn json_text(json: &[u8]) -> Vec<u8> {
             false => inert.extend(&json[start..end]),
         }
     }
-    inert
-}
-
-/// serde_json escapes C0 only, and leaves DEL, C1 and the rest raw.
-struct InertJson;
-
-impl Formatter for InertJson {
-    fn write_string_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
-    where
-        W: ?Sized + Write,
-    {
-        let mut written = 0;
-        for (at, live) in fragment.char_indices().filter(|&(_, c)| is_live(c)) {
-            write!(out, "{}\\u{:04x}", &fragment[written..at], u32::from(live))?;
-            written = at + live.len_utf8();
-        }
-        out.write_all(&fragment.as_bytes()[written..])
-    }
-
-    /// Compact JSON has live characters only inside its strings.
-    fn write_raw_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
-    where
-        W: ?Sized + Write,
-    {
-        self.write_string_fragment(out, fragment)
-    }
+    Cow::Owned(inert)
 }
 
 #[cfg(test)]

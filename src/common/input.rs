@@ -11,26 +11,20 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rustix::event::PollFlags;
 
+use super::blocking::Blocking;
 use super::poll;
 use super::saved::{Format, Saved, Side, Size};
 
 /// A regular file gives the text that was [saved](Saved) in it. Anything else gives its exact
 /// bytes, unbuffered, so that readiness of the descriptor tells the whole truth.
 pub(crate) struct Input {
-    file: Blocking,
-    decoder: Decoder,
+    file: Arc<File>,
+    saved: Option<Saved>,
     name: String,
     live: bool,
     /// What was looked ahead at, and then the end or the failure that came after it.
     ahead: VecDeque<u8>,
     ending: Option<io::Result<usize>>,
-}
-
-enum Decoder {
-    None,
-    Saved(Saved),
-    /// A subcommand's own, over another `Input`.
-    Own(Box<dyn Read + Send>),
 }
 
 impl Input {
@@ -44,7 +38,7 @@ impl Input {
         let mut input = Self::open_exact(path)?;
         if !input.live {
             let format = path.map(Format::from_name).unwrap_or_default();
-            input.decoder = Decoder::Saved(Saved::new(input.file.clone(), format, side));
+            input.saved = Some(Saved::new(input.file.clone(), format, side));
         }
         Ok(input)
     }
@@ -55,8 +49,8 @@ impl Input {
         let mut start = Vec::new();
         input.by_ref().take(2).read_to_end(&mut start)?;
         let format = Format { is_gzip: start == b"\x1f\x8b", ..Format::from_name(path) };
-        let whole = io::Cursor::new(start).chain(input.file.clone());
-        input.decoder = Decoder::Saved(Saved::new(whole, format, Side::Output));
+        let whole = io::Cursor::new(start).chain(Blocking::new(input.file.clone()));
+        input.saved = Some(Saved::new(whole, format, Side::Output));
         Ok(input)
     }
 
@@ -68,13 +62,9 @@ impl Input {
                 (stdin.map(File::from), "standard input".to_owned())
             }
         };
-        let file = file.with_context(|| format!("cannot open {name}"))?;
+        let file = Arc::new(file.with_context(|| format!("cannot open {name}"))?);
         let live = !file.metadata().is_ok_and(|about| about.is_file());
-        Ok(Self::new(Blocking(Arc::new(file)), Decoder::None, name, live))
-    }
-
-    fn new(file: Blocking, decoder: Decoder, name: String, live: bool) -> Self {
-        Self { file, decoder, name, live, ahead: VecDeque::new(), ending: None }
+        Ok(Self { file, saved: None, name, live, ahead: VecDeque::new(), ending: None })
     }
 
     /// The next bytes, which stay to be read: `len` or more, or fewer once they are `enough`, at
@@ -102,16 +92,6 @@ impl Input {
         self.ahead.make_contiguous()
     }
 
-    /// Puts a reader in front of this input. The result is always ready, so on a live input
-    /// the reader must not block once it has given out part of a line.
-    pub(crate) fn through<R>(self, reader: impl FnOnce(Self) -> io::Result<R>) -> io::Result<Self>
-    where
-        R: Read + Send + 'static,
-    {
-        let (file, name, live) = (self.file.clone(), self.name.clone(), self.live);
-        Ok(Self::new(file, Decoder::Own(Box::new(reader(self)?)), name, live))
-    }
-
     /// What to call the input in a message.
     pub(crate) fn name(&self) -> &str {
         &self.name
@@ -125,17 +105,14 @@ impl Input {
     /// The size of an asciicast's terminal, for the bytes that were read last. Before any read,
     /// it is the size in the header.
     pub(crate) fn size(&mut self) -> io::Result<Option<Size>> {
-        let Decoder::Saved(saved) = &mut self.decoder else { return Ok(None) };
+        let Some(saved) = &mut self.saved else { return Ok(None) };
         saved.size().map_err(|error| self.unreadable(error))
     }
 
     /// Waits up to `timeout` until a read would not block.
     pub(crate) fn is_ready_within(&self, timeout: Duration) -> io::Result<bool> {
-        match self.decoder {
-            Decoder::Own(_) => Ok(true),
-            _ if !self.ahead.is_empty() || self.ending.is_some() => Ok(true),
-            _ => Ok(!poll::one(&self.file.0, PollFlags::IN, timeout)?.is_empty()),
-        }
+        let has_looked_ahead = !self.ahead.is_empty() || self.ending.is_some();
+        Ok(has_looked_ahead || !poll::one(&self.file, PollFlags::IN, timeout)?.is_empty())
     }
 
     /// `cause` with the input's name before it. It stays the error's source.
@@ -156,21 +133,10 @@ impl Read for Input {
         if let Some(ending) = self.ending.take() {
             return ending;
         }
-        let read = match &mut self.decoder {
-            Decoder::None => self.file.read(buffer),
-            Decoder::Saved(saved) => saved.read(buffer),
-            Decoder::Own(reader) => return reader.read(buffer),
+        let read = match &mut self.saved {
+            Some(saved) => saved.read(buffer),
+            None => Blocking::new(&self.file).read(buffer),
         };
         read.map_err(|error| self.unreadable(error))
-    }
-}
-
-/// Blocks even on a descriptor that another process made non-blocking.
-#[derive(Clone)]
-struct Blocking(Arc<File>);
-
-impl Read for Blocking {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        poll::blocking(&self.0, PollFlags::IN, Duration::MAX, || (&*self.0).read(buffer))
     }
 }

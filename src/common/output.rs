@@ -1,11 +1,8 @@
 //! Standard output, without the line buffering that would hold a frame's tail.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::time::Duration;
 
-use rustix::event::PollFlags;
-
-use super::poll;
+use super::blocking::Blocking;
 
 /// Longer writes bypass the buffer, so bytes that only pass are not copied.
 const BUFFER_LEN: usize = 32 * 1024;
@@ -15,15 +12,13 @@ pub(crate) fn stdout() -> BufWriter<Stdout> {
     BufWriter::with_capacity(BUFFER_LEN, Stdout)
 }
 
-/// Blocks even on a descriptor that another process made non-blocking.
+/// Its errors are those of [`failure`].
 #[derive(Debug)]
 pub(crate) struct Stdout;
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let fd = rustix::stdio::stdout();
-        poll::blocking(fd, PollFlags::OUT, Duration::MAX, || rustix::io::write(fd, bytes))
-            .map_err(|cause| failure(&cause))
+        Blocking::new(rustix::stdio::stdout()).write(bytes).map_err(|cause| failure(&cause))
     }
 
     fn flush(&mut self) -> io::Result<()> {

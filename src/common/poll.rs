@@ -1,6 +1,6 @@
 //! Waits on descriptors.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 
@@ -43,23 +43,7 @@ pub(crate) fn one(fd: impl AsFd, events: PollFlags, timeout: Duration) -> io::Re
     Ok(found.unwrap_or(PollFlags::empty()))
 }
 
-/// Repeats a read or a write until it is done, also where another process has made `fd`
-/// non-blocking. There it fails with `TimedOut` after `timeout`.
-pub(crate) fn blocking<T, E: Into<io::Error>>(
-    fd: impl AsFd,
-    events: PollFlags,
-    timeout: Duration,
-    mut attempt: impl FnMut() -> Result<T, E>,
-) -> io::Result<T> {
-    loop {
-        match attempt().map_err(E::into) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                if one(&fd, events, timeout)?.is_empty() {
-                    return Err(ErrorKind::TimedOut.into());
-                }
-            }
-            outcome => return outcome,
-        }
-    }
+/// The timeout that ends at `deadline`, or never.
+pub(crate) fn time_until(deadline: Option<Instant>) -> Duration {
+    deadline.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()))
 }

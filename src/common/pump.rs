@@ -45,14 +45,20 @@ pub(crate) struct PumpOptions {
 }
 
 impl PumpArgs {
-    /// Opens FILE, for [`pump_input`].
+    /// Opens FILE, for [`pump`].
     pub(crate) fn open(&self, side: Side) -> Result<Input> {
         Input::open_side(self.file.as_deref(), side)
     }
 }
 
-/// What a subcommand adds to the loop. `()` adds nothing.
+/// What a subcommand adds to the loop.
 pub(crate) trait View<F: Filter> {
+    /// Sees each read, and may change what the filter is fed in its place. What it has made of the
+    /// read is fed even if it fails.
+    fn rewrite(&mut self, _read: &mut Cow<'_, [u8]>, _is_last: bool) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Sees every piece, also under `--explain`.
     fn observe(&mut self, _piece: &PieceOf<'_, F>) {}
 
@@ -70,23 +76,12 @@ pub(crate) trait View<F: Filter> {
     }
 }
 
-impl<F: Filter> View<F> for () {}
-
 /// Runs `filter` over the input to its end.
 pub(crate) fn pump<F: Filter>(
-    args: &PumpArgs,
-    mut filter: F,
-    view: impl View<F>,
-) -> Result<ExitCode> {
-    pump_input(&args.options, args.open(Side::Output)?, &mut filter, view)
-}
-
-/// As [`pump`], for a subcommand that opens its input itself.
-pub(crate) fn pump_input<F: Filter>(
     args: &PumpOptions,
     mut input: Input,
     filter: &mut F,
-    view: impl View<F>,
+    view: &mut impl View<F>,
 ) -> Result<ExitCode> {
     let mut size = input.size()?;
     let mut sink = Sink { out: output::stdout(), view, explain: args.explain, offset: 0 };
@@ -111,21 +106,24 @@ pub(crate) fn pump_input<F: Filter>(
                 continue;
             }
         }
-        let len = match input.read(buffer) {
-            Ok(0) => break Ok(ExitCode::SUCCESS),
-            Ok(len) => len,
-            Err(error) => break Err(error.into()),
-        };
-        if let Some(new) = input.size()?.filter(|&new| size.replace(new) != Some(new))
+        let read = input.read(buffer);
+        let len = *read.as_ref().unwrap_or(&0);
+        if len > 0
+            && let Some(new) = input.size()?.filter(|&new| size.replace(new) != Some(new))
             && let Err(error) = sink.view.resize(filter, new)
         {
             break Err(error);
         }
+        let mut bytes = Cow::Borrowed(&buffer[..len]);
+        let outcome = read.and(sink.view.rewrite(&mut bytes, len == 0));
         let now = clock();
-        for mut chunk in buffer[..len].chunks(chunk_len) {
+        for mut chunk in bytes.chunks(chunk_len) {
             while let Some(piece) = filter.next(&mut chunk, now) {
                 sink.put::<F>(&piece)?;
             }
+        }
+        if len == 0 || outcome.is_err() {
+            break outcome.map_err(Into::into);
         }
     };
     // What is held comes out after a failed read too.
@@ -133,17 +131,17 @@ pub(crate) fn pump_input<F: Filter>(
         sink.put::<F>(&piece)?;
     }
     sink.out.flush()?;
-    ending
+    ending.map(|()| ExitCode::SUCCESS)
 }
 
-struct Sink<V> {
+struct Sink<'v, V> {
     out: BufWriter<Stdout>,
-    view: V,
+    view: &'v mut V,
     explain: bool,
     offset: usize,
 }
 
-impl<V> Sink<V> {
+impl<V> Sink<'_, V> {
     #[inline]
     fn put<F: Filter>(&mut self, piece: &PieceOf<'_, F>) -> io::Result<()>
     where

@@ -131,18 +131,18 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         })
     })?;
 
-    let (rows, mut out) = (contenders.map(Contender::into_row), output::stdout());
+    let rows = contenders.map(Contender::into_row);
     if args.json {
         let report = json!({"kind": kind.name(), "input_len": sample.bytes.len(), "rows": rows});
-        inert::json_line(&mut out, &report)?;
+        output::report(|out| inert::json_line(out, &report))?;
     } else {
         let guess = sample
             .kind
             .map_or(format!(", taken to be {} (see --kind)", kind.name()), |_| String::new());
         let title = format!("{} bytes of {}{guess}", sample.bytes.len(), sample.name);
-        write!(out, "{}", inert::text(&format!("{title}\n\n{}", table(&rows))))?;
+        let report = format!("{title}\n\n{}", table(&rows));
+        output::report(|out| write!(out, "{}", inert::text(&report)))?;
     }
-    out.flush()?;
     Ok(ExitCode::SUCCESS)
 }
 

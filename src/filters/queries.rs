@@ -7,6 +7,7 @@ use ttysieve_reply_filter::{PieceOf, QueryKind, QueryScanner};
 
 use super::shared::parameters::explain_parameters;
 use crate::common::pump::{PumpArgs, View, pump};
+use crate::common::saved::Side;
 
 /// Print a program's output without its terminal queries
 ///
@@ -31,5 +32,6 @@ impl View<QueryScanner> for Answers {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    pump(&args.pump, QueryScanner::new(), Answers)
+    let input = args.pump.open(Side::Output)?;
+    pump(&args.pump.options, input, &mut QueryScanner::new(), &mut Answers)
 }

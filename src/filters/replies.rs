@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use ttysieve_reply_filter::{Class, CursorReport, Kind, Part, PieceOf, ReplyFilter};
 
 use super::shared::parameters::explain_parameters;
-use crate::common::pump::{PumpArgs, View, pump_input};
+use crate::common::pump::{PumpArgs, View, pump};
 use crate::common::saved::Side;
 
 /// Print only what a person typed, clicked or pasted, without the terminal's replies
@@ -67,5 +67,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     for kind in args.keep {
         filter.set_kind(kind, false);
     }
-    pump_input(&args.pump.options, args.pump.open(Side::Input)?, &mut filter, Classes)
+    pump(&args.pump.options, args.pump.open(Side::Input)?, &mut filter, &mut Classes)
 }

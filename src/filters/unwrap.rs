@@ -8,7 +8,7 @@ use ttysieve_softwrap::{
     Cause, DEFAULT_LINE_CAP, End, Kind, MAX_LINE_CAP, PieceOf, Snapshot, Unwrapper, WidthRule,
 };
 
-use crate::common::pump::{PumpArgs, View, pump_input};
+use crate::common::pump::{PumpArgs, View, pump};
 use crate::common::saved::{Side, Size};
 use crate::common::{exit, size};
 
@@ -62,9 +62,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         .with_guessing(args.guess)
         .with_strict_line_feed(args.strict_lf)
         .with_line_cap(args.line_cap);
-    let lines =
+    let mut view =
         Lines { line_cap: args.line_cap, follows_size: args.cols.is_none(), ..Lines::default() };
-    pump_input(&args.pump.options, input, &mut filter, lines)
+    pump(&args.pump.options, input, &mut filter, &mut view)
 }
 
 fn recorded_cols(Size { cols, .. }: Size) -> Result<u16> {

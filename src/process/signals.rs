@@ -18,9 +18,8 @@ pub(super) const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, 
 
 /// These act even if our parent left them ignored, as tmux does with `TTIN` and
 /// `TTOU`. Any other stays ignored, for the command too, so `nohup` protects both.
-const REVIVED: [Signal; 11] = [
+const REVIVED: [Signal; 10] = [
     Signal::ALARM,
-    Signal::CHILD,
     Signal::CONT,
     Signal::INT,
     Signal::QUIT,
@@ -35,6 +34,17 @@ const REVIVED: [Signal; 11] = [
 /// These are no news. `XFSZ` is blocked, so a file size limit is a failed write.
 const UNHEARD: [&str; 4] = ["SIGINFO", "SIGPIPE", "SIGURG", "SIGXFSZ"];
 
+/// If our parent left `SIGCHLD` ignored, the kernel would discard each child's exit status.
+pub(crate) fn keep_exit_statuses() {
+    // It fails only for a signal that cannot be caught.
+    let _ = signal_hook::flag::register(Signal::CHILD.as_raw(), Arc::default());
+}
+
+/// Whether we ignore `signal`. Only Linux tells.
+pub(crate) fn is_ignored(signal: Signal) -> bool {
+    procfs::ignores(getpid(), signal)
+}
+
 /// Blocks all signals, and returns those to [listen](Signals::listen) for.
 pub(super) fn hold() -> io::Result<SigSet> {
     nix_signal::Signal::iterator().collect::<SigSet>().thread_block()?;
@@ -44,7 +54,7 @@ pub(super) fn hold() -> io::Result<SigSet> {
     }
     let is_heard = |signal: &nix_signal::Signal| {
         !UNHEARD.contains(&signal.as_str())
-            && Signal::from_named_raw(*signal as i32).is_some_and(|s| !procfs::ignores(getpid(), s))
+            && Signal::from_named_raw(*signal as i32).is_some_and(|s| !is_ignored(s))
     };
     Ok(nix_signal::Signal::iterator().filter(is_heard).collect())
 }

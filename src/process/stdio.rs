@@ -5,19 +5,17 @@
 //! whatever else could block is served by a thread, through a socket.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, BufReader};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
-use rustix::event::PollFlags;
 use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::termios::ttyname;
 
 use super::job;
-use crate::common::poll;
+use crate::common::blocking::Blocking;
 
 /// The most that one read takes.
 pub(super) const READ_LEN: usize = 64 * 1024;
@@ -78,26 +76,14 @@ fn socket_pair() -> io::Result<(OwnedFd, UnixStream)> {
 }
 
 fn copy(from: impl AsFd, to: impl AsFd) -> io::Result<()> {
-    let mut buffer = vec![0; READ_LEN];
+    let mut reader = BufReader::with_capacity(READ_LEN, Blocking::new(&from));
     loop {
-        let read = || rustix::io::read(&from, &mut buffer[..]);
-        match poll::blocking(&from, PollFlags::IN, Duration::MAX, read) {
-            Ok(0) => return Ok(()),
-            Ok(len) => write_all(&to, &buffer[..len])?,
+        match io::copy(&mut reader, &mut Blocking::new(&to)) {
             // A terminal refuses to be read from the background.
             Err(_) if !job::may_use(&from) => thread::sleep(job::LOOK_EVERY),
-            Err(error) => return Err(error),
+            outcome => return outcome.map(drop),
         }
     }
-}
-
-/// Writes `bytes`, however long that takes.
-pub(super) fn write_all(fd: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
-    while !bytes.is_empty() {
-        let write = || rustix::io::write(&fd, bytes);
-        bytes = &bytes[poll::blocking(&fd, PollFlags::OUT, Duration::MAX, write)?..];
-    }
-    Ok(())
 }
 
 /// Writes as much of `unsent` as a non-blocking `fd` takes now.

@@ -54,23 +54,34 @@ pub(crate) enum Notice {
     Finished,
 }
 
+/// What becomes of the output of children that still write after the run. No tap sees it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LateOutput {
+    /// Where their standard output goes.
+    pub(crate) to: Option<Stream>,
+    /// How long they may keep the reader of a pipe waiting for its end: in all, and in silence.
+    pub(crate) max: Duration,
+    pub(crate) idle: Duration,
+}
+
+impl LateOutput {
+    /// As it would be without us.
+    pub(crate) const UNCHANGED: Self =
+        Self { to: Some(Stream::Stdout), max: Duration::MAX, idle: Duration::MAX };
+}
+
 /// Sees a command's bytes. `now` counts from the command's start.
-///
-/// The defaults relay everything unchanged.
 pub(crate) trait Tap {
     /// Sees output. Only what it puts in `out` is shown.
-    fn output(&mut self, stream: Stream, bytes: &[u8], _now: Duration, out: &mut Out) {
-        out.stream(stream).extend_from_slice(bytes);
-    }
+    fn output(&mut self, stream: Stream, bytes: &[u8], now: Duration, out: &mut Out);
 
     /// Sees a copy of the input, which is already on its way to the command.
     fn input(&mut self, _bytes: &[u8], _now: Duration, _out: &mut Out) {}
 
-    fn notice(&mut self, _notice: Notice, _now: Duration, _out: &mut Out) {}
+    fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out);
 
-    /// Where standard output goes, unseen, if children still write to it after the run.
-    fn late_output(&self) -> Option<Stream> {
-        Some(Stream::Stdout)
+    fn late_output(&self, _now: Duration) -> LateOutput {
+        LateOutput::UNCHANGED
     }
 
     /// When to call [`expire`](Self::expire) for `timer`.

@@ -16,8 +16,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use rustix::process::Signal;
 use ttysieve_screen::{Activity, Search, Wait};
 
-use crate::common::output::Closed;
-use crate::common::{duration, exit};
+use crate::common::{duration, exit, output};
 use crate::screens::shared::source::SourceArgs;
 
 const AFTER_HELP: &str = "\
@@ -106,15 +105,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         None if args.command.is_empty() => stream::wait(&args, wait, clock)?,
         None => command::wait(&args, wait, clock)?,
     };
-    let status = match report.print(args.json) {
-        // With no reader left, the status must still tell whether the text came.
-        Err(error) if !Closed::caused(&error) => Err(error.into()),
-        _ => Ok(report.explain(&args)),
-    };
+    let status = output::report(|out| report.print(out, args.json)).map(|()| report.explain(&args));
     if report.is_interrupted {
         exit::die_of(Signal::INT);
     }
-    status
+    Ok(status?)
 }
 
 impl Args {

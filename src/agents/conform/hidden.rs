@@ -16,8 +16,8 @@ pub(super) fn hidden_event(line: &[u8]) -> Option<(Reason, String)> {
     if line.starts_with(b"[") && json::is_document(line) && line.contains_str("\"type\"") {
         return Some((Reason::Misplaced, "this is an array, not one event to a line".to_owned()));
     }
-    if let Some(start) = line.split_str("\n").find_map(|part| Some(&part[..event_start(part)?])) {
-        let lead = start[..start.len().min(24)].escape_ascii();
+    if let Some(start) = event_start(line) {
+        let lead = line[..start.min(24)].escape_ascii();
         let cause = format!("the event is not first on its line, after `{lead}`");
         return Some((Reason::Misplaced, cause));
     }

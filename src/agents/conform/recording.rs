@@ -8,6 +8,8 @@ use serde::Serialize;
 use crate::agents::shared::json;
 use crate::agents::shared::record::{BOM, MAX_LINE_LEN, Record};
 
+const LATER: &str = "the record is of a later version than this ttysieve reads";
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Form {
@@ -41,7 +43,6 @@ pub(super) fn read(source: impl Read, mut each: impl FnMut(u64, Line<'_>)) -> io
             each(number, Err(too_long()));
             continue;
         }
-        // Files that were joined have a mark at the start of each.
         let line = without_line_end(buffer.strip_prefix(BOM).unwrap_or(&buffer));
         match Record::parse(line) {
             Some(Record::Printed(text)) => {
@@ -55,12 +56,7 @@ pub(super) fn read(source: impl Read, mut each: impl FnMut(u64, Line<'_>)) -> io
                 chunks.push(number, &bytes, &mut each);
             }
             Some(Record::Bad(cause)) => each(number, Err(format!("the record {cause}"))),
-            Some(Record::Later(_)) => {
-                each(
-                    number,
-                    Err("the record is of a later version than this ttysieve reads".into()),
-                );
-            }
+            Some(Record::Later(_)) => each(number, Err(LATER.to_owned())),
             None if form == Form::Plain || !line.starts_with(b"{") => each(number, Ok(line)),
             None => match json::check(line) {
                 Ok(()) => each(number, Ok(line)),

@@ -24,14 +24,8 @@ pub(super) struct Loose {
     open: Option<Indented>,
     /// Whether the last line ended an event, so that a `]` may close its array.
     follows_event: bool,
-    pub(super) tally: Tally,
-}
-
-/// The objects that it has judged.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub(super) objects: u64,
-    /// The events that were not alone on one line.
+    /// How many objects it has judged, and how many were events that were not alone on one line.
+    pub(super) judged: u64,
     pub(super) moved: u64,
 }
 
@@ -45,7 +39,7 @@ struct Indented {
 impl Loose {
     pub(super) fn new(dialect: Option<Dialect>) -> Self {
         let judge = Peek::new().with_dialect(dialect).with_raw(true);
-        Self { judge, held: Vec::new(), open: None, follows_event: false, tally: Tally::default() }
+        Self { judge, held: Vec::new(), open: None, follows_event: false, judged: 0, moved: 0 }
     }
 
     fn is_event(&mut self, object: &[u8]) -> bool {
@@ -55,7 +49,7 @@ impl Loose {
                 is_event |= piece.kind() == Kind::Event;
             }
         }
-        self.tally.objects += 1;
+        self.judged += 1;
         is_event
     }
 
@@ -69,7 +63,7 @@ impl Loose {
                 && tail.objects.len() == 1
                 && line.starts_with(b"{")
                 && line.trim_ascii_end().ends_with(b"}");
-            self.tally.moved += u64::from(!is_in_place);
+            self.moved += u64::from(!is_in_place);
             let ending: &[u8] = if line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
             tail.objects.iter().for_each(|object| out.extend([object, ending].concat()));
             self.held.clear();
@@ -124,7 +118,7 @@ impl Rewrite for Loose {
             return Ok(());
         }
         if let Some(Indented { object, .. }) = &self.open {
-            if self.tally.moved > 0 && !line.ends_with(b"\n") {
+            if self.moved > 0 && !line.ends_with(b"\n") {
                 // The input ends in an indented event, which peek notices only on one line.
                 self.held.clone_from(&object.json);
                 self.held.extend_from_slice(line.trim_ascii_start());
@@ -141,8 +135,7 @@ impl Rewrite for Loose {
         }
         self.flush(out);
         // Where events have prefixes, one that is cut off loses its own, so that peek notices.
-        let cut_at =
-            found.err().flatten().filter(|_| self.tally.moved > 0 && !line.ends_with(b"\n"));
+        let cut_at = found.err().flatten().filter(|_| self.moved > 0 && !line.ends_with(b"\n"));
         let line = &line[cut_at.unwrap_or(0)..];
         let last_word = line.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next();
         match (last_word, std::mem::take(&mut self.follows_event)) {

@@ -5,15 +5,14 @@ use std::io;
 use bstr::ByteSlice;
 use ttysieve_peek::DEFAULT_KEY_TIMEOUT;
 
-use super::lines::{Rewrite, Rewritten};
+use super::lines::{Lines, Rewrite};
 use crate::agents::shared::record::{BOM, Record, VERSION};
 use crate::common::input::Input;
 
 /// The start of an input, in which its first record must begin.
-const START_LEN: usize = 64 << 10;
+pub(super) const START_LEN: usize = 64 << 10;
 
-/// What the command printed, if `input` is a recording, or else all of `input`.
-pub(super) fn printed(mut input: Input) -> io::Result<Input> {
+pub(super) fn is_recording(input: &mut Input) -> bool {
     // A pipe is waited for only while its first line may become a record, and no longer than
     // peek itself would hold that line.
     let is_live = input.is_live();
@@ -23,23 +22,26 @@ pub(super) fn printed(mut input: Input) -> io::Result<Input> {
     let start = start.strip_prefix(BOM).unwrap_or(start);
     let first = start.lines().find(|line| line.starts_with(b"{")).unwrap_or_default();
     // A long record is cut off here, so `capture`'s own spelling must do for it.
-    let is_recording = [r#"{"dir":"in","line":"#, r#"{"dir":"out","line":"#]
+    [r#"{"dir":"in","line":"#, r#"{"dir":"out","line":"#]
         .iter()
         .any(|opening| first.starts_with(opening.as_bytes()))
-        || !matches!(Record::parse(first), None | Some(Record::Bad(_)));
-    if !is_recording {
-        return Ok(input);
-    }
-    let replay = Replay { name: input.name().to_owned(), number: 0 };
-    input.through(|input| Ok(Rewritten::new(input, replay)))
+        || !matches!(Record::parse(first), None | Some(Record::Bad(_)))
 }
 
-struct Replay {
+/// Turns the lines of a recording into what its command printed.
+pub(super) struct Printed {
     name: String,
     number: u64,
 }
 
-impl Rewrite for Replay {
+impl Printed {
+    /// For the recording of this `name`.
+    pub(super) fn lines(name: &str) -> Lines<Self> {
+        Lines::new(Self { name: name.to_owned(), number: 0 })
+    }
+}
+
+impl Rewrite for Printed {
     fn line(&mut self, line: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         self.number += 1;
         match Record::parse(line) {

@@ -4,13 +4,13 @@ use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use rustix::event::PollFlags;
 use rustix::fs::OFlags;
 
-use crate::common::{file_id, poll, private};
+use crate::common::blocking::Blocking;
+use crate::common::{file_id, private};
 
 /// How long a pipe in a file's place may hold up one write.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -52,37 +52,27 @@ impl PrivateFile {
     }
 
     /// Appends `bytes`. After a failure, some of them may be in the file.
-    pub(super) fn append(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        self.append_rest(&mut bytes)
+    pub(super) fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        Blocking::within(&self.file, STUCK_AFTER).write_all(bytes).map_err(name_stuck_reader)
     }
 
     /// Appends `bytes`. After a failure, takes back those that were written.
-    pub(super) fn append_whole(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut rest = bytes;
-        self.append_rest(&mut rest).inspect_err(|_| {
-            let written = (bytes.len() - rest.len()) as u64;
-            if let Ok(about) = self.file.metadata()
-                && written > 0
-            {
+    pub(super) fn append_whole(&self, bytes: &[u8]) -> io::Result<()> {
+        let written = Blocking::within(&self.file, STUCK_AFTER).write(bytes);
+        let written = written.map_err(name_stuck_reader)?;
+        self.append(&bytes[written..]).inspect_err(|_| {
+            if let Ok(about) = self.file.metadata() {
                 // The failure to report is the first one.
-                let _ = self.file.set_len(about.len().saturating_sub(written));
+                let _ = self.file.set_len(about.len().saturating_sub(written as u64));
             }
         })
     }
+}
 
-    fn append_rest(&mut self, rest: &mut &[u8]) -> io::Result<()> {
-        let (mut file, start) = (&self.file, Instant::now());
-        while !rest.is_empty() {
-            let left = STUCK_AFTER.saturating_sub(start.elapsed());
-            match poll::blocking(file, PollFlags::OUT, left, || file.write(rest)) {
-                Ok(0) => return Err(ErrorKind::WriteZero.into()),
-                Ok(len) => *rest = &rest[len..],
-                Err(error) if error.kind() == ErrorKind::TimedOut => {
-                    return Err(io::Error::other("its reader is stuck"));
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(())
+fn name_stuck_reader(error: io::Error) -> io::Error {
+    if error.kind() == ErrorKind::TimedOut {
+        io::Error::other("its reader is stuck")
+    } else {
+        error
     }
 }

@@ -150,7 +150,7 @@ impl Journal {
             version: VERSION,
         };
         inert::json_line(&mut self.line, &line)?;
-        let written = self.file.as_mut().map_or(Ok(()), |file| file.append_whole(&self.line));
+        let written = self.file.as_ref().map_or(Ok(()), |file| file.append_whole(&self.line));
         self.line.clear();
         written
     }

@@ -22,7 +22,7 @@ impl Log {
     /// Drops an earlier run's log. Not before the command has started, so that a
     /// typing error in its name costs nothing.
     pub(super) fn start(&mut self, out: &mut Out) {
-        self.attempt(out, |file| file.empty());
+        self.attempt(out, PrivateFile::empty);
     }
 
     pub(super) fn write(&mut self, bytes: &[u8], out: &mut Out) {
@@ -38,8 +38,8 @@ impl Log {
         });
     }
 
-    fn attempt(&mut self, out: &mut Out, step: impl FnOnce(&mut PrivateFile) -> io::Result<()>) {
-        if let Some(file) = &mut self.file
+    fn attempt(&mut self, out: &mut Out, step: impl FnOnce(&PrivateFile) -> io::Result<()>) {
+        if let Some(file) = &self.file
             && let Err(error) = step(file)
         {
             let path = file.path().display();

@@ -21,7 +21,7 @@ use super::waits::Waits;
 use crate::agents::shared::look;
 use crate::common::duration::spoken;
 use crate::common::exit;
-use crate::process::{Notice, Out, Stream, Tap, Timer};
+use crate::process::{LateOutput, Notice, Out, Stream, Tap, Timer};
 
 /// How long past `--max` the viewer has to take the output of a command that
 /// exited in time.
@@ -298,19 +298,24 @@ impl Tap for Supervisor {
             Notice::Held => self.waits.begin(&mut self.follower.watchdog, now),
             Notice::Suspended => self.waits.excuse(),
             Notice::Released => self.waits.end(&mut self.follower.watchdog, now),
-            Notice::Signalled(_) => {}
             Notice::Exited(status) => {
                 self.status = Some(status);
                 self.choose_window();
             }
             Notice::Finished => self.finish(now, out),
-            Notice::Reading => {}
+            Notice::Signalled(_) | Notice::Reading => {}
         }
     }
 
-    /// Nothing may follow the summary.
-    fn late_output(&self) -> Option<Stream> {
-        Some(if self.is_json { Stream::Stderr } else { Stream::Stdout })
+    fn late_output(&self, now: Duration) -> LateOutput {
+        let Limits { idle, max, linger } = self.limits;
+        let max = self.code_of_limit.map(|_| now).or(max);
+        LateOutput {
+            // Nothing may follow the summary.
+            to: Some(if self.is_json { Stream::Stderr } else { Stream::Stdout }),
+            max: max.map_or(Duration::MAX, |max| max.saturating_sub(now)),
+            idle: linger.or(idle).unwrap_or(Duration::MAX),
+        }
     }
 
     fn deadline(&self, timer: Timer) -> Option<Duration> {

@@ -11,7 +11,7 @@ use ttysieve_peek::{Cause, Dialect, Peek, PieceOf, Verbosity};
 use crate::common::inert;
 
 /// The arguments that say how events are shown.
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 pub(crate) struct Look {
     /// Render only this CLI's events [default: detect]
     #[arg(long, value_name = "D", ignore_case = true, value_parser = dialect_parser())]
@@ -58,14 +58,13 @@ impl Look {
             .with_color(color)
             .with_in_place(stdout.is_terminal() && !is_dumb);
         // A record waits for the end of its line anyway, so a deadline could only lose an event.
-        match json {
-            true => peek
-                .with_json(true)
-                .with_key_timeout(Duration::MAX)
-                .with_line_timeout(Duration::MAX),
-            false => peek,
-        }
+        if json { without_deadlines(peek.with_json(true)) } else { peek }
     }
+}
+
+/// Makes `peek` wait for the end of a line, however long that takes.
+pub(crate) fn without_deadlines(peek: Peek) -> Peek {
+    peek.with_key_timeout(Duration::MAX).with_line_timeout(Duration::MAX)
 }
 
 /// What to print for a piece. An agent's event that peek does not know passes, and may quote
@@ -74,6 +73,6 @@ impl Look {
 pub(crate) fn shown<'a>(piece: &'a PieceOf<'_, Peek>) -> Cow<'a, [u8]> {
     match piece.detail().reason().map(|reason| reason.cause()) {
         None | Some(Cause::Foreign | Cause::Unproven) => piece.output().into(),
-        Some(_) => inert::json_text(piece.output()).into(),
+        Some(_) => inert::json_text(piece.output()),
     }
 }

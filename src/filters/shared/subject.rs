@@ -12,6 +12,7 @@ use rustix::process::Signal;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::common::exit;
+use crate::process;
 
 /// A command that filters standard input to standard output.
 #[derive(Debug, clap::Args)]
@@ -70,7 +71,9 @@ static STOP: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Runs `work`. A signal makes its sessions fail, which ends their commands, and then ends us.
 pub(crate) fn interruptible<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    // Under `nohup`, a hang-up must stay ignored.
+    let hang_up = (!process::is_ignored(Signal::HUP)).then_some(SIGHUP);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
         signal_hook::flag::register_usize(signal, Arc::clone(&STOP), signal as usize)?;
     }
     let outcome = work();

@@ -1,11 +1,11 @@
 //! The snapshots in a stream of JSON, each as soon as its last byte is in.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use ttysieve_softwrap::{Snapshot, WidthRule};
 
 use super::reader::{READ_LEN, Reader};
@@ -18,8 +18,6 @@ const IF_NOT_JSON: &str = "a snapshot is JSON in UTF-8, or in a UTF-16 file with
 
 pub(crate) struct Documents {
     reader: BufReader<Reader>,
-    /// The bytes of the document being read.
-    json: Vec<u8>,
     width_rule: Option<WidthRule>,
     count: usize,
     line: usize,
@@ -28,11 +26,11 @@ pub(crate) struct Documents {
 impl Documents {
     pub(super) fn new(reader: Reader, width_rule: Option<WidthRule>) -> Self {
         let reader = BufReader::with_capacity(READ_LEN, reader);
-        Self { reader, json: Vec::new(), width_rule, count: 0, line: 1 }
+        Self { reader, width_rule, count: 0, line: 1 }
     }
 
     pub(crate) fn input(&self) -> &Input {
-        self.reader.get_ref().input()
+        &self.reader.get_ref().input
     }
 
     /// Waits up to `timeout` for the start of the next snapshot, or for the end. White space cuts
@@ -64,7 +62,6 @@ impl Documents {
                     )
                 }
             })?;
-        self.line += memchr::memchr_iter(b'\n', &self.json).count();
         Ok(Some(self.width_rule.into_iter().fold(snapshot, Snapshot::with_width_rule)))
     }
 
@@ -88,35 +85,21 @@ impl Documents {
     fn read(&mut self, first: u8) -> Result<Snapshot> {
         let found = first.escape_ascii();
         ensure!(first == b'{', "expected a JSON object, found `{found}`; {IF_NOT_JSON}");
-        self.json.clear();
         // Parsing finds the document's end, and on a live pipe an error as it arrives.
-        let copying = Copying { from: &mut self.reader, copy: &mut self.json };
-        match IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(copying)) {
-            Ok(_) => Ok(Snapshot::from_json(&self.json)?),
+        let mut bounded = self.reader.by_ref().take(Snapshot::MAX_JSON_LEN as u64);
+        match Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut bounded))
+        {
+            Ok(json) => {
+                let snapshot = Snapshot::from_json(json.get().as_bytes())?;
+                self.line += json.get().matches('\n').count();
+                Ok(snapshot)
+            }
             Err(error) if error.is_io() => Err(io::Error::from(error).into()),
-            Err(error) if self.count == 1 => Err(anyhow!("malformed JSON: {error}; {IF_NOT_JSON}")),
-            Err(error) => Err(anyhow!("malformed JSON: {error}")),
+            Err(_) if bounded.limit() == 0 => {
+                bail!("its JSON is past the limit of {} bytes", Snapshot::MAX_JSON_LEN)
+            }
+            Err(error) if self.count == 1 => bail!("malformed JSON: {error}; {IF_NOT_JSON}"),
+            Err(error) => bail!("malformed JSON: {error}"),
         }
-    }
-}
-
-struct Copying<'a> {
-    from: &'a mut BufReader<Reader>,
-    copy: &'a mut Vec<u8>,
-}
-
-impl Read for Copying<'_> {
-    /// Gives one byte, which is all that the parser asks for.
-    #[inline]
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.copy.len() == Snapshot::MAX_JSON_LEN {
-            let message = format!("its JSON is past the limit of {} bytes", Snapshot::MAX_JSON_LEN);
-            return Err(io::Error::new(ErrorKind::InvalidData, message));
-        }
-        let ([byte, ..], [slot, ..]) = (self.from.fill_buf()?, buffer) else { return Ok(0) };
-        *slot = *byte;
-        self.copy.push(*byte);
-        self.from.consume(1);
-        Ok(1)
     }
 }

@@ -28,13 +28,13 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn input(&self) -> &Input {
-        self.reader.input()
+        &self.reader.input
     }
 
     /// A screen to paint it on.
     pub(crate) fn emulator(&mut self) -> Result<Emulator> {
         let has_size = self.args.cols.and(self.args.rows).is_some();
-        let has_size = has_size || self.reader.input_mut().size()?.is_some();
+        let has_size = has_size || self.reader.input.size()?.is_some();
         while !has_size && self.script.is_at_start() && self.fill()? {}
         Ok(Emulator::new(self.size()?).with_log_detection(!self.args.strict_lf))
     }
@@ -71,7 +71,7 @@ impl<'a> Raw<'a> {
 
     /// The size for what was read last. A flag overrides a recording's own.
     fn size(&mut self) -> Result<Size> {
-        let recorded = self.reader.input_mut().size()?.or(self.script.size);
+        let recorded = self.reader.input.size()?.or(self.script.size);
         let cols = self.args.cols.or(recorded.map(|size| size.cols));
         let rows = self.args.rows.or(recorded.map(|size| size.rows));
         let (cols, rows) = cols.zip(rows).context(match self.script.has_header {

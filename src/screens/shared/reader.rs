@@ -11,6 +11,7 @@ use anyhow::Result;
 use ttysieve_screen::Wait;
 
 use crate::common::input::Input;
+use crate::common::poll;
 
 pub(crate) const READ_LEN: usize = 64 * 1024;
 
@@ -23,7 +24,7 @@ const LEAST_TIME_TO_OPEN: Duration = Duration::from_millis(200);
 /// Opening and reading fail with [`ErrorKind::TimedOut`] once the deadline has passed, even
 /// if the input never pauses. A regular file has no deadline.
 pub(crate) struct Reader {
-    input: Input,
+    pub(super) input: Input,
     deadline: Option<Instant>,
     overdue_reads: u8,
 }
@@ -38,19 +39,10 @@ impl Reader {
         Ok(Self { input, deadline, overdue_reads: 0 })
     }
 
-    pub(crate) fn input(&self) -> &Input {
-        &self.input
-    }
-
-    pub(crate) fn input_mut(&mut self) -> &mut Input {
-        &mut self.input
-    }
-
     /// The start of the input, up to the end of a line or the start of some JSON. It will be read
     /// again.
     pub(crate) fn peek(&mut self) -> io::Result<&[u8]> {
-        let left = self.deadline.map(|at| at.saturating_duration_since(Instant::now()));
-        if !self.input.is_ready_within(left.unwrap_or(Duration::MAX))? {
+        if !self.input.is_ready_within(poll::time_until(self.deadline))? {
             return Err(ErrorKind::TimedOut.into());
         }
         let is_enough = |start: &[u8]| start.contains(&b'\n') || start.contains(&b'{');
@@ -58,10 +50,10 @@ impl Reader {
     }
 
     fn is_ready_by(&mut self, deadline: Instant) -> io::Result<bool> {
-        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            if self.input.is_ready_within(left)? {
-                return Ok(true);
-            }
+        if let Some(left) = deadline.checked_duration_since(Instant::now())
+            && self.input.is_ready_within(left)?
+        {
+            return Ok(true);
         }
         self.overdue_reads = self.overdue_reads.saturating_add(1);
         Ok(self.overdue_reads <= OVERDUE_READS && self.input.is_ready_within(Duration::ZERO)?)

@@ -105,7 +105,7 @@ impl Pane {
         socket: Option<&Path>,
         deadline: Option<Instant>,
     ) -> Result<Self, Failure> {
-        let client = Client::new(socket, deadline)?;
+        let client = Client::new(socket, deadline);
         // `display-message` alone would succeed for a target that does not exist.
         let id = vec!["display-message", "-p", "-t", target, "#{pane_id} #{version}"];
         let answer = client.run(&[first_row("-p", target), id])?;

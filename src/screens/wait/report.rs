@@ -8,7 +8,7 @@ use serde::Serialize;
 use ttysieve_screen::{Outcome, Snapshot, Status, Unmet};
 
 use super::Args;
-use crate::common::{exit, inert, output};
+use crate::common::{exit, inert};
 use crate::screens::shared::source::one_line;
 
 /// Why the source is read no further.
@@ -73,10 +73,9 @@ impl Report {
         Self { stop, outcome, unmet, elapsed, screen, exit_status, lacks_wraps, is_interrupted }
     }
 
-    pub(super) fn print(&self, as_json: bool) -> io::Result<()> {
+    pub(super) fn print(&self, out: &mut impl Write, as_json: bool) -> io::Result<()> {
         let found = self.outcome.as_ref().and_then(|outcome| outcome.found.as_ref());
         let status = self.outcome.as_ref().and_then(|outcome| outcome.status.as_ref());
-        let mut out = output::stdout();
         if as_json {
             let json = Json {
                 matched: self.outcome.is_some(),
@@ -90,14 +89,14 @@ impl Report {
                 status,
                 failure: self.outcome.is_none().then(|| self.failure()),
             };
-            inert::json_line(&mut out, &json)?;
+            inert::json_line(out, &json)?;
         } else if let Some(found) = found {
             writeln!(out, "{}", one_line(found.joined.trim_end_matches(' ')))?;
         } else if let Some(Status { state, message, .. }) = status {
             let message = message.as_ref().map(|text| format!(": {}", one_line(text)));
             writeln!(out, "{state}{}", message.unwrap_or_default())?;
         }
-        out.flush()
+        Ok(())
     }
 
     fn failure(&self) -> Failure<'_> {

@@ -76,6 +76,16 @@ fn the_exit_is_seen_with_sigchld_blocked_or_ignored() {
 }
 
 #[test]
+fn a_filter_is_checked_under_nohup_and_with_sigchld_ignored() {
+    for (state, filter) in [("HUP", "kill -HUP $PPID; cat"), ("CHLD", "cat")] {
+        let mut command = Command::new("env");
+        command.args([&format!("--ignore-signal={state}"), BIN, "check", "--size=2"]);
+        command.args(["--timeout=60s", "--allow-held", "--", "sh", "-c", filter]);
+        Run::of(command).finish().assert(0, "");
+    }
+}
+
+#[test]
 fn tmux_is_read_with_sigchld_ignored() {
     let Some(tmux) = shell() else { return };
     let mut command = Command::new("env");

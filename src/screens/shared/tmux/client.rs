@@ -2,18 +2,16 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
 use std::io::{ErrorKind, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, anyhow};
-use rustix::event::PollFlags;
-use signal_hook::consts::SIGCHLD;
+use bstr::ByteVec;
 
+use crate::common::blocking::Blocking;
 use crate::common::poll;
 
 /// The most that one run of tmux may print.
@@ -54,10 +52,8 @@ pub(super) struct Client {
 }
 
 impl Client {
-    pub(super) fn new(socket: Option<&Path>, deadline: Option<Instant>) -> Result<Self, Failure> {
-        // If our parent left it ignored, the kernel would discard tmux's exit status.
-        signal_hook::flag::register(SIGCHLD, Arc::default()).context("cannot catch SIGCHLD")?;
-        Ok(Self { socket: socket.map(Into::into), deadline })
+    pub(super) fn new(socket: Option<&Path>, deadline: Option<Instant>) -> Self {
+        Self { socket: socket.map(Into::into), deadline }
     }
 
     /// Runs `commands` as one sequence and returns what they print. The server
@@ -74,12 +70,14 @@ impl Client {
         }
         tmux.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = tmux.spawn().context("cannot run tmux")?;
-        let printed = self.read_both(&mut child);
+        // Its complaint is a line or two, which wait in their pipe while the output is read.
+        let printed = self.read(child.stdout.take());
+        let printed = printed.and_then(|output| Ok((output, self.read(child.stderr.take())?)));
         if printed.is_err() {
             let _ = child.kill();
         }
         let status = child.wait().context("cannot wait for tmux")?;
-        let [output, complaint] = printed?.map(into_text);
+        let (output, complaint) = printed?;
         match complaint.trim() {
             _ if status.success() => Ok(output),
             "" => Err(Failure::Refused(status.to_string())),
@@ -87,46 +85,23 @@ impl Client {
         }
     }
 
-    /// Reads the child's output and its errors to their ends.
-    fn read_both(&self, child: &mut Child) -> Result<[Vec<u8>; 2], Failure> {
-        let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(Into::into)];
-        let mut pipes = pipes.map(|pipe| pipe.map(File::from));
-        let mut printed = [Vec::new(), Vec::new()];
-        let mut buffer = [0; 32 * 1024];
-        while pipes.iter().any(Option::is_some) {
-            let at = self.first_ready(&pipes)?;
-            match pipes[at].as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer)) {
-                Ok(0) => pipes[at] = None,
-                Ok(len) if printed[at].len() + len > MAX_OUTPUT_LEN => {
-                    let limit = MAX_OUTPUT_LEN >> 20;
-                    return Err(anyhow!("the pane's capture is over {limit} MiB").into());
-                }
-                Ok(len) => printed[at].extend_from_slice(&buffer[..len]),
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(anyhow!("cannot read from tmux: {error}").into()),
+    /// Reads one of tmux's outputs to its end.
+    fn read(&self, pipe: Option<impl AsFd>) -> Result<String, Failure> {
+        let (pipe, mut bytes) = (pipe.context("tmux has no pipe")?, Vec::new());
+        rustix::io::ioctl_fionbio(&pipe, true).context("cannot read from tmux")?;
+        let pipe = Blocking::within(pipe, poll::time_until(self.deadline));
+        match pipe.take(MAX_OUTPUT_LEN as u64).read_to_end(&mut bytes) {
+            Ok(MAX_OUTPUT_LEN) => {
+                Err(anyhow!("the pane's capture is over {} MiB", MAX_OUTPUT_LEN >> 20).into())
             }
+            Ok(_) => Ok(bytes.into_string_lossy()),
+            Err(error) if error.kind() == ErrorKind::TimedOut => Err(Failure::Late),
+            Err(error) => Err(anyhow!("cannot read from tmux: {error}").into()),
         }
-        Ok(printed)
-    }
-
-    /// Waits for one of the open pipes to be readable, and returns its index.
-    fn first_ready(&self, pipes: &[Option<File>; 2]) -> Result<usize, Failure> {
-        let left = match self.deadline {
-            Some(at) => at.checked_duration_since(Instant::now()).ok_or(Failure::Late)?,
-            None => Duration::MAX,
-        };
-        let open = pipes.each_ref().map(|pipe| Some((pipe.as_ref()?.as_fd(), PollFlags::IN)));
-        let events = poll::any(open, left).context("cannot wait for tmux")?;
-        events.into_iter().position(poll::is_ready).ok_or(Failure::Late)
     }
 }
 
 /// tmux ends a command at an argument that ends in `;`, unless that is `\;`.
 fn literal(word: &str) -> String {
     word.strip_suffix(';').map_or_else(|| word.to_owned(), |start| format!("{start}\\;"))
-}
-
-fn into_text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
