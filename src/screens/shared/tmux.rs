@@ -175,6 +175,12 @@ impl Pane {
         Ok(modes.describe(snapshot))
     }
 
+    /// Makes tmux collect the status of a dead pane's program. tmux can miss that exit, and then
+    /// notices it only along with the next, so it is given a command that exits at once.
+    pub(crate) fn reap(&self) -> Result<(), Failure> {
+        self.client.run(&[vec!["run-shell", "true"]]).map(drop)
+    }
+
     /// Types `keys` at the pane's program, and at nothing else.
     pub(crate) fn type_keys(&self, keys: &str) -> Result<(), Failure> {
         let flags = "#{pane_in_mode} #{pane_input_off} #{pane_synchronized}";

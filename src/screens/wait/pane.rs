@@ -115,6 +115,10 @@ impl Poller {
                 self.next_sweep = self.next_sweep.and(Some(next));
             }
             if last.is_dead {
+                if self.last.as_ref().is_some_and(|capture| capture.exit_status.is_none()) {
+                    pane.reap()?;
+                    self.look(pane, self.depth)?;
+                }
                 self.wait.finish();
                 return Ok(Stop::Ended("the pane is dead".to_owned()));
             }
