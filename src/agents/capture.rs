@@ -3,12 +3,15 @@
 mod assigned;
 mod below;
 mod encoded;
+mod find;
 mod finder;
 mod identity;
 mod joined;
+mod patterns;
 mod pem;
 mod recorder;
 mod redact;
+mod table;
 mod vocabulary;
 
 use std::ffi::OsString;

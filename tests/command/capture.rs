@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use crate::support::{Live, command, eventually, fixture, stdout, ttysieve};
+use crate::support::{Live, command, eventually, fixture, installed, stdout, ttysieve};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -204,4 +204,40 @@ fn a_token_that_is_streamed_in_deltas_is_in_no_line() {
     let text: String =
         events.map(|event| event["event"]["delta"]["text"].as_str().unwrap().to_owned()).collect();
     assert_eq!(text, format!("it is {}.", "<redacted-secret>".repeat(4)));
+}
+
+#[test]
+fn every_row_of_a_dump_goes() {
+    let od =
+        ["", "-c", "-a", "-b", "-tx1z -Ax", "-c -tx1", "-An", "-An -c", "-An -tx1", "-An -tx4"];
+    let others = [
+        "hexdump",
+        "xxd",
+        "xxd -b",
+        "xxd -e",
+        "xxd -c 5",
+        "xxd -i",
+        "xxd -o 99999999",
+        "hexdump -C",
+    ];
+    let dumps = od.iter().map(|flags| format!("od {flags}")).chain(others.map(String::from));
+    let dumps = dumps.filter(|dump| installed(dump.split(' ').next().unwrap()));
+    let script: String = dumps
+        .map(|dump| format!("echo \"it is $DEMO_TOKEN, made up\" | {dump}; echo and;"))
+        .collect();
+    let scratch = Scratch::new();
+    let printed = stdout(&scratch.capture("marisol", &["sh", "-c", &script], ""));
+    assert!(printed.contains(" 6d 61 64 65 "), "{printed}");
+    let plain = scratch.lines("in").join("\n");
+    stdout(&scratch.capture("marisol", &["cat"], serde_json::json!([printed]).to_string()));
+    let [in_json]: [String; 1] = serde_json::from_str(&scratch.lines("in")[0]).unwrap();
+    for text in [plain, in_json] {
+        // A dump may end with its length.
+        let is_harmless = |line: &str| line.starts_with("0000") && line.len() <= 8 || line == "and";
+        assert!(
+            text.lines().all(|line| line.trim() == "<redacted-dump>" || is_harmless(line)),
+            "{text}"
+        );
+        assert_eq!(text.matches("and").count(), printed.matches("\nand\n").count());
+    }
 }

@@ -1,19 +1,25 @@
 //! Finds what plain text assigns to a secret-looking name.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use anyhow::Result;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::below;
+use super::patterns::ascii;
 use super::vocabulary::{
-    could_be_a_word, could_be_the_secret_of, is_password_key, is_secret_header, is_secret_key,
-    is_vague_secret, is_working_folder, looks_random,
+    could_be_a_word, could_be_the_secret_of, is_password_key, is_run_together_password,
+    is_secret_header, is_secret_key, is_vague_secret, is_working_folder, looks_random,
 };
+use crate::agents::shared::json::words;
 
 /// Only these names are worth a closer look.
-const NAME: &str = r"\b(?:api|access|secret|signing|encryption|license|master) key\b|[\w-]*(?:token|secret|pass|pw|key|auth|cookie|credential)[\w-]*";
+pub(super) static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    ascii(
+        r"(?i)\b(?:api|access|secret|signing|encryption|license|master) key\b|[\w-]*(?:token|secret|pass|pw|psk|key|auth|cookie|credential)[\w-]*",
+    )
+});
 
 /// How far back the start of a name's line is looked for, and how far on the end of its value.
 const REACH: usize = 4096;
@@ -23,7 +29,7 @@ const REACH: usize = 4096;
 enum Joint {
     Equals,
     Colon,
-    /// `--name value`, `name is value` or `| name | value |`.
+    /// `--name value`, `name is value`, `name,value` or `| name | value |`.
     Space,
     /// `"name", "value"`.
     Comma,
@@ -48,7 +54,7 @@ enum Value {
 }
 
 /// The first that fits is taken.
-const JOINTS: [(Joint, &str); 8] = [
+const JOINT_PATTERNS: [(Joint, &str); 8] = [
     // A declaration with a type.
     (Joint::Equals, r"(?:\??: *| )(?:&'static |&)?str(?:ing)? *= *"),
     (Joint::Equals, r"\??: *&?[a-z_.:]{1,40}(?:[\[<][^=\n]{0,40}[\]>])?(?: ?\| ?\w{1,20})?\?? = +"),
@@ -57,142 +63,149 @@ const JOINTS: [(Joint, &str); 8] = [
     (Joint::Equals, r#"["'`]?(?:\]|\[\d*\])?[ \t]*(?:=>|(?::|\?\??|\|\|)?=)[ \t]*"#),
     (Joint::Colon, r#"["'`]?(?:\]|\*\*| is| for [^\s:]{1,60})?[ \t]*:(?:\*\*)?[ \t]*"#),
     (Joint::Comma, r#"["'],\s*"#),
-    (Joint::Space, r"[ \t]+(?:(?:is|\|)[ \t]+)?"),
+    (Joint::Space, r"[ \t]+(?:(?:is|\|)[ \t]+)?|[,;]"),
     (Joint::Element, r">"),
 ];
 
-pub(super) struct Assignments {
-    name: Regex,
-    joints: Vec<(Joint, Regex)>,
-    opening_quote: Regex,
-    bare_value_end: Regex,
+static JOINTS: LazyLock<[(Joint, Regex); 8]> =
+    LazyLock::new(|| JOINT_PATTERNS.map(|(joint, pattern)| (joint, anchored(pattern))));
+
+static OPENING_QUOTE: LazyLock<Regex> =
+    LazyLock::new(|| anchored(r#"(?:[bfru]{1,2}|[\w.:]{0,40}\()?(?:"{3}|'{3}|["'`])"#));
+
+/// Punctuation is part of a value, unless it plainly ends it or starts the next pair.
+static BARE_VALUE_END: LazyLock<Regex> =
+    LazyLock::new(|| ascii(r#"\s|\\*["'`](?:\W|\z)|[,;&]+(?:[\s"']|\z|[\w.-]{1,40}=)"#));
+
+/// One word or string that ends its line. A path or a URL is where a secret is kept, or sent.
+static SOLE_ARGUMENT: LazyLock<Regex> =
+    LazyLock::new(|| anchored(r#"(?:"[^"\n]+"|'[^'\n]+'|[^\s/~:][^\s:]*);?[ \t\r]*(?:\s#|\n|\z)"#));
+
+fn anchored(pattern: &str) -> Regex {
+    ascii(&format!(r"(?i)\A(?:{pattern})"))
 }
 
-impl Assignments {
-    pub(super) fn new() -> Result<Self> {
-        let anchored = |pattern: &str| Regex::new(&format!(r"(?i-u)\A(?:{pattern})"));
-        let joints = JOINTS.iter().map(|&(joint, pattern)| Ok((joint, anchored(pattern)?)));
-        Ok(Self {
-            name: Regex::new(&format!("(?i-u){NAME}"))?,
-            joints: joints.collect::<Result<_>>()?,
-            opening_quote: anchored(r#"(?:[bfru]{1,2}|[\w.:]{0,40}\()?(?:"{3}|'{3}|["'`])"#)?,
-            // Punctuation is part of a value, unless it plainly ends it or starts the next pair.
-            bare_value_end: Regex::new(
-                r#"(?-u)\s|\\*["'`](?:\W|\z)|[,;&]+(?:[\s"']|\z|[\w.-]{1,40}=)"#,
-            )?,
-        })
-    }
-
-    pub(super) fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let mut secrets: Vec<Range<usize>> = Vec::new();
-        // No stretch is read twice as a value of one kind, or twice as a collection.
-        let (mut value_end, mut bare_end, mut collection_end) = (0, 0, 0);
-        for name in self.name.find_iter(text) {
-            if name.start() < value_end {
-                continue;
-            }
-            let (joint, start) = self.joint(text, name.end()).unwrap_or((Joint::None, name.end()));
-            let rest = &text[start..];
-            let placed = |range: Range<usize>| start + range.start..start + range.end;
-            if !is_secret_key(name.as_bytes()) {
-                let word = first_word(rest);
-                let is_assigned = matches!(joint, Joint::Equals | Joint::Colon);
-                if is_assigned && is_vague_secret(name.as_bytes(), &rest[word.clone()]) {
-                    secrets.push(placed(word));
-                }
-                continue;
-            }
-            let before = &text[name.start().saturating_sub(REACH)..name.start()];
-            let before = &before[before.rfind_byte(b'\n').map_or(0, |at| at + 1)..];
-            if joint != Joint::Element
-                && let Some(values) = below::values(before, name.as_bytes(), joint.sign(), rest)
-            {
-                secrets.extend(values.into_iter().map(placed));
-                continue;
-            }
-            if joint.sign() != b' '
-                && below::starts_line(before)
-                && let Some(len) = setting_len(name.as_bytes(), rest)
-            {
-                secrets.push(placed(0..len));
-            }
-            if matches!(joint, Joint::Equals | Joint::Colon) && opens_collection(rest) {
-                if start >= collection_end {
-                    collection_end = start + collection(rest, |it| secrets.push(placed(it)));
-                }
-                continue;
-            }
-            let (value, is_bare) =
-                match self.value(&text[..name.start()], name.as_bytes(), joint, rest) {
-                    Some(Value::Delimited(value)) => (value, false),
-                    Some(Value::Bare) => {
-                        if start >= bare_end {
-                            let end = self.bare_value_end.find(rest);
-                            bare_end = start + end.map_or(rest.len(), |end| end.start());
-                        }
-                        (0..bare_end - start, true)
-                    }
-                    None => continue,
-                };
-            if is_secret(name.as_bytes(), joint, &rest[value.clone()], is_bare) {
-                // A bare value may run into a name whose own value reaches further.
-                value_end = if is_bare { value_end } else { start + value.end };
-                secrets.push(placed(value));
-            }
+pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
+    let mut secrets: Vec<Range<usize>> = Vec::new();
+    // No stretch is read twice as a value of one kind, or twice as a collection.
+    let (mut value_end, mut bare_end, mut collection_end) = (0, 0, 0);
+    for name in NAME.find_iter(text) {
+        if name.start() < value_end {
+            continue;
         }
-        secrets.retain(|secret| !secret.is_empty());
-        secrets
-    }
-
-    /// The joint that starts at `at`, and where it ends.
-    fn joint(&self, text: &[u8], at: usize) -> Option<(Joint, usize)> {
-        let mut joints = self.joints.iter();
-        joints.find_map(|(joint, pattern)| Some((*joint, at + pattern.find(&text[at..])?.end())))
-    }
-
-    /// Where in `rest` the value stands.
-    fn value(&self, before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Value> {
-        match joint {
-            Joint::Element if before.ends_with(b"<") => {
-                return rest
-                    .find_byte(b'<')
-                    .filter(|&end| rest[end..].starts_with(b"</"))
-                    .map(|end| Value::Delimited(0..end));
+        let (joint, start) = joint_at(text, name.end()).unwrap_or((Joint::None, name.end()));
+        let rest = &text[start..];
+        let placed = |range: Range<usize>| start + range.start..start + range.end;
+        if !is_secret_key(name.as_bytes()) {
+            let word = first_word(rest);
+            let is_assigned = matches!(joint, Joint::Equals | Joint::Colon);
+            if is_assigned && is_vague_secret(name.as_bytes(), &rest[word.clone()]) {
+                secrets.push(placed(word));
             }
-            Joint::Element | Joint::None => return None,
-            Joint::Space if !name.starts_with(b"--") => {
-                return in_prose(name, rest).map(Value::Delimited);
-            }
-            Joint::Space if rest.starts_with(b"-") => return None,
-            _ => {}
+            continue;
         }
-        if let Some(start) = self.opening_quote.find(rest).map(|opening| opening.end()) {
-            let quote = rest[start - 1];
-            let marks = if rest[..start].ends_with(&[quote; 3]) { 3 } else { 1 };
-            let len = string_len(&rest[start..], &rest[start - marks..start]);
-            return Some(Value::Delimited(start..start + len));
-        }
-        if let [b'[', items @ ..] = rest
-            && let Some(len) = items[..items.len().min(REACH)].find_byteset(b"]\n")
-            && items[len] == b']'
-            && items[..len].contains(&b',')
+        let before = &text[name.start().saturating_sub(REACH)..name.start()];
+        let before = &before[before.rfind_byte(b'\n').map_or(0, |at| at + 1)..];
+        if joint != Joint::Element
+            && let Some(values) = below::values(before, name.as_bytes(), joint.sign(), rest)
         {
-            return Some(Value::Delimited(1..1 + len));
+            secrets.extend(values.into_iter().map(placed));
+            continue;
         }
-        let is_operator = rest.starts_with(b"= ") || rest.starts_with(b"== ");
-        let is_path = joint == Joint::Colon && rest.starts_with(b":");
-        // An escaped quote is left to the search of the decoded text.
-        if joint == Joint::Comma || is_operator || is_path || rest.starts_with(b"\\\"") {
-            return None;
-        }
-        let scheme_len = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        if is_secret_header(name) && (joint == Joint::Colon || rest[scheme_len..].starts_with(b" "))
+        let is_spaced = joint == Joint::Space && text[name.end()].is_ascii_whitespace();
+        let joint = match is_spaced && is_directive(before, name.as_bytes(), rest) {
+            true => Joint::Equals,
+            false => joint,
+        };
+        if joint.sign() != b' '
+            && below::starts_line(before)
+            && let Some(len) = setting_len(name.as_bytes(), rest)
         {
-            let quote = before.last().copied().filter(|byte| b"\"'`".contains(byte));
-            return Some(Value::Delimited(0..quoted_len(rest, quote)));
+            secrets.push(placed(0..len));
         }
-        Some(Value::Bare)
+        if matches!(joint, Joint::Equals | Joint::Colon) && opens_collection(rest) {
+            if start >= collection_end {
+                collection_end = start + collection(rest, |it| secrets.push(placed(it)));
+            }
+            continue;
+        }
+        let (value, is_bare) = match value_in(&text[..name.start()], name.as_bytes(), joint, rest) {
+            Some(Value::Delimited(value)) => (value, false),
+            Some(Value::Bare) => {
+                if start >= bare_end {
+                    let end = BARE_VALUE_END.find(rest);
+                    bare_end = start + end.map_or(rest.len(), |end| end.start());
+                }
+                (0..bare_end - start, true)
+            }
+            None => continue,
+        };
+        if is_secret(name.as_bytes(), joint, &rest[value.clone()], is_bare) {
+            // A bare value may run into a name whose own value reaches further.
+            value_end = if is_bare { value_end } else { start + value.end };
+            secrets.push(placed(value));
+        }
     }
+    secrets.retain(|secret| !secret.is_empty());
+    secrets
+}
+
+/// The joint that starts at `at`, and where it ends.
+fn joint_at(text: &[u8], at: usize) -> Option<(Joint, usize)> {
+    JOINTS.iter().find_map(|(joint, pattern)| Some((*joint, at + pattern.find(&text[at..])?.end())))
+}
+
+/// Where in `rest` the value stands.
+fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Value> {
+    match joint {
+        Joint::Element if before.ends_with(b"<") => {
+            return rest
+                .find_byte(b'<')
+                .filter(|&end| rest[end..].starts_with(b"</"))
+                .map(|end| Value::Delimited(0..end));
+        }
+        Joint::Element | Joint::None => return None,
+        Joint::Space if !name.starts_with(b"--") => {
+            return in_prose(name, rest).map(Value::Delimited);
+        }
+        Joint::Space if rest.starts_with(b"-") => return None,
+        _ => {}
+    }
+    if let Some(start) = OPENING_QUOTE.find(rest).map(|opening| opening.end()) {
+        let quote = rest[start - 1];
+        let marks = if rest[..start].ends_with(&[quote; 3]) { 3 } else { 1 };
+        let len = string_len(&rest[start..], &rest[start - marks..start]);
+        return Some(Value::Delimited(start..start + len));
+    }
+    if let [b'[', items @ ..] = rest
+        && let Some(len) = items[..items.len().min(REACH)].find_byteset(b"]\n")
+        && items[len] == b']'
+        && items[..len].contains(&b',')
+    {
+        return Some(Value::Delimited(1..1 + len));
+    }
+    let is_operator = rest.starts_with(b"= ") || rest.starts_with(b"== ");
+    let is_path = joint == Joint::Colon && rest.starts_with(b":");
+    // An escaped quote is left to the search of the decoded text.
+    if joint == Joint::Comma || is_operator || is_path || rest.starts_with(b"\\\"") {
+        return None;
+    }
+    let scheme_len = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    if is_secret_header(name) && (joint == Joint::Colon || rest[scheme_len..].starts_with(b" ")) {
+        let quote = before.last().copied().filter(|byte| b"\"'`".contains(byte));
+        return Some(Value::Delimited(0..quoted_len(rest, quote)));
+    }
+    Some(Value::Bare)
+}
+
+/// Whether a secret's `name`, with only a space before `rest`, is a setting such as Redis's
+/// `requirepass word`, and no word of a sentence.
+fn is_directive(before: &[u8], name: &[u8], rest: &[u8]) -> bool {
+    // Not `token expired`, `Password incorrect` or a test runner's `pass 12`.
+    let is_no_prose = name == b"password" || name == b"passwd" || words(name).len() > 1;
+    let rest = &rest[..rest.len().min(REACH)];
+    is_run_together_password(name) && !rest.starts_with(b"-")
+        || is_no_prose && below::starts_line(before) && SOLE_ARGUMENT.is_match(rest)
 }
 
 fn is_secret(name: &[u8], joint: Joint, value: &[u8], is_bare: bool) -> bool {

@@ -7,15 +7,14 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::bytes::Regex;
 
+use super::patterns::ascii;
+
 /// Full lines, as `base64` and `xxd -p` wrap them, or one word.
-static RUN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)(?:[\w+/-]{60,}\r?\n)+[\w+/-]*={0,2}|[\w+/-]{12,}={0,2}")
-        .expect("it is valid")
-});
+static RUN: LazyLock<Regex> =
+    LazyLock::new(|| ascii(r"(?:[\w+/-]{60,}\r?\n)+[\w+/-]*={0,2}|[\w+/-]{12,}={0,2}"));
 
 /// As JSON spells bytes. grok gives a command's output so, beside the same as text.
-static BYTE_LIST: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)\[\s*\d{1,3}(?:,\s*\d{1,3})*\s*\]").expect("it is valid"));
+static BYTE_LIST: LazyLock<Regex> = LazyLock::new(|| ascii(r"\[\s*\d{1,3}(?:,\s*\d{1,3})*\s*\]"));
 
 /// An id or an image decodes to fewer bytes of text than this.
 const MIN_TEXT_LEN: usize = 8;

@@ -11,8 +11,9 @@ use bstr::ByteSlice;
 use serde::de::IgnoredAny;
 
 use super::encoded;
-use super::finder::{Find, Private};
+use super::find::{Find, Private, merged};
 use super::redact::Redactor;
+use super::table::Table;
 use super::vocabulary::{is_label_key, names_a_stream};
 use crate::agents::shared::json::{self, Decoded, Token};
 
@@ -70,6 +71,8 @@ struct JoinedText {
     has_grown: bool,
     /// What the last search found.
     known: Vec<Range<usize>>,
+    /// It sees all of the text, since a header may lie any way back.
+    table: Table,
 }
 
 /// What a search found in one part.
@@ -81,6 +84,8 @@ pub(super) struct Joined {
     open: HashMap<Source, JoinedText>,
     /// Those that will not grow again, until the next search.
     closed: Vec<JoinedText>,
+    /// The cells of tables, until the next search.
+    cells: Vec<Hit>,
 }
 
 impl Joined {
@@ -126,6 +131,11 @@ impl Joined {
 
     fn append(&mut self, source: Source, value: &[u8], part: Part) {
         let text = self.open.entry(source).or_default();
+        if part.is_marked {
+            let cells = text.table.secret_cells(value, false).into_iter();
+            let finds: Vec<_> = cells.map(|cell| Find::new(cell, Private::Secret)).collect();
+            self.cells.extend((!finds.is_empty()).then(|| Hit(part.clone(), finds)));
+        }
         // The middle of a long value has been searched with its line.
         let head = if value.len() > 2 * REACH { &value[..REACH] } else { value };
         text.grow(head, Part { in_text: text.end()..text.end() + head.len(), ..part.clone() });
@@ -152,15 +162,18 @@ impl Joined {
     fn restart(&mut self, source: Source, value: &[u8], part: Part) {
         let start = value.len().saturating_sub(REACH);
         let parts = [Part { in_text: 0..value.len(), ..part }].into();
-        let text =
-            JoinedText { start, bytes: value[start..].to_vec(), parts, ..JoinedText::default() };
-        self.closed.extend(self.open.insert(source, text).filter(|old| old.has_grown));
+        let mut old = self.open.remove(&source).unwrap_or_default();
+        let (bytes, table) = (value[start..].to_vec(), std::mem::take(&mut old.table));
+        self.open
+            .insert(source, JoinedText { start, bytes, parts, table, ..JoinedText::default() });
+        self.closed.extend(old.has_grown.then_some(old));
     }
 
     /// What the lines since the last call have brought to light.
     pub(super) fn search(&mut self, redactor: &Redactor) -> Vec<Hit> {
         let texts = self.open.values_mut().chain(&mut self.closed).filter(|text| text.has_grown);
-        let hits = texts.flat_map(|text| text.search(redactor)).collect();
+        let hits =
+            texts.flat_map(|text| text.search(redactor)).chain(self.cells.drain(..)).collect();
         self.closed.clear();
         if self.open.len() > MAX_TEXTS {
             let last_line = |text: &JoinedText| text.parts.back().map_or(0, |part| part.line);
@@ -233,7 +246,7 @@ impl JoinedText {
                 finds.extend(search(at..searched));
             }
         }
-        super::redact::merged(finds)
+        merged(finds)
     }
 
     /// Whether `find` is only a whole address or name, with the first word of the next message.

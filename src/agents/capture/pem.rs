@@ -1,6 +1,17 @@
 //! Follows a PEM private key from line to line.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::patterns::ascii;
+
+/// The group is the end marker, which a mention or a key cut short lacks.
+static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    ascii(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:(-----END [A-Z ]*-----)|\z)")
+});
 
 /// A key's lines are this long or longer, all but the last.
 const FULL_LINE_LEN: usize = 60;
@@ -9,6 +20,26 @@ const LONG_RUN_LEN: usize = 40;
 /// A run this long that mixes digits and both cases is no word either.
 const MIXED_RUN_LEN: usize = 8;
 const HEADERS: [&str; 4] = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
+
+/// The private keys in `text`.
+pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for groups in PRIVATE_KEY.captures_iter(text) {
+        let Some(all) = groups.get(0) else { continue };
+        if groups.get(1).is_some() {
+            found.push(all.range());
+            continue;
+        }
+        let (mut key, mut at) = (PrivateKey::default(), all.start());
+        for line in all.as_bytes().split_str("\n") {
+            if (key.continues(line) || line.contains_str("-----BEGIN ")) && !line.is_empty() {
+                found.push(at..at + line.len());
+            }
+            at += line.len() + 1;
+        }
+    }
+    found
+}
 
 /// It takes lines only while they look like a key's, since the marker may be a mere mention.
 #[derive(Debug, Default)]

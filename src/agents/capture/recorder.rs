@@ -7,10 +7,10 @@ use std::io::{self, Seek, SeekFrom, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::finder::Find;
+use super::find::{Find, merged, replace};
 use super::joined::Joined;
 use super::pem::PrivateKey;
-use super::redact::{Redactor, merged, replace};
+use super::redact::Redactor;
 use crate::common::inert;
 
 /// A line that grows past this is recorded in parts. It is twice peek's cap.

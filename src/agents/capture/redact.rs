@@ -15,7 +15,8 @@ use ttysieve_scan::{Csi, ESC};
 
 use self::context::Context;
 use super::encoded;
-use super::finder::{Find, Finder, Place, Private};
+use super::find::{Find, Private, merged};
+use super::finder::{Finder, Place};
 use super::identity::Identity;
 use super::pem::PrivateKey;
 use crate::agents::shared::json::{self, Decoded, Token};
@@ -63,6 +64,7 @@ impl Redactor {
         for (&what, count) in &self.replaced {
             let name = match what {
                 Private::Variable(index) => format!("value of {}", self.finder.variable(index)),
+                Private::Dump => "dump".to_owned(),
                 Private::Secret => "key or token".to_owned(),
                 Private::Email => "e-mail address".to_owned(),
                 Private::Home => "home path".to_owned(),
@@ -234,43 +236,6 @@ fn blanked(text: &[u8]) -> Cow<'_, [u8]> {
         }
     }
     blanked
-}
-
-/// In order, with each group of overlapping finds made one.
-pub(super) fn merged(mut finds: Vec<Find>) -> Vec<Find> {
-    finds.sort_by_key(|find| find.range.start);
-    finds.dedup_by(|next, group| {
-        let overlaps = next.range.start < group.range.end;
-        if overlaps {
-            group.range.end = group.range.end.max(next.range.end);
-            group.what = group.what.min(next.what);
-        }
-        overlaps
-    });
-    finds
-}
-
-/// `line` with a placeholder for each of `finds`, which are in order.
-pub(super) fn replace(line: &[u8], finds: &[Find]) -> Vec<u8> {
-    let (mut redacted, mut copied) = (Vec::with_capacity(line.len()), 0);
-    for find in finds {
-        redacted.extend_from_slice(&line[copied..find.range.start]);
-        redacted.extend_from_slice(placeholder(find).as_bytes());
-        copied = find.range.end;
-    }
-    redacted.extend_from_slice(&line[copied..]);
-    redacted
-}
-
-fn placeholder(find: &Find) -> &'static str {
-    match find.what {
-        _ if find.is_number => "0",
-        Private::Variable(_) | Private::Secret => "<redacted-secret>",
-        Private::Email => "<redacted-email>",
-        Private::Home => "<redacted-home>",
-        Private::Host => "<redacted-host>",
-        Private::User => "<redacted-user>",
-    }
 }
 
 #[cfg(test)]

@@ -37,11 +37,16 @@ pub(super) fn is_common(name: &[u8]) -> bool {
 pub(super) fn is_tag_key(key: &[u8]) -> bool {
     const TAGS: &str =
         "kind level mode outcome reason role scope severity state status subtype tool trigger type";
-    words(key).last().is_some_and(|last| TAGS.split(' ').any(|tag| tag == last))
+    ends_in(key, TAGS)
 }
 
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether the last word of `name` is in `list`.
+fn ends_in(name: &[u8], list: &str) -> bool {
+    words(name).last().is_some_and(|last| is_among(last, list))
 }
 
 /// After a secret's name, these words name a fact about it.
@@ -54,17 +59,17 @@ const FACTS: &str = "\
 
 /// Whether this key, inside a secret's object, only describes the secret.
 pub(super) fn is_about_a_secret(key: &[u8]) -> bool {
-    words(key).last().is_some_and(|last| is_among(last, FACTS))
+    ends_in(key, FACTS)
 }
 
 /// Whether the value of this key or assignment is a secret: `apiKey` or `GH_TOKEN_2`,
 /// but not `apiKeySource`, `input_tokens` or a bare `key`.
 pub(super) fn is_secret_key(key: &[u8]) -> bool {
     const ENDINGS: &str = "secret password passwd passphrase apikey accesskey secretkey \
-        privatekey authorization cookie credential";
+        privatekey authorization cookie credential psk presharedkey";
     const KINDS_OF_KEY: &str = "api access secret private signing encryption auth license master \
         account client app service ssh deploy subscription admin anthropic openai gemini google \
-        azure aws stripe";
+        azure aws stripe preshared";
     const KINDS_OF_TOKEN: &str = "api access auth bearer refresh oauth secret";
     const COPIES: &str = "value string str raw old new prod production dev test staging backup v";
 
@@ -80,6 +85,7 @@ pub(super) fn is_secret_key(key: &[u8]) -> bool {
             "key" | "keys" => kind.is_some_and(|it| is_upper_case || is_among(it, KINDS_OF_KEY)),
             "tokens" => ends_name && kind.is_some_and(|it| is_among(it, KINDS_OF_TOKEN)),
             "pass" | "pw" | "pwd" => ends_name || is_upper_case && kind.is_some(),
+            _ if is_run_together_password(word.as_bytes()) => true,
             _ if word.ends_with("token") => ends_name || is_upper_case || kind.is_some(),
             _ => {
                 let singular = word.strip_suffix('s').unwrap_or(word);
@@ -94,9 +100,20 @@ pub(super) fn is_secret_key(key: &[u8]) -> bool {
     false
 }
 
+/// Whether `name` is one that programs give to a password and that no sentence has, such as
+/// `requirepass`, `rootpw` or `masterauth`.
+pub(super) fn is_run_together_password(name: &[u8]) -> bool {
+    const STARTS: &str = "admin auth bind db key login mail master proxy require root smtp store \
+        truststore keystore user";
+    let name = name.trim_start_with(|c| c == '-').to_ascii_lowercase();
+    let mut starts =
+        ["pass", "pw", "pwd"].iter().filter_map(|end| name.strip_suffix(end.as_bytes()));
+    name == b"masterauth" || starts.any(|start| is_among(&start.to_str_lossy(), STARTS))
+}
+
 /// Whether this secret's name is that of a password, which may be plain words.
 pub(super) fn is_password_key(key: &[u8]) -> bool {
-    key.to_ascii_lowercase().contains_str("pass")
+    key.to_ascii_lowercase().contains_str("pass") || is_run_together_password(key)
 }
 
 /// A bare `key` or `auth` names many things, so its value must also look random.
@@ -143,12 +160,12 @@ pub(super) fn names_a_stream(key: &[u8]) -> bool {
 pub(super) fn is_label_key(key: &[u8]) -> bool {
     const LABELS: &str = "api command cwd id ids jsonrpc method model name path provider signature \
         source time timestamp title url uuid version";
-    words(key).last().is_some_and(|last| is_among(last, LABELS))
+    ends_in(key, LABELS)
 }
 
 /// Whether this names a header whose value has several words, all of them secret.
 pub(super) fn is_secret_header(name: &[u8]) -> bool {
-    words(name).last().is_some_and(|last| is_among(last, "authorization cookie"))
+    ends_in(name, "authorization cookie")
 }
 
 /// `PWD` is a password in a connection string, and a folder in a shell.
@@ -173,18 +190,14 @@ pub(super) fn could_be_a_word(value: &[u8]) -> bool {
 
 /// Whether an environment variable or an option looks as if it holds a secret.
 pub(super) fn is_secret_variable(name: &[u8]) -> bool {
-    const HINTS: [&str; 9] = ["key", "keys", "secrets", "pass", "pw", "pat", "auth", "dsn", "jwt"];
+    const HINTS: &str = "key keys secrets pass pw pat auth dsn jwt";
     // These say where a secret is kept, or how it is used.
-    const ABOUT: [&str; 10] =
-        ["file", "path", "dir", "sock", "url", "type", "mode", "method", "source", "helper"];
+    const ABOUT: &str = "file path dir sock url type mode method source helper";
     let words = words(name);
-    let is_hint = |word: &String| {
-        HINTS.contains(&word.as_str()) || word != "pwd" && is_secret_key(word.as_bytes())
-    };
+    let is_hint =
+        |word: &String| is_among(word, HINTS) || word != "pwd" && is_secret_key(word.as_bytes());
     let is_database_password = words.len() > 1 && name.ends_with(b"_PWD");
-    is_database_password
-        || words.iter().any(is_hint)
-            && !words.last().is_some_and(|last| ABOUT.contains(&last.as_str()))
+    is_database_password || words.iter().any(is_hint) && !ends_in(name, ABOUT)
 }
 
 #[cfg(test)]

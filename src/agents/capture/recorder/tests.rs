@@ -131,3 +131,16 @@ fn a_secret_goes_from_lists_of_bytes_and_from_base64_whole_or_in_parts() {
         assert_eq!(left, [vec![event("start")], middle, vec![event(" last")]].concat());
     }
 }
+
+#[test]
+fn a_long_table_loses_its_column_in_lines_and_in_deltas() {
+    let table = |cell| format!("name,password,note\n{}", format!("bo,{cell},a note\n").repeat(900));
+    let text = table("hunter");
+    let lines = recorded(&Vec::from_iter(text.as_bytes().chunks(5000)));
+    assert!(lines.join("\n") + "\n" == table("<redacted-secret>"));
+    for len in [1001, 9001] {
+        let deltas =
+            text.as_bytes().chunks(len).map(|delta| json!({"delta": delta.to_str().unwrap()}));
+        assert!(left_of(&Vec::from_iter(deltas), "/delta").concat() == table(""), "{len}");
+    }
+}

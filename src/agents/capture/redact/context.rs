@@ -1,6 +1,6 @@
 //! What the keys and neighbours of a JSON value say about it.
 
-use crate::agents::capture::finder::Find;
+use crate::agents::capture::find::Find;
 use crate::agents::capture::pem::PrivateKey;
 use crate::agents::capture::vocabulary::{
     could_be_the_secret_of, is_about_a_secret, is_account_key, is_secret_key, is_tag_key,

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::agents::capture::find::replace;
 
 const SECRET: &str = "hush \"n\\ow\" 42é";
 
@@ -365,4 +366,65 @@ fn a_secret_goes_after_its_name_in_a_sentence_or_a_statement() {
             "token gpt-4o-mini, credentials /etc/app2024, password min_len=12345, cookie `sid`",
         ],
     );
+}
+
+#[test]
+fn a_column_goes_below_a_telling_header() {
+    check_marked(
+        "<secret>",
+        &[
+            "name,password,note\r\nbo,«hunter»,a\r\n\"c,y\",\"«a,\"\"b»\",\"two\nlines\"\r\nd,«secret»\r\nDone",
+            "id\tAPI key\n1\t«abc»\n2\t\n3\t«a\"b»\n4\t«c»",
+            "token;user\n«abc»;bo\nDone",
+            "user, password\nbo, «a»,«b»",
+            "| User | Secret access key |\n|---|---|\n| bo | «abc» |\n\nThat is all, then.",
+            "     1\tuser,pass\n     2\tbo,«abc»",
+            "name,value\nAPI_KEY,«Vx7qLm29»",
+            "model,input_tokens,token_type\na,12,b",
+            "Check the password, then go on\nNext, run it\nreturn token, err\nreturn a, b",
+            "     1\tlet token\n     2\tlet other",
+        ],
+    );
+}
+
+#[test]
+fn a_password_goes_from_the_arguments_of_a_command() {
+    check_marked(
+        "<secret>",
+        &[
+            "htpasswd -b .htpasswd bo «hunter» && ls; htpasswd -c -B -C 10 -b 'a b' bo '«a b»'",
+            "htpasswd -nbBC 10 \"\" «hunter» | tr -d x; htpasswd -b -n bo \\\n  «hunter» > f",
+            "htpasswd -c f bo && htpasswd -n bo > f",
+            "bo:«$apr1$madeUp01$0123456789madeUp012345»",
+            "ldapsearch -x -w «abc» -b x; unzip -P «abc» f; smbclient //h/s -U bo%«abc» -L",
+            "openssl rsa -passin pass:«abc» -in f; openssl passwd -6 -salt x «abc»",
+            "echo '«bo:a b»' | sudo chpasswd; rabbitmqctl add_user bo «abc»",
+            "keytool -list -storepass «changeit» -v",
+        ],
+    );
+}
+
+#[test]
+fn a_directive_loses_its_argument() {
+    check_marked(
+        "<secret>",
+        &[
+            "port 6379\nrequirepass «foobared»\n# masterauth \"«a b»\"\nrootpw\t«secret»\nbindpw «x»",
+            "CONFIG SET requirepass «abc»\nredis-server --requirepass «abc» --masterauth «abc»",
+            "sentinel auth-pass main «abc»",
+            "  auth_pass «1111»\n  password «hunter» # old\ntls-key-file-pass «abc»\npsk=«abc»",
+            "proxy_pass http://app;\nssl_secret_key /etc/a.key\ntoken expired\n# pass 12\nbypass it",
+            "Password incorrect\npassword must be long\nset the API_KEY variable",
+        ],
+    );
+}
+
+#[test]
+fn a_dump_goes_behind_a_prefix_and_rows_of_numbers_stay() {
+    check_marked("<dump>", &["«     7→00000000: 6162  ab»\n«db-1  | 0000000   a   b»\nDone"]);
+    let texts = [
+        "10 11 12 13 14 15 16 17 18 19 20\n 4  5  6  7  8  9 10\n2019 2020 2021 2022 2023 2024 2025 2026",
+        "1.000000 2.000000\nabc1230 add a bed\n0000000000001130 T main\nrow 000010 of a log\n000020 of a log",
+    ];
+    check("marisol", &texts.map(|text| (text, text)));
 }
