@@ -1,6 +1,6 @@
 //! `ttysieve bench`. Only delays that a filter plants itself are compared with a figure.
 
-use crate::support::{fixture, installed, stdout, ttysieve};
+use crate::support::{fixture, python, stdout, ttysieve};
 use serde_json::Value;
 
 const BRIEF: &[&str] = &["bench", "--time", "0", "--timeout", "60s"];
@@ -11,16 +11,14 @@ fn report(args: &[&str]) -> Value {
 
 #[test]
 fn a_slow_stripper_is_measured_beside_cat_and_our_filter() {
-    if !installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     // At most 16,384 bytes, or one key, in each 2 ms.
     let script = r#"
 import os, re, time
 while chunk := os.read(0, 16384):
     time.sleep(0.002)
     os.write(1, re.sub(rb"\x1b\[\??[0-9;]*[Rc]", b"", chunk))"#;
-    let report = report(&["--size", "1K", "--", "python3", "-c", script]);
+    let report = report(&["--size", "1K", "--", python, "-S", "-c", script]);
     let rows = report["rows"].as_array().unwrap();
     assert_eq!(
         rows.iter().map(|row| &row["role"]).collect::<Vec<_>>(),

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
-use crate::support::{BIN, command, eventually, installed, stdout, ttysieve};
+use crate::support::{BIN, command, eventually, installed, python, stdout, ttysieve};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::{Value, json};
 
@@ -39,32 +39,28 @@ fn finding(input: &str, options: &[&str], filter: &[&str]) -> Value {
 
 #[test]
 fn the_manuals_stripper_fails_as_the_manual_shows() {
-    if !installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let options = ["check", "--input", "-", "--timeout", "60s", "--allow-held"];
     let output =
-        ttysieve(&[&options[..], &["--", "python3", "-c", strippers()[0]]].concat(), REPLY);
+        ttysieve(&[&options[..], &["--", python, "-S", "-c", strippers()[0]]].concat(), REPLY);
     let report = String::from_utf8(output.stdout).unwrap();
     assert_eq!(output.status.code(), Some(1));
-    let (found, _) = report.split_once("python3").unwrap();
+    let (found, _) = report.split_once(python).unwrap();
     assert!(found.starts_with("split: ") && MANUAL.contains(found), "{report}");
 }
 
 #[test]
 fn the_manuals_cure_holds_and_each_half_of_it_is_needed() {
-    if !installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let (cure, input) = (strippers()[1], "a\x1b[cb");
-    assert_eq!(findings(input, PATIENT, &["python3", "-c", cure]), [] as [Value; 0]);
+    assert_eq!(findings(input, PATIENT, &[python, "-S", "-c", cure]), [] as [Value; 0]);
 
     let no_deadline = cure.replace("0.05", "None");
-    let held = finding("\x1b", &["--patience", "50ms"], &["python3", "-c", &no_deadline]);
+    let held = finding("\x1b", &["--patience", "50ms"], &[python, "-S", "-c", &no_deadline]);
     assert_eq!((&held["fault"], &held["held_hex"]), (&json!("held"), &json!("1b")));
 
     let no_flush = no_deadline.replace("\nos.write(1, held)", "\n");
-    let lost = finding("a\x1b", PATIENT, &["python3", "-c", &no_flush]);
+    let lost = finding("a\x1b", PATIENT, &[python, "-S", "-c", &no_flush]);
     assert_eq!((&lost["fault"], &lost["held"]), (&json!("lost"), &json!("\x1b")));
 }
 
@@ -194,17 +190,15 @@ fn what_keeps_the_check_from_running_is_named_with_status_2() {
 }
 
 /// The first fault that `check` finds in a Python program, on a little made-up input.
-fn fault_in(program: &str, options: &[&str]) -> Value {
+fn fault_in(python: &str, program: &str, options: &[&str]) -> Value {
     let start = ["check", "--json", "--kind", "replies", "--size", "8", "--timeout", "60s"];
-    let output = ttysieve(&[&start, options, &["--", "python3", "-S", "-c", program]].concat(), "");
+    let output = ttysieve(&[&start, options, &["--", python, "-S", "-c", program]].concat(), "");
     serde_json::from_slice::<Value>(&output.stdout).unwrap()["findings"][0]["fault"].clone()
 }
 
 #[test]
 fn a_deadline_that_loses_or_repeats_bytes_is_caught() {
-    if !installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     for (line, wrong) in [
         ("        os.write(1, held)\n", ""),
         ("        held = b\"\"\n", ""),
@@ -212,37 +206,35 @@ fn a_deadline_that_loses_or_repeats_bytes_is_caught() {
     ] {
         // At the end of the input `select` returns at once, so only a pause takes this branch.
         let program = strippers()[1].replace(line, wrong);
-        let found = finding("\x1b", &["--patience", "5s"], &["python3", "-S", "-c", &program]);
+        let found = finding("\x1b", &["--patience", "5s"], &[python, "-S", "-c", &program]);
         assert_eq!(found["fault"], "stall", "{program}");
     }
 }
 
 #[test]
 fn faults_of_long_reads_and_of_odd_bytes_are_caught_on_made_up_input() {
-    if !installed("python3") {
-        return;
-    }
+    let Some(python) = python() else { return };
     let each_read =
         |output: &str| format!("import os\nwhile c := os.read(0, 1 << 20): os.write(1, {output})");
     let mut faults = vec![r#"c.lstrip(b"\0")"#, r#"c.removeprefix(b"\xef\xbb\xbf")"#];
     faults.extend(cfg!(target_os = "linux").then_some("c[:100000]"));
     for output in faults {
-        assert_eq!(fault_in(&each_read(output), &["--allow-held"]), "split", "{output}");
+        assert_eq!(fault_in(python, &each_read(output), &["--allow-held"]), "split", "{output}");
     }
     let awaits_more = each_read(r#"c + (os.read(0, 1) if len(c) % 4096 == 0 else b"")"#);
-    assert_eq!(fault_in(&awaits_more, &["--patience", "500ms"]), "held");
+    assert_eq!(fault_in(python, &awaits_more, &["--patience", "500ms"]), "held");
 }
 
 #[test]
 fn a_fault_that_needs_a_sequence_in_three_reads_is_caught() {
-    if installed("python3") {
+    if let Some(python) = python() {
         // It forgets what it holds when more than a byte fails to complete it.
         let program = strippers()[1].replace("0.05", "None").replace(
             "held = data[end:]",
             "held = chunk if held and not end and chunk[1:] and 27 not in chunk else data[end:]",
         );
         let options = ["--allow-held", "--timeout", "60s"];
-        let found = finding("\x1b[?1c", &options, &["python3", "-S", "-c", &program]);
+        let found = finding("\x1b[?1c", &options, &[python, "-S", "-c", &program]);
         assert_eq!(found["fault"], "split");
     }
 }

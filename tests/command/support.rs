@@ -5,6 +5,7 @@ pub(crate) mod tmux;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Output, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
@@ -89,6 +90,16 @@ pub(crate) fn installed(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
         || unavailable(program)
+}
+
+/// The path of Python itself, if it is installed. The `python3` on the `PATH` may be a script that
+/// looks for it, which takes ten times as long as Python takes to start.
+pub(crate) fn python() -> Option<&'static str> {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        let program = "import sys; print(sys.executable, end='')";
+        stdout(&Command::new("python3").args(["-c", program]).output().unwrap())
+    });
+    installed("python3").then(|| PATH.as_str())
 }
 
 /// Says that the test is skipped for want of `what`, and returns `false`. In CI it fails.

@@ -128,6 +128,14 @@ fn unhurried(case: impl Fn(&Session, Viewer, &Viewer)) -> BString {
     })
 }
 
+/// Side by side, since the cases mostly wait.
+fn with_each_server(case: impl Fn(&str) + Sync) {
+    std::thread::scope(|scope| {
+        scope.spawn(|| case("attach_server"));
+        case("attach_threads");
+    });
+}
+
 #[test]
 fn a_key_stays_out_of_a_reply() {
     let input = unhurried(|session, a, b| {
@@ -256,7 +264,7 @@ fn running_out_of_descriptors_only_delays_a_viewer() {
 
 #[test]
 fn a_slow_viewer_gets_every_line_and_the_last_output() {
-    for server in ["attach_server", "attach_threads"] {
+    with_each_server(|server| {
         let session = Session::start_with(server, ":");
         let [mut viewer] = session.join();
         // It is more than the backlog, and the program ends as soon as it is printed.
@@ -269,13 +277,13 @@ fn a_slow_viewer_gets_every_line_and_the_last_output() {
             }
         });
         assert!(seen == flood.as_bytes(), "{server} gave {} of {}", seen.len(), flood.len());
-    }
+    });
 }
 
 #[test]
 fn ctrl_c_in_a_flood_shows_within_two_seconds_worth_of_a_slow_link() {
     const BYTES_PER_SECOND: usize = 200_000;
-    for server in ["attach_server", "attach_threads"] {
+    with_each_server(|server| {
         let folder = tempfile::tempdir().unwrap();
         let program = "trap 'echo STOPPED; exit' INT; read line; yes a flood of output";
         // A script starts a server in the background with SIGINT ignored.
@@ -296,12 +304,12 @@ fn ctrl_c_in_a_flood_shows_within_two_seconds_worth_of_a_slow_link() {
             assert!(seen.len() < 2 * BYTES_PER_SECOND);
         }
         assert!(seen.contains_str("STOPPED"));
-    }
+    });
 }
 
 #[test]
 fn a_server_that_is_ended_restores_its_viewers_and_removes_its_socket() {
-    for server in ["attach_server", "attach_threads"] {
+    with_each_server(|server| {
         let mut session = Session::start_with(server, ":");
         let [mut viewer] = session.join();
         session.print("\x1b[?2004h$ ");
@@ -313,5 +321,5 @@ fn a_server_that_is_ended_restores_its_viewers_and_removes_its_socket() {
         assert!(session.server.wait().unwrap().success());
         assert_eq!(last, "\x1b[?2004l");
         assert!(!session.folder.path().join("socket").exists());
-    }
+    });
 }

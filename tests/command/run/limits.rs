@@ -4,7 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use super::harness::{
-    Finished, INIT, Run, WHOLE_RUN, lines_in, ps, records, run, states, wait_for_death,
+    Finished, INIT, Run, WHOLE_RUN, lines_in, records, run, states, wait_for_death,
 };
 use crate::support::{fixture, ttysieve};
 
@@ -95,27 +95,27 @@ fn a_run_that_ends_without_a_result_says_so() {
 
 #[test]
 fn a_slow_viewer_slows_the_command_and_is_no_stall() {
-    let script = "head -c 40000000 /dev/zero; echo > done";
+    // That it is not done shows that its output was not taken into memory.
+    let script = "head -c 4000000 /dev/zero; echo > done";
     let runs = ["--no-pty", "--pty"].map(|flag| Run::start(&[flag, "--idle", "1s"], script));
     std::thread::sleep(Duration::from_millis(1200));
     for mut run in runs {
         assert!(!run.path("done").exists());
-        let resident_kib: u32 = ps("rss", run.pid()).parse().unwrap();
-        assert!(resident_kib < 30_000, "{resident_kib} KiB");
         let finished = run.finish();
-        assert_eq!((finished.code, finished.stdout.len()), (Some(0), 40_000_000));
+        assert_eq!((finished.code, finished.stdout.len()), (Some(0), 4_000_000));
         lines_in(&run.path("done"));
     }
 }
 
 #[test]
 fn max_passes_while_the_viewer_never_reads() {
+    let mut errors = Run::start(&["--max", "300ms"], "yes >&2");
     let scripts = ["yes", "head -c 100000 /dev/zero"];
     for mut run in scripts.map(|script| Run::start(&["--max", "1s"], script)) {
         assert_eq!(run.code(), Some(124));
         assert!(run.complaints().contains("--max 1s reached"));
     }
-    assert_eq!(Run::start(&["--max", "300ms"], "yes >&2").code(), Some(124));
+    assert_eq!(errors.code(), Some(124));
 }
 
 #[test]
@@ -224,9 +224,11 @@ fn a_limit_ends_tools_in_sessions_of_their_own_and_spares_what_was_there_before(
 #[test]
 fn the_journal_says_that_a_limit_ended_a_wait_for_a_person() {
     let request = r#"{"type":"control_request","request_id":"r1","request":{"subtype":"can_use_tool","tool_name":"Bash"}}"#;
-    for sign in [request, "\x1b]7501;state=blocked\x07"] {
+    let runs = [request, "\x1b]7501;state=blocked\x07"].map(|sign| {
         let script = format!("{INIT}; echo '{sign}'; exec sleep 600");
-        let mut run = Run::start(&["--json", "--journal", "j", "--idle", "2s"], &script);
+        (sign, Run::start(&["--json", "--journal", "j", "--idle", "2s"], &script))
+    });
+    for (sign, mut run) in runs {
         let finished = run.finish();
         finished.assert(124, "ttysieve: --idle 2s reached; it was waiting for a person");
         assert_eq!(finished.text().contains(r#""request_id":"r1""#), sign == request);

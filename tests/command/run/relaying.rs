@@ -156,10 +156,13 @@ fn a_device_can_be_the_input_and_the_output() {
 
 #[test]
 fn a_closed_output_ends_the_command_quietly() {
-    for wiring in WIRINGS {
+    let runs = WIRINGS.map(|wiring| {
         let mut run = Run::start(&[wiring], "echo $$ > pid; while :; do echo y; sleep 0.05; done");
         let pid = run.pid_in("pid");
         drop(run.child.stdout.take());
+        (run, pid)
+    });
+    for (mut run, pid) in runs {
         assert_eq!((run.code(), run.complaints().as_str()), (Some(0), ""));
         wait_for_death(pid);
     }

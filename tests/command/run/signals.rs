@@ -61,10 +61,11 @@ fn a_second_term_ends_a_command_that_ignores_the_first() {
 fn a_signal_ends_a_run_whose_viewer_never_reads() {
     // The second command has exited by then, with its output undelivered.
     let scripts = ["echo $$ > pid; exec yes", "head -c 100000 /dev/zero; echo $$ > pid"];
-    for mut run in scripts.map(|script| Run::start(&[], script)) {
-        run.pid_in("pid");
-        std::thread::sleep(Duration::from_millis(300));
-        run.signal(Signal::TERM);
+    let runs = scripts.map(|script| Run::start(&[], script));
+    runs.iter().for_each(|run| _ = run.pid_in("pid"));
+    std::thread::sleep(Duration::from_millis(300));
+    runs.iter().for_each(|run| run.signal(Signal::TERM));
+    for mut run in runs {
         assert_eq!(run.code(), Some(143));
     }
 }
