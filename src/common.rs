@@ -8,7 +8,6 @@ pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod poll;
-pub(crate) mod private;
 pub(crate) mod pump;
 pub(crate) mod size;
 

@@ -31,7 +31,7 @@ mod spawn;
 mod stdio;
 mod tap;
 
-pub(crate) use child::{Stdin, Wiring};
+pub(crate) use child::Wiring;
 pub(crate) use event_loop::run;
 pub(crate) use forwarder::forward_if_asked;
 pub(crate) use signals::{is_ignored, keep_exit_statuses};

@@ -26,8 +26,9 @@ use rustix::fs::stat;
 use self::identity::Identity;
 use self::recorder::{Direction, Recorder};
 use self::redact::Redactor;
-use crate::common::{exit, file_id, private};
-use crate::process::{self, Notice, Out, Stdin, Stream, Tap, Wiring};
+use super::shared::private;
+use crate::common::{exit, file_id};
+use crate::process::{self, Notice, Out, Stream, Tap, Wiring};
 
 /// Record a redacted baseline of a command's input and output
 ///
@@ -63,8 +64,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let (file, _) = private::open(File::options().write(true), &args.out)
         .with_context(|| format!("cannot write {name}"))?;
     let recorder = Recorder::new(file, redactor);
-    let mut capture = Capture { recorder, has_started: false };
-    let ending = process::run(&args.command, Wiring::Pipes(Stdin::Tapped), &mut capture);
+    let mut capture = RecordingTap { recorder, has_started: false };
+    let ending = process::run(&args.command, Wiring::TappedPipes, &mut capture);
     if capture.has_started {
         let summary = capture.recorder.finish().with_context(|| format!("cannot write {name}"))?;
         exit::say(format_args!("{name}: {summary}"));
@@ -74,20 +75,20 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     Ok(ending?.exit_code())
 }
 
-/// Whether the output file is also a word of the command, so that emptying it would
-/// lose what was to be recorded, or raw output would reach it.
+/// Whether the output file is also a word of the command, so that emptying it would lose what was
+/// to be recorded, or raw output would reach it.
 fn is_in_use(args: &Args) -> bool {
     let mut named = args.command.iter().flat_map(stat);
     args.out.is_file()
         && stat(&args.out).is_ok_and(|out| named.any(|file| file_id::describe_one(&file, &out)))
 }
 
-struct Capture {
+struct RecordingTap {
     recorder: Recorder,
     has_started: bool,
 }
 
-impl Tap for Capture {
+impl Tap for RecordingTap {
     fn output(&mut self, stream: Stream, bytes: &[u8], _now: Duration, out: &mut Out) {
         out.stream(stream).extend_from_slice(bytes);
         if stream == Stream::Stdout {

@@ -1,8 +1,8 @@
 //! `ttysieve conform`.
 
 mod hidden;
+mod judge;
 mod observed;
-mod reader;
 mod recording;
 mod replay;
 mod report;

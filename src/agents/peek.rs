@@ -20,7 +20,7 @@ use self::hint::Hint;
 use self::lines::Lines;
 use self::loose::Loose;
 use self::replay::Printed;
-use super::shared::look::{self, Look};
+use super::shared::render::{self, RenderArgs};
 use crate::common::exit;
 use crate::common::input::Input;
 use crate::common::output::Closed;
@@ -52,7 +52,7 @@ pub(crate) struct Args {
     loose: bool,
 
     #[command(flatten)]
-    look: Look,
+    render: RenderArgs,
 
     #[command(flatten)]
     pump: PumpOptions,
@@ -83,17 +83,17 @@ fn read(args: &Args, path: Option<&Path>, has_hinted: &mut bool) -> Result<Optio
     let mut input = Input::open(path)?;
     let name = input.name().to_owned();
     let is_recording = replay::is_recording(&mut input);
-    let is_kimis = args.look.dialect.is_none() && is_kimis(&mut input, is_recording);
-    let dialect = if is_kimis { Some(Dialect::Kimi) } else { args.look.dialect };
+    let is_kimis = args.render.dialect.is_none() && is_kimis(&mut input, is_recording);
+    let dialect = if is_kimis { Some(Dialect::Kimi) } else { args.render.dialect };
     let mut view = PeekView {
         printed: is_recording.then(|| Printed::lines(&name)),
         loose: args.loose.then(|| Lines::new(Loose::new(dialect))),
         hint: (!args.loose && !input.is_live()).then(|| Hint::new(dialect)),
     };
-    let mut peek = args.look.for_stdout(args.json).with_dialect(dialect).with_summary(args.check);
+    let mut peek = args.render.for_stdout(args.json).with_dialect(dialect).with_summary(args.check);
     if is_recording {
         // A pause in a pipe is no pause in what was recorded.
-        peek = look::without_deadlines(peek);
+        peek = render::without_deadlines(peek);
     }
     pump(&args.pump, input, &mut peek, &mut view)?;
     if view.hint.is_some_and(|hint| hint.is_due()) && !std::mem::replace(has_hinted, true) {
@@ -147,7 +147,7 @@ impl View<Peek> for PeekView {
     }
 
     fn output<'a>(&self, piece: &'a PieceOf<'_, Peek>) -> Cow<'a, [u8]> {
-        look::shown(piece)
+        render::shown(piece)
     }
 
     fn explain(&self, piece: &PieceOf<'_, Peek>, keys: &mut Map<String, Value>) {

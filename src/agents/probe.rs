@@ -13,7 +13,7 @@ use ttysieve_peek::{Dialect, Filter, Peek};
 
 use self::report::Report;
 use crate::common::{exit, inert, output};
-use crate::process::{self, LateOutput, Notice, Out, Stdin, Stream, Tap, Wiring};
+use crate::process::{self, LateOutput, Notice, Out, Stream, Tap, Wiring};
 
 /// Measure how a command's output arrives, and suggest an idle window
 #[derive(Debug, clap::Args)]
@@ -47,7 +47,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         dialect: None,
         last_activity: Duration::ZERO,
     };
-    let ending = process::run(&args.command, Wiring::Pipes(Stdin::Inherited), &mut meter)?;
+    let ending = process::run(&args.command, Wiring::Pipes, &mut meter)?;
     let report = Report::new(&meter.measurement(), meter.dialect, ending.code());
     output::report(|out| match args.json {
         true => inert::json_line(out, &report),

@@ -22,9 +22,9 @@ use self::file::PrivateFile;
 use self::journal::Journal;
 use self::log::Log;
 use self::supervisor::{Limits, Supervisor};
-use super::shared::look::Look;
+use super::shared::render::RenderArgs;
 use crate::common::{duration, exit, file_id, size};
-use crate::process::{self, Stdin, Wiring};
+use crate::process::{self, Wiring};
 
 /// Relay and supervise a command through the filters
 #[derive(Debug, clap::Args)]
@@ -73,7 +73,7 @@ pub(crate) struct Args {
     json: bool,
 
     #[command(flatten)]
-    look: Look,
+    render: RenderArgs,
 
     /// Run the command on a PTY [default: if standard output is a terminal, without --json]
     #[arg(long, overrides_with = "no_pty")]
@@ -97,7 +97,7 @@ impl Args {
         } else if has_one_output() {
             Wiring::OnePipe
         } else {
-            Wiring::Pipes(Stdin::Inherited)
+            Wiring::Pipes
         }
     }
 }
@@ -122,8 +122,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     ensure!(!is_shared, "--journal and --log name the same file");
 
     let wiring = args.wiring();
-    let peek = args.look.for_stdout(args.json).with_raw(args.raw);
-    let sees_stderr = !matches!(wiring, Wiring::Pipes(_));
+    let peek = args.render.for_stdout(args.json).with_raw(args.raw);
+    let sees_stderr = wiring != Wiring::Pipes;
     if let Some(cause) = args.idle.and(buffering::cause(&args.command, peek.dialect(), sees_stderr))
     {
         exit::say(format_args!(

@@ -13,7 +13,7 @@ use rustix::event::PollFlags;
 
 use super::blocking::Blocking;
 use super::poll;
-use super::saved::{Format, Saved, Side, Size};
+use super::saved::{Format, RecordedSize, Saved, Side};
 
 /// A regular file gives the text that was [saved](Saved) in it. Anything else gives its exact
 /// bytes, unbuffered, so that readiness of the descriptor tells the whole truth.
@@ -104,7 +104,7 @@ impl Input {
 
     /// The size of an asciicast's terminal, for the bytes that were read last. Before any read,
     /// it is the size in the header.
-    pub(crate) fn size(&mut self) -> io::Result<Option<Size>> {
+    pub(crate) fn size(&mut self) -> io::Result<Option<RecordedSize>> {
         let Some(saved) = &mut self.saved else { return Ok(None) };
         saved.size().map_err(|error| self.unreadable(error))
     }

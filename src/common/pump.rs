@@ -14,7 +14,7 @@ use ttysieve_core::{Filter, Label, PieceOf};
 use super::inert;
 use super::input::Input;
 use super::output::{self, Stdout};
-use super::saved::{Side, Size};
+use super::saved::{RecordedSize, Side};
 
 /// Large enough to make system calls rare, small enough to stay in cache.
 const READ_LEN: usize = 128 * 1024;
@@ -71,7 +71,7 @@ pub(crate) trait View<F: Filter> {
     fn explain(&self, _piece: &PieceOf<'_, F>, _keys: &mut Map<String, Value>) {}
 
     /// An asciicast's terminal has a new size from here on.
-    fn resize(&self, _filter: &mut F, _size: Size) -> Result<()> {
+    fn resize(&self, _filter: &mut F, _size: RecordedSize) -> Result<()> {
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use self::cast::Cast;
-pub use self::cast::{Side, Size};
+pub use self::cast::{RecordedSize, Side};
 
 /// What a file's name says of it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,7 +66,7 @@ impl Saved {
 
     /// The size of an asciicast's terminal, for the bytes that were read last. Before any read,
     /// it is the size in the header.
-    pub fn size(&mut self) -> io::Result<Option<Size>> {
+    pub fn size(&mut self) -> io::Result<Option<RecordedSize>> {
         match &mut self.content {
             Content::Text(_) => Ok(None),
             Content::Cast(cast) => cast.size().map(Some),

@@ -54,7 +54,7 @@ pub(crate) struct Args {
     subject: Subject,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Timing {
     role: &'static str,
     command: String,
@@ -74,13 +74,7 @@ struct Contender {
 
 impl Contender {
     fn new(role: &'static str, command: String, words: Vec<OsString>, timeout: Duration) -> Self {
-        let row = Timing {
-            role,
-            command,
-            bytes_per_second: 0,
-            keystroke_median_us: None,
-            keystroke_p99_us: None,
-        };
+        let row = Timing { role, command, ..Timing::default() };
         Self { subject: Subject { timeout, words }, row, delays: Some(Vec::new()) }
     }
 
@@ -159,7 +153,7 @@ fn throughput(subject: &Subject, input: &[u8], time: Duration) -> Result<f64> {
     let (start, mut fed) = (Instant::now(), 0);
     while fed == 0 || start.elapsed() < time {
         for batch in rest.chunks(BATCH_LEN) {
-            session.pour(batch)?;
+            session.write(batch)?;
             session.output.clear();
         }
         fed += std::mem::replace(&mut rest, input).len() as u64;
@@ -180,7 +174,7 @@ fn keystrokes(subject: &Subject) -> Result<Option<Vec<Duration>>> {
         session.await_output(usize::MAX, BETWEEN_KEYS)?;
         session.output.clear();
         let start = Instant::now();
-        session.pour(b"a")?;
+        session.write(b"a")?;
         if !session.await_output(1, KEY_PATIENCE)? {
             return Ok(None);
         }

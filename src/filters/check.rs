@@ -143,12 +143,12 @@ impl Checker<'_> {
         });
         let ended = fed.and_then(|()| session.send(&input[from..])).and_then(|()| session.finish());
         let output = std::mem::take(&mut session.output);
-        blame(ended.map(|()| (output, session.longest_pause)), input, splits)
+        as_finding(ended.map(|()| (output, session.longest_pause)), input, splits)
     }
 }
 
 /// Makes a finding of an error that is the command's fault, and leaves any other as it is.
-fn blame<T>(outcome: Result<T>, input: &[u8], splits: &[usize]) -> Result<Result<T, Finding>> {
+fn as_finding<T>(outcome: Result<T>, input: &[u8], splits: &[usize]) -> Result<Result<T, Finding>> {
     outcome.map(Ok).or_else(|error| {
         let fault = Fault::Trouble(error.downcast::<Trouble>()?);
         Ok(Err(Finding { fault, input: input.to_vec(), splits: splits.to_vec() }))

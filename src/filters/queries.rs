@@ -20,9 +20,9 @@ pub(crate) struct Args {
     pump: PumpArgs,
 }
 
-struct Answers;
+struct QueriesView;
 
-impl View<QueryScanner> for Answers {
+impl View<QueryScanner> for QueriesView {
     fn explain(&self, piece: &PieceOf<'_, QueryScanner>, keys: &mut Map<String, Value>) {
         if let QueryKind::Query(reply) = piece.kind() {
             keys.insert("asks".to_owned(), reply.name().into());
@@ -33,5 +33,5 @@ impl View<QueryScanner> for Answers {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = args.pump.open(Side::Output)?;
-    pump(&args.pump.options, input, &mut QueryScanner::new(), &mut Answers)
+    pump(&args.pump.options, input, &mut QueryScanner::new(), &mut QueriesView)
 }

@@ -19,7 +19,7 @@ pub(crate) struct Args {
 
     /// How to read ESC[1;2R to ESC[1;16R, which are both modified F3 and a cursor report
     #[arg(long, value_name = "AS", default_value = "key")]
-    cursor_report: Reading,
+    cursor_report: ReadAs,
 
     /// Also recognise replies that open with a raw 8-bit control
     #[arg(long)]
@@ -31,7 +31,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Reading {
+enum ReadAs {
     Key,
     Reply,
 }
@@ -42,9 +42,9 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
         .try_map(move |name| replies().find(|kind| kind.name() == name).ok_or("no such kind"))
 }
 
-struct Classes;
+struct RepliesView;
 
-impl View<ReplyFilter> for Classes {
+impl View<ReplyFilter> for RepliesView {
     fn explain(&self, piece: &PieceOf<'_, ReplyFilter>, keys: &mut Map<String, Value>) {
         keys.insert("class".to_owned(), piece.kind().class().name().into());
         if piece.detail().parts_keys() {
@@ -61,11 +61,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         .with_output(Class::Framing, false)
         .with_eight_bit(args.eight_bit)
         .with_cursor_report(match args.cursor_report {
-            Reading::Key => CursorReport::Key,
-            Reading::Reply => CursorReport::Reply,
+            ReadAs::Key => CursorReport::Key,
+            ReadAs::Reply => CursorReport::Reply,
         });
     for kind in args.keep {
         filter.set_kind(kind, false);
     }
-    pump(&args.pump.options, args.pump.open(Side::Input)?, &mut filter, &mut Classes)
+    pump(&args.pump.options, args.pump.open(Side::Input)?, &mut filter, &mut RepliesView)
 }

@@ -9,7 +9,7 @@ use ttysieve_softwrap::{
 };
 
 use crate::common::pump::{PumpArgs, View, pump};
-use crate::common::saved::{Side, Size};
+use crate::common::saved::{RecordedSize, Side};
 use crate::common::{exit, size};
 
 /// Print raw terminal output as logical lines
@@ -62,12 +62,15 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         .with_guessing(args.guess)
         .with_strict_line_feed(args.strict_lf)
         .with_line_cap(args.line_cap);
-    let mut view =
-        Lines { line_cap: args.line_cap, follows_size: args.cols.is_none(), ..Lines::default() };
+    let mut view = UnwrapView {
+        line_cap: args.line_cap,
+        follows_size: args.cols.is_none(),
+        ..UnwrapView::default()
+    };
     pump(&args.pump.options, input, &mut filter, &mut view)
 }
 
-fn recorded_cols(Size { cols, .. }: Size) -> Result<u16> {
+fn recorded_cols(RecordedSize { cols, .. }: RecordedSize) -> Result<u16> {
     let most = Snapshot::MAX_COLS;
     ensure!(
         (1..=most).contains(&cols),
@@ -78,7 +81,7 @@ fn recorded_cols(Size { cols, .. }: Size) -> Result<u16> {
 
 /// Counts the lines, and warns once of each thing that makes them less than exact.
 #[derive(Default)]
-struct Lines {
+struct UnwrapView {
     line_cap: usize,
     follows_size: bool,
     count: u64,
@@ -86,14 +89,14 @@ struct Lines {
     told_of_cap: bool,
 }
 
-impl Lines {
+impl UnwrapView {
     #[cold]
     fn warn(&self, message: &str) {
         exit::say(format_args!("warning: line {}: {message}", self.count + 1));
     }
 }
 
-impl View<Unwrapper> for Lines {
+impl View<Unwrapper> for UnwrapView {
     #[inline]
     fn observe(&mut self, piece: &PieceOf<'_, Unwrapper>) {
         if let Some(line) = piece.detail() {
@@ -127,7 +130,7 @@ impl View<Unwrapper> for Lines {
         }
     }
 
-    fn resize(&self, filter: &mut Unwrapper, size: Size) -> Result<()> {
+    fn resize(&self, filter: &mut Unwrapper, size: RecordedSize) -> Result<()> {
         if self.follows_size {
             filter.set_cols(recorded_cols(size)?);
         }

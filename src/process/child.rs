@@ -1,7 +1,7 @@
 //! The command's processes, and the descriptors that lead to them.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, PipeWriter};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
@@ -18,6 +18,7 @@ use super::procfs;
 use super::pty::Pty;
 use super::spawn::{self, Leader};
 use super::stdio::unblocked;
+use super::tap::Stream;
 
 /// The terminal description that fits the emulator and is installed everywhere.
 const HEADLESS_TERM: &str = "xterm-256color";
@@ -25,8 +26,11 @@ const HEADLESS_TERM: &str = "xterm-256color";
 /// What the command's standard streams lead to.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Wiring {
-    /// A pipe for each output.
-    Pipes(Stdin),
+    /// A pipe for each output. It reads our input itself.
+    Pipes,
+    /// The same, and its input goes through a pipe, so that the tap sees it. A terminal is inherited
+    /// even so: given a pipe, an agent would wait for a prompt on it.
+    TappedPipes,
     /// One pipe for both outputs, which keeps their order. It reads our input itself.
     OnePipe,
     /// A PTY that follows our terminal, for all three. Our input is typed at it.
@@ -37,21 +41,20 @@ pub(crate) enum Wiring {
     Headless { cols: u16, rows: u16 },
 }
 
-/// How a command on pipes gets its input.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Stdin {
-    /// It reads our input itself.
-    Inherited,
-    /// Through a pipe, so that the tap sees it. A terminal is inherited even so:
-    /// given a pipe, an agent would wait for a prompt on it.
-    Tapped,
-}
-
 /// Our ends of the command's streams. None of them blocks.
 #[derive(Debug, Default)]
 pub(super) struct Ends {
     pub(super) input: Option<OwnedFd>,
     pub(super) outputs: [Option<OwnedFd>; 2],
+}
+
+impl Ends {
+    /// Makes the pipe for one output, and gives the command's end.
+    fn pipe(&mut self, stream: Stream) -> io::Result<PipeWriter> {
+        let (ours, theirs) = io::pipe()?;
+        self.outputs[stream as usize] = Some(unblocked(ours)?);
+        Ok(theirs)
+    }
 }
 
 /// A command that leads a process group of its own. Dropping it kills the group,
@@ -79,20 +82,20 @@ impl Child {
         let mut command = Command::new(program);
         command.args(args);
         let mut ends = Ends::default();
-        let started = if let Wiring::Pipes(input) = wiring {
-            if input == Stdin::Tapped && !isatty(stdin()) {
+        let started = if matches!(wiring, Wiring::Pipes | Wiring::TappedPipes | Wiring::OnePipe) {
+            if wiring == Wiring::TappedPipes && !isatty(stdin()) {
                 let (theirs, ours) = io::pipe()?;
                 command.stdin(theirs);
                 ends.input = Some(unblocked(ours)?);
             }
-            let ((output, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?);
-            command.stdout(stdout).stderr(stderr);
-            ends.outputs = [Some(unblocked(output)?), Some(unblocked(errors)?)];
-            spawn::job(command, None).map(|group| (None, group, None))
-        } else if wiring == Wiring::OnePipe {
-            let (output, theirs) = io::pipe()?;
-            command.stdout(theirs.try_clone()?).stderr(theirs);
-            ends.outputs[0] = Some(unblocked(output)?);
+            let stdout = ends.pipe(Stream::Stdout)?;
+            let is_shared = wiring == Wiring::OnePipe;
+            command.stderr(if is_shared {
+                stdout.try_clone()?
+            } else {
+                ends.pipe(Stream::Stderr)?
+            });
+            command.stdout(stdout);
             spawn::job(command, None).map(|group| (None, group, None))
         } else {
             let mut size = None;
@@ -110,9 +113,7 @@ impl Child {
             if is_on_pty(stderr()) {
                 command.stderr(terminal.try_clone()?);
             } else {
-                let (errors, stderr) = io::pipe()?;
-                command.stderr(stderr);
-                ends.outputs[1] = Some(unblocked(errors)?);
+                command.stderr(ends.pipe(Stream::Stderr)?);
             }
             let started = Leader::start(command, terminal, pty);
             started.map(|(leader, group, pty)| (Some(leader), group, Some(pty)))

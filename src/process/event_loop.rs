@@ -53,6 +53,10 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
     let signals = Signals::listen(held).context("cannot catch signals")?;
     let outlets = Outlets::open().context("cannot use standard output")?;
     let keyboard = child.pty.as_ref().and_then(|pty| Keyboard::find(wiring, pty));
+    let mut feed = Feed::new(ends.input);
+    if keyboard.is_none() && matches!(wiring, Wiring::TappedPipes | Wiring::Pty) {
+        feed.open_shared(child.pty.as_ref()).context("cannot use standard input")?;
+    }
     let mut event_loop = EventLoop {
         tap,
         out: Out::default(),
@@ -62,8 +66,8 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
         foreground: Foreground::new(child.group),
         child,
         outlets,
-        feed: Feed::new(ends.input),
-        outputs: ends.outputs.map(|fd| fd.map(|fd| Output { fd, allowance: DRAIN_LEN })),
+        feed,
+        outputs: ends.outputs.map(|fd| fd.map(|fd| ChildOutput { fd, allowance: DRAIN_LEN })),
         left_open: [None, None],
         control: Control::default(),
         turns: Turns::default(),
@@ -72,12 +76,6 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
         is_finished: false,
         signals,
     };
-    if event_loop.keyboard.is_none() && matches!(wiring, Wiring::Pipes(_) | Wiring::Pty) {
-        event_loop
-            .feed
-            .open_shared(event_loop.child.pty.as_ref())
-            .context("cannot use standard input")?;
-    }
     let ending = event_loop.run().context("cannot relay the command")?;
     match event_loop.outlets.failure() {
         Some(failure) if Closed::caused(&failure) && event_loop.has_failed(&ending) => {}
@@ -88,7 +86,7 @@ pub(crate) fn run(argv: &[OsString], wiring: Wiring, tap: &mut impl Tap) -> Resu
     Ok(ending)
 }
 
-struct Output {
+struct ChildOutput {
     fd: OwnedFd,
     /// What is left of [`DRAIN_LEN`].
     allowance: usize,
@@ -104,9 +102,9 @@ struct EventLoop<'t, T> {
     child: Child,
     outlets: Outlets,
     feed: Feed,
-    outputs: [Option<Output>; 2],
+    outputs: [Option<ChildOutput>; 2],
     /// The outputs that children still held open when we stopped reading.
-    left_open: [Option<Output>; 2],
+    left_open: [Option<ChildOutput>; 2],
     control: Control,
     turns: Turns,
     drain_until: Option<Duration>,
@@ -168,11 +166,11 @@ impl<T: Tap> EventLoop<'_, T> {
 
     fn notify(&mut self, notice: Notice) {
         self.tap.notice(notice, self.start.elapsed(), &mut self.out);
-        self.obey();
+        self.carry_out();
     }
 
     /// Does what the tap has asked for.
-    fn obey(&mut self) {
+    fn carry_out(&mut self) {
         for stream in STREAMS {
             let bytes = self.out.stream(stream);
             let is_from_pty = stream == Stream::Stdout && self.child.pty.is_some();
@@ -271,7 +269,7 @@ impl<T: Tap> EventLoop<'_, T> {
         };
         if let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty()) {
             self.tap.input(bytes, now, &mut self.out);
-            self.obey();
+            self.carry_out();
         }
     }
 
@@ -305,6 +303,6 @@ impl<T: Tap> EventLoop<'_, T> {
         if !goes_on {
             self.leave_open(stream);
         }
-        self.obey();
+        self.carry_out();
     }
 }

@@ -23,7 +23,7 @@ const MAX_BACKLOG: usize = 1024 * 1024;
 /// a time, and a line is sent off once it is half as long.
 const TYPED_LEN: usize = 2048;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Feed {
     source: Source,
     sink: Option<OwnedFd>,
@@ -34,8 +34,9 @@ pub(super) struct Feed {
     has_typed_raw_end: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 enum Source {
+    #[default]
     Unopened,
     Open(OwnedFd),
     Ended,
@@ -43,14 +44,7 @@ enum Source {
 
 impl Feed {
     pub(super) fn new(sink: Option<OwnedFd>) -> Self {
-        Self {
-            source: Source::Unopened,
-            sink,
-            backlog: VecDeque::new(),
-            lookahead: None,
-            line_len: 0,
-            has_typed_raw_end: false,
-        }
+        Self { sink, ..Self::default() }
     }
 
     /// Starts to read `fd`, unless that has been done or nothing would take it.

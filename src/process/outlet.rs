@@ -72,7 +72,7 @@ impl Outlets {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Outlet {
     /// `None` once all is delivered, or nothing more can be.
     fd: Option<OwnedFd>,
@@ -86,14 +86,7 @@ pub(super) struct Outlet {
 impl Outlet {
     fn open(fd: BorrowedFd<'_>) -> io::Result<Self> {
         let (fd, copier) = stdio::writer(fd)?;
-        Ok(Self {
-            fd: Some(fd),
-            copier,
-            backlog: VecDeque::new(),
-            failure: None,
-            is_mid_line: false,
-            is_shut: false,
-        })
+        Ok(Self { fd: Some(fd), copier, ..Self::default() })
     }
 
     pub(super) fn put(&mut self, bytes: &[u8]) {

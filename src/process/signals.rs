@@ -18,7 +18,7 @@ pub(super) const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, 
 
 /// These act even if our parent left them ignored, as tmux does with `TTIN` and
 /// `TTOU`. Any other stays ignored, for the command too, so `nohup` protects both.
-const REVIVED: [Signal; 10] = [
+const NEVER_IGNORED: [Signal; 10] = [
     Signal::ALARM,
     Signal::CONT,
     Signal::INT,
@@ -32,7 +32,7 @@ const REVIVED: [Signal; 10] = [
 ];
 
 /// These are no news. `XFSZ` is blocked, so a file size limit is a failed write.
-const UNHEARD: [&str; 4] = ["SIGINFO", "SIGPIPE", "SIGURG", "SIGXFSZ"];
+const ONLY_BLOCKED: [&str; 4] = ["SIGINFO", "SIGPIPE", "SIGURG", "SIGXFSZ"];
 
 /// If our parent left `SIGCHLD` ignored, the kernel would discard each child's exit status.
 pub(crate) fn keep_exit_statuses() {
@@ -48,12 +48,12 @@ pub(crate) fn is_ignored(signal: Signal) -> bool {
 /// Blocks all signals, and returns those to [listen](Signals::listen) for.
 pub(super) fn hold() -> io::Result<SigSet> {
     nix_signal::Signal::iterator().collect::<SigSet>().thread_block()?;
-    for signal in REVIVED {
+    for signal in NEVER_IGNORED {
         // The handler never runs, and the command inherits the default in its place.
         signal_hook::flag::register(signal.as_raw(), Arc::default())?;
     }
     let is_heard = |signal: &nix_signal::Signal| {
-        !UNHEARD.contains(&signal.as_str())
+        !ONLY_BLOCKED.contains(&signal.as_str())
             && Signal::from_named_raw(*signal as i32).is_some_and(|s| !is_ignored(s))
     };
     Ok(nix_signal::Signal::iterator().filter(is_heard).collect())

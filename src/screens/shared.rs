@@ -2,7 +2,7 @@
 
 pub(super) mod documents;
 pub(super) mod raw;
-mod reader;
 mod script;
 pub(super) mod source;
+mod timed;
 pub(super) mod tmux;

@@ -9,7 +9,7 @@ use ttysieve_screen::{Emulator, Snapshot};
 
 use crate::common::{exit, inert, output};
 use crate::screens::shared::raw::Raw;
-use crate::screens::shared::source::{SourceArgs, Stream, one_line};
+use crate::screens::shared::source::{Screens, SourceArgs, one_line};
 use crate::screens::shared::tmux::Pane;
 
 const AFTER_HELP: &str = "\
@@ -57,7 +57,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     match args.source.open(None)? {
-        Stream::Snapshots(mut documents) => {
+        Screens::Snapshots(mut documents) => {
             let (name, mut is_empty) = (documents.input().name().to_owned(), true);
             while let Some(snapshot) = documents.next()? {
                 ensure!(
@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             }
             ensure!(!is_empty, "{name} is empty: expected a snapshot");
         }
-        Stream::Raw(raw) => printer.print(paint(raw, &args)?)?,
+        Screens::Raw(raw) => printer.print(paint(raw, &args)?)?,
     }
     Ok(ExitCode::SUCCESS)
 }

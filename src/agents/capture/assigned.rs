@@ -48,7 +48,7 @@ impl Joint {
     }
 }
 
-enum Value {
+enum Extent {
     Delimited(Range<usize>),
     Bare,
 }
@@ -130,8 +130,8 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
             continue;
         }
         let (value, is_bare) = match value_in(&text[..name.start()], name.as_bytes(), joint, rest) {
-            Some(Value::Delimited(value)) => (value, false),
-            Some(Value::Bare) => {
+            Some(Extent::Delimited(value)) => (value, false),
+            Some(Extent::Bare) => {
                 if start >= bare_end {
                     let end = BARE_VALUE_END.find(rest);
                     bare_end = start + end.map_or(rest.len(), |end| end.start());
@@ -156,17 +156,17 @@ fn joint_at(text: &[u8], at: usize) -> Option<(Joint, usize)> {
 }
 
 /// Where in `rest` the value stands.
-fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Value> {
+fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Extent> {
     match joint {
         Joint::Element if before.ends_with(b"<") => {
             return rest
                 .find_byte(b'<')
                 .filter(|&end| rest[end..].starts_with(b"</"))
-                .map(|end| Value::Delimited(0..end));
+                .map(|end| Extent::Delimited(0..end));
         }
         Joint::Element | Joint::None => return None,
         Joint::Space if !name.starts_with(b"--") => {
-            return in_prose(name, rest).map(Value::Delimited);
+            return in_prose(name, rest).map(Extent::Delimited);
         }
         Joint::Space if rest.starts_with(b"-") => return None,
         _ => {}
@@ -175,14 +175,14 @@ fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Val
         let quote = rest[start - 1];
         let marks = if rest[..start].ends_with(&[quote; 3]) { 3 } else { 1 };
         let len = string_len(&rest[start..], &rest[start - marks..start]);
-        return Some(Value::Delimited(start..start + len));
+        return Some(Extent::Delimited(start..start + len));
     }
     if let [b'[', items @ ..] = rest
         && let Some(len) = items[..items.len().min(REACH)].find_byteset(b"]\n")
         && items[len] == b']'
         && items[..len].contains(&b',')
     {
-        return Some(Value::Delimited(1..1 + len));
+        return Some(Extent::Delimited(1..1 + len));
     }
     let is_operator = rest.starts_with(b"= ") || rest.starts_with(b"== ");
     let is_path = joint == Joint::Colon && rest.starts_with(b":");
@@ -193,9 +193,9 @@ fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Val
     let scheme_len = rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     if is_secret_header(name) && (joint == Joint::Colon || rest[scheme_len..].starts_with(b" ")) {
         let quote = before.last().copied().filter(|byte| b"\"'`".contains(byte));
-        return Some(Value::Delimited(0..quoted_len(rest, quote)));
+        return Some(Extent::Delimited(0..quoted_len(rest, quote)));
     }
-    Some(Value::Bare)
+    Some(Extent::Bare)
 }
 
 /// Whether a secret's `name`, with only a space before `rest`, is a setting such as Redis's

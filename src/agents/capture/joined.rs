@@ -28,7 +28,7 @@ const MIN_REPEAT_LEN: usize = 16;
 
 /// Which text a string belongs to. The numbers are hashes.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
-enum Source {
+enum TextKey {
     PlainLines,
     /// The strings under one path of keys.
     Deltas(u64),
@@ -81,7 +81,7 @@ pub(super) struct Hit(Part, Vec<Find>);
 /// The joined texts of one direction.
 #[derive(Default)]
 pub(super) struct Joined {
-    open: HashMap<Source, JoinedText>,
+    open: HashMap<TextKey, JoinedText>,
     /// Those that will not grow again, until the next search.
     closed: Vec<JoinedText>,
     /// The cells of tables, until the next search.
@@ -103,14 +103,14 @@ impl Joined {
         let at = at.or_else(|| line.find_byte(b'{').filter(|&at| json::is_document(&line[at..])));
         if at != Some(0) {
             self.append(
-                Source::PlainLines,
+                TextKey::PlainLines,
                 &[line, b"\n"].concat(),
                 part(0..line.len(), Spelling::Plain, true),
             );
         }
         let Some(at) = at else { return };
         for (index, (inside, bytes)) in encoded::byte_lists(line).take(MAX_STRINGS).enumerate() {
-            self.append(Source::ByteLists(index), &bytes, part(inside, Spelling::ByteList, true));
+            self.append(TextKey::ByteLists(index), &bytes, part(inside, Spelling::ByteList, true));
         }
         let has_base64 = line.contains_str("ase64");
         let (strings, stream) = strings_of(&line[at..]);
@@ -120,17 +120,17 @@ impl Joined {
             let value = Decoded::string(&line[part.in_line.clone()]);
             if has_base64 && let Some(bytes) = encoded::base64(value.text()) {
                 let part = Part { spelling: Spelling::Base64, ..part.clone() };
-                self.append(Source::Base64(path), &bytes, part);
+                self.append(TextKey::Base64(path), &bytes, part);
             }
             if !self.copy(path, value.text(), part.clone()) {
-                self.append(Source::Deltas(path), value.text(), part.clone());
-                self.append(Source::DeltasOf(path, stream), value.text(), part);
+                self.append(TextKey::Deltas(path), value.text(), part.clone());
+                self.append(TextKey::DeltasOf(path, stream), value.text(), part);
             }
         }
     }
 
-    fn append(&mut self, source: Source, value: &[u8], part: Part) {
-        let text = self.open.entry(source).or_default();
+    fn append(&mut self, text_key: TextKey, value: &[u8], part: Part) {
+        let text = self.open.entry(text_key).or_default();
         if part.is_marked {
             let cells = text.table.secret_cells(value, false).into_iter();
             let finds: Vec<_> = cells.map(|cell| Find::new(cell, Private::Secret)).collect();
@@ -140,32 +140,32 @@ impl Joined {
         let head = if value.len() > 2 * REACH { &value[..REACH] } else { value };
         text.grow(head, Part { in_text: text.end()..text.end() + head.len(), ..part.clone() });
         if head.len() < value.len() {
-            self.restart(source, value, part);
+            self.restart(text_key, value, part);
         }
     }
 
     /// Takes a string that may repeat the last one and add to it, and returns whether it surely does.
     fn copy(&mut self, path: u64, value: &[u8], part: Part) -> bool {
-        let text = self.open.entry(Source::Copies(path)).or_default();
+        let text = self.open.entry(TextKey::Copies(path)).or_default();
         let old_len = text.end();
         let added = value.get(text.start..).and_then(|end| end.strip_prefix(&text.bytes[..]));
         match added.filter(|_| old_len > 0) {
             Some(added) => {
                 text.grow(added, Part { in_text: 0..value.len(), is_marked: true, ..part })
             }
-            None => self.restart(Source::Copies(path), value, Part { is_marked: true, ..part }),
+            None => self.restart(TextKey::Copies(path), value, Part { is_marked: true, ..part }),
         }
         old_len >= MIN_REPEAT_LEN && added.is_some_and(|added| !added.is_empty())
     }
 
     /// Begins a new text with `value`.
-    fn restart(&mut self, source: Source, value: &[u8], part: Part) {
+    fn restart(&mut self, text_key: TextKey, value: &[u8], part: Part) {
         let start = value.len().saturating_sub(REACH);
         let parts = [Part { in_text: 0..value.len(), ..part }].into();
-        let mut old = self.open.remove(&source).unwrap_or_default();
+        let mut old = self.open.remove(&text_key).unwrap_or_default();
         let (bytes, table) = (value[start..].to_vec(), std::mem::take(&mut old.table));
         self.open
-            .insert(source, JoinedText { start, bytes, parts, table, ..JoinedText::default() });
+            .insert(text_key, JoinedText { start, bytes, parts, table, ..JoinedText::default() });
         self.closed.extend(old.has_grown.then_some(old));
     }
 

@@ -33,13 +33,13 @@ pub(super) enum Direction {
 
 /// Version 1 of the two-way form. A later one must add a `version` key.
 #[derive(Serialize)]
-struct Record<'a> {
+struct StoredLine<'a> {
     dir: Direction,
     line: &'a str,
 }
 
 #[derive(Default)]
-struct Side {
+struct Incoming {
     unfinished: Vec<u8>,
     private_key: PrivateKey,
     joined: Joined,
@@ -47,7 +47,7 @@ struct Side {
 }
 
 /// A line that what follows may yet show to hold part of something private.
-struct Line {
+struct RecentLine {
     dir: Direction,
     text: Vec<u8>,
     finds: Vec<Find>,
@@ -61,8 +61,8 @@ pub(super) struct Recorder {
     /// else gets a line when it leaves `recent`.
     can_rewrite: bool,
     redactor: Redactor,
-    sides: [Side; 2],
-    recent: VecDeque<Line>,
+    incoming: [Incoming; 2],
+    recent: VecDeque<RecentLine>,
     recent_len: usize,
     /// How many lines have left `recent`, and how many in it stand in the file as they should.
     settled: usize,
@@ -79,7 +79,7 @@ impl Recorder {
             can_rewrite: file.metadata().is_ok_and(|about| about.is_file()),
             file,
             redactor,
-            sides: Default::default(),
+            incoming: Default::default(),
             recent: VecDeque::new(),
             recent_len: 0,
             settled: 0,
@@ -96,7 +96,7 @@ impl Recorder {
     }
 
     pub(super) fn push(&mut self, dir: Direction, bytes: &[u8]) {
-        let mut line = std::mem::take(&mut self.sides[dir as usize].unfinished);
+        let mut line = std::mem::take(&mut self.incoming[dir as usize].unfinished);
         for part in bytes.lines_with_terminator() {
             line.extend_from_slice(part);
             if line.pop_if(|last| *last == b'\n').is_some() {
@@ -109,23 +109,25 @@ impl Recorder {
                 self.cuts += 1;
             }
         }
-        self.sides[dir as usize].unfinished = line;
+        self.incoming[dir as usize].unfinished = line;
         self.update(RECENT_LINES);
     }
 
     fn record(&mut self, dir: Direction, text: Vec<u8>) {
-        let side = &mut self.sides[dir as usize];
-        side.lines += 1;
-        let finds = self.redactor.line(&text, &mut side.private_key);
-        side.joined.add(self.settled + self.recent.len(), &text);
+        let incoming = &mut self.incoming[dir as usize];
+        incoming.lines += 1;
+        let finds = self.redactor.line(&text, &mut incoming.private_key);
+        incoming.joined.add(self.settled + self.recent.len(), &text);
         self.recent_len += text.len();
-        self.recent.push_back(Line { dir, text, finds, offset: 0 });
+        self.recent.push_back(RecentLine { dir, text, finds, offset: 0 });
     }
 
     /// Searches across the new lines, writes what is new or changed, and keeps at most `kept` lines.
     fn update(&mut self, kept: usize) {
         let written = self.written;
-        for hit in self.sides.iter_mut().flat_map(|side| side.joined.search(&self.redactor)) {
+        for hit in
+            self.incoming.iter_mut().flat_map(|incoming| incoming.joined.search(&self.redactor))
+        {
             let Some(index) = hit.line().checked_sub(self.settled) else { continue };
             let line = &mut self.recent[index];
             let finds = merged([line.finds.clone(), hit.finds_in(&line.text)].concat());
@@ -154,7 +156,7 @@ impl Recorder {
         for line in self.recent.range_mut(self.written..end) {
             line.offset = self.file_len + records.len() as u64;
             let redacted = replace(&line.text, &line.finds);
-            let record = Record { dir: line.dir, line: &redacted.to_str_lossy() };
+            let record = StoredLine { dir: line.dir, line: &redacted.to_str_lossy() };
             inert::json_line(&mut records, &record).expect("memory takes any write");
         }
         (self.written, self.file_len) = (end, self.file_len + records.len() as u64);
@@ -180,14 +182,14 @@ impl Recorder {
     /// Records the lines that lack an end, and says what was written.
     pub(super) fn finish(mut self) -> io::Result<String> {
         for dir in [Direction::Out, Direction::In] {
-            let line = std::mem::take(&mut self.sides[dir as usize].unfinished);
+            let line = std::mem::take(&mut self.incoming[dir as usize].unfinished);
             if !line.is_empty() {
                 self.record(dir, line);
             }
         }
         self.update(0);
         self.outcome?;
-        let [printed, sent] = self.sides.map(|side| side.lines);
+        let [printed, sent] = self.incoming.map(|incoming| incoming.lines);
         let replaced = self.redactor.summary();
         let mut summary = format!("recorded {printed} in, {sent} out; replaced {replaced}");
         if self.cuts > 0 {

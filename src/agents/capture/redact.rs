@@ -13,7 +13,7 @@ use anyhow::Result;
 use percent_encoding::percent_decode;
 use ttysieve_scan::{Csi, ESC};
 
-use self::context::Context;
+use self::context::Collection;
 use super::encoded;
 use super::find::{Find, Private, merged};
 use super::finder::{Finder, Place};
@@ -142,7 +142,7 @@ impl Redactor {
 
     fn search_document(&self, text: &[u8], layers: usize) -> Vec<Find> {
         let mut finds = Vec::new();
-        let (mut context, mut outer) = (Context::default(), Vec::new());
+        let (mut context, mut outer) = (Collection::default(), Vec::new());
         for token in json::tokens(text) {
             match token {
                 Token::Object | Token::Array => {

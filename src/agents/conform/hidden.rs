@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::reader::{Reader, Reading};
+use super::judge::{Judge, Judgement};
 use super::report::Reason;
 use crate::agents::shared::json;
 
@@ -29,18 +29,18 @@ pub(super) fn hidden_event(line: &[u8]) -> Option<(Reason, String)> {
 
 /// Where the first event starts, understood or not.
 fn event_start(line: &[u8]) -> Option<usize> {
-    let mut reader = None;
+    let mut judge = None;
     let mut objects = objects(line).enumerate();
     let (_, event) = objects.find(|(index, range)| {
         let object = &line[range.clone()];
-        match reader.get_or_insert_with(Reader::new).read(object) {
+        match judge.get_or_insert_with(Judge::new).read(object) {
             // A warning may quote such an object, but then it has words of its own.
-            Reading::Unproven(_) | Reading::Failed(Reason::Foreign | Reason::Broken, _) => {
+            Judgement::Unproven(_) | Judgement::Failed(Reason::Foreign | Reason::Broken, _) => {
                 *index == 0
                     && is_invisible(&line[..range.start])
                     && json::members(object).any(|(key, _)| key == b"type")
             }
-            Reading::Event { .. } | Reading::Failed(..) => true,
+            Judgement::Event { .. } | Judgement::Failed(..) => true,
         }
     })?;
     Some(event.start)

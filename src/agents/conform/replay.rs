@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::hidden::hidden_event;
+use super::judge::{Judge, Judgement};
 use super::observed::Observed;
-use super::reader::{Reader, Reading};
 use super::recording::{self, Form};
 use super::report::{Failure, FileReport, Reason, Report, Skipped};
 use super::shapes::{ByKind, Shape};
@@ -75,10 +75,10 @@ impl Replay {
 
     pub(super) fn file(&mut self, input: Input, expect: Expect) -> Result<()> {
         let mut tally = Tally { file: input.name().to_owned(), ..Tally::default() };
-        let mut reader = Reader::new();
+        let mut judge = Judge::new();
         let read = recording::read(input, |number, line| match line {
-            Ok(line) => match Reader::json_on(line) {
-                Some(json) => self.json(number, json, &mut reader, &mut tally),
+            Ok(line) => match Judge::json_on(line) {
+                Some(json) => self.json(number, json, &mut judge, &mut tally),
                 None => tally.text(number, line),
             },
             Err(cause) => tally.fail(Some(number), Reason::BadRecord, cause),
@@ -112,9 +112,9 @@ impl Replay {
         Ok(())
     }
 
-    fn json(&mut self, number: u64, line: &[u8], reader: &mut Reader, tally: &mut Tally) {
-        match reader.read(line) {
-            Reading::Event { dialect, kind, unknown_blocks } => {
+    fn json(&mut self, number: u64, line: &[u8], judge: &mut Judge, tally: &mut Tally) {
+        match judge.read(line) {
+            Judgement::Event { dialect, kind, unknown_blocks } => {
                 tally.events += 1;
                 *entry(&mut self.report.kinds, dialect, kind) += 1;
                 for block in unknown_blocks {
@@ -124,14 +124,16 @@ impl Replay {
                     entry(observed, dialect, kind).add(line);
                 }
                 for earlier in std::mem::take(&mut tally.waiting) {
-                    self.json(earlier.number, &earlier.line, reader, tally);
+                    self.json(earlier.number, &earlier.line, judge, tally);
                 }
             }
-            Reading::Unproven(cause) if tally.events == 0 && tally.waiting.len() < MAX_WAITING => {
+            Judgement::Unproven(cause)
+                if tally.events == 0 && tally.waiting.len() < MAX_WAITING =>
+            {
                 tally.waiting.push(Waiting { number, line: line.to_vec(), cause });
             }
-            Reading::Unproven(cause) => tally.fail(Some(number), Reason::Foreign, cause),
-            Reading::Failed(reason, cause) => {
+            Judgement::Unproven(cause) => tally.fail(Some(number), Reason::Foreign, cause),
+            Judgement::Failed(reason, cause) => {
                 let has_type = || json::members(line).any(|(key, _)| key == b"type");
                 tally.foreign_lines += u64::from(reason == Reason::Foreign && !has_type());
                 tally.has_claimed_line |= matches!(reason, Reason::Unknown | Reason::Incomplete);

@@ -9,8 +9,10 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::fs::OFlags;
 
+use crate::agents::shared::private;
 use crate::common::blocking::Blocking;
-use crate::common::{file_id, private};
+use crate::common::file_id;
+use crate::process::Out;
 
 /// How long a pipe in a file's place may hold up one write.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -30,8 +32,21 @@ impl PrivateFile {
         Ok(Self { file, path: path.to_owned(), about })
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
+    /// Takes a `step` on the file in `slot`, if there is one. Whatever goes wrong, the run goes
+    /// on: we say that we have stopped `doing` so, and empty the slot.
+    pub(super) fn attempt(
+        slot: &mut Option<Self>,
+        doing: &str,
+        out: &mut Out,
+        step: impl FnOnce(&Self) -> io::Result<()>,
+    ) {
+        if let Some(file) = slot
+            && let Err(error) = step(file)
+        {
+            let path = file.path.display();
+            out.say(format_args!("stopped {doing} {path}: {error}; the command runs on"));
+            *slot = None;
+        }
     }
 
     pub(super) fn is_same_file(&self, other: &Self) -> bool {

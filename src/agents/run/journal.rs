@@ -4,8 +4,7 @@
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
-use std::io;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::Serialize;
 use ttysieve_peek::{Dialect, Failure, Summary};
@@ -22,7 +21,7 @@ const MAX_SESSIONS: usize = 4096;
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
-pub(super) enum Record<'a> {
+pub(super) enum Entry<'a> {
     Input(InputRecord),
     Session { session_id: &'a str, dialect: &'a str },
     State(&'a Change),
@@ -80,23 +79,22 @@ impl From<&Summary> for Figures {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct StampedEntry<'a> {
     kind: &'static str,
     time_ms: u128,
     elapsed_ms: u128,
     #[serde(flatten)]
-    record: &'a Record<'a>,
+    record: Entry<'a>,
     pid: u32,
     version: u32,
 }
 
-/// Whatever goes wrong with it, the run goes on.
 #[derive(Debug)]
 pub(super) struct Journal {
     /// `None` if there is no journal, or it has stopped.
     file: Option<PrivateFile>,
-    /// The next line. At first, the newline that an earlier writer still owes.
-    line: Vec<u8>,
+    /// An earlier writer left the file without its last newline.
+    is_torn: bool,
     /// Hashes, since an id can be as long as an event.
     sessions: HashSet<u64>,
 }
@@ -104,11 +102,7 @@ pub(super) struct Journal {
 impl Journal {
     pub(super) fn new(file: Option<PrivateFile>) -> Self {
         let is_torn = file.as_ref().is_some_and(PrivateFile::ends_mid_line);
-        Self {
-            file,
-            line: if is_torn { vec![b'\n'] } else { Vec::new() },
-            sessions: HashSet::new(),
-        }
+        Self { file, is_torn, sessions: HashSet::new() }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -116,42 +110,35 @@ impl Journal {
     }
 
     /// Appends `record` in one write, so that runs can share a journal.
-    pub(super) fn write(&mut self, record: Record<'_>, now: Duration, out: &mut Out) {
-        if self.is_open()
-            && self.is_news(&record)
-            && let Err(error) = self.append(&record, now)
-            && let Some(file) = self.file.take()
-        {
-            let path = file.path().display();
-            out.say(format_args!("stopped the journal {path}: {error}; the command runs on"));
+    pub(super) fn write(&mut self, record: Entry<'_>, now: Duration, out: &mut Out) {
+        if !self.is_open() || !self.is_news(&record) {
+            return;
         }
-    }
-
-    fn is_news(&mut self, record: &Record<'_>) -> bool {
-        let Record::Session { session_id, .. } = record else { return true };
-        let hash = self.sessions.hasher().hash_one(session_id);
-        if self.sessions.len() == MAX_SESSIONS && !self.sessions.contains(&hash) {
-            self.sessions.clear();
-        }
-        self.sessions.insert(hash)
-    }
-
-    fn append(&mut self, record: &Record<'_>, now: Duration) -> io::Result<()> {
-        let line = Line {
+        let stamped = StampedEntry {
             kind: match record {
-                Record::Input(_) => "input",
-                Record::Session { .. } => "session",
-                Record::State(_) => "state",
+                Entry::Input(_) => "input",
+                Entry::Session { .. } => "session",
+                Entry::State(_) => "state",
             },
-            time_ms: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
+            time_ms: UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
             elapsed_ms: now.as_millis(),
             record,
             pid: std::process::id(),
             version: VERSION,
         };
-        inert::json_line(&mut self.line, &line)?;
-        let written = self.file.as_ref().map_or(Ok(()), |file| file.append_whole(&self.line));
-        self.line.clear();
-        written
+        let mut line = Vec::from_iter(std::mem::take(&mut self.is_torn).then_some(b'\n'));
+        PrivateFile::attempt(&mut self.file, "the journal", out, |file| {
+            inert::json_line(&mut line, &stamped)?;
+            file.append_whole(&line)
+        });
+    }
+
+    fn is_news(&mut self, record: &Entry<'_>) -> bool {
+        let Entry::Session { session_id, .. } = record else { return true };
+        let hash = self.sessions.hasher().hash_one(session_id);
+        if self.sessions.len() == MAX_SESSIONS && !self.sessions.contains(&hash) {
+            self.sessions.clear();
+        }
+        self.sessions.insert(hash)
     }
 }

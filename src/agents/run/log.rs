@@ -5,7 +5,6 @@ use std::io;
 use super::file::PrivateFile;
 use crate::process::Out;
 
-/// Whatever goes wrong with it, the run goes on.
 #[derive(Debug)]
 pub(super) struct Log {
     /// `None` if there is no log, or it has stopped.
@@ -22,29 +21,19 @@ impl Log {
     /// Drops an earlier run's log. Not before the command has started, so that a
     /// typing error in its name costs nothing.
     pub(super) fn start(&mut self, out: &mut Out) {
-        self.attempt(out, PrivateFile::empty);
+        PrivateFile::attempt(&mut self.file, "logging to", out, PrivateFile::empty);
     }
 
     pub(super) fn write(&mut self, bytes: &[u8], out: &mut Out) {
         let (max, room) = (self.max, usize::try_from(self.max - self.len).unwrap_or(usize::MAX));
         let kept = &bytes[..bytes.len().min(room)];
         self.len += kept.len() as u64;
-        self.attempt(out, |file| {
+        PrivateFile::attempt(&mut self.file, "logging to", out, |file| {
             file.append(kept)?;
             if kept.len() < bytes.len() {
                 return Err(io::Error::other(format!("--log-max of {max} bytes reached")));
             }
             Ok(())
         });
-    }
-
-    fn attempt(&mut self, out: &mut Out, step: impl FnOnce(&PrivateFile) -> io::Result<()>) {
-        if let Some(file) = &self.file
-            && let Err(error) = step(file)
-        {
-            let path = file.path().display();
-            out.say(format_args!("stopped logging to {path}: {error}; the command runs on"));
-            self.file = None;
-        }
     }
 }

@@ -13,12 +13,12 @@ use ttysieve_peek::{Filter, Outcome, Peek, PieceOf};
 use ttysieve_reply_filter::InputRecord;
 use ttysieve_screen::{Activity, Modes};
 
-use super::journal::{Change, Figures, Journal, Record};
+use super::journal::{Change, Entry, Figures, Journal};
 use super::log::Log;
 use super::typing::Typing;
 use super::verdict::{LastProgress, verdict};
 use super::waits::Waits;
-use crate::agents::shared::look;
+use crate::agents::shared::render;
 use crate::common::duration::spoken;
 use crate::common::exit;
 use crate::process::{LateOutput, Notice, Out, Stream, Tap, Timer};
@@ -40,7 +40,7 @@ pub(super) struct Supervisor {
     peek: Peek,
     is_json: bool,
     limits: Limits,
-    follower: Follower,
+    run_state: RunState,
     waits: Waits,
     log: Log,
     /// Only for a journal.
@@ -60,7 +60,7 @@ pub(super) struct Supervisor {
 
 /// All that follows peek's pieces, which borrow from peek itself.
 #[derive(Debug)]
-struct Follower {
+struct RunState {
     watchdog: Watchdog,
     journal: Journal,
     journalled_state: Option<State>,
@@ -72,10 +72,10 @@ struct Follower {
     is_raw: bool,
 }
 
-impl Follower {
+impl RunState {
     fn follow(&mut self, piece: &PieceOf<'_, Peek>, now: Duration, out: &mut Out) {
         if !self.is_raw {
-            out.stream(Stream::Stdout).extend_from_slice(&look::shown(piece));
+            out.stream(Stream::Stdout).extend_from_slice(&render::shown(piece));
         }
         if self.watchdog.note(piece, now)
             && let Some(last) = &mut self.last_progress
@@ -86,7 +86,7 @@ impl Follower {
             && let Some(id) = event.new_session()
         {
             let (session_id, dialect) = (&id.to_string(), event.dialect().name());
-            self.journal.write(Record::Session { session_id, dialect }, now, out);
+            self.journal.write(Entry::Session { session_id, dialect }, now, out);
         }
         self.journal_state(now, out);
     }
@@ -100,13 +100,13 @@ impl Follower {
         let state = self.state();
         if self.journalled_state.replace(state) != Some(state) {
             let change = Change { state: state.name(), ..Change::default() };
-            self.journal.write(Record::State(&change), now, out);
+            self.journal.write(Entry::State(&change), now, out);
         }
     }
 
     fn journal_input(&mut self, record: Option<InputRecord>, now: Duration, out: &mut Out) {
         if let Some(record) = record {
-            self.journal.write(Record::Input(record), now, out);
+            self.journal.write(Entry::Input(record), now, out);
         }
     }
 }
@@ -130,7 +130,7 @@ impl Supervisor {
             peek: peek.with_summary(journal.is_open() || limits.linger.is_some()),
             is_json,
             limits,
-            follower: Follower {
+            run_state: RunState {
                 watchdog,
                 journal,
                 journalled_state: None,
@@ -157,14 +157,14 @@ impl Supervisor {
 
     /// `--linger`, while it applies.
     fn linger(&self) -> Option<Duration> {
-        self.limits.linger.filter(|_| self.follower.state() == State::FinishedButRunning)
+        self.limits.linger.filter(|_| self.run_state.state() == State::FinishedButRunning)
     }
 
     /// Gives the watchdog the window that the state of the run calls for.
     fn choose_window(&mut self) {
         // After the exit, only the viewer can keep the run waiting.
         let window = self.linger().or(self.limits.idle).filter(|_| self.status.is_none());
-        self.follower.watchdog.set_idle(window);
+        self.run_state.watchdog.set_idle(window);
     }
 
     /// Follows a stream's modes up to its next change of status, so that each change is
@@ -177,16 +177,16 @@ impl Supervisor {
     }
 
     fn follow_events(&mut self, mut bytes: &[u8], now: Duration, out: &mut Out) {
-        self.follower.watchdog.note_output(now);
-        self.follower.journal_state(now, out);
+        self.run_state.watchdog.note_output(now);
+        self.run_state.journal_state(now, out);
         while let Some(piece) = self.peek.next(&mut bytes, now) {
-            self.follower.follow(&piece, now, out);
+            self.run_state.follow(&piece, now, out);
         }
     }
 
     fn time_out(&mut self, now: Duration, out: &mut Out) {
-        let (linger, state) = (self.linger(), self.follower.state());
-        let Follower { watchdog, journal, last_progress, .. } = &mut self.follower;
+        let (linger, state) = (self.linger(), self.run_state.state());
+        let RunState { watchdog, journal, last_progress, .. } = &mut self.run_state;
         let Some(limit) = watchdog.exceeded(now) else { return };
         if self.status.is_some() && self.last_call.is_none() {
             // The command kept to the cap. Only a viewer who is behind can break it now.
@@ -217,7 +217,7 @@ impl Supervisor {
             summary,
             ..Change::default()
         };
-        journal.write(Record::State(&change), now, out);
+        journal.write(Entry::State(&change), now, out);
         out.end_family();
         if let Some(verdict) = self.verdict.take_if(|_| self.is_finished) {
             out.say(verdict);
@@ -227,19 +227,19 @@ impl Supervisor {
     fn finish(&mut self, now: Duration, out: &mut Out) {
         self.is_finished = true;
         while let Some(piece) = self.peek.finish() {
-            self.follower.follow(&piece, now, out);
+            self.run_state.follow(&piece, now, out);
         }
         let typed = self.typing.as_mut().and_then(|typing| typing.finish(now));
-        self.follower.journal_input(typed, now, out);
+        self.run_state.journal_input(typed, now, out);
 
-        self.follower.is_blocked = false;
-        let state = self.follower.watchdog.finish();
+        self.run_state.is_blocked = false;
+        let state = self.run_state.watchdog.finish();
         let exit_code = self.status.and_then(|status| status.code());
         let signal = self.status.and_then(|status| status.signal());
         let summary = self.peek.summary().map(Figures::from);
         let change =
             Change { state: state.name(), exit_code, signal, summary, ..Change::default() };
-        self.follower.journal.write(Record::State(&change), now, out);
+        self.run_state.journal.write(Entry::State(&change), now, out);
 
         // A shell reports its own command's death by a signal as 128 and more.
         let was_killed = self.code_of_limit.is_some() || exit_code.is_none_or(|code| code > 128);
@@ -261,11 +261,11 @@ fn is_blocked(modes: &Modes) -> bool {
 
 impl Tap for Supervisor {
     fn output(&mut self, stream: Stream, mut bytes: &[u8], now: Duration, out: &mut Out) {
-        if stream == Stream::Stderr || self.follower.is_raw {
+        if stream == Stream::Stderr || self.run_state.is_raw {
             out.stream(stream).extend_from_slice(bytes);
         }
         if stream == Stream::Stderr {
-            self.follower.watchdog.note_noise(now);
+            self.run_state.watchdog.note_noise(now);
         } else {
             self.log.write(bytes, out);
             self.waits.note_output(bytes);
@@ -278,26 +278,26 @@ impl Tap for Supervisor {
             if stream == Stream::Stdout {
                 self.follow_events(part, now, out);
             }
-            self.follower.is_blocked = self.modes.iter().flatten().any(is_blocked);
-            self.follower.journal_state(now, out);
+            self.run_state.is_blocked = self.modes.iter().flatten().any(is_blocked);
+            self.run_state.journal_state(now, out);
         }
         self.choose_window();
     }
 
     fn input(&mut self, bytes: &[u8], now: Duration, out: &mut Out) {
         let typed = self.typing.as_mut().and_then(|typing| typing.input(bytes, now));
-        self.follower.journal_input(typed, now, out);
+        self.run_state.journal_input(typed, now, out);
     }
 
     fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out) {
         match notice {
             Notice::Started => {
                 self.log.start(out);
-                self.follower.journal_state(now, out);
+                self.run_state.journal_state(now, out);
             }
-            Notice::Held => self.waits.begin(&mut self.follower.watchdog, now),
+            Notice::Held => self.waits.begin(&mut self.run_state.watchdog, now),
             Notice::Suspended => self.waits.excuse(),
-            Notice::Released => self.waits.end(&mut self.follower.watchdog, now),
+            Notice::Released => self.waits.end(&mut self.run_state.watchdog, now),
             Notice::Exited(status) => {
                 self.status = Some(status);
                 self.choose_window();
@@ -323,7 +323,7 @@ impl Tap for Supervisor {
             Timer::Output => self.peek.deadline(),
             Timer::Input => self.typing.as_ref().and_then(Typing::deadline),
             Timer::Limit if self.code_of_limit.is_some() => None,
-            Timer::Limit => self.last_call.or(self.follower.watchdog.deadline()),
+            Timer::Limit => self.last_call.or(self.run_state.watchdog.deadline()),
         }
     }
 
@@ -331,13 +331,13 @@ impl Tap for Supervisor {
         match timer {
             Timer::Output => {
                 while let Some(piece) = self.peek.expire(now) {
-                    self.follower.follow(&piece, now, out);
+                    self.run_state.follow(&piece, now, out);
                 }
                 self.choose_window();
             }
             Timer::Input => {
                 let typed = self.typing.as_mut().and_then(|typing| typing.expire(now));
-                self.follower.journal_input(typed, now, out);
+                self.run_state.journal_input(typed, now, out);
             }
             Timer::Limit => self.time_out(now, out),
         }

@@ -26,7 +26,7 @@ pub enum Side {
 
 /// The size of a recorded terminal.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
-pub struct Size {
+pub struct RecordedSize {
     /// Its width in cells.
     #[serde(alias = "width")]
     pub cols: u16,
@@ -38,7 +38,7 @@ pub struct Size {
 #[derive(Deserialize)]
 struct Header {
     version: u64,
-    term: Option<Size>,
+    term: Option<RecordedSize>,
 }
 
 pub(super) struct Cast<R> {
@@ -50,9 +50,9 @@ pub(super) struct Cast<R> {
     /// The event that is being read out.
     data: Cursor<Vec<u8>>,
     /// The size that `data` was written for.
-    recorded_size: Option<Size>,
+    recorded_size: Option<RecordedSize>,
     /// The size that the bytes last read out were written for.
-    size: Option<Size>,
+    size: Option<RecordedSize>,
 }
 
 impl<R: BufRead> Cast<R> {
@@ -62,7 +62,7 @@ impl<R: BufRead> Cast<R> {
         Self { lines, line, line_number: 0, side, has_side: false, data, recorded_size, size }
     }
 
-    pub(super) fn size(&mut self) -> io::Result<Size> {
+    pub(super) fn size(&mut self) -> io::Result<RecordedSize> {
         loop {
             if let Some(size) = self.size {
                 return Ok(size);
@@ -128,7 +128,7 @@ impl<R: BufRead> Cast<R> {
     }
 }
 
-fn header(line: &[u8]) -> Result<Size> {
+fn header(line: &[u8]) -> Result<RecordedSize> {
     const VERSIONS: &str = "only versions 2 and 3 are read, with the header on one line";
     match json(line).context(VERSIONS)? {
         Header { version: 2, .. } => json(line),
@@ -137,9 +137,9 @@ fn header(line: &[u8]) -> Result<Size> {
     }
 }
 
-fn new_size(text: &str) -> Option<Size> {
+fn new_size(text: &str) -> Option<RecordedSize> {
     let (cols, rows) = text.split_once('x')?;
-    Some(Size { cols: cols.parse().ok()?, rows: rows.parse().ok()? })
+    Some(RecordedSize { cols: cols.parse().ok()?, rows: rows.parse().ok()? })
 }
 
 fn json<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T> {

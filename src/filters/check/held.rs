@@ -8,7 +8,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::finding::{Fault, Finding, common_start};
-use super::{Checker, blame, first_finding};
+use super::{Checker, as_finding, first_finding};
 use crate::filters::shared::sample::Sample;
 use crate::filters::shared::session::Session;
 
@@ -70,7 +70,7 @@ impl Checker<'_> {
             Err(finding) => return Ok(Some(finding)),
         };
         first_finding(&stops, JOBS, |&stop| {
-            let found = blame(self.stop_at(stop, &of_its_own, patience), stop, &[])?;
+            let found = as_finding(self.stop_at(stop, &of_its_own, patience), stop, &[])?;
             self.progress.advance(1);
             // A command may refuse plain text, if that is not the kind that it was promised.
             Ok(found.unwrap_or_else(|trouble| (stop != lines).then_some(trouble)))
@@ -80,7 +80,7 @@ impl Checker<'_> {
     /// The output for `input`, which has ended before any deadline could pass.
     fn output_for(&self, input: &[u8]) -> Result<Vec<u8>> {
         let mut session = Session::start(self.subject)?;
-        session.pour(input)?;
+        session.write(input)?;
         session.finish().map(|()| std::mem::take(&mut session.output))
     }
 
@@ -110,7 +110,7 @@ impl Checker<'_> {
             session.send(stop)?;
             session.await_output(due_len, patience)?;
             let in_time = session.output.len();
-            session.pour(then)?;
+            session.write(then)?;
             session.finish().map(|()| (in_time, std::mem::take(&mut session.output)))
         };
         let (in_time, stalled) = stall(&[])?;

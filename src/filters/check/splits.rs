@@ -30,8 +30,9 @@ const CONFIRMATIONS: usize = 4;
 /// Shrinking may take this many times `--timeout`.
 const SHRINKING_TIMEOUTS: u32 = 3;
 /// A fault that needs a long read cannot be made small. So an input that is still longer than
-/// this is reported after so many tries have failed.
-const HOPELESS: (usize, usize) = (1024, 24);
+/// `SMALL_LEN` is reported after `MAX_MISSES` tries have failed.
+const SMALL_LEN: usize = 1024;
+const MAX_MISSES: usize = 24;
 
 impl Checker<'_> {
     /// The output for the whole of `input`, once it has come out the same twice.
@@ -145,7 +146,7 @@ impl Checker<'_> {
             (0..).zip(&found.input).map(|(at, &byte)| (byte, read_of(at))).collect();
         let mut misses = 0;
         let (_, found) = shrink(&numbered, found, |numbered| {
-            if numbered.len() > HOPELESS.0 && misses >= HOPELESS.1 {
+            if numbered.len() > SMALL_LEN && misses >= MAX_MISSES {
                 return None;
             }
             let input: Vec<_> = numbered.iter().map(|&(byte, _)| byte).collect();

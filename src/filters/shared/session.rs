@@ -28,7 +28,7 @@ const OUTPUT_ALLOWANCE: u64 = 16 << 20;
 /// How much of the end of standard error is kept.
 const STDERR_LEN: usize = 600;
 /// Nothing wakes us when the command reads, so we look again at least this often.
-const LONGEST_NAP: Duration = Duration::from_millis(1);
+const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 /// A wait that is younger than this does not sleep at all.
 const SPIN: Duration = Duration::from_micros(100);
 
@@ -38,7 +38,7 @@ pub(crate) struct Session {
     stdin: Option<PipeWriter>,
     unread: PipeReader,
     /// Standard output and standard error, until each ends.
-    outlets: [Option<OwnedFd>; 2],
+    outputs: [Option<OwnedFd>; 2],
     timeout: Duration,
     /// What has come out, unless the caller has cleared it.
     pub(crate) output: Vec<u8>,
@@ -67,7 +67,7 @@ impl Session {
             .spawn()
             .with_context(|| format!("cannot run {}", subject.words[0].display()))?;
         Ok(Self {
-            outlets: [child.stdout.take().map(Into::into), child.stderr.take().map(Into::into)],
+            outputs: [child.stdout.take().map(Into::into), child.stderr.take().map(Into::into)],
             child,
             stdin: Some(stdin),
             unread,
@@ -86,7 +86,7 @@ impl Session {
     pub(crate) fn send(&mut self, part: &[u8]) -> Result<()> {
         for piece in part.chunks(self.room_for(part.len())) {
             let mut seen = Instant::now();
-            self.pour(piece)?;
+            self.write(piece)?;
             let pause = self.last_seen_unread.map(|then| then.elapsed());
             self.longest_pause = self.longest_pause.max(pause.unwrap_or_default());
             let (mut since, mut left) = (Instant::now(), piece.len() as u64);
@@ -117,7 +117,7 @@ impl Session {
     }
 
     /// Writes `bytes` as fast as the pipe takes them.
-    pub(crate) fn pour(&mut self, mut bytes: &[u8]) -> Result<()> {
+    pub(crate) fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
         let mut since = Instant::now();
         while let Some(stdin) = self.stdin.as_ref().filter(|_| !bytes.is_empty()) {
             match rustix::io::write(stdin, bytes) {
@@ -139,7 +139,7 @@ impl Session {
             // The clock is read before the pipe, so that a stall on our side is not blamed on the command.
             let left = patience.saturating_sub(start.elapsed());
             if self.output.len() < len {
-                self.collect(left.min(10 * LONGEST_NAP), false)?;
+                self.collect(left.min(10 * LONGEST_SLEEP), false)?;
             }
             if self.output.len() >= len || left.is_zero() {
                 return Ok(self.output.len() >= len);
@@ -159,7 +159,7 @@ impl Session {
             if since.elapsed() > self.timeout {
                 bail!(Trouble::NoExit { timeout: self.timeout });
             }
-            self.collect(LONGEST_NAP, false)?;
+            self.collect(LONGEST_SLEEP, false)?;
         }
         Ok(())
     }
@@ -174,18 +174,18 @@ impl Session {
         // With input still unread, an exit is an error.
         self.has_ended()?;
         if for_room {
-            return self.collect(LONGEST_NAP, true);
+            return self.collect(LONGEST_SLEEP, true);
         }
         if waited < SPIN {
             std::thread::yield_now();
             return self.collect(Duration::ZERO, false);
         }
-        self.collect(LONGEST_NAP.min(waited / 4), false)
+        self.collect(LONGEST_SLEEP.min(waited / 4), false)
     }
 
     /// Whether the output has ended and the command has exited, as a filter should.
     fn has_ended(&mut self) -> Result<bool> {
-        if self.outlets[0].is_some() {
+        if self.outputs[0].is_some() {
             return Ok(false);
         }
         let Some(status) = self.child.try_wait()? else { return Ok(false) };
@@ -200,20 +200,20 @@ impl Session {
         Ok(true)
     }
 
-    /// Waits up to `nap` for output, or for room in the pipe, and takes what output there is.
-    fn collect(&mut self, nap: Duration, for_room: bool) -> Result<()> {
+    /// Waits up to `sleep` for output, or for room in the pipe, and takes what output there is.
+    fn collect(&mut self, sleep: Duration, for_room: bool) -> Result<()> {
         ensure!(!is_interrupted(), "interrupted");
         let [stdout, stderr] =
-            self.outlets.each_ref().map(|fd| Some((fd.as_ref()?.as_fd(), PollFlags::IN)));
+            self.outputs.each_ref().map(|fd| Some((fd.as_ref()?.as_fd(), PollFlags::IN)));
         let room = self.stdin.as_ref().filter(|_| for_room).map(|fd| (fd.as_fd(), PollFlags::OUT));
         let ready =
-            poll::any([stdout, stderr, room], nap).context("cannot wait for the command")?;
-        let sinks = self.outlets.iter_mut().zip([&mut self.output, &mut self.stderr]);
-        for ((outlet, sink), events) in sinks.zip(ready) {
-            let Some(fd) = outlet.as_ref().filter(|_| poll::is_ready(events)) else { continue };
+            poll::any([stdout, stderr, room], sleep).context("cannot wait for the command")?;
+        let sinks = self.outputs.iter_mut().zip([&mut self.output, &mut self.stderr]);
+        for ((pipe, sink), events) in sinks.zip(ready) {
+            let Some(fd) = pipe.as_ref().filter(|_| poll::is_ready(events)) else { continue };
             sink.reserve(4 * PIPE_LEN);
             match rustix::io::read(fd, rustix::buffer::spare_capacity(sink)) {
-                Ok(0) => *outlet = None,
+                Ok(0) => *pipe = None,
                 Ok(len) => self.received += len as u64,
                 Err(Errno::INTR) => {}
                 Err(errno) => return Err(errno).context("cannot read from the command"),
@@ -230,7 +230,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         // Once the command has been reaped and its output is closed, its id may be another's.
-        if self.outlets[0].is_some() || !matches!(self.child.try_wait(), Ok(Some(_))) {
+        if self.outputs[0].is_some() || !matches!(self.child.try_wait(), Ok(Some(_))) {
             let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
             let _ = self.child.kill();
             let _ = self.child.wait();

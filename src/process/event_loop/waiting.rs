@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rustix::event::PollFlags;
 
-use super::{EventLoop, Output, STREAMS};
+use super::{ChildOutput, EventLoop, STREAMS};
 use crate::common::poll;
 use crate::process::outlet::Outlet;
 use crate::process::tap::{Stream, Tap, Timer};
@@ -24,7 +24,7 @@ pub(super) struct Ready {
 impl<T: Tap> EventLoop<'_, T> {
     /// The output to read next. None while its viewer is behind, which is what
     /// slows the command and bounds our memory.
-    fn readable(&self, stream: Stream) -> Option<&Output> {
+    fn readable(&self, stream: Stream) -> Option<&ChildOutput> {
         self.outputs[stream as usize].as_ref().filter(|_| !self.outlets.get(stream).is_behind())
     }
 
@@ -87,7 +87,7 @@ impl<T: Tap> EventLoop<'_, T> {
                 && self.tap.deadline(timer).is_some_and(|deadline| deadline <= now)
             {
                 self.tap.expire(timer, now, &mut self.out);
-                self.obey();
+                self.carry_out();
             }
         }
     }

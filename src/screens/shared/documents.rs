@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use ttysieve_softwrap::{Snapshot, WidthRule};
 
-use super::reader::{READ_LEN, Reader};
+use super::timed::{READ_LEN, TimedInput};
 use crate::common::input::Input;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -17,14 +17,14 @@ const IF_NOT_JSON: &str = "a snapshot is JSON in UTF-8, or in a UTF-16 file with
     mark; for raw output or plain text, give --cols and --rows";
 
 pub(crate) struct Documents {
-    reader: BufReader<Reader>,
+    reader: BufReader<TimedInput>,
     width_rule: Option<WidthRule>,
     count: usize,
     line: usize,
 }
 
 impl Documents {
-    pub(super) fn new(reader: Reader, width_rule: Option<WidthRule>) -> Self {
+    pub(super) fn new(reader: TimedInput, width_rule: Option<WidthRule>) -> Self {
         let reader = BufReader::with_capacity(READ_LEN, reader);
         Self { reader, width_rule, count: 0, line: 1 }
     }

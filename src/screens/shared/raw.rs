@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use ttysieve_screen::{Emulator, Size};
 
-use super::reader::{READ_LEN, Reader};
 use super::script::Script;
 use super::source::SourceArgs;
+use super::timed::{READ_LEN, TimedInput};
 use crate::common::input::Input;
 
 pub(crate) struct Raw<'a> {
-    reader: Reader,
+    reader: TimedInput,
     args: &'a SourceArgs,
     script: Script,
     buffer: Vec<u8>,
@@ -22,7 +22,7 @@ pub(crate) struct Raw<'a> {
 }
 
 impl<'a> Raw<'a> {
-    pub(super) fn new(reader: Reader, args: &'a SourceArgs) -> Self {
+    pub(super) fn new(reader: TimedInput, args: &'a SourceArgs) -> Self {
         let (script, output) = Default::default();
         Self { reader, args, script, buffer: vec![0; READ_LEN], output }
     }

@@ -12,7 +12,7 @@ use std::mem::take;
 
 use bstr::ByteSlice;
 
-use crate::common::saved::Size;
+use crate::common::saved::RecordedSize;
 
 const HEADER: &[u8] = b"Script started on ";
 
@@ -26,7 +26,7 @@ const EXIT_FIELD: &str = " [COMMAND_EXIT_CODE=\"";
 const MAX_LINE_LEN: usize = 256 * 1024;
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-enum Place {
+enum Position {
     #[default]
     Start,
     LineStart,
@@ -36,7 +36,7 @@ enum Place {
 
 #[derive(Debug, Default)]
 pub(super) struct Script {
-    place: Place,
+    position: Position,
     /// The start of a line that may be its own.
     held: Vec<u8>,
     /// An LF without a CR is held too, as one comes before the last line.
@@ -47,7 +47,7 @@ pub(super) struct Script {
     is_converted: bool,
     pub(super) has_header: bool,
     /// The size in the header.
-    pub(super) size: Option<Size>,
+    pub(super) size: Option<RecordedSize>,
 }
 
 impl Script {
@@ -55,12 +55,12 @@ impl Script {
     pub(super) fn may_start(start: &[u8]) -> bool {
         let mut script = Self::default();
         script.push(start, &mut Vec::new());
-        !start.is_empty() && script.place != Place::NoScript
+        !start.is_empty() && script.position != Position::NoScript
     }
 
     /// Whether a header may still come.
     pub(super) fn is_at_start(&self) -> bool {
-        self.place == Place::Start
+        self.position == Position::Start
     }
 
     pub(super) fn is_holding(&self) -> bool {
@@ -69,7 +69,7 @@ impl Script {
 
     /// Adds the program's part of `bytes` to `out`.
     pub(super) fn push(&mut self, mut bytes: &[u8], out: &mut Vec<u8>) {
-        while self.place != Place::NoScript && !bytes.is_empty() {
+        while self.position != Position::NoScript && !bytes.is_empty() {
             let part;
             (part, bytes) = bytes.split_at(bytes.find_byte(b'\n').map_or(bytes.len(), |at| at + 1));
             self.held.extend_from_slice(part);
@@ -86,11 +86,11 @@ impl Script {
     /// Gives up what it holds, since the input has paused or ended.
     pub(super) fn flush(&mut self, out: &mut Vec<u8>) {
         out.extend(take(&mut self.holds_line_feed).then_some(b'\n'));
-        self.place = match (self.place, self.held.last()) {
-            (place, None) => place,
-            (Place::Start, _) => Place::NoScript,
-            (_, Some(b'\n')) => Place::LineStart,
-            _ => Place::InLine,
+        self.position = match (self.position, self.held.last()) {
+            (position, None) => position,
+            (Position::Start, _) => Position::NoScript,
+            (_, Some(b'\n')) => Position::LineStart,
+            _ => Position::InLine,
         };
         out.append(&mut self.held);
     }
@@ -107,12 +107,12 @@ impl Script {
         let line = &self.held[..];
         let agrees = |start: &&[u8]| line.starts_with(start) || start.starts_with(line);
         let may_be_own = line.len() < MAX_LINE_LEN
-            && match self.place {
+            && match self.position {
                 // The header's words are translated, and its fields are not.
-                Place::Start => {
+                Position::Start => {
                     agrees(&HEADER) || line.ends_with(b"]\n") && size_in(line).is_some()
                 }
-                Place::LineStart => {
+                Position::LineStart => {
                     let may_be_last = !line.ends_with(b"\n") || line.contains_str(EXIT_FIELD);
                     OWN_LINES.iter().any(agrees) || self.holds_line_feed && may_be_last
                 }
@@ -124,26 +124,26 @@ impl Script {
         if may_be_own && is_open {
             return;
         }
-        self.is_converted |= may_be_own && self.place == Place::Start && !ends_bare;
+        self.is_converted |= may_be_own && self.position == Position::Start && !ends_bare;
         if may_be_own && (ends_bare || self.is_converted) {
             self.has_header = true;
             self.size = self.size.or_else(|| size_in(line));
-            (self.place, self.holds_line_feed) = (Place::LineStart, false);
+            (self.position, self.holds_line_feed) = (Position::LineStart, false);
             return self.held.clear();
         }
         self.flush(out);
-        if self.place == Place::LineStart && (ends_bare || self.is_converted) {
+        if self.position == Position::LineStart && (ends_bare || self.is_converted) {
             self.holds_line_feed = out.pop().is_some();
         }
     }
 }
 
-fn size_in(header: &[u8]) -> Option<Size> {
+fn size_in(header: &[u8]) -> Option<RecordedSize> {
     let field = |name: &str| {
         let (_, rest) = header.rsplit_once_str(name)?;
         rest.split_once_str("\"")?.0.to_str().ok()?.parse().ok().filter(|&count| count > 0)
     };
-    Some(Size { cols: field(" COLUMNS=\"")?, rows: field(" LINES=\"")? })
+    Some(RecordedSize { cols: field(" COLUMNS=\"")?, rows: field(" LINES=\"")? })
 }
 
 #[cfg(test)]

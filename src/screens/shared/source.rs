@@ -10,8 +10,8 @@ use ttysieve_screen::{Size, Snapshot, WidthRule};
 
 use super::documents::Documents;
 use super::raw::Raw;
-use super::reader::Reader;
 use super::script::Script;
+use super::timed::TimedInput;
 use crate::common::inert;
 use crate::common::saved::Format;
 
@@ -53,7 +53,7 @@ pub(crate) struct SourceArgs {
 }
 
 /// What FILE holds.
-pub(crate) enum Stream<'a> {
+pub(crate) enum Screens<'a> {
     Snapshots(Documents),
     Raw(Raw<'a>),
 }
@@ -65,7 +65,7 @@ impl SourceArgs {
     }
 
     /// Opens FILE, to be read until `deadline`.
-    pub(crate) fn open(&self, deadline: Option<Instant>) -> Result<Stream<'_>> {
+    pub(crate) fn open(&self, deadline: Option<Instant>) -> Result<Screens<'_>> {
         let file = self.file.as_deref();
         let is_cast = file.is_some_and(|path| Format::from_name(path).is_cast);
         self.cols.zip(self.rows).map(|(cols, rows)| Size::new(cols, rows)).transpose()?;
@@ -76,12 +76,12 @@ impl SourceArgs {
         if is_cast {
             refuse_width_rule()?;
         }
-        let mut reader = Reader::open(file, deadline)?;
+        let mut reader = TimedInput::open(file, deadline)?;
         if is_cast || self.cols.or(self.rows).is_some() || Script::may_start(reader.peek()?) {
             refuse_width_rule()?;
-            return Ok(Stream::Raw(Raw::new(reader, self)));
+            return Ok(Screens::Raw(Raw::new(reader, self)));
         }
-        Ok(Stream::Snapshots(Documents::new(reader, self.width_rule)))
+        Ok(Screens::Snapshots(Documents::new(reader, self.width_rule)))
     }
 
     /// The size of a terminal that we make ourselves.

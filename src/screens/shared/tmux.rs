@@ -12,7 +12,7 @@ use ttysieve_screen::{Cursor, Modes, Row, Snapshot, StyledCell, WidthRule};
 
 use capture::Method;
 use client::Client;
-pub(crate) use client::Failure;
+pub(crate) use client::TmuxError;
 
 /// One line of facts about a pane. tmux refuses a title with a control in it.
 const FACTS: &str = "#{pane_width} #{pane_height} #{history_size} #{history_limit} \
@@ -104,7 +104,7 @@ impl Pane {
         target: &str,
         socket: Option<&Path>,
         deadline: Option<Instant>,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, TmuxError> {
         let client = Client::new(socket, deadline);
         // `display-message` alone would succeed for a target that does not exist.
         let id = vec!["display-message", "-p", "-t", target, "#{pane_id} #{version}"];
@@ -115,7 +115,7 @@ impl Pane {
         for method in Method::NEWEST_FIRST {
             match client.run(&[first_row(method.captures()[0], &id)]) {
                 Ok(_) => return Ok(Self { client, id, method, width_rule, has_cells: false }),
-                Err(Failure::Refused(_)) if method != Method::Compare => {}
+                Err(TmuxError::Refused(_)) if method != Method::Compare => {}
                 Err(failure) => return Err(failure),
             }
         }
@@ -128,7 +128,7 @@ impl Pane {
     }
 
     /// Captures the viewport and the last `depth` rows of history.
-    pub(crate) fn look(&self, depth: usize) -> Result<Capture, Failure> {
+    pub(crate) fn look(&self, depth: usize) -> Result<Capture, TmuxError> {
         // tmux takes a number that is out of its range for 0, without a word.
         let start = i32::try_from(depth).map_or("-".to_owned(), |depth| (-depth).to_string());
         let mut commands = vec![self.display(FACTS)];
@@ -147,7 +147,7 @@ impl Pane {
 
     /// The main screen, while the alternate one of `over` covers it. It is blank if the pane has
     /// moved on.
-    pub(crate) fn covered(&self, over: &Capture) -> Result<Snapshot, Failure> {
+    pub(crate) fn covered(&self, over: &Capture) -> Result<Snapshot, TmuxError> {
         let capture = |flags: &&'static str| vec!["capture-pane", *flags, "-aq", "-t", &self.id];
         let answer =
             self.client.run(&Vec::from_iter(self.method.captures().iter().map(capture)))?;
@@ -158,7 +158,7 @@ impl Pane {
     }
 
     /// Adds the folder and the progress, where tmux knows them.
-    pub(crate) fn describe(&self, mut snapshot: Snapshot) -> Result<Snapshot, Failure> {
+    pub(crate) fn describe(&self, mut snapshot: Snapshot) -> Result<Snapshot, TmuxError> {
         let facts =
             ["#{pane_pb_state}", "#{pane_pb_progress}", "#{pane_path}", "#{pane_current_path}"];
         let answer = self.client.run(&facts.map(|fact| self.display(fact)))?;
@@ -177,12 +177,12 @@ impl Pane {
 
     /// Makes tmux collect the status of a dead pane's program. tmux can miss that exit, and then
     /// notices it only along with the next, so it is given a command that exits at once.
-    pub(crate) fn reap(&self) -> Result<(), Failure> {
+    pub(crate) fn reap(&self) -> Result<(), TmuxError> {
         self.client.run(&[vec!["run-shell", "true"]]).map(drop)
     }
 
     /// Types `keys` at the pane's program, and at nothing else.
-    pub(crate) fn type_keys(&self, keys: &str) -> Result<(), Failure> {
+    pub(crate) fn type_keys(&self, keys: &str) -> Result<(), TmuxError> {
         let flags = "#{pane_in_mode} #{pane_input_off} #{pane_synchronized}";
         let answer = self.client.run(&[self.display(flags)])?;
         let causes =

@@ -10,7 +10,7 @@ use ttysieve_relay::Answers;
 use ttysieve_reply_filter::{Filter, QueryKind, QueryScanner};
 use ttysieve_screen::{Emulator, Wait};
 
-use super::live::Live;
+use super::live::LiveScreen;
 use super::report::{Report, Stop};
 use super::{Args, Clock};
 use crate::process::{self, Notice, Out, Stream, Tap, Timer, Wiring};
@@ -37,7 +37,7 @@ pub(super) fn wait(args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
     let needs_reader = args.send.as_ref().is_some_and(|text| !text.starts_with(SIGNAL_KEYS));
     let mut terminal = HeadlessTerminal {
         put_off: (needs_reader && cfg!(target_os = "linux")).then(|| (wait.clone(), ASKING_GAP)),
-        live: Live::new(Emulator::new(size), wait, clock),
+        live: LiveScreen::new(Emulator::new(size), wait, clock),
         queries: QueryScanner::new(),
         answers,
         started: Duration::ZERO,
@@ -50,7 +50,7 @@ pub(super) fn wait(args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
 }
 
 struct HeadlessTerminal {
-    live: Live,
+    live: LiveScreen,
     /// While the command is starting: the wait to begin afterwards, and when to ask next.
     put_off: Option<(Wait, Duration)>,
     queries: QueryScanner,
@@ -75,7 +75,7 @@ impl HeadlessTerminal {
     }
 
     /// Does what the wait asks for.
-    fn obey(&mut self, out: &mut Out) {
+    fn carry_out(&mut self, out: &mut Out) {
         out.reply(self.live.wait.take_keys().as_bytes());
         if self.report.is_none() && (self.live.wait.outcome().is_some() || self.live.is_cut_short) {
             self.stop(Stop::Decided, out);
@@ -98,7 +98,7 @@ impl Tap for HeadlessTerminal {
                 self.answers.answer(kind, piece.source(), screen.modes(), &mut reply);
                 out.reply(&reply);
             }
-            self.obey(out);
+            self.carry_out(out);
         }
     }
 
@@ -138,6 +138,6 @@ impl Tap for HeadlessTerminal {
             // Not our own clock: the command was found silent at `now`, and may have written since.
             Timer::Output => self.live.wait.expire(&mut self.live.screen, self.started + now),
         }
-        self.obey(out);
+        self.carry_out(out);
     }
 }

@@ -13,7 +13,7 @@ const SLICE_LEN: usize = 256;
 /// How long past the timeout output that was already read is still painted.
 const GRACE: Duration = Duration::from_millis(500);
 
-pub(super) struct Live {
+pub(super) struct LiveScreen {
     pub(super) screen: Emulator,
     pub(super) wait: OutputWait,
     pub(super) clock: Clock,
@@ -21,7 +21,7 @@ pub(super) struct Live {
     pub(super) is_cut_short: bool,
 }
 
-impl Live {
+impl LiveScreen {
     pub(super) fn new(mut screen: Emulator, wait: Wait, clock: Clock) -> Self {
         Self { wait: wait.on_output(&mut screen, clock.now()), screen, clock, is_cut_short: false }
     }

@@ -15,7 +15,7 @@ use ttysieve_screen::{Look, Snapshot, SnapshotWait, Unmet, Wait};
 use super::report::{Report, Stop};
 use super::{Args, Clock};
 use crate::common::exit;
-use crate::screens::shared::tmux::{Capture, CapturedRow, Failure, Pane};
+use crate::screens::shared::tmux::{Capture, CapturedRow, Pane, TmuxError};
 
 /// The pause between looks, and the shorter one while the pane is scrolling.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -57,11 +57,11 @@ pub(super) fn wait(
     let stop = Pane::find(target, socket, clock.deadline().map(|deadline| deadline + GRACE))
         .and_then(|pane| poller.run(&pane.with_cells(args.stable.is_some())));
     let stop = match stop {
-        Err(late @ Failure::Late) => {
+        Err(late @ TmuxError::Late) => {
             exit::say(late);
             Stop::Decided
         }
-        Err(Failure::Refused(words)) if poller.last.is_some() => {
+        Err(TmuxError::Refused(words)) if poller.last.is_some() => {
             Stop::Ended(format!("the pane closed ({words})"))
         }
         stop => stop.with_context(|| format!("cannot wait on the pane {target}"))?,
@@ -98,7 +98,7 @@ struct Poller {
 }
 
 impl Poller {
-    fn run(&mut self, pane: &Pane) -> Result<Stop, Failure> {
+    fn run(&mut self, pane: &Pane) -> Result<Stop, TmuxError> {
         loop {
             let (is_last, start) = (self.clock.is_over_by(Duration::ZERO), Instant::now());
             let mut last = self.look(pane, self.depth)?;
@@ -140,7 +140,7 @@ impl Poller {
     }
 
     /// Takes a look of at least this depth, and shows it to the wait.
-    fn look(&mut self, pane: &Pane, depth: usize) -> Result<Facts, Failure> {
+    fn look(&mut self, pane: &Pane, depth: usize) -> Result<Facts, TmuxError> {
         let (capture, scrolled) = self.reach_back(pane, depth)?;
         self.depth = MIN_DEPTH + 2 * scrolled.unwrap_or(0);
         self.covered = match self.covered.take() {
@@ -166,7 +166,7 @@ impl Poller {
         &mut self,
         pane: &Pane,
         mut depth: usize,
-    ) -> Result<(Capture, Option<usize>), Failure> {
+    ) -> Result<(Capture, Option<usize>), TmuxError> {
         loop {
             let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             let capture = pane.look(depth)?;

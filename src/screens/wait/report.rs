@@ -50,11 +50,11 @@ struct Json<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<&'a Status>,
     #[serde(flatten)]
-    failure: Option<Failure<'a>>,
+    unmatched: Option<Unmatched<'a>>,
 }
 
 #[derive(Serialize)]
-struct Failure<'a> {
+struct Unmatched<'a> {
     reason: &'static str,
     unmet: Vec<String>,
     exit_status: Option<i32>,
@@ -87,7 +87,7 @@ impl Report {
                 elapsed_ms: self.elapsed.as_millis(),
                 degraded: self.lacks_wraps.then_some("no_soft_wrap"),
                 status,
-                failure: self.outcome.is_none().then(|| self.failure()),
+                unmatched: self.outcome.is_none().then(|| self.unmatched()),
             };
             inert::json_line(out, &json)?;
         } else if let Some(found) = found {
@@ -99,8 +99,8 @@ impl Report {
         Ok(())
     }
 
-    fn failure(&self) -> Failure<'_> {
-        Failure {
+    fn unmatched(&self) -> Unmatched<'_> {
+        Unmatched {
             reason: match self.stop {
                 Stop::Decided => "timeout",
                 Stop::Ended(_) => "ended",

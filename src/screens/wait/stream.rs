@@ -6,20 +6,20 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use ttysieve_screen::Wait;
 
-use super::live::Live;
+use super::live::LiveScreen;
 use super::report::{Report, Stop};
 use super::{Args, Clock};
 use crate::common::exit;
 use crate::common::input::Input;
 use crate::screens::shared::documents::Documents;
 use crate::screens::shared::raw::Raw;
-use crate::screens::shared::source::Stream;
+use crate::screens::shared::source::Screens;
 
 pub(super) fn wait(args: &Args, wait: Wait, clock: Clock) -> Result<Report> {
     ensure!(args.send.is_none(), "--send cannot type into a file or a pipe; use --tmux or -- CMD");
     let report = args.source.open(clock.deadline()).and_then(|stream| match stream {
-        Stream::Snapshots(documents) => in_snapshots(documents, args, wait.clone(), clock),
-        Stream::Raw(raw) => in_raw(raw, args, wait.clone(), clock),
+        Screens::Snapshots(documents) => in_snapshots(documents, args, wait.clone(), clock),
+        Screens::Raw(raw) => in_raw(raw, args, wait.clone(), clock),
     });
     match report {
         // The time was up before there was a screen.
@@ -72,7 +72,7 @@ fn in_raw(mut raw: Raw<'_>, args: &Args, wait: Wait, clock: Clock) -> Result<Rep
     refuse_stable(raw.input(), args)?;
     let (is_live, name) = (raw.input().is_live(), raw.input().name().to_owned());
     ensure!(is_live || !args.new, "--new needs output that is still to come, and {name} is a file");
-    let mut live = Live::new(raw.emulator()?, wait, clock);
+    let mut live = LiveScreen::new(raw.emulator()?, wait, clock);
     let stop = loop {
         if live.wait.outcome().is_some() || live.is_cut_short {
             break Stop::Decided;

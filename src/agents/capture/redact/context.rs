@@ -12,7 +12,7 @@ const MAX_NAME_LEN: usize = 128;
 
 /// One open object or array.
 #[derive(Default)]
-pub(super) struct Context {
+pub(super) struct Collection {
     is_array: bool,
     /// The current key. The elements of an array go by the array's key.
     key: Vec<u8>,
@@ -30,7 +30,7 @@ pub(super) struct Context {
     private_key: PrivateKey,
 }
 
-impl Context {
+impl Collection {
     pub(super) fn object(&self) -> Self {
         Self { is_inside_secret: self.is_inside_secret || self.has_secret_key, ..Self::default() }
     }

@@ -19,7 +19,7 @@ const MAX_OUTPUT_LEN: usize = 256 * 1024 * 1024;
 
 /// Why tmux gave no answer.
 #[derive(Debug)]
-pub(crate) enum Failure {
+pub(crate) enum TmuxError {
     /// The pane or its server is not there, or a flag is unknown. Holds tmux's words.
     Refused(String),
     /// The deadline passed first.
@@ -27,13 +27,13 @@ pub(crate) enum Failure {
     Other(anyhow::Error),
 }
 
-impl From<anyhow::Error> for Failure {
+impl From<anyhow::Error> for TmuxError {
     fn from(error: anyhow::Error) -> Self {
         Self::Other(error)
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for TmuxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refused(words) => write!(f, "tmux says: {words}"),
@@ -43,7 +43,7 @@ impl fmt::Display for Failure {
     }
 }
 
-impl std::error::Error for Failure {}
+impl std::error::Error for TmuxError {}
 
 #[derive(Debug)]
 pub(super) struct Client {
@@ -58,7 +58,7 @@ impl Client {
 
     /// Runs `commands` as one sequence and returns what they print. The server
     /// reads nothing from a pane between the commands of a sequence.
-    pub(super) fn run(&self, commands: &[Vec<&str>]) -> Result<String, Failure> {
+    pub(super) fn run(&self, commands: &[Vec<&str>]) -> Result<String, TmuxError> {
         let mut tmux = Command::new("tmux");
         // Without `-u`, a title outside ASCII comes back as underscores in the C locale.
         tmux.arg("-u");
@@ -80,13 +80,13 @@ impl Client {
         let (output, complaint) = printed?;
         match complaint.trim() {
             _ if status.success() => Ok(output),
-            "" => Err(Failure::Refused(status.to_string())),
-            words => Err(Failure::Refused(words.to_owned())),
+            "" => Err(TmuxError::Refused(status.to_string())),
+            words => Err(TmuxError::Refused(words.to_owned())),
         }
     }
 
     /// Reads one of tmux's outputs to its end.
-    fn read(&self, pipe: Option<impl AsFd>) -> Result<String, Failure> {
+    fn read(&self, pipe: Option<impl AsFd>) -> Result<String, TmuxError> {
         let (pipe, mut bytes) = (pipe.context("tmux has no pipe")?, Vec::new());
         rustix::io::ioctl_fionbio(&pipe, true).context("cannot read from tmux")?;
         let pipe = Blocking::within(pipe, poll::time_until(self.deadline));
@@ -95,7 +95,7 @@ impl Client {
                 Err(anyhow!("the pane's capture is over {} MiB", MAX_OUTPUT_LEN >> 20).into())
             }
             Ok(_) => Ok(bytes.into_string_lossy()),
-            Err(error) if error.kind() == ErrorKind::TimedOut => Err(Failure::Late),
+            Err(error) if error.kind() == ErrorKind::TimedOut => Err(TmuxError::Late),
             Err(error) => Err(anyhow!("cannot read from tmux: {error}").into()),
         }
     }

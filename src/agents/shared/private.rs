@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use rustix::stdio::{stderr, stdin, stdout};
 
-use super::file_id;
+use crate::common::file_id;
 
 const PRIVATE: u32 = 0o600;
 

@@ -15,7 +15,7 @@ use crate::agents::shared::json;
 const MAX_QUOTE_LEN: usize = 200;
 const MAX_BRACES_IN_TITLES: usize = 16;
 
-pub(super) enum Reading {
+pub(super) enum Judgement {
     Event {
         dialect: &'static str,
         kind: &'static str,
@@ -26,9 +26,9 @@ pub(super) enum Reading {
     Failed(Reason, String),
 }
 
-pub(super) struct Reader(Peek);
+pub(super) struct Judge(Peek);
 
-impl Reader {
+impl Judge {
     pub(super) fn new() -> Self {
         Self(Peek::new().with_verbosity(Verbosity::Quiet))
     }
@@ -49,40 +49,40 @@ impl Reader {
     }
 
     /// Reads a line that starts with `{` and has no line end.
-    pub(super) fn read(&mut self, line: &[u8]) -> Reading {
-        let mut reading = None;
+    pub(super) fn read(&mut self, line: &[u8]) -> Judgement {
+        let mut judgement = None;
         for mut input in [line, b"\n"] {
             while let Some(piece) = self.0.next(&mut input, Duration::ZERO) {
-                reading = reading.or_else(|| from_detail(piece.detail()));
+                judgement = judgement.or_else(|| from_detail(piece.detail()));
             }
         }
-        reading.unwrap_or_else(|| why_passed(line))
+        judgement.unwrap_or_else(|| why_passed(line))
     }
 }
 
-fn from_detail(detail: Detail<'_>) -> Option<Reading> {
+fn from_detail(detail: Detail<'_>) -> Option<Judgement> {
     if let Some(event) = detail.event() {
         let unknown = event.items().filter(|item| item.kind() == ItemKind::Unknown);
         let unknown_blocks = unknown.filter_map(|item| item.name()).map(quote).collect();
         let (dialect, kind) = (event.dialect().name(), event.name());
-        return Some(Reading::Event { dialect, kind, unknown_blocks });
+        return Some(Judgement::Event { dialect, kind, unknown_blocks });
     }
     let miss = detail.reason()?;
     let reason = match miss.cause() {
-        Cause::Unproven => return Some(Reading::Unproven(quote(miss))),
+        Cause::Unproven => return Some(Judgement::Unproven(quote(miss))),
         Cause::Foreign => {
             let cause = format!("the line is JSON, but {}", quote(miss));
-            return Some(Reading::Failed(Reason::Foreign, cause));
+            return Some(Judgement::Failed(Reason::Foreign, cause));
         }
         Cause::MissingKey | Cause::WrongType => Reason::Incomplete,
         Cause::TooManyItems => Reason::TooLarge,
         _ => Reason::Unknown,
     };
-    Some(Reading::Failed(reason, quote(miss)))
+    Some(Judgement::Failed(reason, quote(miss)))
 }
 
 /// Why peek did not even take `line` for JSON.
-fn why_passed(line: &[u8]) -> Reading {
+fn why_passed(line: &[u8]) -> Judgement {
     let (reason, cause) = match json::check(line) {
         Err(_) if line == b"{" => {
             (Reason::Broken, "is a lone `{`: cut off, or the start of indented JSON".to_owned())
@@ -98,7 +98,7 @@ fn why_passed(line: &[u8]) -> Reading {
         Ok(()) if line.contains(&b'\r') => (Reason::Broken, "has a CR inside it".to_owned()),
         Ok(()) => (Reason::TooLarge, format!("nests deeper than peek's {MAX_DEPTH} levels")),
     };
-    Reading::Failed(reason, format!("the line {cause}"))
+    Judgement::Failed(reason, format!("the line {cause}"))
 }
 
 /// Short, and on one line.

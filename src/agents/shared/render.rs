@@ -12,7 +12,7 @@ use crate::common::inert;
 
 /// The arguments that say how events are shown.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Look {
+pub(crate) struct RenderArgs {
     /// Render only this CLI's events [default: detect]
     #[arg(long, value_name = "D", ignore_case = true, value_parser = dialect_parser())]
     pub(crate) dialect: Option<Dialect>,
@@ -35,7 +35,7 @@ fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Dialect>())
 }
 
-impl Look {
+impl RenderArgs {
     /// A filter set up for this process's standard output.
     pub(crate) fn for_stdout(&self, json: bool) -> Peek {
         let stdout = io::stdout();

@@ -23,13 +23,13 @@ const LEAST_TIME_TO_OPEN: Duration = Duration::from_millis(200);
 
 /// Opening and reading fail with [`ErrorKind::TimedOut`] once the deadline has passed, even
 /// if the input never pauses. A regular file has no deadline.
-pub(crate) struct Reader {
+pub(crate) struct TimedInput {
     pub(super) input: Input,
     deadline: Option<Instant>,
     overdue_reads: u8,
 }
 
-impl Reader {
+impl TimedInput {
     pub(crate) fn open(path: Option<&Path>, deadline: Option<Instant>) -> Result<Self> {
         let input = match path.zip(deadline) {
             Some((path, deadline)) if is_named_pipe(path) => open_by(path, deadline)?,
@@ -72,7 +72,7 @@ fn open_by(path: &Path, deadline: Instant) -> Result<Input> {
     opened.recv_timeout(left).map_err(|_| io::Error::from(ErrorKind::TimedOut))?
 }
 
-impl Read for Reader {
+impl Read for TimedInput {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if let Some(deadline) = self.deadline
             && !self.is_ready_by(deadline)?
