@@ -22,12 +22,17 @@ use crate::support::{BIN, eventually, fixture, installed, stdout};
 fn example(name: &str) -> PathBuf {
     static BUILT: Once = Once::new();
     let target = Path::new(BIN).ancestors().nth(2).unwrap();
+    let path = target.join("debug/examples").join(name);
+    // CI tests the whole workspace beside other builds, whose lock cargo would wait for.
+    if std::env::var_os("CI").is_some() && path.exists() {
+        return path;
+    }
     BUILT.call_once(|| {
         let mut build = Command::new(env!("CARGO"));
         build.args(["build", "--quiet", "--workspace", "--examples", "--target-dir"]).arg(target);
         stdout(&build.output().unwrap());
     });
-    target.join("debug/examples").join(name)
+    path
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use bstr::{BString, ByteSlice};
+use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 use ttysieve_relay::{DEFAULT_ANSWER_TIMEOUT, Modes};
@@ -37,8 +38,11 @@ impl Session {
         shell.args(["-c", &format!(r#"{setup}; exec "$0" socket sh -c "$1""#)]);
         let server = shell.arg(example(server)).arg(program).current_dir(&folder);
         let server = server.spawn().unwrap();
-        let open = || File::options().write(true).open(folder.path().join("out")).ok();
-        let output = eventually("the program", open);
+        // A blocking open would wait for good if the program died before it opened its end.
+        let (path, flags) = (folder.path().join("out"), OFlags::WRONLY | OFlags::CLOEXEC);
+        let open = || rustix::fs::open(&path, flags | OFlags::NONBLOCK, Mode::empty()).ok();
+        let output = File::from(eventually("the program", open));
+        rustix::fs::fcntl_setfl(&output, flags).unwrap();
         Self { server, folder, output: Mutex::new(Some(output)) }
     }
 
