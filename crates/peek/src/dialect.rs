@@ -20,6 +20,7 @@ mod args;
 mod embedded;
 mod gist;
 mod line;
+mod prelude;
 mod recognise;
 
 use ttysieve_core::named;
@@ -29,7 +30,7 @@ use args::Args;
 pub(crate) use line::Context;
 use line::Line;
 pub(crate) use recognise::Recogniser;
-use recognise::{Claim, Types, UNTYPED};
+use recognise::{Claim, Types};
 
 /// Declares [`Dialect`]. Each module has a constant `DESCRIPTION`, a function `decode`, and a
 /// type `Memo` for what it carries from one event to the next.
@@ -137,14 +138,3 @@ impl Dialect {
         (self.description().buffers)(&Args { words: args, sees_stderr })
     }
 }
-
-/// The one of some literals that the bytes `$name` spell, as an `Option<&'static str>`.
-macro_rules! one_of {
-    ($name:expr; $($known:literal)*) => {
-        match $name {
-            $(name if name == $known.as_bytes() => Some($known),)*
-            _ => None,
-        }
-    };
-}
-use one_of;

@@ -1,7 +1,6 @@
 //! What a caller can learn about a piece.
 
 use core::fmt;
-use core::time::Duration;
 
 use crate::model::{Entry, Input, Miss, TextSpan, View};
 use crate::record::write_input;
@@ -123,21 +122,6 @@ impl<'a> Event<'a> {
     pub fn summary(&self) -> impl fmt::Display + fmt::Debug + use<'a> {
         OneLine(*self)
     }
-
-    /// The model turns that it reports.
-    pub fn turns(&self) -> Option<u64> {
-        self.view.decoded.totals.turns
-    }
-
-    /// The running time that it reports.
-    pub fn duration(&self) -> Option<Duration> {
-        self.view.decoded.totals.millis.map(Duration::from_millis)
-    }
-
-    /// The cost that it reports: claude's for the process so far, opencode's for the step.
-    pub fn cost_usd(&self) -> Option<f64> {
-        self.view.decoded.totals.dollars
-    }
 }
 
 impl fmt::Debug for Event<'_> {
@@ -174,17 +158,17 @@ impl fmt::Display for OneLine<'_> {
             ToolFailure => "tool failed",
             other => other.name(),
         };
-        let mut sink = FormatterSink { f, result: Ok(()) };
-        let mut line = Clip::new(&mut sink, SUMMARY_LEN);
-        line.put(label.as_bytes());
-        for span in [entry.name, entry.text, entry.note] {
-            line.put(b"\n");
-            view.write(span, Unescaper::uncolouring(), &mut line);
-        }
-        if line.is_blank() {
-            line.put(name.as_bytes());
-        }
-        sink.result
+        display(f, |sink| {
+            let mut line = Clip::new(sink, SUMMARY_LEN);
+            line.put(label.as_bytes());
+            for span in [entry.name, entry.text, entry.note] {
+                line.put(b"\n");
+                view.write(span, Unescaper::uncolouring(), &mut line);
+            }
+            if line.is_blank() {
+                line.put(name.as_bytes());
+            }
+        })
     }
 }
 
@@ -231,9 +215,7 @@ struct InputJson<'a>(View<'a>, Input);
 
 impl fmt::Display for InputJson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut sink = FormatterSink { f, result: Ok(()) };
-        write_input(&self.0, self.1, &mut sink);
-        sink.result
+        display(f, |sink| write_input(&self.0, self.1, sink))
     }
 }
 
@@ -265,9 +247,7 @@ impl<'a> Text<'a> {
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut sink = FormatterSink { f, result: Ok(()) };
-        self.view.write(self.span, Unescaper::default(), &mut sink);
-        sink.result
+        display(f, |sink| self.view.write(self.span, Unescaper::default(), sink))
     }
 }
 
@@ -318,9 +298,7 @@ impl fmt::Display for Reason<'_> {
             Cause::TooManyItems => write!(f, "it has more than {} items", crate::MAX_ITEMS),
             Cause::UnknownType | Cause::UnknownSubtype => {
                 write!(f, "unknown {dialect} {key} \"")?;
-                let mut sink = FormatterSink { f, result: Ok(()) };
-                self.view.write_clipped(self.miss.found, SUMMARY_LEN, &mut sink);
-                sink.result?;
+                display(f, |sink| self.view.write_clipped(self.miss.found, SUMMARY_LEN, sink))?;
                 f.write_str("\"")
             }
         }
@@ -331,6 +309,16 @@ impl fmt::Debug for Reason<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} ({self})", self.miss.cause)
     }
+}
+
+/// Has `write` put its text into a formatter.
+fn display(
+    f: &mut fmt::Formatter<'_>,
+    write: impl FnOnce(&mut FormatterSink<'_, '_>),
+) -> fmt::Result {
+    let mut sink = FormatterSink { f, result: Ok(()) };
+    write(&mut sink);
+    sink.result
 }
 
 struct FormatterSink<'a, 'f> {

@@ -32,7 +32,7 @@ pub(crate) struct Marks {
     skip: usize,
 }
 
-/// Tells `{` and `[` from `}`, `]` and `,`.
+/// Tells `{` and `[` from `}`, `]` and `,`, by the one bit in which they all differ.
 #[inline(always)]
 fn opens(mark: u8) -> bool {
     mark & 2 != 0

@@ -1,5 +1,6 @@
 //! The event model that every dialect decodes into.
 
+mod common;
 mod entry;
 mod miss;
 mod totals;
@@ -9,11 +10,10 @@ mod wording;
 use alloc::vec::Vec;
 
 use crate::dialect::Memo;
-use crate::fingerprint::id_of;
 use crate::json::Value;
 use crate::turn::Turn;
 use crate::{Cause, Dialect, ItemKind, MAX_ITEMS, Signal};
-pub(crate) use entry::{Echo, Entry, Input, TextSpan};
+pub(crate) use entry::{Entry, Input, TextSpan};
 pub(crate) use miss::{Miss, Verdict, need};
 pub(crate) use totals::{Scope, Tokens, Totals};
 pub(crate) use view::View;
@@ -150,12 +150,28 @@ impl Decoded {
         self.phrases.clear();
     }
 
-    /// Keeps one entry past the cap, to show that it was passed.
+    /// Adds an entry, and gives the signal of an event that says only that. It keeps one entry
+    /// past the cap, to show that the cap was passed.
     #[inline]
-    pub(crate) fn push(&mut self, entry: Entry) {
+    pub(crate) fn push(&mut self, entry: Entry) -> Signal {
+        use ItemKind::*;
         if !self.is_overfull() {
             self.entries.push(entry);
         }
+        match entry.kind {
+            Answer | AnswerDelta | Thinking | ThinkingDelta | Unknown => Signal::Progress,
+            ToolCall | ToolOutput | ToolResult => Signal::Progress,
+            ToolFailure | Retry | Error => Signal::Error,
+            Start | Prompt | Notice | Warning => Signal::Bookkeeping,
+            Status => Signal::Heartbeat,
+            End => Signal::End,
+        }
+    }
+
+    /// Pushes an entry that has only a text.
+    #[inline]
+    pub(crate) fn text(&mut self, kind: ItemKind, text: impl Into<TextSpan>) -> Signal {
+        self.push(Entry::new(kind, text))
     }
 
     #[inline]
@@ -168,25 +184,10 @@ impl Decoded {
         self.parent != TextSpan::Empty
     }
 
-    /// Ends the turn, for `reason` if it failed. A `note` on a success says what cut it short.
-    /// A sub-agent's end is not the run's, and is shown only if it went badly.
-    pub(crate) fn end(&mut self, success: bool, reason: TextSpan, note: TextSpan) -> Signal {
-        self.success = Some(success);
-        self.is_cut_short |= note != TextSpan::Empty;
-        if !self.is_from_sub_agent() {
-            self.push(Entry::new(ItemKind::End, reason).note(note));
-            return Signal::End;
-        }
-        let (kind, what, signal) = match (success, self.is_cut_short) {
-            (true, false) => return Signal::Progress,
-            (true, true) => (ItemKind::Warning, "a sub-agent ended early", Signal::Progress),
-            (false, _) => (ItemKind::Error, "a sub-agent failed", Signal::Error),
-        };
-        let what = self.fixed(what);
-        self.push(
-            Entry::new(kind, if reason == TextSpan::Empty { note } else { reason }).note(what),
-        );
-        signal
+    /// Whether its agent has a session to itself, as a sub-agent that a call started has not.
+    #[inline]
+    pub(crate) fn has_own_session(&self) -> bool {
+        self.is_in_sub_session || !self.is_from_sub_agent()
     }
 
     /// How the turn ended, if this ends one.
@@ -198,40 +199,9 @@ impl Decoded {
         })
     }
 
-    /// Makes this an error after which the CLI may exit, unless it is a sub-agent's.
-    pub(crate) fn may_be_fatal(&mut self) {
-        if !self.is_from_sub_agent() {
-            self.if_last = IfLast::Fails;
-        }
-    }
-
     /// Notes the values that tell what kind of error this is, the more telling one first.
     pub(crate) fn set_error_codes(&mut self, codes: [Value<'_>; 2]) {
         self.error_codes = codes.map(|code| Input::of("", code));
-    }
-
-    /// Makes this the first event of a run of the CLI.
-    pub(crate) fn begin_run(&mut self, model: impl Into<TextSpan>) {
-        (self.begins_run, self.may_be_a_copy) = (true, true);
-        self.push(Entry::new(ItemKind::Start, TextSpan::Empty).name(model));
-    }
-
-    /// Makes this a request that a person must answer, perhaps about a tool `call`.
-    pub(crate) fn ask(&mut self, request: Value<'_>, call: Value<'_>, words: &[Word<'_>]) {
-        self.wait = Wait::Asks { request: id_of(request), call: id_of(call) };
-        self.request_id = Input::of("", request);
-        self.say(ItemKind::Notice, words);
-    }
-
-    /// Makes this a report that the agent waits for a person, which names no request.
-    pub(crate) fn waits(&mut self) {
-        self.wait = Wait::Asks { request: 0, call: 0 };
-        self.say(ItemKind::Notice, &[Word::Fixed("waiting for an answer")]);
-    }
-
-    /// Makes this the answer to a request, or a sign that the call with this id now runs.
-    pub(crate) fn answers(&mut self, id: Value<'_>) {
-        self.wait = Wait::Answered(id_of(id));
     }
 
     pub(crate) fn give_back(&mut self) {

@@ -13,14 +13,14 @@ mod trace;
 use alloc::vec::Vec;
 
 use crate::fingerprint::fingerprint;
-use crate::model::{Echo, Edge, Entry, TextSpan, View};
+use crate::model::{Edge, Entry, TextSpan, View};
 use crate::record::PassedLines;
 use crate::text::{Sink, Unescaper};
 use crate::{Dialect, ItemKind, Signal, Verbosity};
 use memory::{LASTING, Memory, NAME_LEN};
 use outputs::Outputs;
 use page::{Page, Style};
-use prose::{Flow, Voice};
+use prose::Voice;
 
 /// The most bytes shown of a call's gist.
 const GIST_LEN: usize = 160;
@@ -58,7 +58,8 @@ pub(crate) struct Renderer {
     memory: Memory,
     outputs: Outputs,
     open: Open,
-    flow: Option<Flow>,
+    /// Unescapes the deltas of the open prose, and may hold half a character.
+    deltas: Unescaper,
     /// The sub-agent of the event in hand: its call's id, and how deep it is.
     parent: u64,
     depth: u8,
@@ -77,7 +78,7 @@ impl Renderer {
     /// Whether a line of ours must be ended before other bytes go out.
     #[inline]
     pub(crate) fn is_open(&self) -> bool {
-        self.page.is_open() || self.flow.is_some_and(|flow| flow.has_half())
+        self.page.is_open() || self.deltas.is_pending()
     }
 
     /// The bytes that end that line.
@@ -206,7 +207,7 @@ impl Renderer {
     #[inline]
     fn close(&mut self) {
         if self.open != Open::Nothing {
-            self.end_flow();
+            self.end_deltas();
             (self.open, self.heartbeats) = (Open::Nothing, 0);
         }
         self.page.close();
@@ -311,7 +312,7 @@ impl Renderer {
     }
 
     fn error(&mut self, view: &View<'_>, entry: &Entry) {
-        if entry.echo == Echo::Repeats {
+        if entry.may_repeat {
             self.load(view, entry.text, Unescaper::uncolouring());
             if self.memory.said.get(self.key(&self.scratch)).is_some() {
                 return;
@@ -321,7 +322,7 @@ impl Renderer {
             ItemKind::Warning => self.marked(view, Style::YELLOW, "! ", entry),
             _ => self.marked(view, Style::RED, "✗ error: ", entry),
         }
-        let owner = if entry.echo == Echo::Repeats { LASTING } else { self.agent(view) };
+        let owner = if entry.may_repeat { LASTING } else { self.agent(view) };
         self.memory.said.insert(self.key(&self.scratch), owner);
     }
 

@@ -6,7 +6,7 @@ mod failure;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Entry, IfLast, Scope, Totals, View};
+use crate::model::{Entry, IfLast, Scope, Totals, View};
 use crate::recent::Recent;
 use crate::record::Record;
 use crate::turn::{Tracker, Turn};
@@ -182,7 +182,7 @@ impl Summary {
         }
         let id = view.id(entry.id);
         match (entry.kind, self.has_failed.get(id)) {
-            (ItemKind::ToolCall, Some(_)) if entry.echo == Echo::Repeats => {}
+            (ItemKind::ToolCall, Some(_)) if entry.may_repeat => {}
             (ItemKind::ToolCall, _) => {
                 self.has_failed.insert(id, false);
                 self.calls += 1;

@@ -85,8 +85,8 @@ impl Tracker {
     ) {
         let is_work = is_work(event, signal);
         let session = self.sessions.enter(event, document, named);
-        // A session that was only set up has no turn, and a call's sub-agent has no session.
-        if event.is_in_sub_session || !event.is_from_sub_agent() {
+        // A session that was only set up has no turn.
+        if event.has_own_session() {
             session.turn = session.turn.after(event, is_work && !event.begins_run);
         }
         if event.begins_run || event.success.is_some() || event.totals.scope != Scope::Nothing {

@@ -7,15 +7,7 @@ mod terminals;
 pub(super) mod tool;
 mod update;
 
-use super::{Claim, Description, Line, Types, UNTYPED, gist, one_of};
-use crate::Cause;
-use crate::ItemKind::{Error, Notice, Prompt, Start, Warning};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::fingerprint::id_of;
-use crate::json::{Type, Value};
-use crate::model::Word::{Because, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
-use crate::turn::Turn;
+use super::prelude::*;
 use terminals::Terminals;
 
 pub(super) const DESCRIPTION: Description = Description {
@@ -85,10 +77,10 @@ fn claims(line: &Line<'_>) -> Claim {
             let [capabilities, info, stop, role] =
                 result.pick(["agentCapabilities", "info", "stopReason", "role"]);
             // MCP's sampling has a stop reason too, beside a role.
-            let is_end = one_of!(stop.raw(); "end_turn" "max_tokens" "max_turn_requests" "refusal" "cancelled");
+            let stops = ["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"];
             capabilities.exists()
                 || info.exists() && has_version(result)
-                || is_end.is_some() && !role.exists()
+                || stops.iter().any(|known| stop.is(known)) && !role.exists()
         }
         _ => false,
     };
@@ -96,62 +88,49 @@ fn claims(line: &Line<'_>) -> Claim {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let [params, id] = line.root.pick(["params", "id"]);
+    let [params, id] = line.pick(["params", "id"]);
     let turn = line.enter(params.get("sessionId"), out);
-    let name = match method(line, &mut [0; METHOD_LEN]) {
-        b"session/update" => {
-            let about = need(params.get("update"), "params.update", Type::Object)?;
-            return update::decode(about, turn, memo, out);
-        }
-        b"" => return response(line, memo, out),
-        b"session/request_permission" => {
+    let mut buffer = [0; METHOD_LEN];
+    let method = method(line, &mut buffer);
+    if method == b"session/update" {
+        let about = need(params.get("update"), "params.update", Type::Object)?;
+        return update::decode(about, turn, memo, out);
+    }
+    events! { method;
+        "session/request_permission" => {
             memo.request = id_of(id);
-            tool::ask(id, params, out);
-            "session/request_permission"
-        }
-        b"elicitation/create" => {
+            tool::ask(id, params, out)
+        },
+        "elicitation/create" => {
             memo.request = id_of(id);
             let [message, call] = params.pick(["message", "toolCallId"]);
-            out.ask(id, call, &[Fixed("asks for input"), Because(message)]);
-            "elicitation/create"
-        }
-        b"$/cancel_request" => {
-            out.answers(params.get("requestId"));
-            "$/cancel_request"
-        }
-        b"session/prompt" => {
+            out.ask(id, call, &[Fixed("asks for input"), Because(message)])
+        },
+        "$/cancel_request" => out.answers(params.get("requestId")),
+        "session/prompt" => {
             (memo.is_two_way, memo.prompt) = (true, id_of(id));
-            out.push(Entry::new(Start, TextSpan::Empty));
-            out.push(Entry::new(Prompt, params.get("prompt")));
-            "session/prompt"
-        }
-        b"initialize" if params.get("protocolVersion").has_type(Type::Number) => "initialize",
-        name => {
-            let agents = one_of! { name;
-                "fs/read_text_file" "fs/write_text_file" "terminal/create" "terminal/output"
-                "terminal/wait_for_exit" "terminal/kill" "terminal/release"
-            };
-            if agents.is_some() {
-                memo.request = id_of(id);
-            }
-            let others = one_of! { name;
-                "authenticate" "logout" "auth/login" "auth/logout" "auth/status"
-                "auth/status_update" "quota/status" "quota/status_update" "providers/list"
-                "providers/set" "providers/disable" "proxy/initialize" "proxy/successor"
-                "mcp/message" "elicitation/complete" "terminal/cancel" "tool_call/cancel"
-                "session/new" "session/load" "session/resume" "session/fork" "session/list"
-                "session/close" "session/delete" "session/archive" "session/unarchive"
-                "session/cancel" "session/options" "session/status" "session/set_mode"
-                "session/set_model" "session/set_title" "session/set_config_option"
-            };
-            agents.or(others).ok_or(Miss::new(Cause::Foreign))?
-        }
-    };
-    Ok((name, Bookkeeping))
+            out.start();
+            out.text(Prompt, params.get("prompt"))
+        },
+        "initialize" if params.get("protocolVersion").has_type(Type::Number) => Bookkeeping,
+        "fs/read_text_file" "fs/write_text_file" "terminal/create" "terminal/output"
+        "terminal/wait_for_exit" "terminal/kill" "terminal/release" => {
+            memo.request = id_of(id);
+            Bookkeeping
+        },
+        "authenticate" "logout" "auth/login" "auth/logout" "auth/status" "auth/status_update"
+        "quota/status" "quota/status_update" "providers/list" "providers/set" "providers/disable"
+        "proxy/initialize" "proxy/successor" "mcp/message" "elicitation/complete" "terminal/cancel"
+        "tool_call/cancel" "session/new" "session/load" "session/resume" "session/fork"
+        "session/list" "session/close" "session/delete" "session/archive" "session/unarchive"
+        "session/cancel" "session/options" "session/status" "session/set_mode" "session/set_model"
+        "session/set_title" "session/set_config_option" => Bookkeeping,
+        _ => if method.is_empty() { response(line, memo, out) } else { Err(Miss::FOREIGN) },
+    }
 }
 
 fn response(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let [id, result, error] = line.root.pick(["id", "result", "error"]);
+    let [id, result, error] = line.pick(["id", "result", "error"]);
     // Of two ids that are no numbers, such as UUIDs, either may follow the other.
     let serial = id.count();
     let next = serial.map_or(0, |serial| serial.wrapping_add(1));
@@ -159,7 +138,7 @@ fn response(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     if error.is_set() {
         // After a success, only the answer to the editor's next request can be the agent's.
         if line.turn() == Turn::Succeeded && !is_next {
-            return Err(Miss::new(Cause::Foreign));
+            return Err(Miss::FOREIGN);
         }
         return Ok(("error", refusal(line, id, error, memo, out)));
     }
@@ -180,8 +159,7 @@ fn response(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     }
     if session.is_string() {
         out.session = session.into();
-        out.begin_run(models.get("currentModelId"));
-        return Ok(("result/session", Bookkeeping));
+        return Ok(("result/session", out.begin_run(models.get("currentModelId"))));
     }
     let has_version = result.get("protocolVersion").has_type(Type::Number);
     if capabilities.exists() || agent.exists() || has_version {
@@ -203,7 +181,7 @@ fn response(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             || key == b"content" && !result.get("content").has_type(Type::Array)
     };
     let is_known = result.exists() && !result.has_type(Type::Array) && result.members().all(is_own);
-    is_known.then_some(("result", Bookkeeping)).ok_or(Miss::new(Cause::Foreign))
+    is_known.then_some(("result", Bookkeeping)).ok_or(Miss::FOREIGN)
 }
 
 /// An error in a response. It fails the turn if it may answer the prompt, or the set-up that a
@@ -229,13 +207,11 @@ fn refusal(
         out.answers(id);
     }
     if answers_agent || answers_other || matches!(code, Some(NO_SUCH_METHOD | NO_SUCH_FILE)) {
-        out.push(Entry::new(Warning, reason));
+        out.text(Warning, reason);
         return Signal::Error;
     }
     if memo.has_states && line.is_any_turn_open() {
-        out.push(Entry::new(Error, reason));
-        out.may_be_fatal();
-        return Signal::Error;
+        return out.fatal(reason);
     }
     memo.prompt = 0;
     out.end(false, reason, TextSpan::Empty)
@@ -275,11 +251,4 @@ fn end(stop: Value<'_>, error: Value<'_>, memo: &mut Memo, out: &mut Decoded) ->
     }
     let has_failed = !out.is_from_sub_agent() && core::mem::take(&mut memo.has_failed);
     out.end(!has_failed && !stop.is("error"), TextSpan::Empty, stop_note(stop))
-}
-
-pub(super) fn plan(entries: Value<'_>, out: &mut Decoded) -> Signal {
-    let progress = gist::plan(entries, out);
-    let note = out.fixed("plan");
-    out.push(Entry::new(Notice, progress).note(note));
-    Progress
 }

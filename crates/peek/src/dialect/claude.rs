@@ -4,12 +4,7 @@ pub(super) mod message;
 pub(super) mod result;
 pub(super) mod system;
 
-use super::{Args, Claim, Description, Line, Types};
-use crate::ItemKind::{Error, Notice, Retry, Status, Warning};
-use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
-use crate::json::{Root, Type, Value};
-use crate::model::Word::{Around, Because, Fixed, Millis, Quote};
-use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict, need};
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "claude",
@@ -103,157 +98,110 @@ fn lacks_own_key(line: &Line<'_>, event: &str) -> bool {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let root = line.root;
     out.session = line.session_id.into();
     match line.name {
-        b"assistant" => message::assistant(line, memo, out),
-        b"user" => message::user(line, out),
+        b"assistant" => Ok(("assistant", message::assistant(line, memo, out)?)),
+        b"user" => Ok(("user", message::user(line, out)?)),
         b"stream_event" => message::stream_event(line, memo, out),
         b"system" => system::decode(line, memo, out),
         b"result" => {
             let decoded = result::decode(line, memo, out)?;
             if out.success == Some(true) {
-                need(line.get("is_error"), "is_error", Type::Boolean)?;
+                line.need("is_error", Type::Boolean)?;
             }
             // In a stream that was joined late, the first thing to tell apart the CLIs that copy
             // this shape is a result, in which they give no price.
             out.may_be_a_copy = out.totals.dollars.is_none();
             Ok(decoded)
         }
-        b"tool_progress" => tool_progress(root, out),
-        b"rate_limit_event" => rate_limit(root, out),
-        b"control_request" => control_request(root, out),
-        b"control_response" => control_response(root, out),
-        b"control_cancel_request" => {
-            out.answers(need(root.get("request_id"), "request_id", Type::String)?);
-            Ok(("control_cancel_request", Bookkeeping))
-        }
-        b"keep_alive" => {
-            out.push(Entry::new(Status, TextSpan::Empty));
-            Ok(("keep_alive", Heartbeat))
-        }
-        b"conversation_reset" => {
-            out.say(Notice, &[Fixed("conversation cleared")]);
-            Ok(("conversation_reset", Bookkeeping))
-        }
-        b"tool_use_summary" => {
-            out.push(Entry::new(Notice, need(root.get("summary"), "summary", Type::String)?));
-            Ok(("tool_use_summary", Bookkeeping))
-        }
-        b"active_goal" => Ok(("active_goal", Bookkeeping)),
-        b"autocompact_state" => Ok(("autocompact_state", Bookkeeping)),
-        b"transcript_mirror" => Ok(("transcript_mirror", Bookkeeping)),
-        b"prompt_suggestion" => {
-            need(root.get("suggestion"), "suggestion", Type::String)?;
-            Ok(("prompt_suggestion", Bookkeeping))
-        }
-        b"auth_status" => {
-            // The output may be the address at which to sign in.
-            out.push(Entry::new(Notice, need(root.get("output"), "output", Type::Array)?));
-            let error = line.get("error");
-            if error.is_telling() {
-                out.push(Entry::new(Error, TextSpan::reason(error)));
-                return Ok(("auth_status", Signal::Error));
-            }
-            Ok(("auth_status", Bookkeeping))
-        }
-        _ => Err(Miss::unknown_type(line.kind)),
+        b"control_request" => control_request(line, out),
+        b"control_response" => control_response(line, out),
+        name => events! { name;
+            "tool_progress" => tool_progress(line, out)?,
+            "rate_limit_event" => rate_limit(line.need("rate_limit_info", Type::Object)?, out)?,
+            "control_cancel_request" => out.answers(line.string("request_id")?),
+            "keep_alive" => out.text(Status, TextSpan::Empty),
+            "conversation_reset" => out.say(Notice, &[Fixed("conversation cleared")]),
+            "tool_use_summary" => out.text(Notice, line.string("summary")?),
+            "active_goal" "autocompact_state" "transcript_mirror" => Bookkeeping,
+            "prompt_suggestion" => line.string("suggestion").map(|_| Bookkeeping)?,
+            "auth_status" => {
+                // The output may be the address at which to sign in.
+                out.text(Notice, line.need("output", Type::Array)?);
+                match TextSpan::reason(line.get("error")) {
+                    TextSpan::Empty => Bookkeeping,
+                    why => out.text(Error, why),
+                }
+            },
+            _ => Err(line.unknown_type()),
+        },
     }
 }
 
 /// With or without `heartbeat`, it comes from a timer and tells of nothing gained.
-fn tool_progress(root: Root<'_>, out: &mut Decoded) -> Verdict {
-    let [tool, seconds, retry] = root.pick(["tool_name", "elapsed_time_seconds", "subagent_retry"]);
-    need(tool, "tool_name", Type::String)?;
+fn tool_progress(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
+    let tool = line.string("tool_name")?;
+    let [seconds, sub_agents_retry] = line.pick(["elapsed_time_seconds", "subagent_retry"]);
     // A heartbeat makes up an id of its own, and has the call's as its parent.
-    let call = if root.get("heartbeat").is_true() { "parent_tool_use_id" } else { "tool_use_id" };
-    out.answers(root.get(call));
-    if retry.has_type(Type::Object) {
-        self::retry(retry, out);
-        return Ok(("tool_progress", Signal::Error));
+    let call = if line.get("heartbeat").is_true() { "parent_tool_use_id" } else { "tool_use_id" };
+    out.answers(line.get(call));
+    if sub_agents_retry.has_type(Type::Object) {
+        return Ok(retry(sub_agents_retry, out));
     }
-    let elapsed = seconds.count().map_or(Fixed(""), |seconds| Millis(seconds.saturating_mul(1000)));
-    let text =
-        out.phrase(&[Fixed(if seconds.is_set() { "running for " } else { "running" }), elapsed]);
-    out.push(Entry::new(Status, text).name(tool));
-    Ok(("tool_progress", Heartbeat))
-}
-
-fn retry(about: Value<'_>, out: &mut Decoded) {
-    let [attempt, most, delay, status, error, category] = about.pick([
-        "attempt",
-        "max_retries",
-        "retry_delay_ms",
-        "error_status",
-        "error",
-        "error_category",
-    ]);
-    out.set_error_codes([error.either(category), status]);
-    let (pause, delay) = delay.count().map_or(("", Fixed("")), |delay| (" in ", Millis(delay)));
-    let status = match status {
-        _ if status.is_set() => Around(" (HTTP ", status, ")"),
-        _ if status.exists() => Fixed(" (no response)"),
-        _ => Fixed(""),
+    let text = match seconds.count() {
+        Some(seconds) => out.phrase(&[Fixed("running for "), Millis(seconds.saturating_mul(1000))]),
+        None => out.fixed("running"),
     };
-    let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
-    let why = Because(error.either(category));
-    out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(pause), delay, why, status]);
+    Ok(out.push(Entry::new(Status, text).name(tool)))
 }
 
-fn rate_limit(root: Root<'_>, out: &mut Decoded) -> Verdict {
-    let info = need(root.get("rate_limit_info"), "rate_limit_info", Type::Object)?;
+fn retry(about: Value<'_>, out: &mut Decoded) -> Signal {
+    let [attempt, most, delay] = about.pick(["attempt", "max_retries", "retry_delay_ms"]);
+    let [status, error, category] = about.pick(["error_status", "error", "error_category"]);
+    out.set_error_codes([error.either(category), status]);
+    let is_null = status.exists() && !status.is_set();
+    let status = if is_null { Fixed(" (no response)") } else { Around(" (HTTP ", status, ")") };
+    out.retry([attempt, most, delay, error.either(category)], status)
+}
+
+fn rate_limit(info: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [status, window, resets] = info.pick(["status", "rateLimitType", "resetsAt"]);
-    let (kind, text, signal) = match status.raw() {
-        b"allowed" => return Ok(("rate_limit_event", Bookkeeping)),
-        b"allowed_warning" => (Warning, "close to the rate limit", Bookkeeping),
+    let (kind, text) = match status.raw() {
+        b"allowed" => return Ok(Bookkeeping),
+        b"allowed_warning" => (Warning, "close to the rate limit"),
         b"rejected" if info.get("isUsingOverage").is_true() => {
-            (Warning, "rate limit reached, using overage", Bookkeeping)
+            (Warning, "rate limit reached, using overage")
         }
-        b"rejected" => (Error, "rate limit reached, request rejected", Signal::Error),
+        b"rejected" => (Error, "rate limit reached, request rejected"),
         _ => return Err(Miss::unknown_subtype("rate_limit_info.status", status)),
     };
     let resets = Around(", resets at Unix time ", resets, "");
-    out.say(kind, &[Fixed(text), Around(" (", window, ")"), resets]);
-    Ok(("rate_limit_event", signal))
+    Ok(out.say(kind, &[Fixed(text), Around(" (", window, ")"), resets]))
 }
 
-fn control_request(root: Root<'_>, out: &mut Decoded) -> Verdict {
-    let [id, request] = root.pick(["request_id", "request"]);
-    need(id, "request_id", Type::String)?;
-    let call = request.get("tool_use_id");
-    let subtype = need(request, "request", Type::Object)?.get("subtype");
-    let name = match subtype.raw() {
-        b"can_use_tool" => {
-            let tool = need(request.get("tool_name"), "request.tool_name", Type::String)?;
-            out.ask(id, call, &[Fixed("asks permission to use "), Quote(tool)]);
-            "control_request/can_use_tool"
-        }
-        b"elicitation" => {
-            out.ask(id, call, &[Fixed("asks for input"), Around(": ", request.get("message"), "")]);
-            "control_request/elicitation"
-        }
-        b"request_user_dialog" => {
-            out.ask(id, call, &[Fixed("asks for input")]);
-            "control_request/request_user_dialog"
-        }
-        b"hook_callback" => "control_request/hook_callback",
-        b"mcp_message" => "control_request/mcp_message",
-        _ => return Err(Miss::unknown_subtype("request.subtype", subtype)),
-    };
-    Ok((name, Bookkeeping))
+fn control_request(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let (id, request) = (line.string("request_id")?, line.need("request", Type::Object)?);
+    let [subtype, call, tool, message] =
+        request.pick(["subtype", "tool_use_id", "tool_name", "message"]);
+    events! { subtype.raw(), "control_request/";
+        "can_use_tool" => {
+            need(tool, "request.tool_name", Type::String)?;
+            out.ask(id, call, &[Fixed("asks permission to use "), Quote(tool)])
+        },
+        "elicitation" => out.ask(id, call, &[Fixed("asks for input"), Around(": ", message, "")]),
+        "request_user_dialog" => out.ask(id, call, &[Fixed("asks for input")]),
+        "hook_callback" "mcp_message" => Bookkeeping,
+        _ => Err(Miss::unknown_subtype("request.subtype", subtype)),
+    }
 }
 
-fn control_response(root: Root<'_>, out: &mut Decoded) -> Verdict {
-    let response = need(root.get("response"), "response", Type::Object)?;
-    let [subtype, id] = response.pick(["subtype", "request_id"]);
+fn control_response(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let response = line.need("response", Type::Object)?;
+    let [subtype, id, error] = response.pick(["subtype", "request_id", "error"]);
     out.answers(need(id, "response.request_id", Type::String)?);
-    match subtype.raw() {
-        b"success" => Ok(("control_response/success", Bookkeeping)),
-        b"error" => {
-            let why = Because(response.get("error"));
-            out.say(Error, &[Fixed("control request failed"), why]);
-            Ok(("control_response/error", Signal::Error))
-        }
+    events! { subtype.raw(), "control_response/";
+        "success" => Bookkeeping,
+        "error" => out.report(Error, "control request failed", error),
         _ => Err(Miss::unknown_subtype("response.subtype", subtype)),
     }
 }

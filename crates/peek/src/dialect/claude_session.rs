@@ -6,10 +6,7 @@
 mod asides;
 
 use super::claude::{self, message};
-use super::{Claim, Description, Line, Types};
-use crate::ItemKind::{Answer, Error, Notice, Prompt, Start};
-use crate::Signal::{self, Bookkeeping};
-use crate::model::{Decoded, Entry, IfLast, Scope, TextSpan, Totals, Verdict};
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "claude",
@@ -68,8 +65,8 @@ fn claims(line: &Line<'_>) -> Claim {
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.session = line.get("sessionId").into();
     let (name, mut signal) = match line.name {
-        b"assistant" => message::assistant(line, &mut memo.claude, out)?,
-        b"user" => message::user(line, out)?,
+        b"assistant" => ("assistant", message::assistant(line, &mut memo.claude, out)?),
+        b"user" => ("user", message::user(line, out)?),
         _ => {
             place(line, memo, out);
             return asides::decode(line, memo, out);

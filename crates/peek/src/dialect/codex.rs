@@ -2,15 +2,7 @@
 
 use core::ops::Range;
 
-use super::{Args, Claim, Description, Line, Types, gist};
-use crate::ItemKind::{
-    Answer, Error, Retry, Start, Thinking, ToolCall, ToolFailure, ToolResult, Warning,
-};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Root, Type, Value};
-use crate::model::Word::{self, Around, Count, Fixed, Quote};
-use crate::model::{Decoded, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
-use crate::turn::Turn;
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "codex",
@@ -30,15 +22,9 @@ pub(crate) struct Memo {
 }
 
 fn claims(line: &Line<'_>) -> Claim {
-    match line.name {
-        b"error" => Claim::of(false, line.get("message").is_string()),
-        name => Claim::of(
-            name.starts_with(b"item.")
-                || name.starts_with(b"turn.")
-                || name.starts_with(b"thread."),
-            false,
-        ),
-    }
+    let starts = |area: &[u8]| line.name.starts_with(area);
+    let is_marked = starts(b"item.") || starts(b"turn.") || starts(b"thread.");
+    Claim::of(is_marked, line.name == b"error" && line.get("message").is_string())
 }
 
 pub(super) fn buffers(args: &Args<'_>) -> Option<&'static str> {
@@ -55,48 +41,39 @@ enum Phase {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let root = line.root;
     match line.name {
-        b"item.started" => item(root, Phase::Started, out),
-        b"item.updated" => item(root, Phase::Updated, out),
-        b"item.completed" => item(root, Phase::Completed, out),
-        b"thread.started" => {
-            out.session = need(root.get("thread_id"), "thread_id", Type::String)?.into();
-            out.begin_run(TextSpan::Empty);
-            memo.is_first_turn = true;
-            Ok(("thread.started", Bookkeeping))
-        }
-        b"turn.started" => {
-            out.push(Entry::new(Start, TextSpan::Empty));
-            Ok(("turn.started", Bookkeeping))
-        }
-        b"turn.completed" => {
-            let usage = need(root.get("usage"), "usage", Type::Object)?;
-            // A process that resumes a thread counts on from the last one.
-            let is_first = core::mem::take(&mut memo.is_first_turn);
-            let scope = if is_first { Scope::Session { own: None } } else { Scope::Turn };
-            out.totals = Totals::new(scope, tokens(usage));
-            let why = TextSpan::reason(line.get("error"));
-            Ok(("turn.completed", out.end(!line.says_error(), why, TextSpan::Empty)))
-        }
-        b"turn.failed" => {
-            let error = line.get("error");
-            if !error.is_telling() && line.turn() == Turn::Unseen {
-                need(error.get("message"), "error.message", Type::String)?;
-            }
-            out.totals = Totals::of_turn(tokens(line.get("usage")));
-            Ok(("turn.failed", out.end(false, TextSpan::reason(error), TextSpan::Empty)))
-        }
-        b"error" => {
-            let message = line.error_message(2)?;
-            let is_retry = message.string_onward().starts_with(b"Reconnecting...");
-            if !is_retry {
-                out.may_be_fatal();
-            }
-            out.push(Entry::new(if is_retry { Retry } else { Error }, message));
-            Ok(("error", Signal::Error))
-        }
-        _ => Err(Miss::unknown_type(line.kind)),
+        b"item.started" => item(line, Phase::Started, out),
+        b"item.updated" => item(line, Phase::Updated, out),
+        b"item.completed" => item(line, Phase::Completed, out),
+        name => events! { name;
+            "thread.started" => {
+                out.session = line.string("thread_id")?.into();
+                memo.is_first_turn = true;
+                out.begin_run(TextSpan::Empty)
+            },
+            "turn.started" => out.start(),
+            "turn.completed" => {
+                // A process that resumes a thread counts on from the last one.
+                let is_first = core::mem::take(&mut memo.is_first_turn);
+                let scope = if is_first { Scope::Session { own: None } } else { Scope::Turn };
+                out.totals = Totals::new(scope, tokens(line.need("usage", Type::Object)?));
+                out.end(!line.says_error(), TextSpan::reason(line.get("error")), TextSpan::Empty)
+            },
+            "turn.failed" => {
+                let error = line.get("error");
+                if !error.is_telling() && line.turn() == Turn::Unseen {
+                    need(error.get("message"), "error.message", Type::String)?;
+                }
+                out.totals = Totals::of_turn(tokens(line.get("usage")));
+                out.end(false, TextSpan::reason(error), TextSpan::Empty)
+            },
+            "error" => {
+                let message = line.error_message(2)?;
+                let is_retry = message.string_onward().starts_with(b"Reconnecting...");
+                if is_retry { out.text(Retry, message) } else { out.fatal(message) }
+            },
+            _ => Err(line.unknown_type()),
+        },
     }
 }
 
@@ -104,7 +81,7 @@ pub(super) fn tokens(usage: Value<'_>) -> Tokens {
     Tokens::with_cache_inside(usage.pick(["input_tokens", "cached_input_tokens", "output_tokens"]))
 }
 
-fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
+fn item(line: &Line<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
     macro_rules! name {
         ($item:literal) => {
             match phase {
@@ -114,14 +91,14 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             }
         };
     }
-    let item = need(root.get("item"), "item", Type::Object)?;
+    let item = line.need("item", Type::Object)?;
     let [id, kind] = item.pick(["id", "type"]);
     let string = |key, path| need(item.get(key), path, Type::String);
     let mut prose = |name, kind| {
         let text = string("text", "item.text")?;
         // An earlier phase would hold a draft of the same text.
         if phase == Phase::Completed {
-            out.push(Entry::new(kind, text));
+            out.text(kind, text);
         }
         Ok((name, Progress))
     };
@@ -129,7 +106,7 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
         b"agent_message" => return prose(name!("agent_message"), Answer),
         b"reasoning" => return prose(name!("reasoning"), Thinking),
         b"error" => {
-            out.push(Entry::new(Warning, string("message", "item.message")?));
+            out.text(Warning, string("message", "item.message")?);
             return Ok((name!("error"), Signal::Error));
         }
         b"command_execution" => {
@@ -161,20 +138,29 @@ fn item(root: Root<'_>, phase: Phase, out: &mut Decoded) -> Verdict {
             let items = need(item.get("items"), "item.items", Type::Array)?;
             let call = named("plan", gist::plan(items, out), out).id(id).input("items", items);
             // It completes after the last message, with nothing new.
-            out.push(if phase == Phase::Completed { call.repeats() } else { call });
+            out.push(call.repeats_if(phase == Phase::Completed));
             return Ok((name!("todo_list"), Progress));
         }
         _ => return Err(Miss::unknown_subtype("item.type", kind)),
     };
-    out.push(if phase == Phase::Started { call.id(id) } else { call.id(id).repeats() });
-    Ok((
-        name,
-        if phase == Phase::Completed { outcome(item, SNAKE_KEYS, id, out) } else { Progress },
-    ))
+    out.push(call.id(id).repeats_if(phase != Phase::Started));
+    let is_done = phase == Phase::Completed;
+    Ok((name, if is_done { outcome(item, SNAKE_KEYS, id, out) } else { Progress }))
 }
 
 pub(super) fn named(tool: &'static str, gist: TextSpan, out: &mut Decoded) -> Entry {
     Entry::new(ToolCall, gist).name(out.fixed(tool))
+}
+
+/// A call to `tool` whose gist, and whole input, is one `key` of the item.
+pub(super) fn keyed(
+    tool: &'static str,
+    key: &'static str,
+    item: Value<'_>,
+    out: &mut Decoded,
+) -> Entry {
+    let value = item.get(key);
+    named(tool, value.into(), out).input(key, value)
 }
 
 pub(super) fn mcp_call(item: Value<'_>, tool: Value<'_>, out: &mut Decoded) -> Entry {
@@ -228,7 +214,7 @@ pub(super) const SNAKE_KEYS: [&str; 3] = ["exit_code", "aggregated_output", "age
 
 /// Why a sub-agent failed, from its state. A session file has `{"errored": why}`, and the
 /// streams have a status and a message.
-pub(super) fn agent_failure(state: Value<'_>) -> Option<Value<'_>> {
+fn agent_failure(state: Value<'_>) -> Option<Value<'_>> {
     let [status, message, errored] = state.pick(["status", "message", "errored"]);
     let status = status.or(state);
     let has_failed =
@@ -251,16 +237,10 @@ pub(super) fn outcome(
     let exited_badly = code.is_nonzero();
     let went_wrong = exited_badly || error.is_set() || broken_agent.is_some();
     if !(went_wrong || status.is("failed") || status.is("declined")) {
-        out.push(Entry::new(ToolResult, text).id(id));
-        return Progress;
+        return out.push(Entry::new(ToolResult, text).id(id));
     }
-    let note = match status.is("declined") {
-        true => status.into(),
-        false => out.phrase(&[Around("exit ", code, "")]),
-    };
+    let note = if status.is("declined") { status.into() } else { out.exit_note(code) };
     // When an MCP tool fails, `error` stays null and the reason is in the result.
     let why = error.either(output).either(text).either(result.get("structured_content"));
-    let why = broken_agent.unwrap_or(why);
-    out.push(Entry::new(ToolFailure, TextSpan::reason(why)).id(id).note(note));
-    Signal::Error
+    out.push(Entry::failure(broken_agent.unwrap_or(why)).id(id).note(note))
 }

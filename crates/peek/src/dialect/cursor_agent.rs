@@ -1,11 +1,7 @@
 //! cursor-agent's `stream-json`: claude's messages, with tool calls and thinking of its own.
 
-use super::{Claim, Description, Line, Types, claude, gist};
-use crate::ItemKind::{Notice, Retry, ThinkingDelta, ToolCall, ToolFailure, ToolResult};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Fixed, Key};
-use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Verdict, need};
+use super::claude;
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "cursor-agent",
@@ -45,49 +41,44 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
     out.session = line.session_id.into();
     let subtype = line.get("subtype");
     let attempt = Around(" ", line.get("attempt"), "");
-    Ok(match (line.name, subtype.raw()) {
-        (b"thinking", b"delta") => {
-            out.push(Entry::new(ThinkingDelta, need(line.get("text"), "text", Type::String)?));
-            ("thinking/delta", Progress)
-        }
-        (b"thinking", b"completed") => {
-            out.edge = Edge::Block;
-            ("thinking/completed", Bookkeeping)
-        }
-        (b"tool_call", b"started") => ("tool_call/started", tool_call(line, false, out)?),
-        (b"tool_call", b"completed") => ("tool_call/completed", tool_call(line, true, out)?),
-        (b"connection", b"reconnecting") => {
-            out.say(Retry, &[Fixed("reconnecting"), attempt]);
-            ("connection/reconnecting", Signal::Error)
-        }
-        (b"connection", b"reconnected") => {
-            out.say(Notice, &[Fixed("reconnected")]);
-            ("connection/reconnected", Bookkeeping)
-        }
-        (b"retry", b"starting") => {
-            out.say(Retry, &[Fixed("retry"), attempt]);
-            ("retry/starting", Signal::Error)
-        }
-        (b"result", _) => {
+    let unknown = || Err(Miss::unknown_subtype("subtype", subtype));
+    match line.name {
+        b"thinking" => events! { subtype.raw(), "thinking/";
+            "delta" => out.text(ThinkingDelta, line.string("text")?),
+            "completed" => out.at_edge(Edge::Block),
+            _ => unknown(),
+        },
+        b"tool_call" => events! { subtype.raw(), "tool_call/";
+            "started" "completed" => tool_call(line, subtype.is("completed"), out)?,
+            _ => unknown(),
+        },
+        b"connection" => events! { subtype.raw(), "connection/";
+            "reconnecting" => out.say(Retry, &[Fixed("reconnecting"), attempt]),
+            "reconnected" => out.say(Notice, &[Fixed("reconnected")]),
+            _ => unknown(),
+        },
+        b"retry" => events! { subtype.raw(), "retry/";
+            "starting" => out.say(Retry, &[Fixed("retry"), attempt]),
+            "resuming" => Bookkeeping,
+            _ => unknown(),
+        },
+        b"interaction_query" => events! { subtype.raw(), "interaction_query/";
+            "request" "response" => Bookkeeping,
+            _ => unknown(),
+        },
+        b"result" => {
             // It may leave out `is_error`.
             let decoded = claude::result::decode(line, memo, out)?;
             out.totals.shown_tokens = out.totals.tokens.in_and_out();
-            decoded
+            Ok(decoded)
         }
-        (b"retry", b"resuming") => ("retry/resuming", Bookkeeping),
-        (b"interaction_query", b"request") => ("interaction_query/request", Bookkeeping),
-        (b"interaction_query", b"response") => ("interaction_query/response", Bookkeeping),
-        (b"thinking" | b"tool_call" | b"connection" | b"retry" | b"interaction_query", _) => {
-            return Err(Miss::unknown_subtype("subtype", subtype));
-        }
-        _ => return claude::decode_alike(line, memo, out),
-    })
+        _ => claude::decode_alike(line, memo, out),
+    }
 }
 
 /// The tool is named by a key, such as `shellToolCall`, among keys for bookkeeping.
 fn tool_call(line: &Line<'_>, is_done: bool, out: &mut Decoded) -> Result<Signal, Miss> {
-    let (id, about) =
-        (line.get("call_id"), need(line.get("tool_call"), "tool_call", Type::Object)?);
+    let (id, about) = (line.get("call_id"), line.need("tool_call", Type::Object)?);
     let named =
         about.members().find_map(|(key, tool)| Some((key.strip_suffix(b"ToolCall")?, tool)));
     let (call, tool) = match named {
@@ -98,7 +89,7 @@ fn tool_call(line: &Line<'_>, is_done: bool, out: &mut Decoded) -> Result<Signal
             (Entry::new(ToolCall, arguments).name(name).input("arguments", arguments), tool)
         }
     };
-    out.push(if is_done { call.id(id).repeats() } else { call.id(id) });
+    out.push(call.id(id).repeats_if(is_done));
     if !is_done {
         out.edge = Edge::Block;
     }
@@ -115,26 +106,17 @@ fn result(result: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
             result.members().find(|&(_, value)| says_why(value)).unwrap_or((b"", success))
         }
     };
-    let [code, is_error, both, stdout, stderr, content, message, diff] = about.pick([
-        "exitCode",
-        "isError",
-        "interleavedOutput",
-        "stdout",
-        "stderr",
-        "content",
-        "message",
-        "diffString",
-    ]);
+    let [code, is_error, content, message] =
+        about.pick(["exitCode", "isError", "content", "message"]);
+    let [both, stdout, stderr] = about.pick(["interleavedOutput", "stdout", "stderr"]);
     if how.is_empty() && !code.is_nonzero() && !is_error.is_true() {
         let text = both.or(stdout).or(stderr).or(content).or(message);
-        out.push(Entry::new(ToolResult, text).id(id).change(diff));
-        return Progress;
+        return out.push(Entry::new(ToolResult, text).id(id).change(about.get("diffString")));
     }
     let [visible, error, reason, other] =
         about.pick(["modelVisibleError", "error", "reason", "errorMessage"]);
     let why = both.or(stderr).or(stdout).or(visible).or(error).or(reason).or(other).or(message);
     let why = if about.is_string() { about } else { why.either(content) };
-    let note = out.phrase(&[if code.is_nonzero() { Around("exit ", code, "") } else { Key(how) }]);
-    out.push(Entry::new(ToolFailure, TextSpan::reason(why)).id(id).note(note));
-    Signal::Error
+    let note = if code.is_nonzero() { out.exit_note(code) } else { out.phrase(&[Key(how)]) };
+    out.push(Entry::failure(why).id(id).note(note))
 }

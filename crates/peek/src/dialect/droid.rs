@@ -1,11 +1,7 @@
 //! droid's `stream-json`. It starts as claude's does, and then goes its own way.
 
-use super::{Claim, Description, Line, Types, claude, gist};
-use crate::ItemKind::{Answer, Error, Prompt, Thinking, ToolFailure, ToolResult};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::fingerprint::id_of;
-use crate::json::Type;
-use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
+use super::claude;
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "droid",
@@ -58,62 +54,45 @@ fn claims(line: &Line<'_>) -> Claim {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let string = |key| need(line.get(key), key, Type::String);
-    out.session = string("session_id")?.into();
-    Ok(match line.name {
-        b"system" | b"result" => return claude::decode_alike(line, &mut memo.claude, out),
-        b"message" => {
-            let (kind, decoded) = match line.get("role").raw() {
-                b"user" => (Prompt, ("message/user", Bookkeeping)),
-                b"assistant" => (Answer, ("message/assistant", Progress)),
-                _ => return Err(Miss::unknown_subtype("role", line.get("role"))),
-            };
-            out.push(Entry::new(kind, string("text")?));
-            decoded
-        }
-        b"reasoning" => {
-            let text = string("text")?;
-            // Each comes twice.
-            if core::mem::replace(&mut memo.thought, id_of(text)) != memo.thought {
-                out.push(Entry::new(Thinking, text));
-            }
-            ("reasoning", Progress)
-        }
-        b"tool_call" => {
-            let call = gist::call(string("toolName")?.into(), line.get("parameters"), out);
-            out.push(call.id(string("id")?));
-            ("tool_call", Progress)
-        }
-        b"tool_result" => {
-            let [is_error, value, error] = line.root.pick(["isError", "value", "error"]);
-            let (entry, signal) = match is_error.is_true() || error.is_telling() {
-                true => {
-                    (Entry::new(ToolFailure, TextSpan::reason(error.either(value))), Signal::Error)
-                }
-                false => (Entry::new(ToolResult, value), Progress),
-            };
-            out.push(entry.id(string("id")?).name(line.get("toolId")));
-            ("tool_result", signal)
-        }
-        // The CLI's own error is its last line.
-        b"error" if line.get("source").is("cli") => {
-            ("error", out.end(false, string("message")?.into(), TextSpan::Empty))
-        }
-        b"error" => {
-            out.push(Entry::new(Error, string("message")?));
-            out.may_be_fatal();
-            ("error", Signal::Error)
-        }
-        b"completion" => {
-            let [turns, millis] = line.root.pick(["numTurns", "durationMs"]).map(|n| n.count());
-            out.totals =
-                Totals { turns, millis, ..Totals::of_turn(Tokens::of_usage(line.get("usage"))) };
-            out.push(Entry::new(Answer, string("finalText")?).repeats());
-            (
-                "completion",
-                out.end(!line.says_error(), TextSpan::reason(line.get("error")), TextSpan::Empty),
-            )
-        }
-        _ => return Err(Miss::unknown_type(line.kind)),
-    })
+    out.session = line.string("session_id")?.into();
+    match line.name {
+        b"system" | b"result" => claude::decode_alike(line, &mut memo.claude, out),
+        b"message" => events! { line.get("role").raw(), "message/";
+            "user" => out.text(Prompt, line.string("text")?),
+            "assistant" => out.text(Answer, line.string("text")?),
+            _ => Err(Miss::unknown_subtype("role", line.get("role"))),
+        },
+        name => events! { name;
+            "reasoning" => {
+                let text = line.string("text")?;
+                // Each comes twice.
+                let is_new = core::mem::replace(&mut memo.thought, id_of(text)) != memo.thought;
+                if is_new { out.text(Thinking, text) } else { Progress }
+            },
+            "tool_call" => {
+                gist::push(line.string("toolName")?, line.get("parameters"), line.string("id")?, out)
+            },
+            "tool_result" => {
+                let [is_error, value, error] = line.pick(["isError", "value", "error"]);
+                let entry = match is_error.is_true() || error.is_telling() {
+                    true => Entry::failure(error.either(value)),
+                    false => Entry::new(ToolResult, value),
+                };
+                out.push(entry.id(line.string("id")?).name(line.get("toolId")))
+            },
+            // The CLI's own error is its last line.
+            "error" if line.get("source").is("cli") => {
+                out.end(false, line.string("message")?.into(), TextSpan::Empty)
+            },
+            "error" => out.fatal(line.string("message")?),
+            "completion" => {
+                let [turns, millis] = line.pick(["numTurns", "durationMs"]).map(Value::count);
+                let tokens = Tokens::of_usage(line.get("usage"));
+                out.totals = Totals { turns, millis, ..Totals::of_turn(tokens) };
+                out.push(Entry::new(Answer, line.string("finalText")?).repeats());
+                out.end(!line.says_error(), TextSpan::reason(line.get("error")), TextSpan::Empty)
+            },
+            _ => Err(line.unknown_type()),
+        },
+    }
 }

@@ -1,10 +1,6 @@
 //! gemini's `stream-json`.
 
-use super::{Claim, Description, Line, Types, gist};
-use crate::ItemKind::{Answer, AnswerDelta, Error, Prompt, ToolFailure, ToolResult, Warning};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "gemini",
@@ -47,77 +43,55 @@ fn is_weak(line: &Line<'_>, _: &str) -> bool {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let root = line.root;
-    let decoded = match line.name {
-        b"message" => message(root, out)?,
-        b"init" => {
-            out.session = need(line.session_id, "session_id", Type::String)?.into();
-            let model = need(root.get("model"), "model", Type::String)?;
-            out.begin_run(model);
-            ("init", Bookkeeping)
-        }
-        b"tool_use" => {
-            let [name, id, parameters] = root.pick(["tool_name", "tool_id", "parameters"]);
-            let call = gist::call(need(name, "tool_name", Type::String)?.into(), parameters, out);
-            out.push(call.id(need(id, "tool_id", Type::String)?));
-            ("tool_use", Progress)
-        }
-        b"tool_result" => {
-            let [id, status, output] = root.pick(["tool_id", "status", "output"]);
-            let (entry, signal) = match succeeded(status)? {
-                true => (Entry::new(ToolResult, output), Progress),
-                false => (
-                    Entry::new(ToolFailure, TextSpan::reason(line.get("error").either(output))),
-                    Signal::Error,
-                ),
+    let decoded = events! { line.name;
+        "init" => {
+            out.session = line.string("session_id")?.into();
+            out.begin_run(line.string("model")?)
+        },
+        "tool_use" => {
+            let (name, id) = (line.string("tool_name")?, line.string("tool_id")?);
+            gist::push(name, line.get("parameters"), id, out)
+        },
+        "tool_result" => {
+            let entry = match succeeded(line.get("status"))? {
+                true => Entry::new(ToolResult, line.get("output")),
+                false => Entry::failure(line.get("error").either(line.get("output"))),
             };
-            out.push(entry.id(need(id, "tool_id", Type::String)?));
-            ("tool_result", signal)
-        }
-        b"error" => {
-            let severity = need(root.get("severity"), "severity", Type::String)?;
-            let kind = if severity.is("warning") { Warning } else { Error };
-            out.push(Entry::new(kind, line.error_message(4)?));
-            if kind == Error {
-                out.may_be_fatal();
-            }
-            ("error", Signal::Error)
-        }
-        b"result" => {
-            let [status, stats] = root.pick(["status", "stats"]);
-            let success = !line.says_error() && succeeded(status)?;
-            let [millis, total, input, cached, output] = stats.pick([
-                "duration_ms",
-                "total_tokens",
-                "input_tokens",
-                "cached",
-                "output_tokens",
-            ]);
-            let totals = Totals::of_turn(Tokens::with_cache_inside([input, cached, output]));
-            out.totals = Totals { millis: millis.count(), shown_tokens: total.count(), ..totals };
+            out.push(entry.id(line.string("tool_id")?))
+        },
+        "error" => {
+            let (severity, message) = (line.string("severity")?, line.error_message(4)?);
+            if severity.is("warning") { out.text(Warning, message) } else { out.fatal(message) };
+            Signal::Error
+        },
+        "result" => {
+            let success = !line.says_error() && succeeded(line.get("status"))?;
+            let [stats, error] = line.pick(["stats", "error"]);
+            let [millis, shown_tokens] = stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
+            let counts = stats.pick(["input_tokens", "cached", "output_tokens"]);
+            let totals = Totals::of_turn(Tokens::with_cache_inside(counts));
+            out.totals = Totals { millis, shown_tokens, ..totals };
             out.is_cut_short = memo.is_after_error;
-            out.set_error_codes(line.get("error").pick(["type", "code"]));
-            ("result", out.end(success, TextSpan::reason(line.get("error")), TextSpan::Empty))
-        }
-        _ => return Err(Miss::unknown_type(line.kind)),
-    };
-    need(line.get("timestamp"), "timestamp", Type::String)?;
+            out.set_error_codes(error.pick(["type", "code"]));
+            out.end(success, TextSpan::reason(error), TextSpan::Empty)
+        },
+        _ => if line.name == b"message" { message(line, out) } else { Err(line.unknown_type()) },
+    }?;
+    line.string("timestamp")?;
     if line.name != b"tool_result" {
         memo.is_after_error = line.name == b"error";
     }
     Ok(decoded)
 }
 
-fn message(root: Root<'_>, out: &mut Decoded) -> Verdict {
-    let [role, content, delta] = root.pick(["role", "content", "delta"]);
-    let (kind, decoded) = match role.raw() {
-        b"user" => (Prompt, ("message/user", Bookkeeping)),
-        b"assistant" if delta.is_true() => (AnswerDelta, ("message/assistant", Progress)),
-        b"assistant" => (Answer, ("message/assistant", Progress)),
-        _ => return Err(Miss::unknown_subtype("role", role)),
-    };
-    out.push(Entry::new(kind, need(content, "content", Type::String)?));
-    Ok(decoded)
+fn message(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+    let (role, content) = (line.get("role"), line.string("content"));
+    events! { role.raw(), "message/";
+        "assistant" if line.get("delta").is_true() => out.text(AnswerDelta, content?),
+        "assistant" => out.text(Answer, content?),
+        "user" => out.text(Prompt, content?),
+        _ => Err(Miss::unknown_subtype("role", role)),
+    }
 }
 
 fn succeeded(status: Value<'_>) -> Result<bool, Miss> {

@@ -1,9 +1,13 @@
 //! The gist of a tool call, from whatever its input holds.
 
-use crate::ItemKind;
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Count, Fixed};
-use crate::model::{Decoded, Entry, TextSpan};
+use super::prelude::*;
+
+/// Pushes the [`call`] with this `id`.
+#[inline]
+pub(super) fn push(name: Value<'_>, input: Value<'_>, id: Value<'_>, out: &mut Decoded) -> Signal {
+    let call = call(name.into(), input, out);
+    out.push(call.id(id))
+}
 
 /// A call to the tool `name`. Tools are told by their input's keys, so that
 /// those of any CLI, plug-in or later version get a gist.
@@ -22,7 +26,7 @@ pub(super) fn call(name: TextSpan, input: Value<'_>, out: &mut Decoded) -> Entry
     } else {
         other(input, description, out)
     };
-    let call = Entry::new(ItemKind::ToolCall, text).name(name).note(note).input("", input);
+    let call = Entry::new(ToolCall, text).name(name).note(note).input("", input);
     if input.has_type(Type::Object) { call.change(input) } else { call }
 }
 
@@ -37,6 +41,13 @@ fn other(input: Value<'_>, description: Value<'_>, out: &mut Decoded) -> (TextSp
     let text = Some(named).filter(|named| named.has_text());
     let text = text.or_else(|| values.find(|value| value.has_text()));
     (text.map_or(TextSpan::Empty, TextSpan::from), TextSpan::Empty)
+}
+
+/// Pushes a [`plan`] that is no tool's input.
+pub(super) fn push_plan(todos: Value<'_>, out: &mut Decoded) -> Signal {
+    let progress = plan(todos, out);
+    out.noted("plan", Entry::new(Notice, progress));
+    Progress
 }
 
 /// How far a to-do list has got, and what is next.

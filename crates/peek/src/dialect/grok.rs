@@ -1,14 +1,8 @@
 //! grok's two formats. `streaming-json` borrows its tool calls from the Agent Client
 //! Protocol, and `streaming-messages-json` has claude's shape.
 
-use super::{Args, Claim, Description, Line, Types, acp, claude, embedded, one_of};
-use crate::ItemKind::{
-    AnswerDelta, Error, Notice, ThinkingDelta, ToolFailure, ToolResult, Warning,
-};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Type, Value};
-use crate::model::Word::{Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Tokens, Totals, Verdict, need};
+use super::prelude::*;
+use super::{acp, claude};
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "grok",
@@ -63,75 +57,52 @@ fn buffers(args: &Args<'_>) -> Option<&'static str> {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let data = || need(line.get("data"), "data", Type::String);
-    Ok(match line.name {
-        b"text" => {
-            out.push(Entry::new(AnswerDelta, data()?));
-            ("text", Progress)
-        }
-        b"thought" => {
-            out.push(Entry::new(ThinkingDelta, data()?));
-            ("thought", Progress)
-        }
+    events! { line.name;
+        "text" => out.text(AnswerDelta, line.string("data")?),
+        "thought" => out.text(ThinkingDelta, line.string("data")?),
         // It comes first, and again with each step.
-        b"available_commands" => {
-            if !core::mem::replace(&mut memo.has_begun, true) {
-                out.begin_run(TextSpan::Empty);
-            }
-            ("available_commands", Bookkeeping)
-        }
-        b"usage" => {
-            let usage = need(line.get("usage"), "usage", Type::Object)?;
-            out.totals = Totals::of_step(Tokens::of_usage(usage));
-            out.edge = Edge::Message;
-            ("usage", Bookkeeping)
-        }
-        b"tool_call" => ("tool_call", acp::tool::decode(line.root.value(), true, None, out)?),
-        b"tool_call_update" => {
-            ("tool_call_update", acp::tool::decode(line.root.value(), false, None, out)?)
-        }
-        b"plan" => ("plan", acp::plan(need(line.get("entries"), "entries", Type::Array)?, out)),
-        b"max_turns_reached" => {
+        "available_commands" => match core::mem::replace(&mut memo.has_begun, true) {
+            true => Bookkeeping,
+            false => out.begin_run(TextSpan::Empty),
+        },
+        "usage" => {
+            out.totals = Totals::of_step(Tokens::of_usage(line.need("usage", Type::Object)?));
+            out.at_edge(Edge::Message)
+        },
+        "tool_call" => acp::tool::decode(line.value(), true, None, out)?,
+        "tool_call_update" => acp::tool::decode(line.value(), false, None, out)?,
+        "plan" => gist::push_plan(line.need("entries", Type::Array)?, out),
+        "max_turns_reached" => {
             memo.is_out_of_turns = true;
             out.may_be_fatal();
             out.say(Warning, &[Fixed("max turns reached")]);
-            ("max_turns_reached", Signal::Error)
-        }
-        b"auto_compact_completed" => {
-            out.say(Notice, &[Fixed("conversation compacted")]);
-            ("auto_compact_completed", Progress)
-        }
-        b"auto_compact_failed" => {
-            out.say(Error, &[Fixed("compacting failed"), Because(line.get("error"))]);
-            ("auto_compact_failed", Signal::Error)
-        }
+            Signal::Error
+        },
+        "auto_compact_completed" => out.compacted(),
+        "auto_compact_failed" => out.compacting_failed(line.get("error")),
         // No `end` follows it.
-        b"error" => {
+        "error" => {
             let has_figures = line.has_any(&["usage", "num_turns", "total_cost_usd"]);
             let message = line.error_message(if has_figures { usize::MAX } else { 2 })?;
             *memo = Memo::default();
             out.totals = if has_figures { totals(line) } else { Totals::of_steps(None) };
-            ("error", out.end(false, message.into(), TextSpan::Empty))
-        }
-        b"end" => ("end", end(line, memo, out)?),
-        name => {
-            match one_of!(name; "auto_compact_started" "auto_compact_cancelled" "auto_continue_completed" "image_compressed")
-            {
-                Some(name) => (name, Bookkeeping),
-                None => return message(line, memo, out),
-            }
-        }
-    })
+            out.end(false, message.into(), TextSpan::Empty)
+        },
+        "end" => end(line, memo, out)?,
+        "auto_compact_started" "auto_compact_cancelled" "auto_continue_completed"
+        "image_compressed" => Bookkeeping,
+        _ => message(line, memo, out),
+    }
 }
 
 fn totals(line: &Line<'_>) -> Totals {
-    let [usage, turns, dollars] = line.root.pick(["usage", "num_turns", "total_cost_usd"]);
+    let [usage, turns, dollars] = line.pick(["usage", "num_turns", "total_cost_usd"]);
     let totals = Totals::of_turn(Tokens::of_usage(usage));
     Totals { turns: turns.count(), dollars: dollars.number(), ..totals }
 }
 
 fn end(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Result<Signal, Miss> {
-    let stop = need(line.get("stopReason"), "stopReason", Type::String)?;
+    let stop = line.string("stopReason")?;
     out.session = line.get("sessionId").into();
     out.totals = totals(line);
     let why = line.get("structuredOutputError").either(line.get("error"));
@@ -156,11 +127,8 @@ fn message(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
         if !result.string_onward().starts_with(br#"{\"type\":"#) {
             continue;
         }
-        let text = embedded::string(
-            result,
-            &["output_for_prompt", "tool_output_for_prompt", "content"],
-            out,
-        );
+        let keys = ["output_for_prompt", "tool_output_for_prompt", "content"];
+        let text = embedded::string(result, &keys, out);
         let entry = &mut out.entries[n];
         if text != TextSpan::Empty {
             entry.text = text;

@@ -3,14 +3,7 @@
 //! Any chat log looks like those messages, so only its own lines prove the dialect. It prints
 //! nothing for a failure, and the hint on how to resume only after a success.
 
-use super::{Claim, Description, Line, Types, UNTYPED, embedded};
-use crate::ItemKind::{
-    Answer, Error, Prompt, Retry, Thinking, ToolCall, ToolFailure, ToolResult, Unknown,
-};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Fixed, Millis};
-use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict, need};
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "kimi",
@@ -41,56 +34,52 @@ fn claims(line: &Line<'_>) -> Claim {
 }
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let content = line.get("content");
-    Ok(match (line.get("role").raw(), line.name) {
-        (b"assistant", b"") => ("assistant", assistant(content, line.get("tool_calls"), out)?),
-        (b"tool", b"") => {
-            let id = need(line.get("tool_call_id"), "tool_call_id", Type::String)?;
-            let failed =
-                has_failed(content.elements().next().map_or(content, |part| part.get("text")));
-            out.push(Entry::new(if failed { ToolFailure } else { ToolResult }, content).id(id));
-            ("tool", if failed { Signal::Error } else { Progress })
-        }
-        (b"user", b"") => {
-            out.push(Entry::new(Prompt, content));
-            ("user", Bookkeeping)
-        }
-        (b"meta", b"system.version") => {
+    let [role, content] = line.pick(["role", "content"]);
+    if line.name.is_empty() {
+        return events! { role.raw();
+            "assistant" => assistant(content, line.get("tool_calls"), out)?,
+            "tool" => {
+                let output = content.elements().next().map_or(content, |part| part.get("text"));
+                let kind = if has_failed(output) { ToolFailure } else { ToolResult };
+                out.push(Entry::new(kind, content).id(line.string("tool_call_id")?))
+            },
+            "user" => out.text(Prompt, content),
+            _ => Err(line.unknown_type()),
+        };
+    }
+    events! { line.name;
+        "system.version" if role.is("meta") => {
             *memo = Memo::default();
-            out.begin_run(TextSpan::Empty);
-            ("system.version", Bookkeeping)
-        }
-        (b"meta", b"turn.step.retrying") => {
-            let [attempt, most, delay, why] =
-                line.root.pick(["failed_attempt", "max_attempts", "delay_ms", "error_message"]);
-            let (attempt, most) = (Around(" ", attempt, ""), Around("/", most, ""));
-            let delay = Millis(delay.count().unwrap_or(0));
-            out.say(Retry, &[Fixed("retry"), attempt, most, Fixed(" in "), delay, Because(why)]);
-            out.set_error_codes(line.root.pick(["status_code", "error_name"]));
-            ("turn.step.retrying", Signal::Error)
-        }
-        (b"meta", b"session.resume_hint") => {
-            out.session = need(line.session_id, "session_id", Type::String)?.into();
+            out.begin_run(TextSpan::Empty)
+        },
+        "turn.step.retrying" if role.is("meta") => {
+            out.set_error_codes(line.pick(["status_code", "error_name"]));
+            let parts = line.pick(["failed_attempt", "max_attempts", "delay_ms", "error_message"]);
+            out.retry(parts, Fixed(""))
+        },
+        "session.resume_hint" if role.is("meta") => {
+            out.session = line.string("session_id")?.into();
             out.is_cut_short = core::mem::take(&mut memo.has_missed_goal);
-            ("session.resume_hint", out.end(true, TextSpan::Empty, TextSpan::Empty))
-        }
-        (_, b"goal.summary") => {
-            let [status, reason] = line.root.pick(["status", "reason"]);
-            memo.has_missed_goal = status.is("blocked") || status.is("paused");
-            if memo.has_missed_goal {
-                out.say(Error, &[Around("the goal is ", status, ""), Because(reason)]);
-                out.may_be_fatal();
-                return Ok(("goal.summary", Signal::Error));
-            }
-            ("goal.summary", Bookkeeping)
-        }
-        _ => return Err(Miss::unknown_type(line.kind)),
-    })
+            out.end(true, TextSpan::Empty, TextSpan::Empty)
+        },
+        "goal.summary" => goal(line, memo, out),
+        _ => Err(line.unknown_type()),
+    }
+}
+
+fn goal(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
+    let [status, reason] = line.pick(["status", "reason"]);
+    memo.has_missed_goal = status.is("blocked") || status.is("paused");
+    if !memo.has_missed_goal {
+        return Bookkeeping;
+    }
+    out.may_be_fatal();
+    out.say(Error, &[Around("the goal is ", status, ""), Because(reason)])
 }
 
 fn assistant(content: Value<'_>, calls: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     if content.is_string() {
-        out.push(Entry::new(Answer, content));
+        out.text(Answer, content);
     }
     // Its forerunner kimi-cli has blocks.
     for block in content.elements() {
@@ -98,7 +87,7 @@ fn assistant(content: Value<'_>, calls: Value<'_>, out: &mut Decoded) -> Result<
         out.push(match kind.raw() {
             b"text" => Entry::new(Answer, text),
             b"think" => Entry::new(Thinking, think),
-            _ => Entry::new(Unknown, TextSpan::Empty).name(kind),
+            _ => Entry::unknown(kind),
         });
     }
     for call in calls.elements() {
@@ -106,9 +95,8 @@ fn assistant(content: Value<'_>, calls: Value<'_>, out: &mut Decoded) -> Result<
         need(name, "tool_calls[].function.name", Type::String)?;
         let keys = ["command", "pattern", "path", "query", "url", "description"];
         let gist = embedded::string(arguments, &keys, out);
-        out.push(
-            Entry::new(ToolCall, gist).id(call.get("id")).name(name).input("arguments", arguments),
-        );
+        let entry = Entry::new(ToolCall, gist).id(call.get("id")).name(name);
+        out.push(entry.input("arguments", arguments));
     }
     Ok(Progress)
 }

@@ -1,6 +1,5 @@
 //! A JSON line as a dialect reads it.
 
-use crate::Cause;
 use crate::fingerprint::id_of;
 use crate::json::{Document, Root, Type, Value};
 use crate::model::{Decoded, Miss, need};
@@ -16,9 +15,9 @@ pub(crate) struct Context<'a> {
 /// A JSON line, with the keys that every line is asked for.
 pub(crate) struct Line<'a> {
     document: &'a Document<'a>,
-    pub(super) root: Root<'a>,
+    root: Root<'a>,
     /// Its `type`, as a value and as written.
-    pub(super) kind: Value<'a>,
+    kind: Value<'a>,
     pub(super) name: &'a [u8],
     pub(super) session_id: Value<'a>,
     context: Context<'a>,
@@ -34,6 +33,41 @@ impl<'a> Line<'a> {
     #[inline(always)]
     pub(super) fn get(&self, key: &str) -> Value<'a> {
         self.root.get(key)
+    }
+
+    #[inline(always)]
+    pub(super) fn pick<const N: usize>(&self, keys: [&str; N]) -> [Value<'a>; N] {
+        // `map` would not be inlined.
+        let mut found = [self.kind; N];
+        for n in 0..N {
+            found[n] = self.get(keys[n]);
+        }
+        found
+    }
+
+    /// The value of a key that the event needs to have this type.
+    #[inline(always)]
+    pub(super) fn need(&self, key: &'static str, of: Type) -> Result<Value<'a>, Miss> {
+        need(self.get(key), key, of)
+    }
+
+    #[inline(always)]
+    pub(super) fn string(&self, key: &'static str) -> Result<Value<'a>, Miss> {
+        self.need(key, Type::String)
+    }
+
+    /// The line's whole object.
+    pub(super) fn value(&self) -> Value<'a> {
+        self.root.value()
+    }
+
+    pub(super) fn has_type(&self) -> bool {
+        self.kind.is_string()
+    }
+
+    /// The miss for a line whose `type` the dialect does not know.
+    pub(super) fn unknown_type(&self) -> Miss {
+        Miss::unknown_type(self.kind)
     }
 
     /// Where the events before it left the stream.
@@ -82,28 +116,28 @@ impl<'a> Line<'a> {
 
     /// Whether an end event says that it is an error, in any of the usual ways.
     pub(super) fn says_error(&self) -> bool {
-        let [snake, camel, error] = self.root.pick(["is_error", "isError", "error"]);
+        let [snake, camel, error] = self.pick(["is_error", "isError", "error"]);
         snake.is_true() || camel.is_true() || error.is_telling()
     }
 
     /// How many keys it has.
     pub(super) fn key_count(&self) -> usize {
-        self.root.value().members().count()
+        self.value().members().count()
     }
 
     /// The `message` of an error that has `own_keys` keys when the CLI prints it. With more,
     /// after a success, it is the log of whatever ran next.
     pub(super) fn error_message(&self, own_keys: usize) -> Result<Value<'a>, Miss> {
         if self.turn() == Turn::Succeeded && self.key_count() > own_keys {
-            return Err(Miss::new(Cause::Foreign));
+            return Err(Miss::FOREIGN);
         }
-        need(self.get("message"), "message", Type::String)
+        self.string("message")
     }
 
     /// Whether it only names itself, so that hiding it loses nothing.
     #[cold]
     pub(super) fn is_bare(&self) -> bool {
-        let mut members = self.root.value().members();
+        let mut members = self.value().members();
         members.all(|(key, _)| matches!(key, b"type" | b"subtype" | b"session_id" | b"uuid"))
     }
 }

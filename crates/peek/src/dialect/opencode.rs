@@ -1,12 +1,6 @@
 //! opencode's `run --format json`. Version 2 keeps the events, and moves some of their keys.
 
-use super::{Claim, Description, Line, Types, gist};
-use crate::ItemKind::{Answer, Error, Start, Thinking, ToolFailure, ToolResult};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::fingerprint::id_of;
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Quote};
-use crate::model::{Decoded, Entry, IfLast, Miss, TextSpan, Tokens, Totals, Verdict, need};
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "opencode",
@@ -29,25 +23,21 @@ pub(crate) struct Memo {
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let session = line.get("sessionID");
-    let part = || need(line.get("part"), "part", Type::Object);
+    let part = || line.need("part", Type::Object);
     let text = || need(part()?.get("text"), "part.text", Type::String);
     // Before it exits, version 2 prints what it had missed, with the time at which that happened.
     let time = || line.get("timestamp").count().unwrap_or(u64::MAX);
     out.is_background = memo.error.1 > 0 && time() < memo.error.1 && memo.error.0 == id_of(session);
-    let (entry, decoded) = match line.name {
-        b"step_start" => {
-            part()?;
-            (Some(Entry::new(Start, TextSpan::Empty)), ("step_start", Bookkeeping))
-        }
-        b"text" => (Some(Entry::new(Answer, text()?)), ("text", Progress)),
-        b"reasoning" => (Some(Entry::new(Thinking, text()?)), ("reasoning", Progress)),
-        b"tool_use" => (None, ("tool_use", tool_use(part()?, session, memo, out)?)),
-        b"step_finish" => (None, ("step_finish", step_finish(part()?, session, memo, out)?)),
-        b"error" => (Some(error(line.get("error"), out)?), ("error", Signal::Error)),
-        _ => return Err(Miss::unknown_type(line.kind)),
-    };
+    let decoded = events! { line.name;
+        "step_start" => part().map(|_| out.start())?,
+        "text" => out.text(Answer, text()?),
+        "reasoning" => out.text(Thinking, text()?),
+        "tool_use" => tool_use(part()?, session, memo, out)?,
+        "step_finish" => step_finish(part()?, session, memo, out)?,
+        "error" => error(line.get("error"), out)?,
+        _ => Err(line.unknown_type()),
+    }?;
     out.session = need(session, "sessionID", Type::String)?.into();
-    out.entries.extend(entry);
     if out.if_last == IfLast::Fails && line.get("timestamp").exists() {
         memo.error = (id_of(session), time());
     }
@@ -80,19 +70,15 @@ fn tool_use(
     if !provider.get("providerExecuted").is_true() && !result.get("executed").is_true() {
         memo.called_tools = Some(id_of(session));
     }
-    let call = gist::call(tool.into(), input, out);
-    out.push(call.id(id));
+    gist::push(tool, input, id, out);
     // A command that exits badly or times out (`exit` is then null) is `completed`, and
     // so is a call to no known tool.
     let exited_badly = has_timed_out || exit.exists() && !exit.is_zero();
-    if status.is("error") || tool.is("invalid") || exited_badly {
-        let why = TextSpan::reason(error.either(output));
-        let note = out.phrase(&[Around("exit ", exit, "")]);
-        out.push(Entry::new(ToolFailure, why).id(id).name(tool).note(note));
-        return Ok(Signal::Error);
-    }
-    out.push(Entry::new(ToolResult, output).id(id).name(tool));
-    Ok(Progress)
+    let result = match status.is("error") || tool.is("invalid") || exited_badly {
+        true => Entry::failure(error.either(output)).note(out.exit_note(exit)),
+        false => Entry::new(ToolResult, output),
+    };
+    Ok(out.push(result.id(id).name(tool)))
 }
 
 fn step_finish(
@@ -117,7 +103,7 @@ fn step_finish(
     Ok(out.end(reason.is("stop"), TextSpan::Empty, note))
 }
 
-fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
+fn error(error: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [name, kind, data] = need(error, "error", Type::Object)?.pick(["name", "type", "data"]);
     let status = data.get("statusCode").either(error.get("status"));
     // Version 2 has a type and no name, and may try the step again.
@@ -130,5 +116,5 @@ fn error(error: Value<'_>, out: &mut Decoded) -> Result<Entry, Miss> {
         why = error;
     }
     let note = out.phrase(&[Quote(name), Around(" (HTTP ", status, ")")]);
-    Ok(Entry::new(Error, TextSpan::reason(why)).note(note))
+    Ok(out.push(Entry::new(Error, TextSpan::reason(why)).note(note)))
 }

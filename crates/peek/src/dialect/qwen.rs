@@ -1,10 +1,7 @@
 //! qwen's `stream-json`: claude's shape, with failures that pose as answers.
 
-use super::{Claim, Description, Line, Types, claude};
-use crate::ItemKind::{Answer, AnswerDelta, End, Error, Status};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::json::Value;
-use crate::model::{Decoded, Entry, TextSpan, Verdict};
+use super::claude;
+use super::prelude::*;
 
 pub(super) const DESCRIPTION: Description = Description {
     program: "qwen",
@@ -40,12 +37,12 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         (b"stream_event", b"active_goal") => return Ok(("stream_event/active_goal", Bookkeeping)),
         (b"stream_event", b"tool_progress") => {
             let progress = line.get("event").get("content");
-            out.push(Entry::new(Status, progress.or(progress.get("message"))));
+            out.text(Status, progress.or(progress.get("message")));
             return Ok(("stream_event/tool_progress", Progress));
         }
         (b"system", _) if line.get("subtype").is("session_start") => {
-            out.begin_run(line.get("model").or(line.get("data").get("model")));
-            return Ok(("system/session_start", Bookkeeping));
+            let model = line.get("model").or(line.get("data").get("model"));
+            return Ok(("system/session_start", out.begin_run(model)));
         }
         _ => {}
     }

@@ -195,16 +195,14 @@ impl Recogniser {
     fn search_all(&self, line: &Line<'_>, known: Option<Dialect>, out: &mut Decoded) -> Verdict {
         let is_typed =
             |known: &Dialect| !matches!(known.description().types, Types::Like([UNTYPED]));
-        match (
-            claimants(line, Set::MAX),
-            known.filter(|known| line.kind.is_string() && is_typed(known)),
-        ) {
+        match (claimants(line, Set::MAX), known.filter(|known| line.has_type() && is_typed(known)))
+        {
             ((Some(marked), _), _) if self.admits(marked) => self.prove(marked, line, out),
             ((None, _), Some(known)) => self.decode_as(known, line, out),
             ((None, Some(possible)), None) if self.admits(possible) => {
                 self.decode_as(possible, line, out).and(Err(Miss::new(Cause::Unproven)))
             }
-            _ => Err(Miss::new(Cause::Foreign)),
+            _ => Err(Miss::FOREIGN),
         }
     }
 

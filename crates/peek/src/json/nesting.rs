@@ -53,7 +53,9 @@ impl Nesting {
         let Self { mut inner, mut depth, .. } = *self;
         while brackets != 0 {
             let (byte, before) = (bytes[brackets.trailing_zeros() as usize], inner);
+            // The bits above this bracket.
             let later = brackets ^ brackets.wrapping_neg();
+            // A curly bracket is a square one with bit 5 set.
             if byte | 0x20 == b'{' {
                 if depth >= INNER {
                     (depth < MAX_DEPTH).then_some(())?;

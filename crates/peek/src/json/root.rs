@@ -100,15 +100,6 @@ impl<'a> Root<'a> {
         let found = self.value().members().filter(|&(name, _)| name == key.as_bytes()).last();
         found.map_or(self.document.missing(), |(_, value)| value)
     }
-
-    #[inline(always)]
-    pub(crate) fn pick<const N: usize>(self, keys: [&str; N]) -> [Value<'a>; N] {
-        let mut found = [self.document.missing(); N];
-        for n in 0..N {
-            found[n] = self.get(keys[n]);
-        }
-        found
-    }
 }
 
 #[cfg(test)]

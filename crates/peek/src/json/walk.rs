@@ -91,6 +91,7 @@ impl Iterator for Entries<'_> {
     fn next(&mut self) -> Option<usize> {
         let document = self.walk.document;
         let at = match core::mem::replace(&mut self.next, Next::None) {
+            // Setting that bit makes `}` of `]` too.
             Next::First(bracket) => Some(document.skip_blanks(bracket + 1))
                 .filter(|&at| document.line[at] | 0x20 != b'}')?,
             Next::Later => match self.walk.end_of_entry() {

@@ -43,15 +43,6 @@ impl From<Value<'_>> for TextSpan {
     }
 }
 
-/// How an item stands to others in the stream.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub(crate) enum Echo {
-    #[default]
-    None,
-    /// An earlier event may have said it, and then it is not shown again.
-    Repeats,
-}
-
 /// Where some JSON that is given out whole, such as a tool call's input, is in the line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Input {
@@ -71,7 +62,8 @@ impl Input {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {
     pub(crate) kind: ItemKind,
-    pub(crate) echo: Echo,
+    /// An earlier event may have said it, and then it is not shown again.
+    pub(crate) may_repeat: bool,
     pub(crate) id: TextSpan,
     pub(crate) name: TextSpan,
     pub(crate) text: TextSpan,
@@ -85,7 +77,18 @@ impl Entry {
     #[inline]
     pub(crate) fn new(kind: ItemKind, text: impl Into<TextSpan>) -> Self {
         let (id, name, note, input, change) = Default::default();
-        Self { kind, echo: Echo::None, id, name, text: text.into(), note, input, change }
+        Self { kind, may_repeat: false, id, name, text: text.into(), note, input, change }
+    }
+
+    /// The failure of a tool, for a reason of any shape.
+    #[inline]
+    pub(crate) fn failure(why: Value<'_>) -> Self {
+        Self::new(ItemKind::ToolFailure, TextSpan::reason(why))
+    }
+
+    /// A block of this type, which peek does not know.
+    pub(crate) fn unknown(kind: Value<'_>) -> Self {
+        Self::new(ItemKind::Unknown, TextSpan::Empty).name(kind)
     }
 
     #[inline]
@@ -117,6 +120,11 @@ impl Entry {
 
     #[inline]
     pub(crate) fn repeats(self) -> Self {
-        Self { echo: Echo::Repeats, ..self }
+        self.repeats_if(true)
+    }
+
+    #[inline]
+    pub(crate) fn repeats_if(self, may_repeat: bool) -> Self {
+        Self { may_repeat, ..self }
     }
 }

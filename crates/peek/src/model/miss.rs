@@ -13,6 +13,8 @@ pub(crate) struct Miss {
 }
 
 impl Miss {
+    pub(crate) const FOREIGN: Self = Self::new(Cause::Foreign);
+
     pub(crate) const fn new(cause: Cause) -> Self {
         Self { cause, key: "", found: TextSpan::Empty }
     }
@@ -26,7 +28,7 @@ impl Miss {
     }
 
     #[cold]
-    pub(crate) fn unknown(cause: Cause, key: &'static str, found: Value<'_>) -> Self {
+    fn unknown(cause: Cause, key: &'static str, found: Value<'_>) -> Self {
         match need(found, key, Type::String) {
             Ok(_) => Self { cause, key, found: found.into() },
             Err(miss) => miss,

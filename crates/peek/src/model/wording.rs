@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::{Decoded, Entry, TextSpan};
-use crate::ItemKind;
 use crate::json::{Type, Value};
 use crate::record::put_harmless;
 use crate::text::{Clip, Sink, Unescaper, put_printed};
+use crate::{ItemKind, Signal};
 
 /// The most bytes that a phrase quotes of one string.
 const QUOTE_LEN: usize = 500;
@@ -29,10 +29,16 @@ pub(crate) enum Word<'a> {
 }
 
 impl Decoded {
-    /// Pushes an item whose text is a phrase.
-    pub(crate) fn say(&mut self, kind: ItemKind, words: &[Word<'_>]) {
+    /// Pushes an entry whose text is a phrase.
+    pub(crate) fn say(&mut self, kind: ItemKind, words: &[Word<'_>]) -> Signal {
         let text = self.phrase(words);
-        self.push(Entry::new(kind, text));
+        self.text(kind, text)
+    }
+
+    /// Pushes an entry with a fixed note.
+    pub(crate) fn noted(&mut self, note: &'static str, entry: Entry) -> Signal {
+        let note = self.fixed(note);
+        self.push(entry.note(note))
     }
 
     /// Joins `words` into one inert line.
@@ -101,11 +107,13 @@ impl Decoded {
         }
     }
 
-    /// The text of bytes that a program printed on a terminal.
-    pub(crate) fn printed(&mut self, bytes: impl Iterator<Item = u8>) -> TextSpan {
+    /// The text that a program printed on a terminal, from a string that `decode` turns into
+    /// those bytes.
+    pub(crate) fn printed(&mut self, string: Value<'_>, decode: fn(&mut Vec<u8>)) -> TextSpan {
         let mut raw = core::mem::take(&mut self.spare);
         raw.clear();
-        raw.extend(bytes);
+        Unescaper::default().whole(string, &mut raw);
+        decode(&mut raw);
         let text = self.lines(|out, _| put_printed(&raw, out));
         self.spare = raw;
         text

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Entry, View};
+use crate::model::{Entry, View};
 use crate::text::{Unescaper, floor_boundary};
 
 /// Of more calls than this that run at once, the oldest's output is dropped.
@@ -39,7 +39,7 @@ impl Outputs {
             self.0.len() - 1
         });
         let (owner, text) = &mut self.0[at];
-        if known.is_none() || entry.echo == Echo::Repeats {
+        if known.is_none() || entry.may_repeat {
             text.clear();
         }
         *owner = id;

@@ -4,8 +4,8 @@ use super::memory::{Answer, LASTING};
 use super::page::Style;
 use super::trace::{Trace, Unseen};
 use super::{Open, Renderer};
-use crate::model::{Echo, Edge, Entry, TextSpan, View};
-use crate::text::Unescaper;
+use crate::model::{Edge, Entry, TextSpan, View};
+use crate::text::{Sink, Unescaper};
 use crate::{ItemKind, Verbosity};
 
 /// Whose text, and whether it is thinking. Its deltas belong together.
@@ -17,30 +17,19 @@ pub(super) struct Voice {
 }
 
 impl Voice {
+    /// Its key among the streams. The lowest bit keeps it from being 0, which is no key.
     fn key(self) -> u64 {
         (self.agent ^ self.parent) << 2 | u64::from(self.is_thinking) << 1 | 1
     }
 
-    pub(super) fn style(self) -> Style {
+    fn style(self) -> Style {
         if self.is_thinking { Style::DIM } else { Style::PLAIN }
     }
 }
 
-/// The block whose deltas are arriving.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Flow {
-    voice: Voice,
-    unescaper: Unescaper,
-}
-
-impl Flow {
-    pub(super) fn has_half(&self) -> bool {
-        self.unescaper.is_pending()
-    }
-}
-
 impl Renderer {
-    /// Stands for the run that an event is from, since several may share a stream.
+    /// Stands for the run that an event is from, since several may share a stream. The low
+    /// bits keep a session apart from a dialect, and neither is 0.
     #[inline]
     pub(super) fn agent(&self, view: &View<'_>) -> u64 {
         match view.decoded.dialect {
@@ -83,18 +72,17 @@ impl Renderer {
         }
         self.clear_scratch(view, entry.text);
         let streams = &mut self.memory.streams;
-        let trace = match streams.get(voice.key()).filter(|trace| !trace.is_ended()) {
+        let trace = match streams.get(voice.key()).filter(|trace| !trace.is_ended) {
             Some(trace) => trace,
             None => streams.insert(voice.key(), Trace::default()),
         };
         let half = core::mem::take(&mut trace.half);
-        let mut flow = match self.flow {
-            Some(flow) if flow.voice == voice => flow,
-            _ => Flow { voice, unescaper: half },
-        };
-        flow.unescaper.fragment(view.document.value(at as usize), &mut self.scratch);
-        trace.add(&self.scratch);
-        (self.flow, self.open) = (Some(flow), Open::Prose(voice));
+        if !continues {
+            self.deltas = half;
+        }
+        self.deltas.fragment(view.document.value(at as usize), &mut self.scratch);
+        trace.put(&self.scratch);
+        self.open = Open::Prose(voice);
         if half.is_pending() {
             self.drop_stand_in(half);
         }
@@ -127,16 +115,16 @@ impl Renderer {
     }
 
     /// Shows half a character that no delta completed. A later one still may.
-    pub(super) fn end_flow(&mut self) {
-        let Some(mut flow) = self.flow.take().filter(Flow::has_half) else { return };
-        if let Some(trace) = self.memory.streams.get(flow.voice.key()) {
-            trace.half = flow.unescaper;
+    pub(super) fn end_deltas(&mut self) {
+        let (Open::Prose(voice), true) = (self.open, self.deltas.is_pending()) else { return };
+        if let Some(trace) = self.memory.streams.get(voice.key()) {
+            trace.half = self.deltas;
         }
-        let mut half = core::mem::take(&mut self.spare);
-        half.clear();
-        flow.unescaper.flush(&mut half);
-        self.prose(flow.voice, &half, true);
-        self.spare = half;
+        let mut stand_in = core::mem::take(&mut self.spare);
+        stand_in.clear();
+        self.deltas.flush(&mut stand_in);
+        self.prose(voice, &stand_in, true);
+        self.spare = stand_in;
     }
 
     pub(super) fn whole(&mut self, view: &View<'_>, entry: &Entry) {
@@ -144,7 +132,7 @@ impl Renderer {
         self.load(view, entry.text, Unescaper::default());
         let text = core::mem::take(&mut self.scratch);
         if voice.is_thinking || voice.parent != 0 {
-            self.show_unseen(voice, &text, Echo::None);
+            self.show_unseen(voice, &text, false);
         } else {
             self.answer(entry, voice, &text);
         }
@@ -156,8 +144,8 @@ impl Renderer {
     fn answer(&mut self, entry: &Entry, voice: Voice, text: &[u8]) {
         let answer = Answer::new(text);
         let key = self.key_of(answer.hash);
-        if entry.echo == Echo::None {
-            self.show_unseen(voice, text, Echo::None);
+        if !entry.may_repeat {
+            self.show_unseen(voice, text, false);
             self.memory.said.insert(key, LASTING);
             self.memory.turns.add(voice.agent, answer);
         } else if !self.memory.said.take(key, |_| true) {
@@ -168,12 +156,13 @@ impl Renderer {
                     self.head(voice, head);
                     self.close();
                 }
-                None => self.show_unseen(voice, text, Echo::Repeats),
+                None => self.show_unseen(voice, text, true),
             }
         }
     }
 
-    fn show_unseen(&mut self, voice: Voice, text: &[u8], echo: Echo) {
+    /// Shows what no delta has shown of `text`. The last copy may join all the turn's answers.
+    fn show_unseen(&mut self, voice: Voice, text: &[u8], is_last_copy: bool) {
         let mut unseen = None;
         self.memory.streams.take(voice.key(), |trace| {
             unseen = trace.unseen_in(text);
@@ -182,14 +171,12 @@ impl Renderer {
         let continues = matches!(unseen, Some(Unseen::Tail(_))) && self.open == Open::Prose(voice);
         if continues {
             // The tail has any half character that the deltas ended with.
-            self.flow = None;
+            self.deltas = Unescaper::default();
         } else {
             self.close();
         }
         match unseen {
-            // A last copy may join all the answers of the turn.
-            Some(Unseen::Tail(tail)) if echo == Echo::Repeats && self.was_answered(voice, tail) => {
-            }
+            Some(Unseen::Tail(tail)) if is_last_copy && self.was_answered(voice, tail) => {}
             Some(Unseen::Head(head)) if self.was_answered(voice, head) => {}
             Some(Unseen::Tail(tail)) => self.prose(voice, tail, continues),
             Some(Unseen::Head(head)) => self.head(voice, head),
@@ -229,7 +216,7 @@ impl Renderer {
             }
             let streams = &mut self.memory.streams;
             if edge == Edge::Block {
-                streams.get(voice.key()).map(Trace::end);
+                streams.get(voice.key()).into_iter().for_each(|trace| trace.is_ended = true);
                 continue;
             }
             while streams.take(voice.key(), |_| true) {

@@ -4,7 +4,7 @@ use super::memory::{Call, LASTING, NAME_LEN};
 use super::page::Style;
 use super::{GIST_LEN, Renderer};
 use crate::Verbosity;
-use crate::model::{Echo, Entry, TextSpan, View};
+use crate::model::{Entry, TextSpan, View};
 use crate::text::{Clip, Sink, Unescaper};
 
 /// The lines shown from each end of a long reason, where its cause usually is.
@@ -17,7 +17,7 @@ const NOTE_LEN: usize = 80;
 impl Renderer {
     pub(super) fn call(&mut self, view: &View<'_>, entry: &Entry) {
         let (id, is_shown) = (view.id(entry.id), self.shows(Verbosity::Normal));
-        if entry.echo == Echo::Repeats && self.memory.calls.get(id).is_some_and(|c| c.was_shown) {
+        if entry.may_repeat && self.memory.calls.get(id).is_some_and(|c| c.was_shown) {
             return self.change(view, entry);
         }
         let call = self.memory.calls.insert(id, Call::default());
@@ -85,10 +85,10 @@ impl Renderer {
         self.load_output(view, entry);
         // A refusal comes twice: by itself, and as the call's result.
         let key = (self.key(&self.scratch) ^ id).max(1);
-        match entry.echo {
-            Echo::Repeats if self.memory.said.take(key, |_| true) => return,
-            Echo::Repeats => {}
-            Echo::None => _ = self.memory.said.insert(key, LASTING),
+        if !entry.may_repeat {
+            self.memory.said.insert(key, LASTING);
+        } else if self.memory.said.take(key, |_| true) {
+            return;
         }
         if self.json {
             self.close();

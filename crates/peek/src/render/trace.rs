@@ -42,7 +42,8 @@ pub(super) struct Trace {
     trimmed: Digest,
     /// Half a character that it ended with when it was interrupted. It is in neither digest.
     pub(super) half: Unescaper,
-    is_ended: bool,
+    /// Later fragments belong to another text.
+    pub(super) is_ended: bool,
 }
 
 /// The part of a whole text that its fragments did not show.
@@ -54,30 +55,6 @@ pub(super) enum Unseen<'a> {
 }
 
 impl Trace {
-    #[inline]
-    pub(super) fn add(&mut self, mut text: &[u8]) {
-        if self.rest.len == 0 {
-            let solid = text.trim_ascii_start();
-            self.lead = self.lead.saturating_add(text.len() - solid.len());
-            text = solid;
-        }
-        let (solid, blanks) = text.split_at(text.trim_ascii_end().len());
-        if !solid.is_empty() {
-            self.trimmed = self.rest.and(solid);
-            self.rest = self.trimmed;
-        }
-        self.rest = self.rest.and(blanks);
-    }
-
-    /// Later fragments belong to another text.
-    pub(super) fn end(&mut self) {
-        self.is_ended = true;
-    }
-
-    pub(super) fn is_ended(&self) -> bool {
-        self.is_ended
-    }
-
     pub(super) fn unseen_in(self, whole: &[u8]) -> Option<Unseen<'_>> {
         if self.half.is_pending() {
             // If nothing completes the half, its stand-in was shown already.
@@ -106,7 +83,18 @@ impl Trace {
 }
 
 impl Sink for Trace {
-    fn put(&mut self, text: &[u8]) {
-        self.add(text);
+    #[inline]
+    fn put(&mut self, mut text: &[u8]) {
+        if self.rest.len == 0 {
+            let solid = text.trim_ascii_start();
+            self.lead = self.lead.saturating_add(text.len() - solid.len());
+            text = solid;
+        }
+        let (solid, blanks) = text.split_at(text.trim_ascii_end().len());
+        if !solid.is_empty() {
+            self.trimmed = self.rest.and(solid);
+            self.rest = self.trimmed;
+        }
+        self.rest = self.rest.and(blanks);
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::model::{Echo, Edge, Entry, TextSpan, View};
+use crate::model::{Edge, Entry, TextSpan, View};
 use crate::text::{Unescaper, floor_boundary};
 use crate::{DEFAULT_LINE_CAP, ItemKind};
 
@@ -51,7 +51,7 @@ impl LastAnswer {
                 }
                 (ItemKind::Answer, _) => self.whole(view, entry),
                 (ItemKind::ToolCall, _) => {
-                    self.is_outdated |= entry.echo == Echo::None || self.deltas.is_some();
+                    self.is_outdated |= !entry.may_repeat || self.deltas.is_some();
                     self.end_deltas();
                 }
                 (ItemKind::Prompt | ItemKind::End, _) => self.end_deltas(),
@@ -63,7 +63,7 @@ impl LastAnswer {
 
     fn whole(&mut self, view: &View<'_>, entry: &Entry) {
         view.write(entry.text, Unescaper::default(), &mut self.spare);
-        let may_join = entry.echo == Echo::Repeats || self.deltas.is_some() && self.follows_another;
+        let may_join = entry.may_repeat || self.deltas.is_some() && self.follows_another;
         self.end_deltas();
         let (whole, last) = (self.spare.trim_ascii(), self.text.trim_ascii());
         // Some CLIs repeat all the answers of a turn as one text.

@@ -152,8 +152,10 @@ impl Sessions {
                 None => _ = self.messages.insert(id, totals.tokens),
             }
         }
-        account.add(&totals, event.success.is_some());
-        if event.success.is_some() {
+        // A sub-agent that shares its caller's session ends no turn of that session.
+        let is_end = event.success.is_some() && event.has_own_session();
+        account.add(&totals, is_end);
+        if is_end {
             let sum = account.close();
             event.turn_totals = match totals.scope {
                 Scope::Step | Scope::Message(_) => sum,

@@ -87,6 +87,15 @@ fn a_result_has_the_output_and_the_exit_code_of_its_terminal() {
 }
 
 #[test]
+fn the_base64_of_a_terminal_may_hold_any_json_escape() {
+    let call = r#""tool_call_update","toolCallId":"t","title":"make","status":"failed","content":[{"type":"terminal","terminalId":"p"}]"#;
+    // `no>no?`, with a line break.
+    let output = r#""terminal_output_chunk","terminalId":"p","data":"bm8\u002B\nbm8\/""#;
+    let input = updates(&[("s", output), ("s", call)]);
+    assert_eq!(show(input), "● tool make\n  ✗ tool failed: no>no?\n");
+}
+
+#[test]
 fn only_an_error_that_may_answer_the_prompt_ends_the_turn() {
     let rpc = |id, rest: &str| format!(r#"{{"jsonrpc":"2.0","id":{id},{rest}}}"#) + "\n";
     let prompt = rpc(2, r#""method":"session/prompt","params":{"sessionId":"s","prompt":[]}"#);

@@ -43,6 +43,16 @@ fn a_killed_run_has_the_tokens_of_its_messages() {
 }
 
 #[test]
+fn the_end_of_a_sub_agent_does_not_count_its_callers_tokens_twice() {
+    let stream = lines(&[
+        r#"{"type":"assistant","session_id":"s","message":{"id":"m","content":[],"usage":{"input_tokens":100}}}"#,
+        r#"{"type":"result","subtype":"error_during_execution","session_id":"s","parent_tool_use_id":"t"}"#,
+        r#"{"type":"result","subtype":"success","is_error":false,"session_id":"s","usage":{"input_tokens":300}}"#,
+    ]);
+    assert_eq!(tokens(stream)[0], Some(300));
+}
+
+#[test]
 fn the_total_and_the_cached_input_mean_the_same_for_all() {
     // The mock told each of these that 200 of a request's 1200 tokens were cached.
     for name in ["codex-app-server/tools", "codex-rollout/tools", "opencode/tools"] {

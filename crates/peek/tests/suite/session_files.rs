@@ -96,6 +96,16 @@ fn the_oldest_files_of_codex_are_read_and_end_with_their_answer() {
 }
 
 #[test]
+fn a_warning_does_not_undo_the_error_that_ends_a_turn_of_codex() {
+    let outcome = |after: &str| {
+        let event =
+            |kind| format!(r#"{{"type":"event_msg","payload":{{"type":"{kind}","message":"M"}}}}"#);
+        summary(["task_started", "error", after, "task_complete"].map(event).join("\n")).outcome()
+    };
+    assert_eq!((outcome("warning"), outcome("agent_message")), (Outcome::Error, Success));
+}
+
+#[test]
 fn the_failure_of_a_sub_agent_of_codex_is_shown_in_each_form() {
     for line in [
         r#"{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CollabAgentToolCall","tool":"wait","status":"completed","agents_states":{"a":{"errored":"Lost"}}}}}"#,

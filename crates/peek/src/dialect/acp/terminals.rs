@@ -1,10 +1,9 @@
 //! The terminals in which an agent runs commands. A call only names its terminal, and the output
 //! and the exit status come in that terminal's updates.
 
-use crate::ItemKind::ToolOutput;
-use crate::fingerprint::id_of;
-use crate::json::Value;
-use crate::model::{Decoded, Entry};
+use alloc::vec::Vec;
+
+use crate::dialect::prelude::*;
 
 /// Of more terminals than this that run at once, the oldest's exit status is not told.
 const TERMINALS: usize = 6;
@@ -67,18 +66,20 @@ pub(super) fn output(update: Value<'_>, data: Value<'_>, is_all: bool, out: &mut
     if !data.is_string() {
         return;
     }
-    let text = out.printed(base64(data.raw()));
-    let entry = Entry::new(ToolOutput, text).id(update.get("terminalId"));
-    out.push(if is_all { entry.repeats() } else { entry });
+    let text = out.printed(data, decode_base64);
+    out.push(Entry::new(ToolOutput, text).id(update.get("terminalId")).repeats_if(is_all));
 }
 
-/// Skips what is no digit, such as padding and the backslash of an escaped slash.
-fn base64(text: &[u8]) -> impl Iterator<Item = u8> {
+/// Decodes in place, and skips what is no digit, such as padding and line breaks.
+fn decode_base64(text: &mut Vec<u8>) {
     const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let (mut bits, mut count) = (0, 0);
-    text.iter().filter_map(move |&digit| {
-        (bits, count) = (bits << 6 | memchr::memchr(digit, DIGITS)?, count + 6);
-        count = usize::checked_sub(count, 8)?;
-        Some((bits >> count) as u8)
-    })
+    text.retain_mut(|byte| {
+        let Some(digit) = memchr::memchr(*byte, DIGITS) else { return false };
+        (bits, count) = (bits << 6 | digit, count + 6);
+        let has_byte = count >= 8;
+        count %= 8;
+        *byte = (bits >> count) as u8;
+        has_byte
+    });
 }

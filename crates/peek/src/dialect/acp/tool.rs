@@ -1,12 +1,7 @@
 //! The protocol's tool calls. An update gives only the keys that have changed.
 
 use super::terminals::{KILLED, Terminals};
-use crate::ItemKind::{ToolFailure, ToolOutput, ToolResult};
-use crate::Signal::{self, Progress};
-use crate::dialect::gist;
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Count, Fixed};
-use crate::model::{Decoded, Entry, Miss, TextSpan, need};
+use crate::dialect::prelude::*;
 use crate::text::{Sink, Unescaper};
 
 /// A `tool_call` if `is_new`, or else a `tool_call_update`.
@@ -24,7 +19,7 @@ pub(crate) fn decode(
     let awaits_input = input.has_type(Type::Object) && !input.is_telling() && status.is("pending");
     if is_done || !awaits_input && (is_new || title.has_text()) {
         let call = call(tool, out);
-        out.push(if is_new { call } else { call.repeats() });
+        out.push(call.repeats_if(!is_new));
     }
     // A command in the background reports on after its turn.
     out.is_background |= !is_new;
@@ -55,16 +50,12 @@ pub(crate) fn decode(
         }
         text => text,
     };
-    if status.is("completed")
-        && code.is_none()
-        && terminal.exit == 0
-        && !output.get("timed_out").is_true()
-    {
-        out.push(Entry::new(ToolResult, text).id(id).change(content));
-        return Ok(Progress);
+    let has_failed = code.is_some() || terminal.exit != 0 || output.get("timed_out").is_true();
+    if status.is("completed") && !has_failed {
+        return Ok(out.push(Entry::new(ToolResult, text).id(id).change(content)));
     }
     let note = match code {
-        Some(code) => out.phrase(&[Around("exit ", code, "")]),
+        Some(code) => out.exit_note(code),
         None if terminal.exit == KILLED => out.fixed("killed"),
         None if terminal.exit != 0 => out.phrase(&[Fixed("exit "), Count(terminal.exit.into())]),
         None if status.is("cancelled") => status.into(),
@@ -72,12 +63,11 @@ pub(crate) fn decode(
     };
     let why =
         if text == TextSpan::Empty && code.is_none() { TextSpan::reason(output) } else { text };
-    out.push(Entry::new(ToolFailure, why).id(id).note(note));
-    Ok(Signal::Error)
+    Ok(out.push(Entry::new(ToolFailure, why).id(id).note(note)))
 }
 
 /// A request for permission, which may be the first that is heard of its call.
-pub(super) fn ask(request: Value<'_>, params: Value<'_>, out: &mut Decoded) {
+pub(super) fn ask(request: Value<'_>, params: Value<'_>, out: &mut Decoded) -> Signal {
     // Version 2 words the question, and has the call or a command as its subject.
     let [tool, subject, title, description] =
         params.pick(["toolCall", "subject", "title", "description"]);
@@ -88,7 +78,7 @@ pub(super) fn ask(request: Value<'_>, params: Value<'_>, out: &mut Decoded) {
     }
     let (about, command) = (Around(" (", description, ")"), Because(subject.get("command")));
     let words = [Fixed("asks permission"), Because(title), about, command];
-    out.ask(request, tool.either(subject).get("toolCallId"), &words);
+    out.ask(request, tool.either(subject).get("toolCallId"), &words)
 }
 
 /// The protocol needs only a title, so a tool with no name goes by its kind.

@@ -1,16 +1,7 @@
 //! claude's messages, whole and in fragments.
 
-use super::{Line, Memo, progress_unless};
-use crate::ItemKind::{
-    self, Answer, AnswerDelta, Error, Notice, Prompt, Status, Thinking, ThinkingDelta, ToolFailure,
-    ToolResult, Unknown, Warning,
-};
-use crate::Signal::{self, Bookkeeping, Heartbeat, Progress};
-use crate::dialect::gist;
-use crate::fingerprint::id_of;
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Edge, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict, need};
+use super::{Memo, progress_unless};
+use crate::dialect::prelude::*;
 
 /// The array of blocks, or the string that stands for one block of text.
 #[inline]
@@ -20,7 +11,7 @@ fn content(message: Value<'_>) -> Result<Value<'_>, Miss> {
 }
 
 fn unknown(kind: Value<'_>, key: &'static str) -> Result<Entry, Miss> {
-    Ok(Entry::new(Unknown, TextSpan::Empty).name(need(kind, key, Type::String)?))
+    need(kind, key, Type::String).map(Entry::unknown)
 }
 
 /// The figures of a message. Each of its blocks may be a line, which then repeats them.
@@ -29,7 +20,11 @@ pub(crate) fn totals(message: Value<'_>) -> Totals {
     Totals { scope: Scope::Message(id_of(id)), ..Totals::of_step(Tokens::of_usage(usage)) }
 }
 
-pub(crate) fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+pub(crate) fn assistant(
+    line: &Line<'_>,
+    memo: &mut Memo,
+    out: &mut Decoded,
+) -> Result<Signal, Miss> {
     let message = line.get("message");
     let content = content(message)?;
     if line.is_summing() {
@@ -49,33 +44,29 @@ pub(crate) fn assistant(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> 
         out.say(Warning, &[Fixed("an earlier message is void, and is superseded")]);
     }
     let tool_failed = blocks(content, prose, out)?;
-    if failed
-        && !out.entries.iter().any(|entry| entry.kind == Error && entry.text != TextSpan::Empty)
-    {
-        out.push(Entry::new(Error, TextSpan::reason(error)));
+    if failed {
+        if !out.entries.iter().any(|entry| entry.kind == Error && entry.text != TextSpan::Empty) {
+            out.text(Error, TextSpan::reason(error));
+        }
+        let status = line.get("api_error_status").either(line.get("apiErrorStatus"));
+        out.set_error_codes([error, status]);
+        out.may_be_fatal();
     }
     let is_aborted = line.get("aborted").is_true();
     if is_aborted {
         out.say(Warning, &[Fixed("the message was aborted before its end")]);
     }
-    if failed {
-        out.may_be_fatal();
-        out.set_error_codes([
-            error,
-            line.get("api_error_status").either(line.get("apiErrorStatus")),
-        ]);
-    }
     if !out.is_from_sub_agent() {
         memo.was_stopped = is_aborted;
     }
-    Ok(("assistant", progress_unless(failed || tool_failed || is_aborted)))
+    Ok(progress_unless(failed || tool_failed || is_aborted))
 }
 
 /// Pushes an assistant's blocks, with its text as `prose`, and says whether a tool failed.
 #[inline]
 fn blocks(content: Value<'_>, prose: ItemKind, out: &mut Decoded) -> Result<bool, Miss> {
     if content.is_string() {
-        out.push(Entry::new(prose, content));
+        out.text(prose, content);
     }
     let mut tool_failed = false;
     for block in content.elements() {
@@ -90,12 +81,9 @@ fn blocks(content: Value<'_>, prose: ItemKind, out: &mut Decoded) -> Result<bool
                 need(name, "message.content[].name", Type::String)?;
                 gist::call(name.into(), input, out).id(id)
             }
-            _ => {
-                let entry = other_block(block, kind)?;
-                tool_failed |= entry.kind == ToolFailure;
-                entry
-            }
+            _ => other_block(block, kind)?,
         };
+        tool_failed |= entry.kind == ToolFailure;
         out.push(entry);
     }
     Ok(tool_failed)
@@ -129,12 +117,12 @@ fn other_block(block: Value<'_>, kind: Value<'_>) -> Result<Entry, Miss> {
         return unknown(kind, "message.content[].type");
     }
     let why = message.either(code).either(stderr).either(content);
-    Ok(Entry::new(ToolFailure, TextSpan::reason(why)).id(id))
+    Ok(Entry::failure(why).id(id))
 }
 
-pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Verdict {
+pub(crate) fn user(line: &Line<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     out.parent = line.get("parent_tool_use_id").into();
-    Ok(("user", results(content(line.get("message"))?, out)?))
+    results(content(line.get("message"))?, out)
 }
 
 /// Pushes a user's blocks, which are mostly the results of tools.
@@ -187,57 +175,43 @@ fn prompt(text: Value<'_>) -> Entry {
 }
 
 pub(super) fn stream_event(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
-    let event = need(line.get("event"), "event", Type::Object)?;
+    let event = line.need("event", Type::Object)?;
     out.parent = line.get("parent_tool_use_id").into();
     let kind = event.get("type");
-    let (name, edge) = match kind.raw() {
-        b"content_block_delta" => return delta(event.get("delta"), out),
-        b"content_block_start" => ("stream_event/content_block_start", Edge::Block),
-        b"content_block_stop" => ("stream_event/content_block_stop", Edge::Block),
-        b"message_start" => ("stream_event/message_start", Edge::Message),
-        b"message_delta" => ("stream_event/message_delta", Edge::None),
-        b"message_stop" => {
-            let abandoned = line.get("abandoned_blocks").is_set();
-            ("stream_event/message_stop", if abandoned { Edge::Abandoned } else { Edge::Block })
+    let mut edge = |edge| {
+        // A message's whole blocks are written before its output tokens are known.
+        if line.is_summing() && !out.is_from_sub_agent() {
+            let message = event.get("message").either(event);
+            if edge == Edge::Message {
+                memo.message = id_of(message.get("id"));
+            }
+            if memo.message != 0 && message.get("usage").is_set() {
+                out.totals = Totals { scope: Scope::Message(memo.message), ..totals(message) };
+            }
         }
-        b"ping" => {
-            out.push(Entry::new(Status, TextSpan::Empty));
-            return Ok(("stream_event/ping", Heartbeat));
-        }
-        b"error" => {
-            let why = Because(event.get("error"));
-            out.say(Error, &[Fixed("API error"), why]);
-            return Ok(("stream_event/error", Signal::Error));
-        }
-        _ => return Err(Miss::unknown_subtype("event.type", kind)),
+        out.at_edge(edge)
     };
-    out.edge = edge;
-    // A message's whole blocks are written before its output tokens are known.
-    if line.is_summing() && !out.is_from_sub_agent() {
-        let message = event.get("message").either(event);
-        if edge == Edge::Message {
-            memo.message = id_of(message.get("id"));
-        }
-        if memo.message != 0 && message.get("usage").is_set() {
-            out.totals = Totals { scope: Scope::Message(memo.message), ..totals(message) };
-        }
+    events! { kind.raw(), "stream_event/";
+        "content_block_delta" => delta(event.get("delta"), out)?,
+        "message_stop" if line.get("abandoned_blocks").is_set() => edge(Edge::Abandoned),
+        "content_block_start" "content_block_stop" "message_stop" => edge(Edge::Block),
+        "message_start" => edge(Edge::Message),
+        "message_delta" => edge(Edge::None),
+        "ping" => out.text(Status, TextSpan::Empty),
+        "error" => out.report(Error, "API error", event.get("error")),
+        _ => Err(Miss::unknown_subtype("event.type", kind)),
     }
-    Ok((name, Bookkeeping))
 }
 
-fn delta(delta: Value<'_>, out: &mut Decoded) -> Verdict {
+fn delta(delta: Value<'_>, out: &mut Decoded) -> Result<Signal, Miss> {
     let [kind, text, thinking] =
         need(delta, "event.delta", Type::Object)?.pick(["type", "text", "thinking"]);
-    match kind.raw() {
-        b"text_delta" => {
-            out.push(Entry::new(AnswerDelta, need(text, "event.delta.text", Type::String)?));
-        }
+    Ok(match kind.raw() {
+        b"text_delta" => out.text(AnswerDelta, need(text, "event.delta.text", Type::String)?),
         b"thinking_delta" => {
-            let thinking = need(thinking, "event.delta.thinking", Type::String)?;
-            out.push(Entry::new(ThinkingDelta, thinking));
+            out.text(ThinkingDelta, need(thinking, "event.delta.thinking", Type::String)?)
         }
-        b"input_json_delta" | b"signature_delta" | b"citations_delta" => {}
+        b"input_json_delta" | b"signature_delta" | b"citations_delta" => Progress,
         _ => out.push(unknown(kind, "event.delta.type")?),
-    }
-    Ok(("stream_event/content_block_delta", Progress))
+    })
 }

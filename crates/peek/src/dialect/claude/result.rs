@@ -1,9 +1,7 @@
 //! claude's `result`, which can say that all is well when it is not.
 
-use super::{Line, Memo};
-use crate::ItemKind::{Answer, Warning};
-use crate::json::{Root, Type, Value};
-use crate::model::{Decoded, Entry, Miss, Scope, TextSpan, Tokens, Totals, Verdict};
+use super::Memo;
+use crate::dialect::prelude::*;
 
 /// The name of a result that says it is an error, with a subtype that is not known.
 const OTHER_ERROR: &str = "result/error";
@@ -21,25 +19,17 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         other if is_error || other.starts_with(b"error") => (OTHER_ERROR, ""),
         _ => return Err(Miss::unknown_subtype("subtype", subtype)),
     };
-    let [text, turns, millis, dollars, denials, terminal, stop] = line.root.pick([
-        "result",
-        "num_turns",
-        "duration_ms",
-        "total_cost_usd",
-        "permission_denials",
-        "terminal_reason",
-        "stop_reason",
-    ]);
+    let [text, terminal, stop] = line.pick(["result", "terminal_reason", "stop_reason"]);
     out.parent = line.get("parent_tool_use_id").into();
     let was_stopped = !out.is_from_sub_agent() && core::mem::take(&mut memo.was_stopped);
     let success = !is_error && name == "result/success";
     if !out.is_from_sub_agent() {
         out.totals = Totals {
-            turns: turns.count(),
-            millis: millis.count(),
-            dollars: dollars.number(),
+            turns: line.get("num_turns").count(),
+            millis: line.get("duration_ms").count(),
+            dollars: line.get("total_cost_usd").number(),
             is_cost_running: true,
-            denials: denials.elements().count() as u64,
+            denials: line.get("permission_denials").elements().count() as u64,
             ..tokens(line.get("usage"), line.get("modelUsage"))
         };
     }
@@ -64,10 +54,10 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
     };
     let mut reason = TextSpan::Empty;
     if !success {
-        out.set_error_codes(line.root.pick(["api_error_type", "api_error_status"]));
+        out.set_error_codes(line.pick(["api_error_type", "api_error_status"]));
         // The subtype alone says no more than that something went wrong.
         let is_vague = !is_aborted && name == "result/error_during_execution";
-        reason = why_it_failed(line.root, text, is_vague.then_some(terminal), out);
+        reason = why_it_failed(line, text, is_vague.then_some(terminal), out);
     } else {
         if text.has_text() {
             out.push(Entry::new(Answer, text).repeats());
@@ -75,7 +65,7 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         let errors = line.get("errors");
         let is_new = |error: Value<'_>| error.is_telling() && !says(error, text);
         if errors.elements().any(is_new) || !errors.has_type(Type::Array) && is_new(errors) {
-            out.push(Entry::new(Warning, TextSpan::reason(errors)));
+            out.text(Warning, TextSpan::reason(errors));
         }
     }
     Ok((name, out.end(success, reason, note)))
@@ -84,16 +74,11 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
 /// `usage` counts this turn of the main loop. `by_model` counts the session so far, as the cost
 /// does, with its sub-agents and compactions.
 pub(crate) fn tokens(usage: Value<'_>, by_model: Value<'_>) -> Totals {
-    let own = match Tokens::of_usage(usage) {
-        own if own.input.is_some() => own,
-        // cursor-agent's keys.
-        other => other.or(Tokens::with_cache_beside(usage.pick([
-            "inputTokens",
-            "cacheReadTokens",
-            "cacheWriteTokens",
-            "outputTokens",
-        ]))),
-    };
+    let mut own = Tokens::of_usage(usage);
+    if own.input.is_none() {
+        let cursor_agents = ["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"];
+        own = own.or(Tokens::with_cache_beside(usage.pick(cursor_agents)));
+    }
     let keys = ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens"];
     let models = by_model.members().map(|(_, model)| Tokens::with_cache_beside(model.pick(keys)));
     let (scope, tokens) = match models.fold(Tokens::default(), Tokens::plus) {
@@ -105,12 +90,12 @@ pub(crate) fn tokens(usage: Value<'_>, by_model: Value<'_>) -> Totals {
 
 /// The errors of a result, or else its text. With both, the text becomes an answer.
 fn why_it_failed<'a>(
-    root: Root<'a>,
+    line: &Line<'a>,
     text: Value<'a>,
     last_resort: Option<Value<'a>>,
     out: &mut Decoded,
 ) -> TextSpan {
-    let [errors, error, startup] = root.pick(["errors", "error", "startup_failure_reason"]);
+    let [errors, error, startup] = line.pick(["errors", "error", "startup_failure_reason"]);
     let errors = errors.either(error);
     let is_text = || says(errors, text) || errors.elements().any(|error| says(error, text));
     if errors.is_telling() && text.has_text() && !is_text() {

@@ -1,13 +1,8 @@
 //! The lines of a session file that are no messages.
 
 use super::{Memo, end};
-use crate::ItemKind::{Error, Notice, Retry, Unknown, Warning};
-use crate::Signal::{self, Bookkeeping};
 use crate::dialect::claude::{message, result, system};
-use crate::dialect::{Line, one_of};
-use crate::json::{Type, Value};
-use crate::model::Word::{Around, Because, Fixed};
-use crate::model::{Decoded, Echo, Entry, Miss, TextSpan, Totals, Verdict};
+use crate::dialect::prelude::*;
 
 pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     match line.name {
@@ -35,42 +30,34 @@ fn stop(signal: Signal, memo: &mut Memo, out: &mut Decoded) -> Signal {
 fn system(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     out.is_background = true;
     let subtype = line.get("subtype");
-    let name = match subtype.raw() {
-        b"api_error" => {
-            let [attempt, most, error] = line.root.pick(["retryAttempt", "maxRetries", "error"]);
-            let why = Because(error.get("formatted").either(error));
-            out.say(Retry, &[Fixed("retry"), Around(" ", attempt, ""), Around("/", most, ""), why]);
-            out.set_error_codes([error.get("status"); 2]);
-            return Ok(("system/api_error", Signal::Error));
+    // The first versions have no subtypes.
+    if !subtype.exists() && line.get("content").is_string() {
+        let level = line.get("level");
+        if level.is("error") || level.is("warning") {
+            out.text(if level.is("error") { Error } else { Warning }, line.get("content"));
         }
-        b"turn_duration" => return Ok(("system/turn_duration", stop(Bookkeeping, memo, out))),
-        b"stop_hook_summary" => {
-            let (name, signal) = system::decode(line, &mut memo.claude, out)?;
-            return Ok((name, stop(signal, memo, out)));
-        }
-        // The first versions have no subtypes.
-        b"" if !subtype.exists() && line.get("content").is_string() => {
-            match line.get("level").raw() {
-                b"error" => out.push(Entry::new(Error, line.get("content"))),
-                b"warning" => out.push(Entry::new(Warning, line.get("content"))),
-                _ => {}
-            }
-            "system"
-        }
+        return Ok(("system", Bookkeeping));
+    }
+    match subtype.raw() {
         b"model_fallback" | b"scheduled_task_fire" | b"permission_retry" => {
-            out.push(Entry::new(Notice, line.get("content")));
-            "system/notice"
+            Ok(("system/notice", out.text(Notice, line.get("content"))))
         }
-        b"local_command" => "system/local_command",
-        b"away_summary" => "system/away_summary",
-        b"bridge_status" => "system/bridge_status",
-        b"microcompact_boundary" => "system/microcompact_boundary",
         b"agents_killed" | b"api_metrics" | b"memory_saved" | b"file_snapshot" | b"thinking" => {
-            "system/other"
+            Ok(("system/other", Bookkeeping))
         }
-        _ => return system::decode(line, &mut memo.claude, out),
-    };
-    Ok((name, Bookkeeping))
+        name => events! { name, "system/";
+            "api_error" => {
+                let [attempt, most, delay, error] =
+                    line.pick(["retryAttempt", "maxRetries", "retryInMs", "error"]);
+                out.set_error_codes([error.get("status"); 2]);
+                out.retry([attempt, most, delay, error.get("formatted").either(error)], Fixed(""))
+            },
+            "turn_duration" => stop(Bookkeeping, memo, out),
+            "stop_hook_summary" => stop(system::decode(line, &mut memo.claude, out)?.1, memo, out),
+            "local_command" "away_summary" "bridge_status" "microcompact_boundary" => Bookkeeping,
+            _ => system::decode(line, &mut memo.claude, out),
+        },
+    }
 }
 
 fn progress(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
@@ -82,38 +69,25 @@ fn progress(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             out.parent = line.get("parentToolUseID").or(agent).or(line.get("sessionId")).into();
             let signal = message::wrapped(message, out)?;
             // The file may hold a message twice, or hold its side chain too.
-            out.entries.iter_mut().for_each(|entry| entry.echo = Echo::Repeats);
+            out.entries.iter_mut().for_each(|entry| entry.may_repeat = true);
             return Ok(("progress/agent_progress", signal));
         }
         b"hook_progress" if is_stop_hook(data, memo) => {
             return Ok(("progress", stop(Bookkeeping, memo, out)));
         }
-        b""
-        | b"hook_progress"
-        | b"bash_progress"
-        | b"powershell_progress"
-        | b"mcp_progress"
-        | b"agent_progress"
-        | b"skill_progress"
-        | b"waiting_for_task"
-        | b"query_update"
-        | b"search_results_received"
-        | b"repl_tool_call" => {}
-        _ => out.push(Entry::new(Unknown, TextSpan::Empty).name(kind)),
+        b"" | b"hook_progress" | b"agent_progress" | b"skill_progress" => {}
+        b"bash_progress" | b"powershell_progress" | b"mcp_progress" | b"repl_tool_call" => {}
+        b"waiting_for_task" | b"query_update" | b"search_results_received" => {}
+        _ => _ = out.push(Entry::unknown(kind)),
     }
     Ok(("progress", Bookkeeping))
 }
 
 /// What the CLI adds to the conversation. Only a failure is shown.
 fn attachment(about: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
-    let [kind, hook, stderr, blocking, failed, unauthenticated] = about.pick([
-        "type",
-        "hookName",
-        "stderr",
-        "blockingError",
-        "failedMcpServers",
-        "needsAuthMcpServers",
-    ]);
+    let [kind, hook, stderr, blocking] =
+        about.pick(["type", "hookName", "stderr", "blockingError"]);
+    let [failed, unauthenticated] = about.pick(["failedMcpServers", "needsAuthMcpServers"]);
     for (servers, how) in [(failed, " failed"), (unauthenticated, " needs authentication")] {
         for server in servers.elements() {
             let name = Around(" ", server.or(server.get("name")), "");
@@ -152,15 +126,15 @@ fn bookkeeping(line: &Line<'_>, out: &mut Decoded) -> Verdict {
         let tokens = result::tokens(line.get("usage"), line.get("modelUsage"));
         out.totals = Totals { dollars, is_cost_running: true, ..tokens };
     }
-    let name = one_of! { line.name;
+    let is_marked = line.has_any(&["sessionId", "messageId", "leafUuid"]);
+    // Each version adds more such lines. They stand outside the chain of messages.
+    let is_aside =
+        line.get("sessionId").is_string() && !line.has_any(&["parentUuid", "error", "message"]);
+    events! { line.name;
         "api-request" "api-request-blob" "api-request-route" "api-request-shape" "atis-latch"
         "call-started" "cost-state" "last-prompt" "queue-operation" "tools-used" "summary"
         "file-history-snapshot" "file-history-delta" "attribution-snapshot"
-    };
-    // Each version adds more such lines. They stand outside the chain of messages.
-    let is_aside = line.get("sessionId").has_type(Type::String)
-        && !line.has_any(&["parentUuid", "error", "message"]);
-    let name = name.filter(|_| line.has_any(&["sessionId", "messageId", "leafUuid"]));
-    let name = name.or(is_aside.then_some("metadata"));
-    Ok((name.ok_or_else(|| Miss::unknown_type(line.kind))?, Bookkeeping))
+            if is_marked => Bookkeeping,
+        _ => if is_aside { Ok(("metadata", Bookkeeping)) } else { Err(line.unknown_type()) },
+    }
 }

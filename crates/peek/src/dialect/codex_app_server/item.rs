@@ -1,11 +1,7 @@
 //! The items of a turn. Each comes when it starts, and again when it is complete.
 
-use crate::ItemKind::{Answer, Notice, Prompt, Thinking, ToolFailure};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::dialect::codex::{file_change, mcp_call, named, outcome, shell};
-use crate::json::{Type, Value};
-use crate::model::Word::{Fixed, Quote};
-use crate::model::{Decoded, Edge, Entry, Miss, TextSpan, Verdict, need};
+use crate::dialect::codex::{file_change, keyed, mcp_call, outcome, shell};
+use crate::dialect::prelude::*;
 
 pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdict {
     macro_rules! name {
@@ -23,13 +19,11 @@ pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdi
         match (is_done, kind) {
             (false, _) => out.edge = Edge::Block,
             // Each part of a summary had deltas of its own.
-            (true, Thinking) => text.elements().for_each(|part| out.push(Entry::new(kind, part))),
-            (true, _) => out.push(Entry::new(kind, text)),
+            (true, Thinking) => text.elements().for_each(|part| _ = out.text(kind, part)),
+            (true, _) => _ = out.text(kind, text),
         }
         Ok((name, if is_done && kind != Prompt { Progress } else { Bookkeeping }))
     };
-    let with_key =
-        |tool, key, out: &mut _| named(tool, item.get(key).into(), out).input(key, item.get(key));
     let (name, call) = match kind.raw() {
         b"agentMessage" => {
             return prose(name!("agentMessage"), Answer, string("text", "params.item.text")?);
@@ -37,11 +31,8 @@ pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdi
         b"plan" => return prose(name!("plan"), Answer, string("text", "params.item.text")?),
         b"userMessage" => return prose(name!("userMessage"), Prompt, item.get("content")),
         b"reasoning" => {
-            return prose(
-                name!("reasoning"),
-                Thinking,
-                item.get("summary").either(item.get("content")),
-            );
+            let parts = item.get("summary").either(item.get("content"));
+            return prose(name!("reasoning"), Thinking, parts);
         }
         b"enteredReviewMode" => {
             return prose(name!("enteredReviewMode"), Prompt, item.get("review"));
@@ -51,23 +42,23 @@ pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdi
         b"hookPrompt" => return Ok((name!("hookPrompt"), Bookkeeping)),
         b"functionCallOutput" => return Ok((name!("functionCallOutput"), Bookkeeping)),
         b"contextCompaction" => {
-            if is_done {
-                out.say(Notice, &[Fixed("conversation compacted")]);
-            }
-            return Ok((name!("contextCompaction"), Progress));
+            return Ok((
+                name!("contextCompaction"),
+                if is_done { out.compacted() } else { Progress },
+            ));
         }
         b"subAgentActivity" if !item.get("kind").is("started") => {
             return Ok((name!("subAgentActivity"), Bookkeeping));
         }
         b"subAgentActivity" => {
             out.spawned = item.get("agentThreadId").into();
-            (name!("subAgentActivity"), with_key("spawnAgent", "agentPath", out))
+            (name!("subAgentActivity"), keyed("spawnAgent", "agentPath", item, out))
         }
         b"collabAgentToolCall" => {
             if tool.is("spawnAgent") {
                 out.spawned = item.get("receiverThreadIds").into();
             }
-            (name!("collabAgentToolCall"), with_key("agent", "prompt", out).name(tool))
+            (name!("collabAgentToolCall"), keyed("agent", "prompt", item, out).name(tool))
         }
         b"commandExecution" => {
             (name!("commandExecution"), shell(string("command", "params.item.command")?, out))
@@ -84,17 +75,16 @@ pub(super) fn decode(item: Value<'_>, is_done: bool, out: &mut Decoded) -> Verdi
         b"webSearch" if !is_done && !item.get("query").has_text() => {
             return Ok((name!("webSearch"), Progress));
         }
-        b"webSearch" => (name!("webSearch"), with_key("web_search", "query", out)),
-        b"imageView" => (name!("imageView"), with_key("view_image", "path", out)),
+        b"webSearch" => (name!("webSearch"), keyed("web_search", "query", item, out)),
+        b"imageView" => (name!("imageView"), keyed("view_image", "path", item, out)),
         b"imageGeneration" => {
-            (name!("imageGeneration"), with_key("image_generation", "revisedPrompt", out))
+            (name!("imageGeneration"), keyed("image_generation", "revisedPrompt", item, out))
         }
-        b"sleep" => (name!("sleep"), with_key("sleep", "durationMs", out)),
+        b"sleep" => (name!("sleep"), keyed("sleep", "durationMs", item, out)),
         _ => return Err(Miss::unknown_subtype("params.item.type", kind)),
     };
     if !is_done {
-        out.push(call.id(id));
-        return Ok((name, Progress));
+        return Ok((name, out.push(call.id(id))));
     }
     // A command in the background may complete after its turn.
     out.is_background = true;

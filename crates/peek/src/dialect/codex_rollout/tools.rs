@@ -3,50 +3,28 @@
 use memchr::memmem;
 
 use super::Memo;
-use crate::ItemKind::{Error, ToolCall, ToolFailure, ToolResult};
-use crate::Signal::{self, Bookkeeping, Progress};
-use crate::dialect::codex::{SNAKE_KEYS, file_change, mcp_call, named, outcome};
-use crate::dialect::{embedded, gist};
-use crate::json::Value;
-use crate::model::Word::{Key, Quote};
-use crate::model::{Decoded, Entry, Miss, TextSpan, Verdict};
+use crate::dialect::codex::{SNAKE_KEYS, file_change, keyed, mcp_call, named, outcome};
+use crate::dialect::prelude::*;
 
 /// A finished call, with its result.
-pub(super) fn item(
-    item: Value<'_>,
-    kind: Value<'_>,
-    memo: &mut Memo,
-    out: &mut Decoded,
-) -> Verdict {
-    let [id, tool] = item.pick(["id", "tool"]);
-    let mut with_key = |tool, key| named(tool, item.get(key).into(), out).input(key, item.get(key));
-    let (name, call) = match kind.raw() {
-        b"CommandExecution" => ("item_completed/CommandExecution", shell(item.get("command"), out)),
-        b"FileChange" => {
+pub(super) fn item(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
+    let [id, kind, tool] = item.pick(["id", "type", "tool"]);
+    let (name, call) = events! { kind.raw(), "item_completed/";
+        "CommandExecution" => shell(item.get("command"), out),
+        "FileChange" => {
             let changes = item.get("changes");
             let files = changes.members().map(|(path, change)| (change.get("type"), Key(path)));
-            (
-                "item_completed/FileChange",
-                file_change(files, out).input("changes", changes).change(item),
-            )
-        }
-        b"McpToolCall" => ("item_completed/McpToolCall", mcp_call(item, tool, out)),
-        b"DynamicToolCall" => ("item_completed/DynamicToolCall", mcp_call(item, tool, out)),
-        b"CollabAgentToolCall" => {
-            ("item_completed/CollabAgentToolCall", with_key("agent", "prompt").name(tool))
-        }
-        b"WebSearch" => ("item_completed/WebSearch", with_key("web_search", "query")),
-        b"ImageView" => ("item_completed/ImageView", with_key("view_image", "path")),
-        b"ImageGeneration" => {
-            ("item_completed/ImageGeneration", with_key("image_generation", "revised_prompt"))
-        }
-        b"Sleep" => ("item_completed/Sleep", with_key("sleep", "duration_ms")),
-        b"Extension" => (
-            "item_completed/Extension",
-            with_key("extension", "query").name(item.get("kind").or(kind)),
-        ),
-        _ => return Err(Miss::unknown_subtype("payload.item.type", kind)),
-    };
+            file_change(files, out).input("changes", changes).change(item)
+        },
+        "McpToolCall" "DynamicToolCall" => mcp_call(item, tool, out),
+        "CollabAgentToolCall" => keyed("agent", "prompt", item, out).name(tool),
+        "WebSearch" => keyed("web_search", "query", item, out),
+        "ImageView" => keyed("view_image", "path", item, out),
+        "ImageGeneration" => keyed("image_generation", "revised_prompt", item, out),
+        "Sleep" => keyed("sleep", "duration_ms", item, out),
+        "Extension" => keyed("extension", "query", item, out).name(item.get("kind").or(kind)),
+        _ => Err(Miss::unknown_subtype("payload.item.type", kind)),
+    }?;
     (memo.has_items, memo.was_told) = (true, true);
     out.is_background = true;
     out.push(call.id(id));
@@ -69,31 +47,23 @@ fn shell(command: Value<'_>, out: &mut Decoded) -> Entry {
 /// The model's side of the conversation.
 pub(super) fn response_item(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
     let kind = item.get("type");
-    Ok(match kind.raw() {
-        b"function_call" => ("response_item/function_call", call(item, memo, out)),
-        b"custom_tool_call" => ("response_item/custom_tool_call", call(item, memo, out)),
-        b"local_shell_call" => ("response_item/local_shell_call", call(item, memo, out)),
-        b"web_search_call" => ("response_item/web_search_call", call(item, memo, out)),
-        b"function_call_output" => ("response_item/function_call_output", output(item, memo, out)),
-        b"custom_tool_call_output" => {
-            ("response_item/custom_tool_call_output", output(item, memo, out))
-        }
-        b"message" => ("response_item/message", report(item, out)),
-        b"reasoning" => ("response_item/reasoning", Bookkeeping),
-        b"agent_message" => ("response_item/other", report(item, out)),
-        b"additional_tools"
-        | b"configuration_update"
-        | b"compaction_trigger"
-        | b"compaction_summary"
-        | b"other"
-        | b"tool_search_call"
-        | b"tool_search_output"
-        | b"image_generation_call"
-        | b"compaction"
-        | b"context_compaction"
-        | b"ghost_snapshot" => ("response_item/other", Bookkeeping),
-        _ => return Err(Miss::unknown_subtype("payload.type", kind)),
-    })
+    let name: &[u8] = match kind.raw() {
+        b"agent_message" => return Ok(("response_item/other", report(item, out))),
+        b"additional_tools" | b"configuration_update" | b"ghost_snapshot" => b"other",
+        b"compaction" | b"compaction_trigger" | b"compaction_summary" => b"other",
+        b"context_compaction" | b"image_generation_call" => b"other",
+        b"tool_search_call" | b"tool_search_output" => b"other",
+        name => name,
+    };
+    events! { name, "response_item/";
+        "function_call" "custom_tool_call" "local_shell_call" "web_search_call" => {
+            call(item, memo, out)
+        },
+        "function_call_output" "custom_tool_call_output" => output(item, memo, out),
+        "message" => report(item, out),
+        "reasoning" "other" => Bookkeeping,
+        _ => Err(Miss::unknown_subtype("payload.type", kind)),
+    }
 }
 
 /// codex tells the model of a sub-agent's failure in a message, which may be its only trace.
@@ -114,9 +84,7 @@ fn report(message: Value<'_>, out: &mut Decoded) -> Signal {
     if why == TextSpan::Empty {
         return Bookkeeping;
     }
-    let what = out.fixed("a sub-agent failed");
-    out.push(Entry::new(Error, why).note(what));
-    Signal::Error
+    out.noted("a sub-agent failed", Entry::new(Error, why))
 }
 
 fn call(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
@@ -139,8 +107,7 @@ fn call(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
         let call = Entry::new(ToolCall, input).name(name).input("input", input);
         if name.is("apply_patch") { call.change(input) } else { call }
     };
-    out.push(call.id(id));
-    Progress
+    out.push(call.id(id))
 }
 
 /// What the model is told of its call. A call that never ran has no item, so this is the only
@@ -161,8 +128,7 @@ fn output(item: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Signal {
         _ => TextSpan::Empty,
     };
     let text = if text == TextSpan::Empty { output.into() } else { text };
-    out.push(Entry::new(if failed { ToolFailure } else { ToolResult }, text).id(id));
-    if failed { Signal::Error } else { Progress }
+    out.push(Entry::new(if failed { ToolFailure } else { ToolResult }, text).id(id))
 }
 
 /// Nothing but the wording tells.
