@@ -1,4 +1,5 @@
-//! The bytes that a filter holds between calls.
+//! The bytes that a filter holds between calls. Unlike an `ArrayVec`, it can lend them
+//! to a piece and be empty for the next call.
 
 use core::fmt;
 
@@ -36,11 +37,10 @@ impl<const CAP: usize> Carry<CAP> {
         self.len += len;
     }
 
-    /// Empties the carry, and lends its first `len` bytes.
+    /// Empties the carry, and lends its bytes.
     #[inline]
-    pub(crate) fn release(&mut self, len: usize) -> &[u8] {
-        self.len = 0;
-        &self.bytes[..len]
+    pub(crate) fn release(&mut self) -> &[u8] {
+        &self.bytes[..core::mem::take(&mut self.len)]
     }
 
     /// For a carry that starts and ends with ESC: keeps one, and lends the

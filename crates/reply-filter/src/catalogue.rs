@@ -66,9 +66,9 @@ pub enum Body {
     Hex,
 }
 
-/// One shape of sequence.
+/// One row of a table: a shape of sequence, and its kind.
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
+pub struct Rule {
     /// For a query, the kind of its answer.
     pub kind: Kind,
     /// The byte after ESC.
@@ -82,28 +82,28 @@ const OSC: u8 = b']';
 const DCS: u8 = b'P';
 const APC: u8 = b'_';
 
-const fn csi(kind: Kind, pattern: &'static str) -> Row {
+const fn csi(kind: Kind, pattern: &'static str) -> Rule {
     csi_then(kind, pattern, Then::Done)
 }
 
-const fn csi_then(kind: Kind, pattern: &'static str, then: Then) -> Row {
-    Row { kind, opener: CSI, pattern, then }
+const fn csi_then(kind: Kind, pattern: &'static str, then: Then) -> Rule {
+    Rule { kind, opener: CSI, pattern, then }
 }
 
-const fn escape(kind: Kind, opener: u8, pattern: &'static str) -> Row {
-    Row { kind, opener, pattern, then: Then::Done }
+const fn escape(kind: Kind, opener: u8, pattern: &'static str) -> Rule {
+    Rule { kind, opener, pattern, then: Then::Done }
 }
 
-const fn header(kind: Kind, opener: u8, pattern: &'static str, body: Body) -> Row {
-    Row { kind, opener, pattern, then: Then::String(body) }
+const fn header(kind: Kind, opener: u8, pattern: &'static str, body: Body) -> Rule {
+    Rule { kind, opener, pattern, then: Then::String(body) }
 }
 
-const fn string(kind: Kind, opener: u8, pattern: &'static str) -> Row {
-    Row { kind, opener, pattern, then: Then::Terminator }
+const fn string(kind: Kind, opener: u8, pattern: &'static str) -> Rule {
+    Rule { kind, opener, pattern, then: Then::Terminator }
 }
 
 /// What a terminal sends, other than keys.
-pub const REPLIES: &[Row] = &[
+pub const REPLIES: &[Rule] = &[
     csi(PasteStart, r"200~"),
     csi(PasteEnd, r"201~"),
     csi_then(Mouse, r"M", Then::Coordinates),
@@ -199,7 +199,7 @@ pub const REPLIES: &[Row] = &[
 
 /// What a program sends to get an answer. A bare ENQ is one too, and has no row. Where a row
 /// allows settings beside the question, `queries/mixed.rs` must know how to keep them.
-pub const QUERIES: &[Row] = &[
+pub const QUERIES: &[Rule] = &[
     csi(CursorPosition, r"0*6(;[\d;]*)?n"),
     csi(DecCursorPosition, r"\?0*6(;[\d;]*)?n"),
     csi(PrimaryAttributes, r"0*(;[\d;]*)?c"),

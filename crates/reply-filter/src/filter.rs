@@ -1,7 +1,6 @@
 //! The filter for a terminal's input.
 
 mod advance;
-
 mod color;
 mod cut;
 mod head;
@@ -65,7 +64,7 @@ pub struct ReplyFilter {
     /// When the last byte came, and how long a silence ends the wait. Both are
     /// stale unless something waits.
     last_byte: Duration,
-    patience: Duration,
+    timeout: Duration,
 }
 
 /// Whether the next typed byte could change the meaning of the last ones.
@@ -96,7 +95,7 @@ impl ReplyFilter {
             is_idle: false,
             utf8: Decoder::new(),
             last_byte: Duration::ZERO,
-            patience: Duration::ZERO,
+            timeout: Duration::ZERO,
         }
     }
 }
@@ -128,7 +127,7 @@ impl Filter for ReplyFilter {
 
     fn deadline(&self) -> Option<Duration> {
         let waits = !self.carry.is_empty() || self.reply.is_some() || self.in_paste;
-        waits.then(|| self.last_byte.saturating_add(self.patience))
+        waits.then(|| self.last_byte.saturating_add(self.timeout))
     }
 
     fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {

@@ -11,7 +11,7 @@ use core::time::Duration;
 use ttysieve_core::{Filter, Origin, Part, Piece, PieceOf};
 use ttysieve_scan::osc_len;
 
-use self::candidate::{Candidate, Outcome};
+use self::candidate::{Candidate, Match};
 use self::context::Context;
 pub use self::kind::QueryKind;
 use crate::carry::Carry;
@@ -45,7 +45,7 @@ use crate::{DEFAULT_LONG_DEADLINE, ENQ, ESC, Kind, MAX_QUERY_LEN, ReplyFilter, t
 /// ```
 #[derive(Clone, Debug)]
 pub struct QueryScanner {
-    patience: Duration,
+    timeout: Duration,
     carry: Carry<MAX_QUERY_LEN>,
     /// How far the held bytes have matched.
     candidate: Candidate,
@@ -69,7 +69,7 @@ impl QueryScanner {
     /// A scanner at the start of a stream.
     pub fn new() -> Self {
         Self {
-            patience: DEFAULT_LONG_DEADLINE,
+            timeout: DEFAULT_LONG_DEADLINE,
             carry: Carry::new(),
             candidate: Candidate::NEW,
             context: Context::default(),
@@ -83,7 +83,7 @@ impl QueryScanner {
     /// default is [`DEFAULT_LONG_DEADLINE`].
     #[must_use]
     pub fn with_deadline(mut self, wait: Duration) -> Self {
-        self.patience = wait;
+        self.timeout = wait;
         self
     }
 
@@ -135,32 +135,32 @@ impl QueryScanner {
     ) -> Option<PieceOf<'a, Self>> {
         while let Some((&first, rest)) = input[run..].split_first() {
             let mut candidate = Candidate::NEW;
-            let (outcome, taken) = match first {
-                ENQ => (Outcome::Query(Kind::Answerback), 0),
+            let (found, taken) = match first {
+                ENQ => (Match::Query(Kind::Answerback), 0),
                 _ => candidate.advance(rest, MAX_QUERY_LEN - 1),
             };
-            match outcome {
-                Outcome::ImageKeys if mixed::is_answered_image(&input[run..][..1 + taken]) => {
+            match found {
+                Match::ImageKeys if mixed::is_answered_image(&input[run..][..1 + taken]) => {
                     self.context.pass(&input[run..][..1 + taken]);
                     (run, self.owes_quiet) = (run + 1 + taken, true);
                     break;
                 }
-                Outcome::Miss | Outcome::ImageKeys => match osc_len(&input[run..]) {
+                Match::Miss | Match::ImageKeys => match osc_len(&input[run..]) {
                     Some(len) => run += len + self.context.skip_after_sequence(&input[run + len..]),
                     None => {
                         self.context.pass(&[ESC]);
                         run += 1 + self.context.skip(rest);
                     }
                 },
-                Outcome::OtherCsi => {
+                Match::OtherCsi => {
                     run += 1 + taken + self.context.skip_after_sequence(&rest[taken..]);
                 }
-                Outcome::Query(_) if run > 0 => break,
-                Outcome::Query(kind) => {
+                Match::Query(_) if run > 0 => break,
+                Match::Query(kind) => {
                     let source = (take(input, 1 + taken), Origin::Input);
                     return Some(query(kind, source, &mut self.context, &mut self.settings));
                 }
-                Outcome::Undecided => {
+                Match::Undecided => {
                     let (before, held) = take(input, input.len()).split_at(run);
                     self.candidate = candidate;
                     self.carry.fill(held);
@@ -173,33 +173,33 @@ impl QueryScanner {
 
     /// Goes on matching the held bytes.
     fn resume(&mut self, input: &mut &[u8]) -> Option<PieceOf<'_, Self>> {
-        let (outcome, taken) = self.candidate.advance(input, MAX_QUERY_LEN - self.carry.len());
+        let (found, taken) = self.candidate.advance(input, MAX_QUERY_LEN - self.carry.len());
         self.carry.fill(take(input, taken));
-        match outcome {
-            Outcome::Undecided => None,
-            Outcome::Query(kind) => {
-                let source = (self.carry.release(self.carry.len()), Origin::Filter);
+        match found {
+            Match::Undecided => None,
+            Match::Query(kind) => {
+                let source = (self.carry.release(), Origin::Filter);
                 Some(query(kind, source, &mut self.context, &mut self.settings))
             }
-            Outcome::OtherCsi => {
+            Match::OtherCsi => {
                 self.context.reset();
-                Some(unchanged(self.carry.release(self.carry.len()), Origin::Filter))
+                Some(unchanged(self.carry.release(), Origin::Filter))
             }
-            Outcome::ImageKeys => {
+            Match::ImageKeys => {
                 self.owes_quiet = mixed::is_answered_image(self.carry.bytes());
                 self.release()
             }
-            Outcome::Miss if self.candidate.ends_with_escape() => {
+            Match::Miss if self.candidate.ends_with_escape() => {
                 self.candidate = Candidate::NEW;
                 let source = self.carry.release_all_but_last_escape();
                 Some(passed(source, &mut self.context))
             }
-            Outcome::Miss => self.release(),
+            Match::Miss => self.release(),
         }
     }
 
     fn release(&mut self) -> Option<PieceOf<'_, Self>> {
-        let source = self.carry.release(self.carry.len());
+        let source = self.carry.release();
         (!source.is_empty()).then(|| passed(source, &mut self.context))
     }
 }
@@ -221,12 +221,9 @@ fn query<'a>(
     context: &mut Context,
     settings: &'a mut Carry<MAX_QUERY_LEN>,
 ) -> Piece<'a, QueryKind> {
-    mixed::write_settings(source, |bytes| settings.fill(bytes));
+    mixed::write_settings(source, settings);
     // Settings start with ESC as the query did, so they need no stand-in.
-    let output = match settings.len() {
-        0 => context.stand_in(source),
-        len => settings.release(len),
-    };
+    let output = if settings.is_empty() { context.stand_in(source) } else { settings.release() };
     context.reset();
     Piece::new(QueryKind::Query(kind), Part::Whole)
         .with_source(source, origin)
@@ -259,7 +256,7 @@ impl Filter for QueryScanner {
     }
 
     fn deadline(&self) -> Option<Duration> {
-        (!self.carry.is_empty()).then(|| self.last_byte.saturating_add(self.patience))
+        (!self.carry.is_empty()).then(|| self.last_byte.saturating_add(self.timeout))
     }
 
     fn expire(&mut self, now: Duration) -> Option<PieceOf<'_, Self>> {

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::bytes::RegexSet;
-use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Row, Then};
+use ttysieve_reply_filter::catalogue::{QUERIES, REPLIES, Rule, Then};
 
 pub(super) static REPLY_ROWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(REPLIES));
 pub(super) static QUERY_ROWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(QUERIES));
@@ -12,14 +12,14 @@ pub(super) static QUERY_ROWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::ne
 const MORE: u8 = 0xff;
 
 pub(super) struct Patterns {
-    rows: &'static [Row],
+    rows: &'static [Rule],
     whole: RegexSet,
     unfinished: RegexSet,
 }
 
 impl Patterns {
-    fn new(rows: &'static [Row]) -> Self {
-        let spell = |row: &Row| {
+    fn new(rows: &'static [Rule]) -> Self {
+        let spell = |row: &Rule| {
             let terminator = match (row.then, row.opener) {
                 (Then::Terminator, b']') => r"(\x07|\xc2?\x9c|\x1b+\\)",
                 (Then::Terminator, _) => r"(\xc2?\x9c|\x1b+\\)",
@@ -39,13 +39,13 @@ impl Patterns {
     }
 
     /// The first row that is exactly `bytes`.
-    pub(super) fn matching(&self, bytes: &[u8]) -> Option<Row> {
+    pub(super) fn matching(&self, bytes: &[u8]) -> Option<Rule> {
         let mut rows = self.whole.matches(bytes).into_iter().map(|at| self.rows[at]);
         rows.find(|row| row.then != Then::RestOfKey)
     }
 
     /// The rows that more bytes after `bytes` could match.
-    pub(super) fn continuing(&self, bytes: &[u8]) -> Vec<Row> {
+    pub(super) fn continuing(&self, bytes: &[u8]) -> Vec<Rule> {
         let matches = self.unfinished.matches(&[bytes, &[MORE]].concat());
         matches.iter().map(|at| self.rows[at]).collect()
     }

@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::time::Duration;
 
-use ttysieve_reply_filter::catalogue::{Body, Row, SharedKey, Then};
+use ttysieve_reply_filter::catalogue::{Body, Rule, SharedKey, Then};
 use ttysieve_reply_filter::{
     Class, CursorReport, DEFAULT_LONG_DEADLINE, DEFAULT_QUERY_TIMEOUT, DEFAULT_SHORT_DEADLINE,
     Kind, MAX_CARRY, Origin, Part, Piece,
@@ -161,7 +161,7 @@ impl ReplyTwin {
     }
 
     /// The wanted row that `bytes` are, and the wanted rows that they may yet be.
-    fn rows(&self) -> (Option<Row>, Vec<Row>) {
+    fn rows(&self) -> (Option<Rule>, Vec<Rule>) {
         let mut bytes = self.bytes.clone();
         if bytes[0] != ESC {
             bytes.splice(..1, [ESC, self.bytes[0] - 0x40]);
@@ -221,10 +221,10 @@ impl ReplyTwin {
         let header = self.bytes.len();
         match self.rows() {
             (Some(row), _) if self.is_key(row, silence) => self.emit_plain(),
-            (Some(Row { kind, then: Then::String(body), .. }), _) => {
+            (Some(Rule { kind, then: Then::String(body), .. }), _) => {
                 self.mode = Mode::String { kind, body, header }
             }
-            (Some(Row { then: Then::Coordinates, .. }), _) => {
+            (Some(Rule { then: Then::Coordinates, .. }), _) => {
                 self.mode = Mode::Coordinates { header }
             }
             (Some(row), _) => self.emit(row.kind, Part::Whole),
@@ -246,7 +246,7 @@ impl ReplyTwin {
         }
     }
 
-    fn is_key(&self, row: Row, silence: Duration) -> bool {
+    fn is_key(&self, row: Rule, silence: Duration) -> bool {
         let is_asked = self.query_for(row.kind).is_some();
         let reading = self.setup.cursor_report;
         match row.then {

@@ -17,7 +17,7 @@
 //! ```
 
 use super::{Automaton, COLUMNS, State, pattern};
-use crate::catalogue::{Row, Then};
+use crate::catalogue::{Rule, Then};
 use crate::kinds::Kinds;
 
 const MOST_ROWS: usize = 128;
@@ -40,7 +40,7 @@ struct Atom {
 }
 
 struct Builder<const STATES: usize> {
-    rows: &'static [Row],
+    rows: &'static [Rule],
     /// Each row's atoms, once they have been read.
     atoms: [[Option<Atom>; u128::BITS as usize]; MOST_ROWS],
     automaton: Automaton<STATES>,
@@ -57,7 +57,7 @@ struct Builder<const STATES: usize> {
 }
 
 impl<const STATES: usize> Automaton<STATES> {
-    pub(crate) const fn new(rows: &'static [Row]) -> Self {
+    pub(crate) const fn new(rows: &'static [Rule]) -> Self {
         assert!(rows.len() < MOST_ROWS, "the table has too many rows: raise `MOST_ROWS`");
         let mut builder = Builder {
             rows,
@@ -94,7 +94,7 @@ impl<const STATES: usize> Builder<STATES> {
         self.automaton.is_final[escape] = false;
         let mut row = 0;
         while row < self.rows.len() {
-            let Row { kind, opener, .. } = self.rows[row];
+            let Rule { kind, opener, .. } = self.rows[row];
             self.automaton.ahead[escape] = self.automaton.ahead[escape].with(kind, true);
             if self.automaton.next[opener as usize][escape].0 == State::DEAD.0 {
                 self.automaton.next[opener as usize][escape] = self.opened_by(opener);
@@ -134,7 +134,7 @@ impl<const STATES: usize> Builder<STATES> {
         let mut at = self.starts[state];
         while at < self.starts[state + 1] {
             let Thread { row, atoms } = self.threads[at];
-            let Row { kind, then, pattern, .. } = self.rows[row];
+            let Rule { kind, then, pattern, .. } = self.rows[row];
             let end = 1 << pattern.len();
             // A terminator rules out the earlier rows that are still under way.
             let is_first = at == self.starts[state]

@@ -80,6 +80,7 @@ impl<'a, const STATES: usize> Reach<'a, STATES> {
 
 /// The set of `bytes`, of which there must be some.
 pub(crate) const fn ascii_set(mut bytes: u128) -> AsciiSet {
+    // The places of the other bytes repeat the first, which adds nothing to the set.
     let mut list = [bytes.trailing_zeros() as u8; COLUMNS];
     while bytes != 0 {
         list[bytes.trailing_zeros() as usize] = bytes.trailing_zeros() as u8;

@@ -111,8 +111,8 @@ impl ReplyFilter {
             reply.answers_query = self.open.answers().has(reply.kind);
         }
         let part = match (stop, header) {
-            (Stop::Starved | Stop::Escape, 0) => Part::Middle,
-            (Stop::Starved | Stop::Escape, _) => Part::First,
+            (Stop::OutOfBytes | Stop::Escape, 0) => Part::Middle,
+            (Stop::OutOfBytes | Stop::Escape, _) => Part::First,
             (Stop::End, 0) => Part::Last,
             (Stop::End, _) => Part::Whole,
             (Stop::Broken, _) => Part::CutOff,
@@ -146,7 +146,7 @@ impl ReplyFilter {
         let is_whole_key = matches!(self.carry.bytes(), [_] | [ESC, _]);
         let is_awaited = self.settings.slow_link && !self.open.is_empty();
         if is_whole_key && !is_awaited && !self.in_paste && self.reply.is_none() {
-            self.patience = self.settings.short_deadline;
+            self.timeout = self.settings.short_deadline;
         }
     }
 
@@ -197,7 +197,7 @@ impl ReplyFilter {
         let cut = self.cut_judged(verdict, &joined.bytes()[..len], len);
         self.carry = joined;
         self.note_if_idle();
-        Some(cut.piece(self.carry.release(len), Origin::Filter))
+        Some(cut.piece(&self.carry.release()[..len], Origin::Filter))
     }
 
     /// Takes the next fragment of `reply`.
@@ -212,7 +212,7 @@ impl ReplyFilter {
             }
             self.carry.fill(take(input, 1));
             let cut = self.cut_fragment(reply, Part::Last, 2);
-            return Some(cut.piece(self.carry.release(cut.len), Origin::Filter));
+            return Some(cut.piece(self.carry.release(), Origin::Filter));
         }
         let cut = self.cut_reply(reply, input, 0);
         if (cut.part, cut.len) == (Part::Middle, 0) {
@@ -230,7 +230,7 @@ impl ReplyFilter {
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
         let before = core::mem::replace(&mut self.last_byte, now);
-        self.patience = self.settings.long_deadline;
+        self.timeout = self.settings.long_deadline;
         self.is_idle = false;
         if !self.open.is_empty() {
             self.open.lapse(now);
@@ -253,6 +253,6 @@ impl ReplyFilter {
         let cut = self.cut(kind, Part::Run, self.carry.len());
         self.in_paste = false;
         self.last_key = LastKey::Finished;
-        (cut.len > 0).then(|| cut.piece(self.carry.release(cut.len), Origin::Filter))
+        (cut.len > 0).then(|| cut.piece(self.carry.release(), Origin::Filter))
     }
 }

@@ -28,8 +28,7 @@ pub(super) enum Tail {
 /// Why a scan stopped.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Stop {
-    /// The bytes ran out.
-    Starved,
+    OutOfBytes,
     /// The reply is complete.
     End,
     /// The next byte cannot be part of it.
@@ -76,7 +75,7 @@ impl Tail {
             bytes[..len].iter().for_each(|&byte| spec.push(byte));
         }
         match bytes[len..] {
-            [] => (len, Stop::Starved),
+            [] => (len, Stop::OutOfBytes),
             [BEL | ST, ..] => (len + 1, Stop::End),
             [ESC, ..] if self.may_end_with_bare_escape() => {
                 *self = Self::Backslash;
@@ -162,7 +161,7 @@ fn held_by<L: Lanes>(body: Body, bytes: L) -> L {
 
 fn backslash(bytes: &[u8], at: usize) -> (usize, Stop) {
     match bytes.get(at) {
-        None => (at, Stop::Starved),
+        None => (at, Stop::OutOfBytes),
         Some(&byte) => (at + usize::from(byte == b'\\'), Stop::End),
     }
 }
@@ -180,5 +179,5 @@ fn parameters(state: &mut State, bytes: &[u8], kind: &mut Kind, wanted: Kinds) -
             };
         }
     }
-    (bytes.len(), Stop::Starved)
+    (bytes.len(), Stop::OutOfBytes)
 }

@@ -17,7 +17,7 @@ pub(super) struct Candidate {
     closing: Option<(Kind, u8)>,
 }
 
-pub(super) enum Outcome {
+pub(super) enum Match {
     Query(Kind),
     /// A whole control sequence that is no query.
     OtherCsi,
@@ -32,9 +32,9 @@ impl Candidate {
     pub(super) const NEW: Self = Self { state: State::ESCAPE, opener: 0, closing: None };
 
     /// Takes up to `room` of `bytes`, and counts them. The byte that makes a
-    /// [miss](Outcome::Miss) is not taken.
+    /// [miss](Match::Miss) is not taken.
     #[inline]
-    pub(super) fn advance(&mut self, bytes: &[u8], room: usize) -> (Outcome, usize) {
+    pub(super) fn advance(&mut self, bytes: &[u8], room: usize) -> (Match, usize) {
         let bytes = &bytes[..bytes.len().min(room)];
         if self.state == State::ESCAPE {
             self.opener = bytes.first().copied().unwrap_or(0);
@@ -48,34 +48,34 @@ impl Candidate {
             len = steps.take_while(Option::is_some).count();
         }
         if let Some((kind, Then::Done)) = AUTOMATON.matched(self.state) {
-            return (Outcome::Query(kind), len);
+            return (Match::Query(kind), len);
         }
         for &byte in &bytes[len..] {
             match self.close(byte) {
-                Outcome::Undecided => len += 1,
-                miss @ (Outcome::Miss | Outcome::ImageKeys) => return (miss, len),
+                Match::Undecided => len += 1,
+                miss @ (Match::Miss | Match::ImageKeys) => return (miss, len),
                 whole => return (whole, len + 1),
             }
         }
-        (if len == room { Outcome::Miss } else { Outcome::Undecided }, len)
+        (if len == room { Match::Miss } else { Match::Undecided }, len)
     }
 
     /// Takes a byte that no pattern allows, which may yet end the sequence.
     #[inline]
-    fn close(&mut self, byte: u8) -> Outcome {
+    fn close(&mut self, byte: u8) -> Match {
         match (self.closing, AUTOMATON.matched(self.state), byte) {
-            (Some((kind, ESC)), _, b'\\') | (Some((kind, C1_LEAD)), _, ST) => Outcome::Query(kind),
+            (Some((kind, ESC)), _, b'\\') | (Some((kind, C1_LEAD)), _, ST) => Match::Query(kind),
             // Each of tmux's wrappers doubles the ESC.
-            (Some((_, ESC)), _, ESC) => Outcome::Undecided,
-            (None, Some((kind, _)), ST) => Outcome::Query(kind),
-            (None, Some((kind, _)), BEL) if self.opener == b']' => Outcome::Query(kind),
+            (Some((_, ESC)), _, ESC) => Match::Undecided,
+            (None, Some((kind, _)), ST) => Match::Query(kind),
+            (None, Some((kind, _)), BEL) if self.opener == b']' => Match::Query(kind),
             (None, Some((kind, _)), ESC | C1_LEAD) => {
                 self.closing = Some((kind, byte));
-                Outcome::Undecided
+                Match::Undecided
             }
-            (_, _, b'@'..=b'~') if self.opener == b'[' => Outcome::OtherCsi,
-            (None, None, b';' | ESC) if self.opener == b'_' => Outcome::ImageKeys,
-            _ => Outcome::Miss,
+            (_, _, b'@'..=b'~') if self.opener == b'[' => Match::OtherCsi,
+            (None, None, b';' | ESC) if self.opener == b'_' => Match::ImageKeys,
+            _ => Match::Miss,
         }
     }
 

@@ -5,7 +5,7 @@ use core::str::FromStr;
 
 use ttysieve_core::Label;
 
-use super::candidate::{Candidate, Outcome};
+use super::candidate::{Candidate, Match};
 use super::mixed;
 use crate::{ENQ, ESC, Kind, MAX_QUERY_LEN, UnknownName};
 
@@ -35,7 +35,7 @@ impl QueryKind {
         match sequence {
             [ENQ] => Self::Query(Kind::Answerback),
             [ESC, rest @ ..] => match candidate.advance(rest, MAX_QUERY_LEN - 1) {
-                (Outcome::Query(kind), len) if len == rest.len() => Self::Query(kind),
+                (Match::Query(kind), len) if len == rest.len() => Self::Query(kind),
                 _ => Self::Passed,
             },
             _ => Self::Passed,
@@ -52,20 +52,6 @@ impl QueryKind {
             }
             Self::Query(_) => 1,
         }
-    }
-
-    /// Appends a sequence that sets what the whole query `source` sets, and asks nothing. Most
-    /// queries set nothing. A [`QueryScanner`](crate::QueryScanner) does this by itself.
-    ///
-    /// ```
-    /// use ttysieve_reply_filter::QueryKind;
-    ///
-    /// let mut settings = Vec::new();
-    /// QueryKind::settings_into(b"\x1b]4;1;?;2;red\x07", &mut settings);
-    /// assert_eq!(settings, b"\x1b]4;2;red\x07");
-    /// ```
-    pub fn settings_into(source: &[u8], out: &mut impl for<'b> Extend<&'b u8>) {
-        mixed::write_settings(source, |bytes| out.extend(bytes));
     }
 }
 

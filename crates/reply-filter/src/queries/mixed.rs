@@ -1,6 +1,7 @@
 //! Takes the asking out of a sequence that sets something too.
 
-use crate::ESC;
+use crate::carry::Carry;
+use crate::{ESC, MAX_QUERY_LEN};
 
 /// Added to the keys of a kitty image, this stops the terminal from answering it.
 pub(super) const QUIET: &[u8] = b",q=2";
@@ -26,16 +27,17 @@ pub(super) fn fields(string: &[u8]) -> (impl Iterator<Item = &[u8]> + Clone, &[u
 }
 
 /// Writes a sequence that only sets what `query` sets, if that is anything. It is shorter.
-pub(super) fn write_settings(query: &[u8], mut write: impl FnMut(&[u8])) {
+pub(super) fn write_settings(query: &[u8], out: &mut Carry<MAX_QUERY_LEN>) {
     let (mut fields, terminator) = fields(query);
     let Some(number) = fields.next() else { return };
     let is_value = |field: &[u8]| !matches!(field, b"" | b"?");
-    let mut is_started = false;
     let mut keep = |number: &[u8], field: &[u8]| {
-        if !core::mem::replace(&mut is_started, true) {
-            [&[ESC, b']'], number].into_iter().for_each(&mut write);
+        if out.is_empty() {
+            out.fill(&[ESC, b']']);
+            out.fill(number);
         }
-        [b";", field].into_iter().for_each(&mut write);
+        out.fill(b";");
+        out.fill(field);
     };
     match *number {
         // Pairs of an index and a colour.
@@ -69,7 +71,7 @@ pub(super) fn write_settings(query: &[u8], mut write: impl FnMut(&[u8])) {
         }
         _ => {}
     }
-    if is_started {
-        write(terminator);
+    if !out.is_empty() {
+        out.fill(terminator);
     }
 }

@@ -1,12 +1,11 @@
 //! Skips output that cannot be a query, a block at a time.
 //!
 //! Queries are rare, so this does not ask what kind of sequence an ESC starts. A carry runs from
-//! each ESC over `[`, parameters and intermediates, and only the byte that stops it is tested. One
-//! that ends no query is called dull here:
+//! each ESC over `[`, parameters and intermediates, and only the byte that stops it is tested:
 //!
 //! ```text
-//! ESC [ 3 1 m     stops on m, which is dull
-//! ESC ( B         stops on B, which is dull
+//! ESC [ 3 1 m     stops on m, which ends no query
+//! ESC ( B         stops on B, which ends no query
 //! ESC [ ? 2 5 l   stops on ?, and a second look carries on to l
 //! ESC ] 8 ;       stops on ], and a second look finds that no query has this number
 //! ESC [ 6 n       stops on n, so the search ends at this ESC
@@ -19,7 +18,7 @@ use crate::automaton::{ascii_set, range};
 use crate::{ENQ, ESC};
 
 /// The bytes that end no query.
-struct Dull {
+struct NoQuery {
     /// Final bytes, with no private marker.
     plain: AsciiSet,
     /// With no intermediate either, as in `CSI u` but not `CSI & u`.
@@ -31,7 +30,7 @@ struct Dull {
 
 /// Read off the automaton, so that new rows count.
 #[allow(long_running_const_eval)]
-static DULL: Dull = {
+static NO_QUERY: NoQuery = {
     let (csi, body, finals) =
         (AUTOMATON.reach().one(1 << b'['), range(b' ', b'?'), range(b'@', b'~'));
     let plain = csi.exits() | csi.one(range(b' ', b';')).any(body).exits();
@@ -42,7 +41,7 @@ static DULL: Dull = {
         }
         digit += 1;
     }
-    Dull {
+    NoQuery {
         plain: ascii_set(finals & !plain),
         bare: ascii_set(finals & !csi.any(range(b'0', b';')).exits()),
         marked: ascii_set(finals & !csi.one(range(b'<', b'?')).any(body).exits()),
@@ -51,13 +50,13 @@ static DULL: Dull = {
 };
 
 /// Common bytes after ESC that open neither a string nor a query.
-static DULL_ESCAPES: AsciiSet = AsciiSet::of(br"=>DEM\");
+static OTHER_ESCAPES: AsciiSet = AsciiSet::of(br"=>DEM\");
 
-/// Fills the last block. It is not dull, so a sequence that is cut short is a stop.
+/// Fills the last block. It is in none of those sets, so a sequence that is cut short is a stop.
 const PADDING: u8 = 0x7f;
 
-/// Counts the bytes before the first ENQ, or the first ESC whose sequence is not
-/// plainly dull. A terminal that is between sequences before them is so after them.
+/// Counts the bytes before the first ENQ, or the first ESC whose sequence may
+/// be a query. A terminal that is between sequences before them is so after them.
 pub(super) struct Skip<'a>(pub(super) &'a [u8]);
 
 /// What earlier blocks leave to the next.
@@ -116,7 +115,7 @@ fn look(kernel: impl Kernel, block: &[u8; BLOCK], before: &mut Before) -> Option
     before.ended_in_escape = escapes >> (BLOCK - 1) != 0;
     let inside = bytes.within(b' ', b';').or(bytes.equal(b'[')).mask();
     let ends = run_ends(seconds, inside, &mut before.ended_in_body);
-    let (ends, two_bytes) = (kernel.outside(&DULL.plain, block, ends), seconds & !inside);
+    let (ends, two_bytes) = (kernel.outside(&NO_QUERY.plain, block, ends), seconds & !inside);
     if (ends | two_bytes == 0) & !enquiries.any() {
         return None;
     }
@@ -129,14 +128,14 @@ fn look(kernel: impl Kernel, block: &[u8; BLOCK], before: &mut Before) -> Option
     // The byte before the block may have been an intermediate too.
     let after_intermediates = (bytes.within(b' ', b'/').mask() << 1) | 1;
     let mut stops = (ends & !markers & after_intermediates)
-        | kernel.outside(&DULL.bare, block, ends & !markers)
-        | kernel.outside(&DULL.marked, block, marked_ends)
+        | kernel.outside(&NO_QUERY.bare, block, ends & !markers)
+        | kernel.outside(&NO_QUERY.marked, block, marked_ends)
         | (u64::from(runs_on) << (BLOCK - 1));
     if two_bytes != 0 {
         let numbers = (two_bytes & bytes.equal(b']').mask()) << 1 & bytes.equal(b';').mask() >> 1;
-        let strings = (numbers ^ kernel.outside(&DULL.strings, block, numbers)) >> 1;
+        let strings = (numbers ^ kernel.outside(&NO_QUERY.strings, block, numbers)) >> 1;
         before.had_string |= strings != 0;
-        stops |= kernel.outside(&DULL_ESCAPES, block, two_bytes ^ strings);
+        stops |= kernel.outside(&OTHER_ESCAPES, block, two_bytes ^ strings);
     }
     // An ENQ that stops a carry is inside a sequence, so the sequence is what counts.
     let earlier = below_lowest(stops);

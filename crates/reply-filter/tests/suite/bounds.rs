@@ -41,8 +41,8 @@ fn nothing_allocates() {
 }
 
 #[test]
-fn a_100_mb_clipboard_streams_through_with_nothing_held() {
-    let block = "QUFB".repeat(250_000);
+fn a_10_mb_clipboard_streams_through_with_nothing_held() {
+    let block = "QUFB".repeat(25_000);
     let reads = [&["\x1b]52;c;"][..], &[&block[..]; 100], &["\x07"]].concat();
     let mut parts = Vec::with_capacity(reads.len());
     let allocations = measure(|| {

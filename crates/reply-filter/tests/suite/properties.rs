@@ -31,7 +31,7 @@ const OUTPUT: &[&[u8]] = &[
 
 /// What the scanner skips in bulk.
 #[rustfmt::skip]
-const DULL: &[&[u8]] = &[
+const SKIPPED: &[&[u8]] = &[
     b"\x1b[m", b"\x1b[38;2;255;128;0m", b"\x1b[12;40H", b"\x1b[?25l", b"\x1b[?2026h", b"\x1b(B", b"\x1b[5X", b"\x1bM", b"\x1b7", b"\x1b[u", b"\x1b[2S",
     b"\x1b]8;;file:///a\x1b\\", b"\x1b]0;title\x07", b"a", b"6n c", b"[?", b"\xe6\xb8\xaf", b"a line of plain text that is longer than any block that a kernel reads\r\n",
 ];
@@ -113,8 +113,8 @@ proptest! {
     }
 
     #[test]
-    fn long_output_keeps_the_laws(parts in vec((soup(DULL, 24), soup(OUTPUT, 3)), 1..4), len in 60..200_usize) {
-        let stream: Vec<u8> = parts.into_iter().flat_map(|(dull, rare)| [dull.0, rare.0].concat()).collect();
+    fn long_output_keeps_the_laws(parts in vec((soup(SKIPPED, 24), soup(OUTPUT, 3)), 1..4), len in 60..200_usize) {
+        let stream: Vec<u8> = parts.into_iter().flat_map(|(skipped, rare)| [skipped.0, rare.0].concat()).collect();
         check_queries(&stream, &Chunking::new([1]), &Chunking::new([len]));
     }
 }
