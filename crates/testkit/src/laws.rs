@@ -1,7 +1,7 @@
 //! The law checker: its settings, and the order of its stages.
 
 mod holding;
-mod run;
+mod playback;
 mod stages;
 mod subject;
 
@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ttysieve_core::Filter;
 
-use self::stages::{Stage, Trial};
+use self::stages::{Checker, Stage};
 pub use self::subject::Subject;
 use crate::shrink::shrink;
 use crate::violation::{Breach, Checked};
@@ -172,28 +172,8 @@ impl Laws {
         mut make: impl FnMut() -> S,
     ) -> Result<Transcript<S::Kind>, Violation> {
         let mut make = || make().into_filter();
-        let mut trial = Trial { laws: self, make: &mut make, is_closure: S::IS_CLOSURE };
-        let input = input.as_ref();
-        let whole = trial.shrinking(input, |trial, input| trial.whole(input))?;
-        let stages: [Stage<'_, S::Filter>; 5] = [
-            Trial::any_split,
-            Trial::progress,
-            Trial::silences,
-            Trial::reuse_after_finish,
-            Trial::reuse_after_reset,
-        ];
-        let searches: &[Stage<'_, S::Filter>] = match self.chunking {
-            Some(_) => &[],
-            None => &[Trial::lost_at_the_end, Trial::needless_holds, Trial::floods],
-        };
-        let stages = stages.iter().chain(searches).map(|&stage| (stage, input));
-        for (stage, input) in stages.chain([(Trial::plain_words as _, PLAIN_WORDS)]) {
-            trial.shrinking(input, |trial, input| match stage(trial, input) {
-                Err(Breach(law, _)) if !self.claims(law) => Ok(()),
-                checked => checked,
-            })?;
-        }
-        Ok(whole.transcript)
+        // All else is generic only over the filter, so that it is not compiled for each caller.
+        Checker { laws: self, make: &mut make, is_closure: S::IS_CLOSURE }.check(input.as_ref())
     }
 
     fn claims(&self, law: Law) -> bool {
@@ -202,25 +182,41 @@ impl Laws {
     }
 }
 
-impl<F: Filter> Trial<'_, F> {
-    /// Runs one stage. If it finds a breach, runs only that stage on smaller inputs.
-    fn shrinking<T>(
-        &mut self,
-        input: &[u8],
-        stage: impl Fn(&mut Self, &[u8]) -> Checked<T>,
-    ) -> Result<T, Violation> {
-        let mut attempt = |input: &[u8]| {
-            catch_unwind(AssertUnwindSafe(|| stage(self, input))).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-                Err(Breach(Law::Contract, format!("the filter panicked: {text}")))
-            })
-        };
-        attempt(input).map_err(|breach| {
-            let law = breach.0;
-            let same_law = |input: &[u8]| attempt(input).err().filter(|other| other.0 == law);
-            let (input, breach) = shrink(input, breach, same_law);
-            Violation { breach, input }
-        })
+impl<F: Filter> Checker<'_, F> {
+    fn check(&mut self, input: &[u8]) -> Result<Transcript<F::Kind>, Violation> {
+        let (laws, mut whole) = (self.laws, Transcript::default());
+        shrinking(input, &mut |input| self.whole(input).map(|all| whole = all.transcript))?;
+        let mut stages: Vec<Stage<'_, F>> = vec![Self::any_split, Self::progress];
+        if !self.is_closure {
+            stages.extend([Self::silences, Self::reuse_after_finish, Self::reuse_after_reset]);
+        }
+        if laws.chunking.is_none() {
+            stages.extend([Self::lost_at_the_end, Self::needless_holds, Self::floods]);
+        }
+        let stages = stages.into_iter().map(|stage| (stage, input));
+        for (stage, input) in stages.chain([(Self::plain_words as _, PLAIN_WORDS)]) {
+            shrinking(input, &mut |input| match stage(self, input) {
+                Err(Breach(law, _)) if !laws.claims(law) => Ok(()),
+                checked => checked,
+            })?;
+        }
+        Ok(whole)
     }
+}
+
+/// Runs one stage. If it finds a breach, runs only that stage on smaller inputs.
+fn shrinking(input: &[u8], stage: &mut dyn FnMut(&[u8]) -> Checked) -> Result<(), Violation> {
+    let mut attempt = |input: &[u8]| {
+        catch_unwind(AssertUnwindSafe(|| stage(input))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            Err(Breach(Law::Contract, format!("the filter panicked: {text}")))
+        })
+    };
+    attempt(input).map_err(|breach| {
+        let law = breach.0;
+        let same_law = |input: &[u8]| attempt(input).err().filter(|other| other.0 == law);
+        let (input, breach) = shrink(input, breach, same_law);
+        Violation { breach, input }
+    })
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::generate::{Dice, Generate};
+use crate::generate::{Choices, Generate};
 use crate::{AgentEvent, Chunking, Key, Legible, Query, Reply, Traffic};
 
 /// Settings for a property test that runs the same `cases` inputs every time
@@ -33,27 +33,27 @@ pub fn soup(tokens: &'static [&'static [u8]], most: usize) -> impl Strategy<Valu
 
 /// Keys and mouse reports.
 pub fn key() -> impl Strategy<Value = Key> {
-    rolled()
+    made_up()
 }
 
 /// A terminal's answers to queries.
 pub fn reply() -> impl Strategy<Value = Reply> {
-    rolled()
+    made_up()
 }
 
 /// A program's queries.
 pub fn query() -> impl Strategy<Value = Query> {
-    rolled()
+    made_up()
 }
 
 /// Short streams of everything, cut and damaged here and there.
 pub fn traffic() -> impl Strategy<Value = Traffic> {
-    vec(any::<u8>(), 0..200).prop_map(roll)
+    vec(any::<u8>(), 0..200).prop_map(from_bytes)
 }
 
 /// Event lines of agent CLIs.
 pub fn agent_event() -> impl Strategy<Value = AgentEvent> {
-    rolled()
+    made_up()
 }
 
 /// Chunkings of mostly tiny reads, with no pauses.
@@ -63,14 +63,14 @@ pub fn chunking() -> impl Strategy<Value = Chunking> {
 
 /// Chunkings with pauses on either side of 50 ms and of 1 s.
 pub fn timed_chunking() -> impl Strategy<Value = Chunking> {
-    rolled()
+    made_up()
 }
 
-fn rolled<T: Generate + std::fmt::Debug>() -> impl Strategy<Value = T> {
-    any::<[u8; 24]>().prop_map(roll)
+fn made_up<T: Generate + std::fmt::Debug>() -> impl Strategy<Value = T> {
+    any::<[u8; 24]>().prop_map(from_bytes)
 }
 
-fn roll<T: Generate>(choices: impl IntoIterator<Item = u8>) -> T {
-    let mut choices = choices.into_iter();
-    T::generate(&mut Dice::new(|| choices.next().unwrap_or(0)))
+fn from_bytes<T: Generate>(bytes: impl IntoIterator<Item = u8>) -> T {
+    let mut bytes = bytes.into_iter();
+    T::generate(&mut Choices::new(|| bytes.next().unwrap_or(0)))
 }

@@ -1,47 +1,34 @@
 use std::fmt;
 
+use ttysieve_core::named;
+
 use crate::Legible;
 use crate::report::brief;
 
-/// One thing that a streaming filter promises.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum Law {
-    /// It does not panic, takes all its input, comes to an end, puts fragments
-    /// in order, and says truly whose memory a piece borrows.
-    Contract,
-    /// While no deadline passes, every chunking gives the same bytes and labels.
-    AnySplit,
-    /// The pieces' sources, joined, are the input. A closure has no sources, so
-    /// what it was seen to hold and pass on must also come out at the end.
-    NothingLost,
-    /// Bytes leave in the call that settles what they are. They are late if
-    /// another chunking had released them by then, if no next byte could change
-    /// them, or if they are plain words at the start of a stream.
-    NothingLate,
-    /// Held bytes have a deadline on the caller's clock, and leave at it and no
-    /// sooner.
-    Deadline,
-    /// No more bytes are held than [the cap](crate::Laws::with_cap).
-    Bounded,
-    /// After `finish`, the filter acts as a new one.
-    ReuseAfterFinish,
-    /// `reset` drops what is held and forgets the place in the stream.
-    ReuseAfterReset,
-}
-
-impl fmt::Display for Law {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Contract => "streaming contract",
-            Self::AnySplit => "any split",
-            Self::NothingLost => "nothing lost",
-            Self::NothingLate => "nothing late",
-            Self::Deadline => "deadline",
-            Self::Bounded => "bounded",
-            Self::ReuseAfterFinish => "reuse after finish",
-            Self::ReuseAfterReset => "reuse after reset",
-        })
+named! {
+    /// One thing that a streaming filter promises.
+    Law {
+        /// It does not panic, takes all its input, comes to an end, puts fragments
+        /// in order, and says truly whose memory a piece borrows.
+        Contract = "streaming contract",
+        /// While no deadline passes, every chunking gives the same bytes and labels.
+        AnySplit = "any split",
+        /// The pieces' sources, joined, are the input. A closure has no sources, so
+        /// what it was seen to hold and pass on must also come out at the end.
+        NothingLost = "nothing lost",
+        /// Bytes leave in the call that settles what they are. They are late if
+        /// another chunking had released them by then, if no next byte could change
+        /// them, or if they are plain words at the start of a stream.
+        NothingLate = "nothing late",
+        /// Held bytes have a deadline on the caller's clock, and leave at it and no
+        /// sooner.
+        Deadline = "deadline",
+        /// No more bytes are held than [the cap](crate::Laws::with_cap).
+        Bounded = "bounded",
+        /// After `finish`, the filter acts as a new one.
+        ReuseAfterFinish = "reuse after finish",
+        /// `reset` drops what is held and forgets the place in the stream.
+        ReuseAfterReset = "reuse after reset",
     }
 }
 

@@ -12,17 +12,17 @@ const ASCII_WORDS: usize = WORDS.len() - 3;
 
 /// A source of choices. Zeros give the simplest value, so that shrinking the
 /// bytes behind it shrinks the value.
-pub(crate) struct Dice<'a> {
+pub(crate) struct Choices<'a> {
     source: Box<dyn FnMut() -> u8 + 'a>,
-    /// For each table, by its address, the rows that this round has not dealt.
-    decks: HashMap<usize, Vec<usize>>,
+    /// For each table, by its address, the rows that have not been picked in this round.
+    unpicked: HashMap<usize, Vec<usize>>,
     /// Whether to make things that a strict reader refuses.
-    pub(super) is_wild: bool,
+    pub(super) allows_invalid: bool,
 }
 
-impl<'a> Dice<'a> {
+impl<'a> Choices<'a> {
     pub(crate) fn new(source: impl FnMut() -> u8 + 'a) -> Self {
-        Self { source: Box::new(source), decks: HashMap::new(), is_wild: true }
+        Self { source: Box::new(source), unpicked: HashMap::new(), allows_invalid: true }
     }
 
     pub(super) fn below(&mut self, bound: usize) -> usize {
@@ -30,19 +30,19 @@ impl<'a> Dice<'a> {
         if bound <= 256 { low % bound } else { (usize::from((self.source)()) << 8 | low) % bound }
     }
 
-    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
+    pub(super) fn pick<T: Copy>(&mut self, among: &[T]) -> T {
+        among[self.below(among.len())]
     }
 
     /// Picks no row twice until it has picked them all, so that a short stream
     /// has every shape. `table` must be a `static`.
-    pub(super) fn deal<T>(&mut self, table: &'static [T]) -> &'static T {
-        let mut deck = self.decks.remove(&table.as_ptr().addr()).unwrap_or_default();
-        if deck.is_empty() {
-            deck.extend(0..table.len());
+    pub(super) fn pick_unused<T>(&mut self, table: &'static [T]) -> &'static T {
+        let mut rows = self.unpicked.remove(&table.as_ptr().addr()).unwrap_or_default();
+        if rows.is_empty() {
+            rows.extend(0..table.len());
         }
-        let row = deck.swap_remove(self.below(deck.len()));
-        self.decks.insert(table.as_ptr().addr(), deck);
+        let row = rows.swap_remove(self.below(rows.len()));
+        self.unpicked.insert(table.as_ptr().addr(), rows);
         &table[row]
     }
 
@@ -89,7 +89,7 @@ impl<'a> Dice<'a> {
             b'r' => (2 + self.below(49)).to_string(),
             b'c' => (1 + self.below(120)).to_string(),
             b'8' => self.below(256).to_string(),
-            b'l' => self.list(16, ";", |dice| dice.below(53).to_string()),
+            b'l' => self.list(16, ";", |choices| choices.below(53).to_string()),
             // Modifiers, as keys give them.
             b'm' => (2 + self.below(15)).to_string(),
             // A printable key, by its code and as itself.

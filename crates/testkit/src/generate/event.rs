@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::Dice;
+use super::Choices;
 
 /// The lines of one run for each dialect. A test checks that every dialect is here.
 static RUNS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
@@ -22,33 +22,34 @@ const ODD_WORDS: &[&str] = &[
 ];
 
 /// The inside of a JSON string.
-pub(super) fn string(dice: &mut Dice<'_>) -> String {
-    let (odd, odds, most) = match dice.is_wild {
+pub(super) fn string(choices: &mut Choices<'_>) -> String {
+    let (odd, odds, most) = match choices.allows_invalid {
         true => (ODD_WORDS, 2, 12),
         false => (&ODD_WORDS[..ODD_WORDS.len() - 2], 12, 24),
     };
-    let text = dice.list(most, "", |dice| match dice.below(odds) {
-        1 => dice.pick(odd).to_owned(),
-        _ => dice.word() + " ",
+    let text = choices.list(most, "", |choices| match choices.below(odds) {
+        1 => choices.pick(odd).to_owned(),
+        _ => choices.word() + " ",
     });
     text.trim_end_matches(' ').to_owned()
 }
 
-pub(super) fn line(dice: &mut Dice<'_>) -> String {
-    let shape = dice.pick(&RUNS[..SELF_CONTAINED_RUNS].concat());
-    dice.fill(&shape.replace("$SESSION", "s").replace("$STEP", "1")) + "\n"
+pub(super) fn line(choices: &mut Choices<'_>) -> String {
+    let shape = choices.pick(&RUNS[..SELF_CONTAINED_RUNS].concat());
+    choices.fill(&shape.replace("$SESSION", "s").replace("$STEP", "1")) + "\n"
 }
 
 /// The lines of one run. Those that name a step are repeated, as a block.
-pub(super) fn run(dice: &mut Dice<'_>) -> Vec<String> {
-    let (shapes, session) = (dice.deal(&RUNS), dice.fill("%x%x-%x"));
+pub(super) fn run(choices: &mut Choices<'_>) -> Vec<String> {
+    let (shapes, session) = (choices.pick_unused(&RUNS), choices.fill("%x%x-%x"));
     let mut lines = Vec::new();
     for block in shapes.chunk_by(|a, b| a.contains("$STEP") == b.contains("$STEP")) {
-        let steps = if block[0].contains("$STEP") { 1 + dice.below(3) } else { 1 };
+        let steps = if block[0].contains("$STEP") { 1 + choices.below(3) } else { 1 };
         for step in (1..=steps).map(|step| step.to_string()) {
             for shape in block {
                 lines.push(
-                    dice.fill(&shape.replace("$SESSION", &session).replace("$STEP", &step)) + "\n",
+                    choices.fill(&shape.replace("$SESSION", &session).replace("$STEP", &step))
+                        + "\n",
                 );
             }
         }

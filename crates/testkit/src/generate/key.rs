@@ -1,4 +1,4 @@
-use super::Dice;
+use super::Choices;
 
 #[rustfmt::skip]
 static SHAPES: &[&str] = &[
@@ -19,20 +19,22 @@ static SHAPES: &[&str] = &[
     "\x1b[<%(0|2|35|64);%n;%n%(M|m)", "\x1b[%(32|35|96);%c;%rM", "\x1b[M%( |#|`)%(!|5|~)%(!|0|R)",
 ];
 
-pub(super) fn roll(dice: &mut Dice<'_>) -> String {
-    let shape = dice.deal(SHAPES);
-    dice.fill(shape)
+pub(super) fn make(choices: &mut Choices<'_>) -> String {
+    let shape = choices.pick_unused(SHAPES);
+    choices.fill(shape)
 }
 
 /// A stretch of what a person does: a key, some typed words or a paste.
-pub(super) fn typing(dice: &mut Dice<'_>) -> String {
-    match dice.below(16) {
-        0..12 => match roll(dice) {
+pub(super) fn typing(choices: &mut Choices<'_>) -> String {
+    match choices.below(16) {
+        0..12 => match make(choices) {
             // A stream has no pauses, so Esc or Alt+[ would join the next key.
-            key if key.starts_with('\x1b') && key.len() <= 2 && !dice.is_wild => key + "\r",
+            key if key.starts_with('\x1b') && key.len() <= 2 && !choices.allows_invalid => {
+                key + "\r"
+            }
             key => key,
         },
-        12..15 => dice.fill("%w%( | |\r)"),
-        _ => dice.fill("\x1b[200~%t%(|\r%t)\x1b[201~"),
+        12..15 => choices.fill("%w%( | |\r)"),
+        _ => choices.fill("\x1b[200~%t%(|\r%t)\x1b[201~"),
     }
 }

@@ -1,6 +1,6 @@
 //! What programs print.
 
-use super::Dice;
+use super::Choices;
 
 /// How a scene opens, the part that it repeats, and how it closes.
 #[rustfmt::skip]
@@ -40,8 +40,8 @@ static SCENES: &[[&str; 3]] = &[
 ];
 
 /// One program's turn at the terminal, in parts that end between sequences.
-pub(super) fn scene(dice: &mut Dice<'_>) -> Vec<String> {
-    let [opening, repeated, closing] = *dice.deal(SCENES);
-    let repeats = std::iter::repeat_n(repeated, 1 + dice.below(12));
-    [opening].into_iter().chain(repeats).chain([closing]).map(|part| dice.fill(part)).collect()
+pub(super) fn scene(choices: &mut Choices<'_>) -> Vec<String> {
+    let [opening, repeated, closing] = *choices.pick_unused(SCENES);
+    let repeats = std::iter::repeat_n(repeated, 1 + choices.below(12));
+    [opening].into_iter().chain(repeats).chain([closing]).map(|part| choices.fill(part)).collect()
 }

@@ -1,4 +1,4 @@
-use super::Dice;
+use super::Choices;
 
 const ENQ: &str = "\x05";
 
@@ -21,9 +21,9 @@ static SHAPES: &[&str] = &[
     "]7501;?%e", "_25a1;s\x1b\\", "]%(176|776|7770);?%e",
 ];
 
-pub(super) fn roll(dice: &mut Dice<'_>) -> String {
-    match *dice.deal(SHAPES) {
+pub(super) fn make(choices: &mut Choices<'_>) -> String {
+    match *choices.pick_unused(SHAPES) {
         ENQ => ENQ.to_owned(),
-        shape => format!("\x1b{}", dice.fill(shape)),
+        shape => format!("\x1b{}", choices.fill(shape)),
     }
 }

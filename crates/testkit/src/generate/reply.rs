@@ -1,4 +1,4 @@
-use super::Dice;
+use super::Choices;
 
 /// What follows ESC. A test checks that every kind of reply is here.
 #[rustfmt::skip]
@@ -26,7 +26,7 @@ static SHAPES: &[&str] = &[
     "]7501;?%e", "_25a1;s;fmt=glyf\x1b\\", "]%(176|776|7770);%n%e",
 ];
 
-pub(super) fn roll(dice: &mut Dice<'_>) -> String {
-    let shape = dice.deal(SHAPES);
-    format!("\x1b{}", dice.fill(shape))
+pub(super) fn make(choices: &mut Choices<'_>) -> String {
+    let shape = choices.pick_unused(SHAPES);
+    format!("\x1b{}", choices.fill(shape))
 }

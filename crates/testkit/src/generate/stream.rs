@@ -2,42 +2,32 @@
 
 use std::collections::VecDeque;
 
-use super::{Dice, event, key, output, query, reply};
+use ttysieve_core::named;
 
-/// What a made-up stream holds.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum StreamKind {
-    /// A terminal's answers and reports, of every kind, and nothing else.
-    Replies,
-    /// Keys in every encoding, mouse reports, typed words and pastes.
-    Keys,
-    /// A program's queries, of every kind, and nothing else.
-    Queries,
-    /// What shells, compilers, progress bars and full-screen programs print.
-    Output,
-    /// JSON lines: runs of agent CLIs, in every dialect.
-    Events,
-    /// All of those, in about equal shares.
-    Mixed,
+use super::{Choices, event, key, output, query, reply};
+
+named! {
+    /// What a made-up stream holds. Its name is the one that `ttysieve generate` takes.
+    StreamKind {
+        /// A terminal's answers and reports, of every kind, and nothing else.
+        Replies = "replies",
+        /// Keys in every encoding, mouse reports, typed words and pastes.
+        Keys = "keys",
+        /// A program's queries, of every kind, and nothing else.
+        Queries = "queries",
+        /// What shells, compilers, progress bars and full-screen programs print.
+        Output = "output",
+        /// JSON lines: runs of agent CLIs, in every dialect.
+        Events = "events",
+        /// All of those, in about equal shares.
+        Mixed = "mixed",
+    }
 }
 
 impl StreamKind {
-    /// Every kind that this release knows.
-    pub const ALL: &[Self] =
-        &[Self::Replies, Self::Keys, Self::Queries, Self::Output, Self::Events, Self::Mixed];
-
-    /// The name that `ttysieve generate` takes.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Replies => "replies",
-            Self::Keys => "keys",
-            Self::Queries => "queries",
-            Self::Output => "output",
-            Self::Events => "events",
-            Self::Mixed => "mixed",
-        }
-    }
+    /// The kinds that a mixed stream is made of.
+    const UNMIXED: [Self; 5] =
+        [Self::Replies, Self::Keys, Self::Queries, Self::Output, Self::Events];
 
     /// A last part that can be stretched to any length: its start, filler and end.
     fn closing(self) -> [&'static str; 3] {
@@ -53,8 +43,8 @@ impl StreamKind {
 
 /// Makes up a stream. The same settings give the same bytes on every platform.
 ///
-/// Unless it is damaged, a stream is UTF-8 and ends between sequences. Shapes are
-/// dealt like cards, so 2 KiB of replies or queries hold every kind.
+/// Unless it is damaged, a stream is UTF-8 and ends between sequences. No shape comes again
+/// until all have come, so 2 KiB of replies or queries hold every kind.
 ///
 /// ```
 /// use ttysieve_testkit::{Generator, StreamKind};
@@ -91,15 +81,15 @@ impl Generator {
     /// The same stream in parts, each a sequence, a key or a line or so.
     pub fn parts(&self, len: u64) -> impl Iterator<Item = Vec<u8>> + use<> {
         let mut rng = fastrand::Rng::with_seed(self.seed);
-        let mut dice = Dice::new(move || rng.u8(..));
-        dice.is_wild = self.damage;
+        let mut choices = Choices::new(move || rng.u8(..));
+        choices.allows_invalid = self.damage;
         let (mut parts, mut left, damage) = (Parts::new(self.kind), len, self.damage);
         let [start, filler, end] = self.kind.closing();
         std::iter::from_fn(move || {
             if left == 0 {
                 return None;
             }
-            let mut part = parts.next(&mut dice);
+            let mut part = parts.next(&mut choices);
             let room = left.saturating_sub((start.len() + end.len()) as u64);
             if !damage && part.len() as u64 > room {
                 part = [start, &filler.repeat(room as usize), end].concat().into();
@@ -117,40 +107,40 @@ struct Parts {
     /// The rest of a scene or a run.
     waiting: VecDeque<String>,
     /// The kinds in a mixed stream, with how many bytes each has had.
-    shares: Vec<(StreamKind, usize)>,
+    shares: [(StreamKind, usize); StreamKind::UNMIXED.len()],
 }
 
 impl Parts {
     fn new(kind: StreamKind) -> Self {
-        let pure = StreamKind::ALL.iter().filter(|&&kind| kind != StreamKind::Mixed);
-        Self { kind, waiting: VecDeque::new(), shares: pure.map(|&kind| (kind, 0)).collect() }
+        Self { kind, waiting: VecDeque::new(), shares: StreamKind::UNMIXED.map(|kind| (kind, 0)) }
     }
 
-    fn next(&mut self, dice: &mut Dice<'_>) -> Vec<u8> {
+    fn next(&mut self, choices: &mut Choices<'_>) -> Vec<u8> {
         loop {
             match self.waiting.pop_front() {
-                None => self.waiting = self.roll(self.kind, dice).into(),
+                None => self.waiting = self.make(self.kind, choices).into(),
                 Some(part) if part.is_empty() => {}
-                Some(part) if dice.is_wild && dice.below(6) == 5 => {
-                    return damaged(part.into(), dice);
+                Some(part) if choices.allows_invalid && choices.below(6) == 5 => {
+                    return damaged(part.into(), choices);
                 }
                 Some(part) => return part.into(),
             }
         }
     }
 
-    fn roll(&mut self, kind: StreamKind, dice: &mut Dice<'_>) -> Vec<String> {
+    fn make(&mut self, kind: StreamKind, choices: &mut Choices<'_>) -> Vec<String> {
         match kind {
-            StreamKind::Replies => vec![reply::roll(dice)],
-            StreamKind::Keys => vec![key::typing(dice)],
-            StreamKind::Queries => vec![query::roll(dice)],
-            StreamKind::Output => output::scene(dice),
-            StreamKind::Events => event::run(dice),
+            StreamKind::Replies => vec![reply::make(choices)],
+            StreamKind::Keys => vec![key::typing(choices)],
+            StreamKind::Queries => vec![query::make(choices)],
+            StreamKind::Output => output::scene(choices),
+            StreamKind::Events => event::run(choices),
             StreamKind::Mixed => {
-                let (first, count) = (dice.below(self.shares.len()), self.shares.len());
+                let (first, count) = (choices.below(self.shares.len()), self.shares.len());
+                // The kind that has had the least, and a random one of those that are close.
                 let turns = (0..count).map(|turn| (first + turn) % count);
                 let at = turns.min_by_key(|&at| self.shares[at].1 / 128).unwrap_or(first);
-                let mut parts = self.roll(self.shares[at].0, dice);
+                let mut parts = self.make(self.shares[at].0, choices);
                 if self.shares[at].0 == StreamKind::Events {
                     parts.insert(0, "\r\n".to_owned());
                 }
@@ -162,27 +152,26 @@ impl Parts {
 }
 
 /// Never empty, so that a stream always grows.
-fn damaged(mut part: Vec<u8>, dice: &mut Dice<'_>) -> Vec<u8> {
-    let at = dice.below(part.len());
-    match dice.below(6) {
+fn damaged(mut part: Vec<u8>, choices: &mut Choices<'_>) -> Vec<u8> {
+    let at = choices.below(part.len());
+    match choices.below(6) {
         0 | 1 => part.truncate(at.max(1)),
         2 => drop(part.drain(..at)),
-        3 => part[at] = dice.below(256) as u8,
-        4 => part.insert(at, dice.pick(b"\x1b\x18\x07\n\r\0\x9b\x9c\xc3\xff\"\\")),
-        _ => drop(part.splice(at..at, vec![part[at]; dice.pick(&[1, 40, 300])])),
+        3 => part[at] = choices.below(256) as u8,
+        4 => part.insert(at, choices.pick(b"\x1b\x18\x07\n\r\0\x9b\x9c\xc3\xff\"\\")),
+        _ => drop(part.splice(at..at, vec![part[at]; choices.pick(&[1, 40, 300])])),
     }
     part
 }
 
-pub(super) fn traffic(dice: &mut Dice<'_>) -> Vec<u8> {
-    let kinds = &StreamKind::ALL[..StreamKind::ALL.len() - 1];
+pub(super) fn traffic(choices: &mut Choices<'_>) -> Vec<u8> {
     let mut stream = Vec::new();
-    for _ in 0..dice.below(8) {
-        let mut parts = Parts::new(dice.pick(kinds));
+    for _ in 0..choices.below(8) {
+        let mut parts = Parts::new(choices.pick(&StreamKind::UNMIXED));
         if parts.kind == StreamKind::Events {
             stream.push(b'\n');
         }
-        (0..=dice.below(6)).for_each(|_| stream.extend(parts.next(dice)));
+        (0..=choices.below(6)).for_each(|_| stream.extend(parts.next(choices)));
     }
     stream
 }

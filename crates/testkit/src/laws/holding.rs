@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use ttysieve_core::{Filter, Part};
 
-use super::run::Playback;
-use super::stages::Trial;
+use super::playback::Playback;
+use super::stages::Checker;
 use crate::report::brief;
 use crate::violation::{Breach, Checked, ensure};
 use crate::{Item, Law, Legible};
@@ -25,7 +25,7 @@ struct Hold {
     is_passed_on: bool,
 }
 
-impl<F: Filter> Trial<'_, F> {
+impl<F: Filter> Checker<'_, F> {
     /// Feeds `input` byte by byte. A closure seems to hold all since its last output.
     fn holds(&mut self, input: &[u8]) -> Checked<Vec<Hold>> {
         let (mut run, mut holds, mut quiet_from) = (self.start(), Vec::<Hold>::new(), 0);
@@ -101,7 +101,7 @@ impl<F: Filter> Trial<'_, F> {
             let held = brief(&Legible(&input[held]));
             let why = format!(
                 "{held} is held, though no next byte changes what comes out for it \
- (if the filter is full, see `Laws::with_cap`)"
+                (if the filter is full, see `Laws::with_cap`)"
             );
             return Err(Breach(Law::NothingLate, why));
         }

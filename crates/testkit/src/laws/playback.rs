@@ -14,12 +14,12 @@ const MOST_DEADLINES: usize = 64;
 
 /// All that came of one stream.
 #[derive(PartialEq)]
-pub(super) struct Outcome<K> {
+pub(super) struct Played<K> {
     pub(super) transcript: Transcript<K>,
     details: Vec<String>,
 }
 
-impl<K: fmt::Debug> fmt::Debug for Outcome<K> {
+impl<K: fmt::Debug> fmt::Debug for Played<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.transcript.fmt(f)?;
         self.details.iter().try_for_each(|detail| write!(f, " {detail}"))
@@ -108,7 +108,7 @@ impl<'a, F: Filter> Playback<'a, F> {
         self.fed.clear();
     }
 
-    pub(super) fn finish(&mut self) -> Checked<Outcome<F::Kind>> {
+    pub(super) fn finish(&mut self) -> Checked<Played<F::Kind>> {
         let (transcript, fed) = (self.driver.try_finish()?, std::mem::take(&mut self.fed));
         if self.laws.claims(Law::NothingLost) {
             let (fed, sources) = (Legible(fed), Legible(transcript.source()));
@@ -119,14 +119,14 @@ impl<'a, F: Filter> Playback<'a, F> {
                 contrast(("    fed", &fed), ("sources", &sources)),
             );
         }
-        Ok(Outcome { transcript, details: self.driver.take_details(self.laws.details) })
+        Ok(Played { transcript, details: self.driver.take_details(self.laws.details) })
     }
 
     /// Feeds these reads with no time passing, and ends the stream.
     pub(super) fn play<'i>(
         &mut self,
         reads: impl IntoIterator<Item = &'i [u8]>,
-    ) -> Checked<Outcome<F::Kind>> {
+    ) -> Checked<Played<F::Kind>> {
         reads.into_iter().try_for_each(|chunk| self.feed(chunk))?;
         self.finish()
     }

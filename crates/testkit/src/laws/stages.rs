@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ttysieve_core::Filter;
 
-use super::run::{Outcome, Playback};
+use super::playback::{Playback, Played};
 use crate::report::{brief, contrast, split_at};
 use crate::splits::{chunkings, offsets};
 use crate::violation::{Breach, Checked, ensure};
@@ -13,10 +13,10 @@ use crate::{Chunking, Law, Laws, Legible};
 /// Far enough from zero to tell a deadline from a length of time.
 const LATE_START: Duration = Duration::from_secs(3600);
 
-pub(super) type Stage<'a, F> = fn(&mut Trial<'a, F>, &[u8]) -> Checked;
+pub(super) type Stage<'a, F> = fn(&mut Checker<'a, F>, &[u8]) -> Checked;
 
-/// A kind of filter, on trial.
-pub(super) struct Trial<'a, F> {
+/// Checks one kind of filter, of which `make` gives a new one for each run.
+pub(super) struct Checker<'a, F> {
     pub(super) laws: &'a Laws,
     pub(super) make: &'a mut dyn FnMut() -> F,
     pub(super) is_closure: bool,
@@ -27,7 +27,7 @@ fn when<T>(checked: Checked<T>, how: impl FnOnce() -> String) -> Checked<T> {
     checked.map_err(|Breach(law, why)| Breach(law, format!("when {}, {why}", how())))
 }
 
-impl<'a, F: Filter> Trial<'a, F> {
+impl<'a, F: Filter> Checker<'a, F> {
     pub(super) fn start(&mut self) -> Playback<'a, F> {
         Playback::new((self.make)(), self.laws)
     }
@@ -38,7 +38,7 @@ impl<'a, F: Filter> Trial<'a, F> {
         Ok(run)
     }
 
-    pub(super) fn whole(&mut self, input: &[u8]) -> Checked<Outcome<F::Kind>> {
+    pub(super) fn whole(&mut self, input: &[u8]) -> Checked<Played<F::Kind>> {
         self.start().play([input])
     }
 
@@ -68,7 +68,7 @@ impl<'a, F: Filter> Trial<'a, F> {
 
     pub(super) fn any_split(&mut self, input: &[u8]) -> Checked {
         let (whole, is_closure) = (self.whole(input)?, self.is_closure);
-        let same = |split: Checked<Outcome<F::Kind>>| {
+        let same = |split: Checked<Played<F::Kind>>| {
             let split = split?;
             ensure!(split == whole, AnySplit, "the result changes{}", {
                 let [one, other] = [&whole, &split].map(|all| Legible(all.transcript.output()));
@@ -125,9 +125,6 @@ impl<'a, F: Filter> Trial<'a, F> {
 
     /// Held bytes leave when the stream stalls, and nothing is lost around that.
     pub(super) fn silences(&mut self, input: &[u8]) -> Checked {
-        if self.is_closure {
-            return Ok(());
-        }
         for at in self.cuts(input) {
             let mut run = self.start();
             let mut stall = || {
@@ -152,43 +149,31 @@ impl<'a, F: Filter> Trial<'a, F> {
     }
 
     pub(super) fn reuse_after_finish(&mut self, input: &[u8]) -> Checked {
-        if self.is_closure {
-            return Ok(());
-        }
         let fresh = self.whole(input)?;
         let mut cuts = self.cuts(input);
         cuts.extend((cuts.last() != Some(&input.len())).then_some(input.len()));
         for at in cuts {
             let mut run = self.after(&input[..at])?;
             when(run.finish(), || format!("the stream ends after byte {at}"))?;
-            let again =
-                run.play([input]).and_then(|used| as_new(Law::ReuseAfterFinish, &fresh, &used));
-            let again = again.map_err(|Breach(_, why)| Breach(Law::ReuseAfterFinish, why));
-            when(again, || format!("it follows {} and `finish`", brief(&Legible(&input[..at]))))?;
+            let again = run.play([input]).and_then(|used| as_new(&fresh, &used));
+            after_reuse(Law::ReuseAfterFinish, again, &input[..at], "finish")?;
         }
         Ok(())
     }
 
     pub(super) fn reuse_after_reset(&mut self, input: &[u8]) -> Checked {
-        if self.is_closure {
-            return Ok(());
-        }
         let fresh = self.after_gap(&[], input)?;
         for at in self.cuts(input) {
             let again = self.after_gap(&input[..at], input).and_then(|used| {
-                match self.laws.memory_after_reset {
-                    true => Ok(()),
-                    false => as_new(Law::ReuseAfterReset, &fresh, &used),
-                }
+                if self.laws.memory_after_reset { Ok(()) } else { as_new(&fresh, &used) }
             });
-            let again = again.map_err(|Breach(_, why)| Breach(Law::ReuseAfterReset, why));
-            when(again, || format!("it follows {} and `reset`", brief(&Legible(&input[..at]))))?;
+            after_reuse(Law::ReuseAfterReset, again, &input[..at], "reset")?;
         }
         Ok(())
     }
 
     /// What comes of `input`, leaving out what came of the bytes before the gap.
-    fn after_gap(&mut self, before: &[u8], input: &[u8]) -> Checked<Outcome<F::Kind>> {
+    fn after_gap(&mut self, before: &[u8], input: &[u8]) -> Checked<Played<F::Kind>> {
         let mut run = self.after(before)?;
         run.reset();
         let deadline = run.driver.filter().deadline();
@@ -197,16 +182,13 @@ impl<'a, F: Filter> Trial<'a, F> {
     }
 }
 
-fn as_new<K: std::fmt::Debug + PartialEq>(
-    law: Law,
-    new: &Outcome<K>,
-    used: &Outcome<K>,
-) -> Checked {
-    match new == used {
-        true => Ok(()),
-        false => Err(Breach(
-            law,
-            format!("the result changes{}", contrast((" new", new), ("used", used))),
-        )),
-    }
+fn as_new<K: std::fmt::Debug + PartialEq>(new: &Played<K>, used: &Played<K>) -> Checked {
+    ensure!(new == used, Contract, "the result changes{}", contrast((" new", new), ("used", used)));
+    Ok(())
+}
+
+/// Blames `law` for whatever a filter did wrong after it was given `before` and then `call`.
+fn after_reuse(law: Law, checked: Checked, before: &[u8], call: &str) -> Checked {
+    let checked = checked.map_err(|Breach(_, why)| Breach(law, why));
+    when(checked, || format!("it follows {} and `{call}`", brief(&Legible(before))))
 }
