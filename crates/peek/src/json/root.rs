@@ -75,7 +75,8 @@ impl<'a> Root<'a> {
     }
 
     /// The last value of `key`.
-    #[inline(always)]
+    // Inlined, it hashes at compile time. As with `Value::pick`, a debug build does without.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(self, key: &str) -> Value<'a> {
         let bucket = match *key.as_bytes() {
             [a, b, c, ..] if self.keys.count <= MEMBERS => bucket(&[a, b, c, 0]),

@@ -202,7 +202,8 @@ impl<'a> Value<'a> {
     }
 
     /// The first value of each of `keys`, in one pass over an object.
-    #[inline(always)]
+    // Inlined, it compares with constants. In a debug build that only doubles the time to compile.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pick<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         let mut found = [MISSING; N];
         let mut wanted = N;
