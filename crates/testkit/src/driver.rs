@@ -16,7 +16,8 @@ const ENDLESS: usize = 1 << 17;
 /// deadline that stays due, or anything released before its deadline.
 #[derive(Debug)]
 pub struct Driver<F: Filter> {
-    filter: F,
+    /// A filter may be large, and the law checker moves a driver several times for each split.
+    filter: Box<F>,
     now: Duration,
     record: Record<F::Kind>,
 }
@@ -73,7 +74,7 @@ impl<F: Filter> Driver<F> {
         let transcript = Transcript::default();
         let record =
             Record { transcript, fed: 0, released: 0, written: 0, pieces: 0, details: None };
-        Self { filter, now: Duration::ZERO, record }
+        Self { filter: Box::new(filter), now: Duration::ZERO, record }
     }
 
     /// Feeds one read. No time passes.
