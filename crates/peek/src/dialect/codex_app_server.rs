@@ -172,7 +172,8 @@ fn aside(line: &Line<'_>, params: Value<'_>, out: &mut Decoded) -> Verdict {
     out.session = TextSpan::Empty;
     events! { line.get("method").raw();
         "item/commandExecution/outputDelta" "item/commandExecution/terminalInteraction"
-        "item/fileChange/outputDelta" "item/fileChange/patchUpdated" "item/mcpToolCall/progress" => {
+        "item/fileChange/outputDelta" "item/fileChange/patchUpdated"
+        "item/mcpToolCall/progress" => {
             out.answers(params.get("itemId"));
             Progress
         },

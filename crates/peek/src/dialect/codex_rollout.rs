@@ -138,7 +138,8 @@ fn event(event: Value<'_>, memo: &mut Memo, out: &mut Decoded) -> Verdict {
             out.start()
         },
         "task_complete" => {
-            let [answer, error, millis] = event.pick(["last_agent_message", "error", "duration_ms"]);
+            let [answer, error, millis] =
+                event.pick(["last_agent_message", "error", "duration_ms"]);
             out.totals = Totals::of_steps(millis.count());
             out.push(Entry::new(Answer, answer).repeats());
             out.set_error_codes([error.get("codex_error_info"); 2]);

@@ -70,7 +70,8 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
                 if is_new { out.text(Thinking, text) } else { Progress }
             },
             "tool_call" => {
-                gist::push(line.string("toolName")?, line.get("parameters"), line.string("id")?, out)
+                let (name, id) = (line.string("toolName")?, line.string("id")?);
+                gist::push(name, line.get("parameters"), id, out)
             },
             "tool_result" => {
                 let [is_error, value, error] = line.pick(["isError", "value", "error"]);

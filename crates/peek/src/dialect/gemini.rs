@@ -67,10 +67,10 @@ pub(super) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         "result" => {
             let success = !line.says_error() && succeeded(line.get("status"))?;
             let [stats, error] = line.pick(["stats", "error"]);
-            let [millis, shown_tokens] = stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
+            let [millis, total] = stats.pick(["duration_ms", "total_tokens"]).map(Value::count);
             let counts = stats.pick(["input_tokens", "cached", "output_tokens"]);
             let totals = Totals::of_turn(Tokens::with_cache_inside(counts));
-            out.totals = Totals { millis, shown_tokens, ..totals };
+            out.totals = Totals { millis, shown_tokens: total, ..totals };
             out.is_cut_short = memo.is_after_error;
             out.set_error_codes(error.pick(["type", "code"]));
             out.end(success, TextSpan::reason(error), TextSpan::Empty)

@@ -199,7 +199,10 @@ impl Renderer {
     /// Whether `text` is the agent's latest answers, or an earlier block of its deltas.
     #[cold]
     fn was_answered(&mut self, voice: Voice, text: &[u8]) -> bool {
-        let is_all = |trace: &Trace| matches!(trace.unseen_in(text), Some(Unseen::Tail(rest)) if rest.trim_ascii().is_empty());
+        let is_all = |trace: &Trace| match trace.unseen_in(text) {
+            Some(Unseen::Tail(rest)) => rest.trim_ascii().is_empty(),
+            _ => false,
+        };
         !voice.is_thinking
             && voice.parent == 0
             && (self.memory.turns.unseen_in(voice.agent, text).is_some_and(<[u8]>::is_empty)

@@ -18,7 +18,9 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
         },
         "status" => Bookkeeping,
         "api_retry" => line.need("attempt", Type::Number).map(|_| retry(line.value(), out))?,
-        "control_request_progress" if line.get("status").is("api_retry") => retry(line.value(), out),
+        "control_request_progress" if line.get("status").is("api_retry") => {
+            retry(line.value(), out)
+        },
         "permission_denied" => {
             let denial = Entry::failure(line.get("message")).name(line.string("tool_name")?);
             out.push(denial.id(line.get("tool_use_id")))
@@ -56,7 +58,9 @@ pub(crate) fn decode(line: &Line<'_>, memo: &mut Memo, out: &mut Decoded) -> Ver
             out.report(Error, "the model refused", why)
         },
         "mirror_error" => out.report(Error, "mirroring failed", line.get("error")),
-        "session_writes_lost" => out.report(Error, "session writes were lost", line.get("error_code")),
+        "session_writes_lost" => {
+            out.report(Error, "session writes were lost", line.get("error_code"))
+        },
         "plugin_install" if line.get("status").is("failed") => {
             let why = line.get("error").either(line.get("name"));
             out.report(Error, "a plug-in failed to install", why)
