@@ -202,7 +202,7 @@ fn value_in(before: &[u8], name: &[u8], joint: Joint, rest: &[u8]) -> Option<Ext
 /// `requirepass word`, and no word of a sentence.
 fn is_directive(before: &[u8], name: &[u8], rest: &[u8]) -> bool {
     // Not `token expired`, `Password incorrect` or a test runner's `pass 12`.
-    let is_no_prose = name == b"password" || name == b"passwd" || words(name).len() > 1;
+    let is_no_prose = matches!(name, b"password" | b"passwd" | b"secret") || words(name).len() > 1;
     let rest = &rest[..rest.len().min(REACH)];
     is_run_together_password(name) && !rest.starts_with(b"-")
         || is_no_prose && below::starts_line(before) && SOLE_ARGUMENT.is_match(rest)

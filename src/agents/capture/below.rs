@@ -131,10 +131,10 @@ fn indent(line: &[u8]) -> usize {
     line.len() - line[gutter_len(line)..].trim_ascii_start().len()
 }
 
-/// The length of the line number that `cat -n` and agents' tools put before a line.
+/// The length of the line number that `cat -n`, `grep -n` and agents' tools put before a line.
 fn gutter_len(line: &[u8]) -> usize {
     let number = line.trim_ascii_start();
     let rest = &number[number.iter().take_while(|byte| byte.is_ascii_digit()).count()..];
-    let content = rest.strip_prefix(b"\t").or_else(|| rest.strip_prefix("→".as_bytes()));
+    let content = ["\t", ":", "→"].iter().find_map(|end| rest.strip_prefix(end.as_bytes()));
     content.filter(|_| rest.len() < number.len()).map_or(0, |content| line.len() - content.len())
 }

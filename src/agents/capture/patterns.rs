@@ -16,9 +16,9 @@ const KEY_FORMATS: [&str; 3] = [
     r"github_pat_\w{20,}|(?:AKIA|ASIA)[A-Z0-9]{16,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 ];
 
-/// What comes before a password in the commands that take one. A space is any gap between words,
+/// What comes before a password in the commands and settings that take one. A space is any gap between words,
 /// `ARG` is one argument, and `…` is any number of them.
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 15] = [
     r"(?:mysql\w*|mariadb|7z[ar]?|(?:un)?rar)… -p",
     r"(?:sshpass|(?:docker|podman|registry|az|oc) login|mongo\w*|user(?:add|mod))… -p(?: )?",
     r"(?:sqlcmd|(?:un)?zip|mosquitto_[ps]ub|ipmitool)… -P(?: )?",
@@ -33,6 +33,8 @@ const COMMANDS: [&str; 13] = [
     r"(?:ht|mosquitto_)passwd(?: -\w+| \d+)* -\w*b\w*(?: -\w+| \d+)* ARG ARG ",
     r"rabbitmqctl… (?:add_user|change_password) ARG ",
     r"(?:wpa_passphrase|sentinel auth-pass) ARG ",
+    r"(?i:(?:set)?user) ARG on… >",
+    r"machine ARG login ARG password ",
 ];
 const ARG: &str = r#"(?:'[^'\n]*'|"[^"\n]*"|[^\s|;&]+)"#;
 const PASSWORD: &str = r#"(?:'([^'\n]+)'|"([^"\n]+)"|["']?([^\s"'|;&<>][^\s"']*))"#;
@@ -47,6 +49,7 @@ const DUMP: &str = r#"(?mxR) (?: ^
         # or a row of bytes, of words or of characters, with a large offset or none.
       | (?: [[:xdigit:]]{6,8} :? )? \ ?
         (?: (?: \ (?:0x)? [[:xdigit:]]{2} ,? ){8}
+          | (?: \ [[:xdigit:]]{2} ){4,7} $
           | (?: \ [[:xdigit:]]{4,6} ){8}
           | (?: \ [[:xdigit:]]{8} ){4}
           | (?: (?: \ {4} )* (?: \ {3} \S | \ {2} \S\S | \ \d{3} ) ){8} )

@@ -78,16 +78,20 @@ impl Table {
         if !NAME.is_match(row) {
             return;
         }
-        // Code and sentences have a space after a comma, so then each name must be one word.
+        // Code and sentences have a space after a comma, so a name's own spaces need a capital.
         let is_spaced = row.contains_str(", ") || row.contains_str("; ");
-        let foreign = if is_spaced { "=:{}[]<>() " } else { "=:{}[]<>" };
+        let is_name = |name: &&[u8]| {
+            let is_phrase = name.find_byteset("() ").is_some() && !name[0].is_ascii_uppercase();
+            let is_code = name.find_byteset("={}[]<>").is_some() || name.contains_str(": ");
+            !(is_code || is_spaced && is_phrase)
+        };
         for delimiter in DELIMITERS {
             let names = cells(row, delimiter).into_iter().map(|cell| &row[content(row, cell)]);
             let names: Vec<_> = names.collect();
             // A line's number and a tab make no table.
             let is_header =
                 names.iter().filter(|name| name.chars().any(char::is_alphabetic)).count() > 1
-                    && names.iter().all(|name| name.find_byteset(foreign).is_none());
+                    && names.iter().all(is_name);
             for (index, name) in names.iter().enumerate() {
                 let is_known =
                     |column: &Column| (column.delimiter, column.index) == (delimiter, index);

@@ -379,6 +379,8 @@ fn a_column_goes_below_a_telling_header() {
             "user, password\nbo, «a»,«b»",
             "| User | Secret access key |\n|---|---|\n| bo | «abc» |\n\nThat is all, then.",
             "     1\tuser,pass\n     2\tbo,«abc»",
+            "email, Client Secret, role\na, «abc», b",
+            "a.csv:user,password\na.csv:bo,«abc»",
             "name,value\nAPI_KEY,«Vx7qLm29»",
             "model,input_tokens,token_type\na,12,b",
             "Check the password, then go on\nNext, run it\nreturn token, err\nreturn a, b",
@@ -411,7 +413,8 @@ fn a_directive_loses_its_argument() {
         &[
             "port 6379\nrequirepass «foobared»\n# masterauth \"«a b»\"\nrootpw\t«secret»\nbindpw «x»",
             "CONFIG SET requirepass «abc»\nredis-server --requirepass «abc» --masterauth «abc»",
-            "sentinel auth-pass main «abc»",
+            "sentinel auth-pass main «abc»\nuser bo on >«abc» ~*\nmachine h login bo password «abc»",
+            "12:  password «abc»\n13:secret «abc»",
             "  auth_pass «1111»\n  password «hunter» # old\ntls-key-file-pass «abc»\npsk=«abc»",
             "proxy_pass http://app;\nssl_secret_key /etc/a.key\ntoken expired\n# pass 12\nbypass it",
             "Password incorrect\npassword must be long\nset the API_KEY variable",
@@ -421,7 +424,10 @@ fn a_directive_loses_its_argument() {
 
 #[test]
 fn a_dump_goes_behind_a_prefix_and_rows_of_numbers_stay() {
-    check_marked("<dump>", &["«     7→00000000: 6162  ab»\n«db-1  | 0000000   a   b»\nDone"]);
+    check_marked(
+        "<dump>",
+        &["«     7→00000000: 6162  ab»\n«db-1  | 0000000   a   b»\nDone", "« 61 62 63 0a»"],
+    );
     let texts = [
         "10 11 12 13 14 15 16 17 18 19 20\n 4  5  6  7  8  9 10\n2019 2020 2021 2022 2023 2024 2025 2026",
         "1.000000 2.000000\nabc1230 add a bed\n0000000000001130 T main\nrow 000010 of a log\n000020 of a log",
