@@ -33,14 +33,14 @@ impl Table {
     /// Takes the next `bytes` of the text, and gives the secret cells in them.
     pub(super) fn secret_cells(&mut self, bytes: &[u8], is_last: bool) -> Vec<Range<usize>> {
         let (mut secrets, mut at) = (Vec::new(), 0);
-        for part in bytes.lines_with_terminator() {
+        for part in bytes.split_inclusive(is_line_end) {
             let old_len = self.row.len();
             self.row.extend(&part[..part.len().min(MAX_ROW_LEN - old_len)]);
-            let (row, ends_line) = (&self.row[..], part.ends_with(b"\n"));
+            let (row, ends_line) = (&self.row[..], part.last().is_some_and(is_line_end));
             let mut ends_row = ends_line;
             self.secret_columns.retain(|&Column { delimiter, index, width }| {
                 if !row.chars().any(char::is_alphanumeric) {
-                    // A rule, such as the one below the header.
+                    // The rule below a header, or the LF of a CR LF.
                     return true;
                 }
                 let cells = cells(row, delimiter);
@@ -105,6 +105,11 @@ impl Table {
             }
         }
     }
+}
+
+/// Some spreadsheets end their rows with a CR alone.
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 /// There is at least one.

@@ -375,7 +375,7 @@ fn a_column_goes_below_a_telling_header() {
         &[
             "name,password,note\r\nbo,«hunter»,a\r\n\"c,y\",\"«a,\"\"b»\",\"two\nlines\"\r\nd,«secret»\r\nDone",
             "id\tAPI key\n1\t«abc»\n2\t\n3\t«a\"b»\n4\t«c»",
-            "token;user\n«abc»;bo\nDone",
+            "token;user\r«abc»;bo\rDone",
             "user, password\nbo, «a»,«b»",
             "| User | Secret access key |\n|---|---|\n| bo | «abc» |\n\nThat is all, then.",
             "     1\tuser,pass\n     2\tbo,«abc»",
