@@ -274,7 +274,7 @@ fn a_snapshot_has_the_folder_the_progress_and_the_status() {
     let json = stdout(&ttysieve(&["snapshot", "--json", "--cols=9", "--rows=2"], raw));
     assert!(!json.contains('\u{9b}'));
     let json: Value = serde_json::from_str(&json).unwrap();
-    assert_eq!(json["folder"], "/a b/é\u{9b}");
+    assert_eq!(json["folder"], "/a b/é ");
     assert_eq!(json["progress"], json!({"state": "paused", "percent": 30}));
     let status = ["state", "kind", "message"].map(|key| &json["status"][key]);
     assert_eq!(status, ["blocked", "question", "Why?"]);
