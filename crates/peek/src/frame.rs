@@ -199,8 +199,9 @@ impl Framer {
         match frame {
             Frame::Plain | Frame::Lost => Some(self.pass(input)),
             Frame::Line(len) => {
-                self.lead = Lead::START;
-                input.split_off(..len)
+                let line;
+                ((line, *input), self.lead) = (input.split_at(len), Lead::START);
+                Some(line)
             }
             Frame::HeldPlain | Frame::HeldLost | Frame::HeldLine => {
                 self.lead = if self.held.ends_with(b"\n") { Lead::START } else { Lead::OTHER };

@@ -147,6 +147,12 @@ impl Unwrapper {
         self.preview.queued_lines()
     }
 
+    /// Not inlined, or every crate that uses the filter would compile its loop for each kernel.
+    #[inline(never)]
+    fn advance<'i>(&mut self, input: &'i [u8]) -> &'i [u8] {
+        self.vectors.run(Advance { filter: self, input })
+    }
+
     /// Drops the pieces if all have been given out, and returns whether none is left.
     #[inline(always)]
     fn forget_given(&mut self) -> bool {
@@ -252,7 +258,7 @@ impl Filter for Unwrapper {
             if input.is_empty() && self.terminal.joiner.queued() == 0 {
                 return None;
             }
-            *input = self.vectors.run(Advance { filter: self, input });
+            *input = self.advance(input);
         }
         self.give()
     }

@@ -5,12 +5,17 @@ mod bytes;
 #[cfg(not(target_family = "wasm"))]
 mod emulated;
 mod limits;
-mod matcher;
 mod properties;
 mod recordings;
-mod rows;
-mod snapshot;
 mod widths;
+
+/// What these check does not depend on the vector kernel, so they do not run again on each.
+#[path = "."]
+mod scalar {
+    mod matcher;
+    mod rows;
+    mod snapshot;
+}
 
 use std::path::Path;
 

@@ -1,8 +1,7 @@
 //! Both joiners on what real programs and emulators produced.
 
 use serde_json::Value;
-use ttysieve_softwrap::{Joiner, Kind, Matcher, RowFilter, Snapshot, Unwrapper, WidthRule};
-use ttysieve_softwrap_laws::common_laws;
+use ttysieve_softwrap::{Kind, Matcher, Snapshot, Unwrapper, WidthRule};
 use ttysieve_testkit::Chunking;
 
 use crate::{fixture, pieces, records, texts};
@@ -68,26 +67,6 @@ fn each_written_line_is_found_on_its_screen() {
         }
     }
     assert!(searched > 200, "{searched}");
-}
-
-#[test]
-fn untrimmed_tmux_rows_with_flags_join_as_tmux_joins_them() {
-    let captures = records("screens/tmux-captures.jsonl");
-    let flagged: Vec<_> =
-        captures.iter().filter(|record| record["capture"].get("-p -F -N -T").is_some()).collect();
-    assert!(flagged.len() > 20);
-    for record in flagged {
-        let capture = |flags: &str| record["capture"][flags].as_str().unwrap();
-        let filter =
-            RowFilter::new(Joiner::new(cols(record))).with_tmux_flags().with_trimmed_rows(false);
-        let joined = String::from_utf8(
-            common_laws().check(capture("-p -F -N -T"), || filter.clone()).output(),
-        )
-        .unwrap();
-        let expected: Vec<_> =
-            capture("-p -J").lines().map(|line| line.trim_end_matches(' ')).collect();
-        assert_eq!(joined.lines().collect::<Vec<_>>(), expected, "{}", record["name"]);
-    }
 }
 
 #[test]

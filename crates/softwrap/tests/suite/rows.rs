@@ -1,11 +1,12 @@
-//! The row joiner and the row filter, by example.
+//! The row joiner and the row filter, by example and on recordings of tmux.
 
 use ttysieve_softwrap::{
     End, Filter, Joiner, LineBuf, Position, Row, RowFilter, SeamKind, Span, WidthRule, Wrap,
 };
 use ttysieve_softwrap_laws::common_laws;
 
-use crate::{join, texts, trimmed_rows};
+use crate::recordings::cols;
+use crate::{join, records, texts, trimmed_rows};
 use ttysieve_softwrap_laws::{self as laws, feed, finish};
 
 fn kinds(line: &LineBuf) -> Vec<SeamKind> {
@@ -180,4 +181,24 @@ fn the_row_filter_shows_and_drops_what_it_holds() {
     feed(&mut filter, b"x\ny\n", &mut seen);
     finish(&mut filter, &mut seen);
     assert_eq!(laws::texts(&seen), ["x y"]);
+}
+
+#[test]
+fn untrimmed_tmux_rows_with_flags_join_as_tmux_joins_them() {
+    let captures = records("screens/tmux-captures.jsonl");
+    let flagged: Vec<_> =
+        captures.iter().filter(|record| record["capture"].get("-p -F -N -T").is_some()).collect();
+    assert!(flagged.len() > 20);
+    for record in flagged {
+        let capture = |flags: &str| record["capture"][flags].as_str().unwrap();
+        let filter =
+            RowFilter::new(Joiner::new(cols(record))).with_tmux_flags().with_trimmed_rows(false);
+        let joined = String::from_utf8(
+            common_laws().check(capture("-p -F -N -T"), || filter.clone()).output(),
+        )
+        .unwrap();
+        let expected: Vec<_> =
+            capture("-p -J").lines().map(|line| line.trim_end_matches(' ')).collect();
+        assert_eq!(joined.lines().collect::<Vec<_>>(), expected, "{}", record["name"]);
+    }
 }
