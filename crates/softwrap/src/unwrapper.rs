@@ -149,8 +149,8 @@ impl Unwrapper {
 
     /// Not inlined, or every crate that uses the filter would compile its loop for each kernel.
     #[inline(never)]
-    fn advance<'i>(&mut self, input: &'i [u8]) -> &'i [u8] {
-        self.vectors.run(Advance { filter: self, input })
+    fn advance(&mut self, input: &mut &[u8]) {
+        self.vectors.run(Advance { filter: self, input });
     }
 
     /// Drops the pieces if all have been given out, and returns whether none is left.
@@ -214,18 +214,17 @@ impl Unwrapper {
 /// Takes from `input` until pieces must go out.
 struct Advance<'a, 'i> {
     filter: &'a mut Unwrapper,
-    input: &'i [u8],
+    input: &'a mut &'i [u8],
 }
 
-impl<'i> Task for Advance<'_, 'i> {
-    /// What is left of the input.
-    type Output = &'i [u8];
+impl Task for Advance<'_, '_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) -> &'i [u8] {
-        let Self { filter, mut input } = self;
+    fn run(self, kernel: impl Kernel) {
+        let (filter, mut input) = (self.filter, *self.input);
         if !filter.forget_given() {
-            return input;
+            return;
         }
         while !input.is_empty() {
             if input.len() >= FEW && filter.tokenizer.is_idle() && filter.decoder.is_idle() {
@@ -239,7 +238,7 @@ impl<'i> Task for Advance<'_, 'i> {
                 break;
             }
         }
-        input
+        *self.input = input;
     }
 }
 
@@ -258,7 +257,7 @@ impl Filter for Unwrapper {
             if input.is_empty() && self.terminal.joiner.queued() == 0 {
                 return None;
             }
-            *input = self.advance(input);
+            self.advance(input);
         }
         self.give()
     }
