@@ -35,4 +35,4 @@ pub(crate) use child::Wiring;
 pub(crate) use event_loop::run;
 pub(crate) use forwarder::forward_if_asked;
 pub(crate) use signals::{is_ignored, keep_exit_statuses};
-pub(crate) use tap::{LateOutput, Notice, Out, Stream, Tap, Timer};
+pub(crate) use tap::{Notice, Out, Stream, Tap, Timer};

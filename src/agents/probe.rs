@@ -13,7 +13,7 @@ use ttysieve_peek::{Dialect, Filter, Peek};
 
 use self::report::Report;
 use crate::common::{exit, inert, output};
-use crate::process::{self, LateOutput, Notice, Out, Stream, Tap, Wiring};
+use crate::process::{self, Notice, Out, Stream, Tap, Wiring};
 
 /// Measure how a command's output arrives, and suggest an idle window
 #[derive(Debug, clap::Args)]
@@ -95,8 +95,8 @@ impl Tap for Meter {
         self.dialect = self.peek.dialect();
     }
 
-    fn late_output(&self, _: Duration) -> LateOutput {
-        LateOutput { to: None, ..LateOutput::UNCHANGED }
+    fn late_output(&self) -> Option<Stream> {
+        None
     }
 
     fn notice(&mut self, notice: Notice, now: Duration, _: &mut Out) {

@@ -26,7 +26,7 @@ use super::keyboard::Keyboard;
 use super::outlet::{self, Outlet, Outlets};
 use super::signals::{self, Signals};
 use super::stdio::READ_LEN;
-use super::tap::{LateOutput, Notice, Out, Stream, Tap};
+use super::tap::{Notice, Out, Stream, Tap, Timer};
 use crate::common::exit;
 use crate::common::output::Closed;
 use crate::common::poll::is_ready;
@@ -148,12 +148,12 @@ impl<T: Tap> EventLoop<'_, T> {
     }
 
     fn forward_late_output(&mut self) {
-        let stdout = self.tap.late_output(self.now());
-        let stderr = LateOutput { to: Some(Stream::Stderr), ..stdout };
-        for (output, late) in std::mem::take(&mut self.left_open).into_iter().zip([stdout, stderr])
-        {
+        let limit = self.tap.deadline(Timer::Limit);
+        let time_left = limit.map_or(Duration::MAX, |at| at.saturating_sub(self.now()));
+        let targets = [self.tap.late_output(), Some(Stream::Stderr)];
+        for (output, to) in std::mem::take(&mut self.left_open).into_iter().zip(targets) {
             if let Some(output) = output
-                && let Err(error) = forwarder::start(output.fd, late)
+                && let Err(error) = forwarder::start(output.fd, to.map(Stream::ours), time_left)
             {
                 exit::say(format_args!("cannot forward the output of the children left: {error}"));
             }

@@ -54,22 +54,6 @@ pub(crate) enum Notice {
     Finished,
 }
 
-/// What becomes of the output of children that still write after the run. No tap sees it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LateOutput {
-    /// Where their standard output goes.
-    pub(crate) to: Option<Stream>,
-    /// How long they may keep the reader of a pipe waiting for its end: in all, and in silence.
-    pub(crate) max: Duration,
-    pub(crate) idle: Duration,
-}
-
-impl LateOutput {
-    /// As it would be without us.
-    pub(crate) const UNCHANGED: Self =
-        Self { to: Some(Stream::Stdout), max: Duration::MAX, idle: Duration::MAX };
-}
-
 /// Sees a command's bytes. `now` counts from the command's start.
 pub(crate) trait Tap {
     /// Sees output. Only what it puts in `out` is shown.
@@ -80,8 +64,9 @@ pub(crate) trait Tap {
 
     fn notice(&mut self, notice: Notice, now: Duration, out: &mut Out);
 
-    fn late_output(&self, _now: Duration) -> LateOutput {
-        LateOutput::UNCHANGED
+    /// Where the standard output of children that outlive the run goes. No tap sees it.
+    fn late_output(&self) -> Option<Stream> {
+        Some(Stream::Stdout)
     }
 
     /// When to call [`expire`](Self::expire) for `timer`.

@@ -21,7 +21,7 @@ use super::waits::Waits;
 use crate::agents::shared::render;
 use crate::common::duration::spoken;
 use crate::common::exit;
-use crate::process::{LateOutput, Notice, Out, Stream, Tap, Timer};
+use crate::process::{Notice, Out, Stream, Tap, Timer};
 
 /// How long past `--max` the viewer has to take the output of a command that
 /// exited in time.
@@ -307,15 +307,9 @@ impl Tap for Supervisor {
         }
     }
 
-    fn late_output(&self, now: Duration) -> LateOutput {
-        let Limits { idle, max, linger } = self.limits;
-        let max = self.code_of_limit.map(|_| now).or(max);
-        LateOutput {
-            // Nothing may follow the summary.
-            to: Some(if self.is_json { Stream::Stderr } else { Stream::Stdout }),
-            max: max.map_or(Duration::MAX, |max| max.saturating_sub(now)),
-            idle: linger.or(idle).unwrap_or(Duration::MAX),
-        }
+    fn late_output(&self) -> Option<Stream> {
+        // Nothing may follow the summary.
+        Some(if self.is_json { Stream::Stderr } else { Stream::Stdout })
     }
 
     fn deadline(&self, timer: Timer) -> Option<Duration> {

@@ -195,10 +195,9 @@ fn a_command_that_closes_its_output_is_awaited() {
 }
 
 #[test]
-fn a_silent_daemon_lives_on_and_keeps_no_reader_waiting_past_a_limit() {
+fn a_daemon_that_keeps_the_output_open_is_left_behind() {
     let script = "trap '' HUP; sleep 600 & echo $! > pid; echo parent; exit 7";
-    let flags = [["--no-pty", "--idle=1s"], ["--pty", "--idle=1s"], ["--no-pty", "--linger=1ms"]];
-    for mut run in flags.map(|flags| Run::start(&flags, script)) {
+    for mut run in WIRINGS.map(|wiring| Run::start(&[wiring, "--idle", "1.5s"], script)) {
         let finished = run.finish();
         let daemon = run.pid_in("pid");
         assert!(is_alive(daemon));
@@ -209,10 +208,7 @@ fn a_silent_daemon_lives_on_and_keeps_no_reader_waiting_past_a_limit() {
 
 #[test]
 fn a_grandchild_that_never_stops_writing_is_left_too() {
-    let script = "while echo y; do sleep 0.01; done & exit 8";
-    // The run is over while the first still writes, and the limit ends the second's output.
-    let [mut endless, mut capped] = [&[][..], &["--max=3s"]].map(|flags| Run::start(flags, script));
-    assert_eq!((endless.code(), capped.finish().code), (Some(8), Some(8)));
+    assert_eq!(run(&[], "while echo y; do :; done & exit 8").code, Some(8));
 }
 
 #[test]

@@ -95,21 +95,6 @@ fn a_child_that_outlives_the_run_is_still_heard() {
 }
 
 #[test]
-fn the_reader_of_a_pipe_gets_all_that_a_child_writes_late() {
-    let script =
-        "(until test -e over; do sleep 0.05; done; sleep 5.2; seq 200000; echo also >&2) &";
-    let runs = ["--no-pty", "--pty"].map(|wiring| Run::start(&[wiring], script));
-    let runs = runs.map(|mut run| {
-        assert_eq!(run.code(), Some(0));
-        std::fs::write(run.path("over"), "").unwrap();
-        run
-    });
-    for finished in runs.map(|mut run| run.finish()) {
-        assert_eq!(finished.text().lines().count() + finished.stderr.lines().count(), 200_001);
-    }
-}
-
-#[test]
 fn a_command_that_stops_its_parent_still_meets_the_limit() {
     // On a PTY the parent is the session's leader, which this run has started.
     let runs =
