@@ -1,6 +1,7 @@
 //! What a caller can learn about a piece.
 
 use core::fmt;
+use core::time::Duration;
 
 use crate::model::{Entry, Input, Miss, TextSpan, View};
 use crate::record::write_input;
@@ -121,6 +122,21 @@ impl<'a> Event<'a> {
     /// One short, inert line about it, such as `Bash cargo test`. It is never empty.
     pub fn summary(&self) -> impl fmt::Display + fmt::Debug + use<'a> {
         OneLine(*self)
+    }
+
+    /// The model turns that it reports.
+    pub fn turns(&self) -> Option<u64> {
+        self.view.decoded.totals.turns
+    }
+
+    /// The running time that it reports.
+    pub fn duration(&self) -> Option<Duration> {
+        self.view.decoded.totals.millis.map(Duration::from_millis)
+    }
+
+    /// The cost that it reports: claude's for the process so far, opencode's for the step.
+    pub fn cost_usd(&self) -> Option<f64> {
+        self.view.decoded.totals.dollars
     }
 }
 

@@ -156,6 +156,10 @@ fn callers_get_the_decoded_event() {
     let expected = "tool_use run_shell_command Run a failing command | \
         run_shell_command echo out; echo oops >&2; exit 3 Run a failing command";
     assert_eq!(Vec::from_iter(calls.into_iter().flatten()), [expected]);
+    let ends = events(recording("claude/plain"), |e| (e.turns(), e.duration(), e.cost_usd()));
+    let (turns, duration, cost) = ends[ends.len() - 1];
+    assert_eq!((turns, duration.unwrap().as_millis()), (Some(1), 110));
+    assert!((cost.unwrap() - 0.0064).abs() < 1e-9);
 }
 
 #[test]
