@@ -355,7 +355,7 @@ impl Filter for Peek {
     type Kind = Kind;
     type Detail<'a> = Detail<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next<'a, 'i: 'a>(
         &'a mut self,
         input: &mut &'i [u8],

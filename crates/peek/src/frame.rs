@@ -116,7 +116,7 @@ impl Framer {
     }
 
     /// Takes what passes from `input`, which is not empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pass<'i>(&mut self, input: &mut &'i [u8]) -> &'i [u8] {
         let (bytes, (from, ending)) = (*input, self.vectors.run(Survey(input)));
         let opening = (from < bytes.len()).then(|| opening::find(self.vectors, bytes, from));
