@@ -217,7 +217,7 @@ impl Peek {
     }
 
     /// All of [`next`](Filter::next) but its commonest case.
-    #[inline(never)]
+    #[inline]
     fn next_frame<'a, 'i: 'a>(
         &'a mut self,
         input: &mut &'i [u8],

@@ -78,20 +78,13 @@ static CANDIDATES: [Set; NO_TYPE + 1] = {
 };
 
 /// Which dialect a stream is in, and what each dialect remembers of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Recogniser {
     pinned: Option<Dialect>,
     proven: Option<Dialect>,
     /// Each dialect that has been proven.
     met: Set,
-    memos: [Memo; Dialect::ALL.len()],
-}
-
-impl Default for Recogniser {
-    fn default() -> Self {
-        let memos = core::array::from_fn(|number| Memo::new(Dialect::ALL[number]));
-        Self { pinned: None, proven: None, met: 0, memos }
-    }
+    memos: [Option<Memo>; Dialect::ALL.len()],
 }
 
 impl Recogniser {
@@ -129,26 +122,27 @@ impl Recogniser {
         self.proven = decoded.dialect;
         if let Some(dialect) = decoded.dialect {
             self.met |= 1 << dialect as u32;
-            self.memos[dialect as usize] = decoded.memo;
+            self.memos[dialect as usize] = Some(decoded.memo);
         }
     }
 
     /// Remembers a line that passed for want of proof, which a later line may bring.
     pub(crate) fn suspect(&mut self, decoded: &Decoded) {
         if let Some(dialect) = decoded.dialect {
-            self.memos[dialect as usize] = decoded.memo;
+            self.memos[dialect as usize] = Some(decoded.memo);
         }
     }
 
     /// Forgets the stream.
     pub(crate) fn restart(&mut self) {
-        *self = Self { pinned: self.pinned, ..Self::default() };
+        (self.proven, self.met) = (None, 0);
+        self.memos.iter_mut().for_each(|memo| *memo = None);
     }
 
     #[inline]
     fn decode_as(&self, dialect: Dialect, line: &Line<'_>, out: &mut Decoded) -> Verdict {
         out.begin(dialect);
-        let mut memo = self.memos[dialect as usize];
+        let mut memo = self.memos[dialect as usize].unwrap_or_else(|| Memo::new(dialect));
         let decoded = memo.decode(line, out)?;
         out.memo = memo;
         if out.is_overfull() { Err(Miss::new(Cause::TooManyItems)) } else { Ok(decoded) }
