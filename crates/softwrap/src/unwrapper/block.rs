@@ -21,7 +21,7 @@ pub(super) type Window = [u8; 2 * BLOCK];
 /// The bytes at which a character may start and not end in the block.
 pub(super) const MAY_PASS_THE_END: u64 = 0b111 << (BLOCK - 3);
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Block {
     /// The ESC of each `ESC [`.
     pub(super) openers: u64,
@@ -39,26 +39,25 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// The block, if it is ASCII and has no sequence.
+    /// Whether the block has an ESC, and whether it has more than ASCII.
     #[inline(always)]
-    pub(super) fn if_plain(kernel: impl Kernel, window: &Window) -> Option<Self> {
+    pub(super) fn contents(kernel: impl Kernel, window: &Window) -> (bool, bool) {
         let first = load(kernel, window, 0);
-        (first.mask() | first.equal(ESC).mask() == 0).then(
-            #[inline(always)]
-            || {
-                let text = first.within(b' ', b'~').mask();
-                Self { text, cells: text, stops: !text, ..Self::default() }
-            },
-        )
+        (first.equal(ESC).mask() != 0, first.mask() != 0)
     }
 
+    /// The constants say which of those [`contents`](Self::contents) it may have. Where one is
+    /// false its masks are known to be 0, and the compiler drops the caller's code for them.
     #[inline(always)]
-    pub(super) fn classify(kernel: impl Kernel, window: &Window) -> Self {
+    pub(super) fn classify<const ESCAPES: bool, const NOT_ASCII: bool>(
+        kernel: impl Kernel,
+        window: &Window,
+    ) -> Self {
         let first = load(kernel, window, 0);
-        let not_ascii = first.mask();
+        let not_ascii = if NOT_ASCII { first.mask() } else { 0 };
         let mut text = first.within(b' ', b'~').mask() | not_ascii;
         let (mut stops, mut openers, mut finals, mut erases) = (!text, 0, 0, 0);
-        let escapes = first.equal(ESC).mask();
+        let escapes = if ESCAPES { first.equal(ESC).mask() } else { 0 };
         if escapes != 0 {
             openers = escapes & (first.equal(b'[').mask() >> 1);
             let body = first.within(b' ', b'?').mask();

@@ -34,12 +34,10 @@ pub(super) fn follow<'i>(
         if terminal.is_plain() && terminal.adds_widths() {
             loop {
                 let window = window(kernel, input, &mut tail);
-                // The same code, compiled twice: most of it falls away where the masks are 0.
-                let step = match Block::if_plain(kernel, window) {
-                    Some(block) => follow_block(kernel, terminal, window, &block),
-                    None => {
-                        follow_block(kernel, terminal, window, &Block::classify(kernel, window))
-                    }
+                let step = match Block::contents(kernel, window) {
+                    (_, true) => follow_block::<true, true>(kernel, terminal, window),
+                    (true, false) => follow_block::<true, false>(kernel, terminal, window),
+                    (false, false) => follow_block::<false, false>(kernel, terminal, window),
                 };
                 let (Continue(len) | Break(len)) = step;
                 input = &input[len..];
@@ -79,12 +77,12 @@ fn window<'a>(kernel: impl Kernel, input: &'a [u8], tail: &'a mut [[u8; BLOCK]; 
 /// Follows a block for as long as the terminal stays plain, and returns that length. It breaks
 /// if what comes next is not for another block.
 #[inline(always)]
-fn follow_block(
+fn follow_block<const ESCAPES: bool, const NOT_ASCII: bool>(
     kernel: impl Kernel,
     terminal: &mut Terminal,
     window: &Window,
-    block: &Block,
 ) -> ControlFlow<usize, usize> {
+    let block = &Block::classify::<ESCAPES, NOT_ASCII>(kernel, window);
     let (mut text, mut stops) = (block.text, block.stops);
     loop {
         let is_at_end = |held: &Held| held.col >= held.text.end_col;
@@ -191,7 +189,7 @@ fn append(kernel: impl Kernel, terminal: &mut Terminal, window: &Window, run: &m
 /// Writes the text at the start of a block in any mode and at any place, and returns its length.
 #[inline(always)]
 fn edit_with_first_run(kernel: impl Kernel, terminal: &mut Terminal, window: &Window) -> usize {
-    let block = &Block::classify(kernel, window);
+    let block = &Block::classify::<true, true>(kernel, window);
     let wanted = block.text & below_lowest(block.stops);
     let run = TextRun::new(block, window, wanted, &mut terminal.held);
     edit(kernel, terminal, window, run, wanted)
