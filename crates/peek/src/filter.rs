@@ -45,6 +45,8 @@ pub struct Peek {
     tracker: Tracker,
     summary: Option<Box<Summary>>,
     cleanup: Cleanup,
+    /// Nothing is held, open or to be cleaned up, and output is not JSON, so bytes may simply pass.
+    is_idle: bool,
 }
 
 /// What must be done before the next piece, since the last may still have been in use.
@@ -68,6 +70,7 @@ impl Peek {
             tracker: Tracker::default(),
             summary: None,
             cleanup: Cleanup::None,
+            is_idle: false,
         }
     }
 
@@ -124,7 +127,7 @@ impl Peek {
     /// ```
     #[must_use]
     pub fn with_json(mut self, json: bool) -> Self {
-        self.renderer.json = json;
+        (self.renderer.json, self.is_idle) = (json, false);
         if json { self.with_summary(true) } else { self }
     }
 
@@ -230,6 +233,10 @@ impl Peek {
         if self.framer.is_large() {
             self.cleanup = Cleanup::GiveMemoryBack;
         }
+        self.is_idle = input.is_empty()
+            && self.framer.is_passing()
+            && self.cleanup == Cleanup::None
+            && !(self.renderer.is_open() || self.renderer.json);
         Some(self.piece(frame?, input))
     }
 
@@ -362,8 +369,7 @@ impl Filter for Peek {
         now: Duration,
     ) -> Option<PieceOf<'a, Self>> {
         // Most reads only pass, and are short, so this much is done in the caller's own loop.
-        let is_idle = self.cleanup == Cleanup::None && self.framer.is_passing();
-        if is_idle && *input.first()? != b'{' && !self.renderer.is_open() && !self.renderer.json {
+        if self.is_idle && *input.first()? != b'{' {
             let bytes = self.framer.pass(input);
             let piece = Piece::unchanged(Kind::Plain, Part::Run, bytes, Origin::Input);
             return Some(piece.with_detail(Detail::default()));
@@ -381,6 +387,7 @@ impl Filter for Peek {
     }
 
     fn finish(&mut self) -> Option<PieceOf<'_, Self>> {
+        self.is_idle = false;
         if let Some(frame) = self.framer.finish() {
             return Some(self.piece(frame, &mut &[][..]));
         }
