@@ -15,7 +15,7 @@ use crate::{Seam, SeamKind};
 const STRAGGLERS: usize = 8;
 
 /// Text that starts this late in a block and outruns it waits for the next, to be one run.
-const RESTART: usize = 24;
+const RESTART: usize = 32;
 
 /// Fills the last window. No run or sequence goes on through DEL.
 const PADDING: u8 = 0x7f;

@@ -43,18 +43,23 @@ impl HeldText {
     /// The scratch space after the text.
     #[inline(always)]
     pub(super) fn room(&mut self) -> &mut Window {
-        let end = self.start + self.len;
-        let room = end..end + size_of::<Window>();
-        if self.bytes.get(room.clone()).is_none() {
-            return self.grow();
+        self.window_at(self.start + self.len)
+    }
+
+    /// `at` is in the text or at its end.
+    #[inline(always)]
+    fn window_at(&mut self, at: usize) -> &mut Window {
+        let window = at..at + size_of::<Window>();
+        if self.bytes.get(window.clone()).is_none() {
+            return self.grow(at);
         }
-        self.bytes[room].first_chunk_mut().expect("there is room")
+        self.bytes[window].first_chunk_mut().expect("there is room")
     }
 
     #[cold]
-    fn grow(&mut self) -> &mut Window {
+    fn grow(&mut self, at: usize) -> &mut Window {
         self.bytes.resize(self.start.max(MOST_TAKEN) + self.len + 8 * BLOCK, 0);
-        self.room()
+        self.window_at(at)
     }
 
     /// Adds at most a block of text that fills `cells`.
@@ -126,21 +131,16 @@ impl HeldText {
         len: usize,
         write: impl FnOnce(&mut Window),
     ) {
-        let at = self.start + self.len - (self.end_col - col);
-        if self.bytes.len() < at + size_of::<Window>() {
-            self.grow();
-        }
-        let room: &mut Window = self.bytes[at..].first_chunk_mut().expect("there is room");
-        if col + len >= self.end_col {
+        let overlaid = self.end_col - col;
+        let room = self.window_at(self.start + self.len - overlaid);
+        if let Some(added) = len.checked_sub(overlaid) {
             write(room);
+            (self.len, self.end_col) = (self.len + added, self.end_col + added);
         } else {
             let after: [u8; BLOCK] = *room[len..].first_chunk().expect("a run is a block at most");
             write(room);
             room[len..][..BLOCK].copy_from_slice(&after);
-            return;
         }
-        let added = col + len - self.end_col;
-        (self.len, self.end_col) = (self.len + added, self.end_col + added);
     }
 
     /// Drops the last row's text from column `col` on, with all of a wide
@@ -178,7 +178,7 @@ impl HeldText {
         let (line, end) = ((self.start, self.len), self.start + self.len);
         match self.bytes.get_mut(end) {
             Some(byte) => *byte = b'\n',
-            None => self.grow()[0] = b'\n',
+            None => self.grow(end)[0] = b'\n',
         }
         self.start = end + 1;
         line
